@@ -1,0 +1,4 @@
+dpcxx_sources(sources .)
+add_library(dpcxx-phases STATIC ${sources})
+target_link_libraries(dpcxx-phases PUBLIC dpcxx-llvm)
+dpcxx_use_pch(dpcxx-phases support)

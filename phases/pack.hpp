@@ -1,0 +1,19 @@
+// A pack is a list of byte strings in one file. It carries what is counted only at run time, such
+// as the images of a split, between steps. It never outlives a build.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+
+#include <string>
+#include <vector>
+
+namespace dpcxx {
+
+std::string writePack(llvm::ArrayRef<std::string> elements);
+
+/// The results point into `bytes`, at offsets that are multiples of 8.
+llvm::Expected<std::vector<llvm::StringRef>> readPack(llvm::StringRef bytes);
+
+} // namespace dpcxx

@@ -1,0 +1,108 @@
+// Everything that device code needs from a target, beside the C library's math functions,
+// `printf`, `memcpy` and its kin, and `__assert_fail`. Each target implements all of it, in its
+// device library or in its back end. Only device passes may call these. All pointers are generic.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace dpcxx::builtin {
+
+/// The values of `sycl::memory_order` and `sycl::memory_scope`.
+enum class Order : int { Relaxed, Acquire, Release, AcquireRelease, SequentiallyConsistent };
+enum class Scope : int { WorkItem, SubGroup, WorkGroup, Device, System };
+
+/// Integers take all of these; floating-point numbers take Add, Min and Max.
+enum class AtomicOp : int {
+  Load,
+  Store,
+  Exchange,
+  Add,
+  And,
+  Or,
+  Xor,
+  Min,
+  Max,
+  UnsignedMin,
+  UnsignedMax
+};
+
+/// Which work-item a shuffle reads: the operand itself, or the caller's id combined with it.
+enum class Shuffle : int { Index, Up, Down, Xor };
+
+} // namespace dpcxx::builtin
+
+#define DPCXX_PURE noexcept __attribute__((const))
+#define DPCXX_COLLECTIVE noexcept __attribute__((convergent))
+
+extern "C" {
+
+// Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
+size_t __dpcxx_global_id(int axis) DPCXX_PURE;
+size_t __dpcxx_local_id(int axis) DPCXX_PURE;
+size_t __dpcxx_group_id(int axis) DPCXX_PURE;
+size_t __dpcxx_local_size(int axis) DPCXX_PURE;
+size_t __dpcxx_group_count(int axis) DPCXX_PURE;
+
+uint32_t __dpcxx_sub_group_id() DPCXX_PURE;
+uint32_t __dpcxx_sub_group_count() DPCXX_PURE;
+uint32_t __dpcxx_sub_group_local_id() DPCXX_PURE;
+/// The size of the caller's sub-group: the last of a work-group may be below the maximum.
+uint32_t __dpcxx_sub_group_size() DPCXX_PURE;
+uint32_t __dpcxx_sub_group_max_size() DPCXX_PURE;
+
+// A barrier orders local and global memory within its group.
+void __dpcxx_work_group_barrier() DPCXX_COLLECTIVE;
+void __dpcxx_sub_group_barrier() DPCXX_COLLECTIVE;
+void __dpcxx_fence(dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
+
+/// The result is unspecified where the source lies outside the sub-group.
+uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle, uint32_t value,
+                         uint32_t operand) DPCXX_COLLECTIVE;
+/// Bit i is the predicate of the sub-group's work-item i.
+uint64_t __dpcxx_ballot(bool predicate) DPCXX_COLLECTIVE;
+
+/// The launch's block of local memory, aligned to 128 bytes. Local accessors are offsets into it.
+void *__dpcxx_local_memory() DPCXX_PURE;
+/// Local memory of its own for each call site, after inlining. The arguments are constants.
+void *__dpcxx_local_allocate(size_t size, size_t alignment) noexcept;
+bool __dpcxx_is_local(const void *) DPCXX_PURE;
+bool __dpcxx_is_global(const void *) DPCXX_PURE;
+bool __dpcxx_is_private(const void *) DPCXX_PURE;
+
+// Each returns the value that the object had before.
+#define DPCXX_DECLARE_ATOMIC(suffix, Type)                                                         \
+  Type __dpcxx_atomic_##suffix(Type *object, dpcxx::builtin::AtomicOp, Type operand,               \
+                               dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
+DPCXX_DECLARE_ATOMIC(u32, uint32_t)
+DPCXX_DECLARE_ATOMIC(u64, uint64_t)
+DPCXX_DECLARE_ATOMIC(f32, float)
+DPCXX_DECLARE_ATOMIC(f64, double)
+#undef DPCXX_DECLARE_ATOMIC
+uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
+                                      dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
+uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
+                                      dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
+
+// Math that C lacks and devices have.
+float __dpcxx_rsqrt_f32(float) DPCXX_PURE;
+double __dpcxx_rsqrt_f64(double) DPCXX_PURE;
+float __dpcxx_native_sin(float) DPCXX_PURE;
+float __dpcxx_native_cos(float) DPCXX_PURE;
+float __dpcxx_native_exp2(float) DPCXX_PURE;
+float __dpcxx_native_log2(float) DPCXX_PURE;
+float __dpcxx_native_sqrt(float) DPCXX_PURE;
+float __dpcxx_native_rsqrt(float) DPCXX_PURE;
+float __dpcxx_native_divide(float, float) DPCXX_PURE;
+
+// Counters that never run backwards within their scope. Reads keep their order with memory writes.
+uint64_t __dpcxx_clock_sub_group() noexcept;
+uint64_t __dpcxx_clock_work_group() noexcept;
+uint64_t __dpcxx_clock_device() noexcept;
+uint64_t __dpcxx_clock_realtime() noexcept;
+
+// Post-link replaces these two, so no target sees them. `variable` is the address of a
+// `specialization_id` or a `device_global`, whose first `size` bytes are its default value.
+void __dpcxx_read_specialization_constant(const void *variable, void *result, size_t size) noexcept;
+void *__dpcxx_device_global_address(const void *variable) DPCXX_PURE;
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+/// What a back end reports of a device. The information queries and aspects derive from it.
+struct DeviceProperties {
+  enum class Type { Cpu, Gpu, Accelerator };
+  Type type = Type::Cpu;
+  std::string name, vendor, version, driverVersion;
+  /// Such as "sm_90"; empty for back ends without architectures.
+  std::string architecture;
+  /// Why the device cannot run our code; empty if it can.
+  std::string unusableReason;
+  std::vector<std::string> extensions;
+  uint32_t vendorId = 0;
+  uint32_t computeUnits = 1;
+  uint32_t clockMegahertz = 0;
+
+  size_t maxWorkGroupSize = 1;
+  /// By axis, fastest first.
+  std::array<size_t, 3> maxWorkItemSizes = {1, 1, 1};
+  std::array<size_t, 3> maxGroupCounts = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+  std::vector<size_t> subGroupSizes;
+  size_t maxParameterSize = 1024;
+  /// The width of the device's vector registers, or 0 where work-items are scalar.
+  uint32_t vectorBytes = 0;
+
+  uint64_t globalMemorySize = 0;
+  uint64_t maxAllocationSize = 0;
+  uint64_t cacheSize = 0;
+  uint32_t cacheLineSize = 64;
+  uint64_t localMemorySize = 0;
+  bool dedicatedLocalMemory = false;
+  bool errorCorrection = false;
+  /// Kernels can use any host pointer at full speed, so buffers need no copy on the device.
+  bool sharesHostMemory = false;
+
+  bool fp16 = false, fp64 = false, atomic64 = false;
+  bool hostAllocations = false, sharedAllocations = false;
+  /// Host and device may use atomics on one allocation at the same time.
+  bool concurrentHostAtomics = false, concurrentSharedAtomics = false;
+  bool nativeSpecializationConstants = false;
+
+  size_t timerResolutionNanoseconds = 1;
+  bool subGroupClock = false, workGroupClock = false, deviceClock = false, realtimeClock = false;
+  bool vendorProvidedRealtimeClock = false;
+  /// 0 where unknown.
+  uint64_t realtimeTicksPerSecond = 0;
+};
+
+} // namespace dpcxx::runtime

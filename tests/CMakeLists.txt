@@ -1,0 +1,44 @@
+find_package(doctest REQUIRED)
+
+add_library(doctest-main OBJECT support/doctest_main.cpp)
+target_link_libraries(doctest-main PUBLIC doctest::doctest)
+
+add_library(test-workspace STATIC support/workspace.cpp)
+target_link_libraries(test-workspace PUBLIC doctest::doctest)
+dpcxx_use_pch(test-workspace standard)
+
+# Registers a test with the environment that tests/support/workspace.hpp reads.
+function(dpcxx_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
+    "DPCXX_TEST_BUILD_DIR=${PROJECT_BINARY_DIR};DPCXX_TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR};\
+DPCXX_TOOLS_DIR=${DPCXX_TOOLS_DIR};OCL_ICD_VENDORS=${DPCXX_TOOLS_DIR}/etc/OpenCL/vendors;\
+DPCXX_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl")
+endfunction()
+
+# One doctest program for each source file, so that CTest runs them side by side.
+function(dpcxx_test_programs folder pch)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  foreach(source ${sources})
+    cmake_path(GET source STEM stem)
+    string(REPLACE / - name ${folder}-${stem})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE doctest-main test-workspace ${ARGN})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+    dpcxx_use_pch(${name} ${pch})
+    dpcxx_add_test(${name} ${name})
+  endforeach()
+endfunction()
+
+dpcxx_test_programs(unit/phases support dpcxx-phases)
+dpcxx_test_programs(unit/wrapper ir dpcxx-wrapper)
+dpcxx_test_programs(unit/toolchains ir dpcxx-toolchains)
+dpcxx_test_programs(unit/runtime standard dpcxx-runtime)
+dpcxx_test_programs(e2e standard)
+
+add_subdirectory(device)
+file(GLOB mocks CONFIGURE_DEPENDS mocks/*/CMakeLists.txt)
+foreach(mock ${mocks})
+  cmake_path(GET mock PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,62 @@
+// A private folder in which a test writes files and runs programs, as a user would.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace dpcxx::test {
+
+using Arguments = std::vector<std::string>;
+using Environment = std::map<std::string, std::string>;
+
+struct Result {
+  /// The exit status, or 128 plus the signal.
+  int status = 0;
+  std::string out, err;
+};
+
+class Workspace {
+public:
+  Workspace();
+  ~Workspace();
+  Workspace(const Workspace &) = delete;
+  Workspace &operator=(const Workspace &) = delete;
+
+  std::string path(const std::string &name = "") const;
+  /// Creates the folders on the way.
+  void write(const std::string &name, const std::string &contents) const;
+  std::string read(const std::string &name) const;
+  bool exists(const std::string &name) const;
+
+  /// Runs a program in the workspace. The first argument "dpcxx" means the one under test.
+  Result run(const Arguments &, const Environment & = {}) const;
+  /// Like `run`, but requires status 0.
+  Result succeed(const Arguments &, const Environment & = {}) const;
+  /// Like `run`, but requires a status that is neither 0 nor a signal.
+  Result fail(const Arguments &, const Environment & = {}) const;
+
+private:
+  std::filesystem::path root;
+};
+
+std::string buildPath(const std::string &name);
+std::string sourcePath(const std::string &name);
+/// A program that scripts/setup installs, such as spirv-val.
+std::string toolPath(const std::string &name);
+/// If not, prints that the calling test is skipped.
+bool hasCudaToolkit();
+
+bool contains(const std::string &text, const std::string &part);
+size_t occurrences(const std::string &text, const std::string &part);
+
+inline const Environment OnCpu = {{"ONEAPI_DEVICE_SELECTOR", "native_cpu:*"}};
+inline const Environment OnOpenCl = {{"ONEAPI_DEVICE_SELECTOR", "opencl:*"}};
+
+} // namespace dpcxx::test
+
+#define CHECK_CONTAINS(text, part) CHECK_MESSAGE(::dpcxx::test::contains(text, part), text)
+#define CHECK_LACKS(text, part) CHECK_FALSE_MESSAGE(::dpcxx::test::contains(text, part), text)
