@@ -1,0 +1,86 @@
+// How a kernel's entry point calls the user's function, for each kind of launch.
+#pragma once
+
+#include <sycl/detail/kernel_abi.hpp>
+#include <sycl/item.hpp>
+#include <sycl/kernel_handler.hpp>
+#include <sycl/nd_item.hpp>
+
+namespace sycl::detail {
+
+/// `Arguments` are those before the optional `kernel_handler`.
+template <typename Void, typename Function, typename... Arguments>
+inline constexpr bool takes_kernel_handler = false;
+template <typename Function, typename... Arguments>
+inline constexpr bool
+    takes_kernel_handler<decltype(void(std::declval<const Function &>()(
+                             std::declval<Arguments>()..., std::declval<kernel_handler>()))),
+                         Function, Arguments...> = true;
+
+template <int Dimensions> item<Dimensions> make_item(const dpcxx::abi::LaunchInfo &launch) {
+  const auto offset = from_axes<id<Dimensions>>(launch.offset);
+  return {internal_tag(), query_axes<id<Dimensions>, global_id>() + offset,
+          from_axes<range<Dimensions>>(launch.range), offset};
+}
+
+template <int Dimensions> nd_item<Dimensions> make_nd_item(const dpcxx::abi::LaunchInfo &launch) {
+  return nd_item<Dimensions>(internal_tag(), from_axes<id<Dimensions>>(launch.offset));
+}
+
+/// False for the work-items that a back end adds to fill its last work-groups.
+template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::LaunchInfo &launch) {
+#ifdef __SYCL_NATIVE_CPU__
+  return true;
+#else
+  return global_id(0) < launch.range[0] && (Dimensions < 2 || global_id(1) < launch.range[1]) &&
+         (Dimensions < 3 || global_id(2) < launch.range[2]);
+#endif
+}
+
+struct single_task_invoker {
+  template <typename Function>
+  static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &) {
+    if constexpr (takes_kernel_handler<void, Function>)
+      function(kernel_handler());
+    else
+      function();
+  }
+};
+
+template <int Dimensions> struct range_invoker {
+  template <typename Function>
+  static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &launch) {
+    if (!is_in_range<Dimensions>(launch))
+      return;
+    if constexpr (takes_kernel_handler<void, Function, item<Dimensions>>)
+      function(make_item<Dimensions>(launch), kernel_handler());
+    else
+      function(make_item<Dimensions>(launch));
+  }
+};
+
+template <int Dimensions> struct nd_range_invoker {
+  template <typename Function>
+  static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &launch) {
+    if constexpr (takes_kernel_handler<void, Function, nd_item<Dimensions>>)
+      function(make_nd_item<Dimensions>(launch), kernel_handler());
+    else
+      function(make_nd_item<Dimensions>(launch));
+  }
+};
+
+/// Launched as an nd-range, of which each group's leader does all the work.
+template <int Dimensions> struct work_group_invoker {
+  template <typename Function>
+  static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &) {
+    const group<Dimensions> work_group(internal_tag(), /*hierarchical=*/true);
+    if (!work_group.leader())
+      return;
+    if constexpr (takes_kernel_handler<void, Function, group<Dimensions>>)
+      function(work_group, kernel_handler());
+    else
+      function(work_group);
+  }
+};
+
+} // namespace sycl::detail
