@@ -159,6 +159,13 @@ template <operation Kind, typename T> constexpr T identity() {
     return Kind == operation::minimum ? (limits::max)() : limits::lowest();
 }
 
+/// Also for logical operations on numbers, which have no known identity by the specification.
+template <typename Function, typename T> constexpr T identity_of() {
+  static_assert(operation_of<Function> != operation::unknown,
+                "this operation has no known identity: pass an initial value");
+  return identity<operation_of<Function>, T>();
+}
+
 template <operation Kind, typename T, bool = has_identity<T>(Kind)> struct identity_value {};
 template <operation Kind, typename T> struct identity_value<Kind, T, true> {
   static constexpr T value = identity<Kind, T>();
