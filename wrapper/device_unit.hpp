@@ -15,6 +15,8 @@ class Module;
 
 namespace dpcxx {
 
+struct OffloadRecord;
+
 struct DeviceUnit {
   enum class Format { Bitcode, SpirV };
   /// "spir64", "nvptx64" or "native_cpu".
@@ -32,6 +34,10 @@ struct DeviceUnit {
 
 std::string writePackage(llvm::ArrayRef<DeviceUnit>, bool compress);
 llvm::Expected<std::vector<DeviceUnit>> readPackage(llvm::StringRef bytes);
+
+/// Everything but the code, which costs nothing to leave unread.
+DeviceUnit describeUnit(const OffloadRecord &);
+llvm::Expected<DeviceUnit> readUnit(const OffloadRecord &);
 
 /// Makes the module's object a fat object, which also draws the unit's images out of an archive.
 void embedPackage(llvm::Module &host, llvm::StringRef package, llvm::StringRef unitId);

@@ -4,6 +4,7 @@
 #include "toolchains/step.hpp"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/OptimizationLevel.h>
 #include <llvm/Target/TargetMachine.h>
@@ -13,6 +14,8 @@ namespace dpcxx {
 /// Reads bitcode or textual IR, and sends the context's diagnostics to the step.
 llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &, llvm::StringRef path,
                                                          llvm::LLVMContext &);
+
+void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
 
 std::string toBitcode(const llvm::Module &);
 
@@ -29,6 +32,12 @@ llvm::Error linkLibrary(llvm::Module &, llvm::StringRef path);
 llvm::Error inlineIntoKernels(llvm::Module &,
                               llvm::function_ref<bool(const llvm::Function &)> isWanted);
 
+/// Inlines the callers of a built-in, and returns its calls. If `isResolved` rejects one, local
+/// variables are promoted first, so that constants reach the calls in unoptimised code too.
+llvm::Expected<std::vector<llvm::CallInst *>>
+exposeBuiltinCalls(llvm::Module &, llvm::StringRef builtin,
+                   llvm::function_ref<bool(const llvm::CallInst &)> isResolved);
+
 /// Inlines the callers of `__dpcxx_local_allocate`, and replaces each call by `allocate`'s result.
 llvm::Error lowerLocalAllocations(
     llvm::Module &,
@@ -43,7 +52,18 @@ void lowerMathToLibraryCalls(llvm::Module &,
 /// `globalAddressSpace`: they came from the host.
 void markArgumentPointersGlobal(llvm::Function &kernel, unsigned globalAddressSpace);
 
-/// Runs passes given in the syntax of `opt -passes=`. `machine` may be null.
+/// The address space of the pointers that SYCL code passes around.
+unsigned genericAddressSpace(const llvm::Module &);
+
+/// Declares a function of the device library, or finds it, and calls it by its own convention.
+llvm::CallInst *callLibrary(llvm::IRBuilderBase &, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments);
+
+/// Makes the inliner of `runPasses` follow the step's `--inline-threshold=`, if it has one.
+llvm::Error applyInlineThreshold(const Step &);
+
+/// Runs passes given in the syntax of `opt -passes=`, on `optnone` functions too. `machine` may
+/// be null.
 llvm::Error runPasses(llvm::Module &, llvm::TargetMachine *machine, llvm::StringRef pipeline,
                       bool vectorize = false);
 
