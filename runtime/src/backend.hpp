@@ -6,20 +6,20 @@
 #include "runtime/src/device_properties.hpp"
 
 #include <sycl/detail/kernel_abi.hpp>
+#include <sycl/exception.hpp>
 
 #include <cstddef>
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 namespace dpcxx::runtime {
 
-/// The runtime turns this into the `sycl::exception` with the matching code.
-struct BackendError : std::runtime_error {
+/// Reaches the user as the `sycl::exception` with the matching code.
+struct BackendError : sycl::exception {
   enum class Cause { Runtime, Build, Memory, LaunchShape, KernelNotSupported, FeatureNotSupported };
-  BackendError(Cause cause, const std::string &message) : runtime_error(message), cause(cause) {}
+  BackendError(Cause cause, const std::string &message);
   Cause cause;
 };
 
@@ -101,6 +101,7 @@ public:
   virtual std::unique_ptr<Stream> createStream(bool timed) = 0;
   /// Null if there is not enough memory.
   virtual void *allocate(MemoryKind, size_t size, size_t alignment) = 0;
+  /// Programs free memory without waiting, so it must outlast the commands already in streams.
   virtual void free(MemoryKind, void *) = 0;
   /// Nanoseconds, on the clock of timed markers.
   virtual uint64_t now() = 0;

@@ -1,0 +1,16 @@
+// The platform model, memory allocation and kernel bundles.
+#pragma once
+
+#include <sycl/aspect.hpp>
+#include <sycl/backend.hpp>
+#include <sycl/context.hpp>
+#include <sycl/device.hpp>
+#include <sycl/device_copyable.hpp>
+#include <sycl/device_selector.hpp>
+#include <sycl/exception.hpp>
+#include <sycl/info.hpp>
+#include <sycl/kernel_handler.hpp>
+#include <sycl/platform.hpp>
+#include <sycl/properties.hpp>
+#include <sycl/property_list.hpp>
+#include <sycl/specialization_id.hpp>

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <sycl/exception.hpp>
+
+#include <memory>
+#include <type_traits>
+
+namespace sycl {
+namespace detail {
+
+/// Identifies a property's type across shared libraries.
+enum class property_kind : unsigned {
+  in_order,
+  enable_profiling,
+  use_host_ptr,
+  use_mutex,
+  context_bound,
+  no_init,
+  initialize_to_identity,
+  /// Advice that cannot change a result, from here on.
+  discard_events,
+  priority_low,
+  priority_normal,
+  priority_high,
+  device_read_only,
+};
+
+struct any_property {};
+template <property_kind Kind> struct property_base : any_property {
+  static constexpr property_kind kind = Kind;
+};
+
+} // namespace detail
+
+template <typename Property>
+struct is_property : std::bool_constant<__is_base_of(detail::any_property, Property)> {};
+template <typename Property> inline constexpr bool is_property_v = is_property<Property>::value;
+
+template <typename Property, typename SyclObject> struct is_property_of : std::false_type {};
+template <typename Property, typename SyclObject>
+inline constexpr bool is_property_of_v = is_property_of<Property, SyclObject>::value;
+
+/// Allocates only for properties that hold a value.
+class property_list {
+public:
+  property_list() = default;
+  template <typename... Properties,
+            typename = std::enable_if_t<(is_property<Properties>::value && ...)>>
+  property_list(Properties... properties) {
+    (add(properties), ...);
+  }
+
+  template <typename Property> bool has_property() const noexcept {
+    return m_kinds >> unsigned(Property::kind) & 1;
+  }
+
+  template <typename Property> Property get_property() const {
+    if (!has_property<Property>())
+      detail::throw_exception(errc::invalid, "the object was not made with this property");
+    if constexpr (std::is_empty_v<Property>)
+      return Property();
+    else
+      return *static_cast<const Property *>(find_value(Property::kind));
+  }
+
+private:
+  template <typename Property> void add(const Property &property) {
+    m_kinds |= 1u << unsigned(Property::kind);
+    if constexpr (!std::is_empty_v<Property>)
+      add_value(Property::kind, std::make_shared<Property>(property));
+  }
+  void add_value(detail::property_kind, std::shared_ptr<void>);
+  const void *find_value(detail::property_kind) const;
+
+  unsigned m_kinds = 0;
+  std::shared_ptr<void> m_values;
+};
+
+} // namespace sycl

@@ -1,0 +1,51 @@
+// The state behind sycl::platform, sycl::device and sycl::context.
+#pragma once
+
+#include "runtime/src/backend.hpp"
+
+#include <sycl/context.hpp>
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+/// One for each usable device. Like platforms, it lives until the process ends.
+struct DeviceState {
+  Device &native;
+  const DeviceProperties &properties;
+  PlatformState &platform;
+  /// The device's number in ONEAPI_DEVICE_SELECTOR.
+  unsigned indexInBackend;
+  /// Bit i is set if the device has the `sycl::aspect` with value i.
+  uint64_t aspects;
+
+  bool has(sycl::aspect aspect) const { return aspects >> unsigned(aspect) & 1; }
+  bool isOfType(sycl::info::device_type) const;
+};
+
+struct PlatformState {
+  const Platform &native;
+  const Backend &backend;
+  sycl::backend backendId;
+  /// Only those that ONEAPI_DEVICE_SELECTOR leaves; never empty.
+  std::vector<DeviceState *> devices;
+  std::shared_ptr<ContextState> defaultContext;
+};
+
+struct ContextState {
+  /// All of one platform; never empty.
+  std::vector<DeviceState *> devices;
+  sycl::async_handler asyncHandler;
+  sycl::property_list properties;
+
+  bool contains(const DeviceState &) const;
+};
+
+sycl::device toSycl(DeviceState &);
+sycl::platform toSycl(PlatformState &);
+sycl::context toSycl(std::shared_ptr<ContextState>);
+std::vector<sycl::device> toSycl(const std::vector<DeviceState *> &);
+
+} // namespace dpcxx::runtime
