@@ -47,5 +47,10 @@ sycl::device toSycl(DeviceState &);
 sycl::platform toSycl(PlatformState &);
 sycl::context toSycl(std::shared_ptr<ContextState>);
 std::vector<sycl::device> toSycl(const std::vector<DeviceState *> &);
+/// Without repetitions.
+std::vector<DeviceState *> statesOf(const std::vector<sycl::device> &);
+
+/// A pointer to a state that is never destroyed, so that copies need no count.
+inline std::shared_ptr<void> immortal(void *state) { return {std::shared_ptr<void>(), state}; }
 
 } // namespace dpcxx::runtime

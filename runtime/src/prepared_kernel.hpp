@@ -39,6 +39,8 @@ const PreparedKernel &prepareKernel(abi::KernelHandle &, DeviceState &,
 
 /// The values that `handler::use_kernel_bundle` gives to a launch.
 const SpecializationValues &specializationValuesOf(const BundleState &);
+/// Throws `errc::kernel_not_supported` unless the bundle holds the kernel for the device.
+void requireKernelIn(const BundleState &, const abi::KernelHandle &, const DeviceState &);
 
 /// The device's memory for the `device_global` at `variable`, which starts as a copy of it.
 void *deviceGlobalAddress(const void *variable, size_t size, DeviceState &);

@@ -35,16 +35,25 @@ public:
     return Param::query(*this);
   }
 
-  // No device can be partitioned, for which the specification prescribes an exception.
-  template <info::partition_property> std::vector<device> create_sub_devices(std::size_t) const;
-  template <info::partition_property>
-  std::vector<device> create_sub_devices(const std::vector<std::size_t> &) const;
-  template <info::partition_property>
-  std::vector<device> create_sub_devices(info::partition_affinity_domain) const;
+  // No device can be partitioned, for which the specification prescribes an exception. `Device`
+  // keeps the vector from being instantiated until one of these is used.
+  template <info::partition_property, typename Device = device>
+  std::vector<Device> create_sub_devices(std::size_t) const {
+    return static_cast<const Device *>(this)->refuse_partition();
+  }
+  template <info::partition_property, typename Device = device>
+  std::vector<Device> create_sub_devices(const std::vector<std::size_t> &) const {
+    return static_cast<const Device *>(this)->refuse_partition();
+  }
+  template <info::partition_property, typename Device = device>
+  std::vector<Device> create_sub_devices(info::partition_affinity_domain) const {
+    return static_cast<const Device *>(this)->refuse_partition();
+  }
 
   static std::vector<device> get_devices(info::device_type = info::device_type::all);
 
 private:
+  std::vector<device> refuse_partition() const;
   static device select_by_type(info::device_type);
   static device select_by_score(int (*score)(const void *, const device &), const void *selector);
 

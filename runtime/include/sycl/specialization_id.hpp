@@ -30,6 +30,13 @@ private:
 namespace detail {
 template <auto &Id>
 using specialization_value_t = typename std::remove_reference_t<decltype(Id)>::value_type;
+
+/// The bytes need not be aligned, and `T` need not have a default constructor.
+template <typename T> T copy_of(const void *bytes) {
+  alignas(T) unsigned char value[sizeof(T)];
+  __builtin_memcpy(value, bytes, sizeof(T));
+  return *reinterpret_cast<const T *>(value);
+}
 } // namespace detail
 
 } // namespace sycl

@@ -8,7 +8,11 @@
 #include <sycl/device_copyable.hpp>
 #include <sycl/device_selector.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/ext/device_global.hpp>
+#include <sycl/ext/device_info.hpp>
 #include <sycl/info.hpp>
+#include <sycl/kernel.hpp>
+#include <sycl/kernel_bundle.hpp>
 #include <sycl/kernel_handler.hpp>
 #include <sycl/platform.hpp>
 #include <sycl/properties.hpp>

@@ -24,6 +24,9 @@ namespace dpcxx::runtime {
 struct BundleState;
 struct ContextState;
 struct DeviceState;
+struct ImageRecord;
+struct KernelRecord;
+struct KernelState;
 struct PlatformState;
 
 } // namespace dpcxx::runtime

@@ -1,0 +1,43 @@
+// The state behind sycl::kernel_bundle and sycl::kernel.
+#pragma once
+
+#include "runtime/src/image_registry.hpp"
+#include "runtime/src/prepared_kernel.hpp"
+
+#include <sycl/kernel_bundle.hpp>
+
+#include <memory>
+#include <tuple>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+struct BundleState {
+  std::shared_ptr<ContextState> context;
+  std::vector<DeviceState *> devices;
+  std::vector<std::shared_ptr<ImageRecord>> images;
+  SpecializationValues values;
+
+  template <sycl::bundle_state State> using Handles = std::vector<sycl::device_image<State>>;
+  /// `images` again, for the iterators; only those of the bundle's own state are filled.
+  std::tuple<Handles<sycl::bundle_state::input>, Handles<sycl::bundle_state::object>,
+             Handles<sycl::bundle_state::executable>>
+      handles;
+
+  /// With a device, only images that it can run count.
+  bool holds(const KernelRecord &, const DeviceState * = nullptr) const;
+};
+
+struct KernelState {
+  std::shared_ptr<BundleState> bundle;
+  KernelRecord &record;
+};
+
+const PreparedKernel &prepareKernel(const KernelState &, DeviceState &);
+/// For questions about the kernel that name no device.
+const PreparedKernel &prepareOnAnyDevice(const KernelState &);
+
+/// Without repetitions, in the order of the images.
+std::vector<sycl::kernel_id> kernelIdsOf(const std::vector<std::shared_ptr<ImageRecord>> &);
+
+} // namespace dpcxx::runtime
