@@ -24,6 +24,7 @@ struct BackendError : sycl::exception {
 };
 
 enum class MemoryKind { Host, Device, Shared };
+enum class NativeObject { Context, Stream, Kernel };
 
 /// A point in a stream.
 class Marker {
@@ -107,6 +108,8 @@ public:
   virtual uint64_t now() = 0;
   virtual void *nativeHandle() = 0;
   virtual void *nativeContext() = 0;
+  /// For `get_native`, where the native interface makes the caller release what it gets.
+  virtual void retainNative(NativeObject, void *) {}
   /// Prepares the calling thread for the user's own calls to the native interface.
   virtual void bindToThread() {}
 };
