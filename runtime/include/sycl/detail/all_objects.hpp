@@ -11,6 +11,7 @@
 #include <sycl/ext/device_global.hpp>
 #include <sycl/ext/device_info.hpp>
 #include <sycl/info.hpp>
+#include <sycl/interop.hpp>
 #include <sycl/kernel.hpp>
 #include <sycl/kernel_bundle.hpp>
 #include <sycl/kernel_handler.hpp>
@@ -18,3 +19,4 @@
 #include <sycl/properties.hpp>
 #include <sycl/property_list.hpp>
 #include <sycl/specialization_id.hpp>
+#include <sycl/usm.hpp>

@@ -1,0 +1,39 @@
+// Which properties belong to which classes.
+#pragma once
+
+#include <sycl/accessor.hpp>
+#include <sycl/host_accessor.hpp>
+#include <sycl/properties.hpp>
+
+#include <type_traits>
+
+namespace sycl {
+namespace detail {
+
+template <typename Property, typename... Candidates>
+using is_one_of = std::bool_constant<(std::is_same_v<Property, Candidates> || ...)>;
+
+} // namespace detail
+
+template <typename Property>
+struct is_property_of<Property, queue>
+    : detail::is_one_of<Property, property::queue::in_order, property::queue::enable_profiling,
+                        ext::oneapi::property::queue::discard_events,
+                        ext::oneapi::property::queue::priority_low,
+                        ext::oneapi::property::queue::priority_normal,
+                        ext::oneapi::property::queue::priority_high> {};
+
+template <typename Property, typename T, int Dimensions, typename Allocator>
+struct is_property_of<Property, buffer<T, Dimensions, Allocator>>
+    : detail::is_one_of<Property, property::buffer::use_host_ptr, property::buffer::use_mutex,
+                        property::buffer::context_bound> {};
+
+template <typename T, int Dimensions, access_mode Mode, target Target,
+          access::placeholder IsPlaceholder>
+struct is_property_of<property::no_init, accessor<T, Dimensions, Mode, Target, IsPlaceholder>>
+    : std::true_type {};
+
+template <typename T, int Dimensions, access_mode Mode>
+struct is_property_of<property::no_init, host_accessor<T, Dimensions, Mode>> : std::true_type {};
+
+} // namespace sycl
