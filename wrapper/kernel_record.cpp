@@ -28,7 +28,7 @@ template <typename Record, typename Visit> static void forEachField(Record &reco
   visit("flags", record.flags);
 }
 
-void setKernelRecord(llvm::Function &function, const KernelRecord &record) {
+llvm::json::Object toJson(const KernelRecord &record) {
   llvm::json::Object object;
   forEachField(record, [&]<typename Field>(llvm::StringRef key, const Field &field) {
     if constexpr (std::is_same_v<Field, std::string>)
@@ -36,22 +36,13 @@ void setKernelRecord(llvm::Function &function, const KernelRecord &record) {
     else
       object[key] = static_cast<uint64_t>(field);
   });
-  std::string text;
-  llvm::raw_string_ostream(text) << llvm::json::Value(std::move(object));
-  function.addFnAttr(AttributeName, text);
+  return object;
 }
 
-std::optional<KernelRecord> getKernelRecord(const llvm::Function &function) {
-  if (!isKernel(function))
-    return std::nullopt;
-  const auto value = llvm::expectedToOptional(
-      llvm::json::parse(function.getFnAttribute(AttributeName).getValueAsString()));
-  const llvm::json::Object *object = value ? value->getAsObject() : nullptr;
-  if (!object)
-    return std::nullopt;
+KernelRecord kernelRecordFromJson(const llvm::json::Object &object) {
   KernelRecord record;
   forEachField(record, [&]<typename Field>(llvm::StringRef key, Field &field) {
-    const llvm::json::Value *stored = object->get(key);
+    const llvm::json::Value *stored = object.get(key);
     if (!stored)
       return;
     if constexpr (std::is_same_v<Field, std::string>)
@@ -60,6 +51,22 @@ std::optional<KernelRecord> getKernelRecord(const llvm::Function &function) {
       field = static_cast<Field>(stored->getAsUINT64().value_or(0));
   });
   return record;
+}
+
+void setKernelRecord(llvm::Function &function, const KernelRecord &record) {
+  std::string text;
+  llvm::raw_string_ostream(text) << llvm::json::Value(toJson(record));
+  function.addFnAttr(AttributeName, text);
+}
+
+std::optional<KernelRecord> getKernelRecord(const llvm::Function &function) {
+  if (!isKernel(function))
+    return std::nullopt;
+  const auto value = llvm::expectedToOptional(
+      llvm::json::parse(function.getFnAttribute(AttributeName).getValueAsString()));
+  if (!value || !value->getAsObject())
+    return std::nullopt;
+  return kernelRecordFromJson(*value->getAsObject());
 }
 
 bool isKernel(const llvm::Function &function) { return function.hasFnAttribute(AttributeName); }

@@ -10,6 +10,9 @@
 
 namespace llvm {
 class Function;
+namespace json {
+class Object;
+} // namespace json
 } // namespace llvm
 
 namespace dpcxx {
@@ -45,6 +48,10 @@ void setKernelRecord(llvm::Function &, const KernelRecord &);
 std::optional<KernelRecord> getKernelRecord(const llvm::Function &);
 bool isKernel(const llvm::Function &);
 void clearKernelRecord(llvm::Function &);
+
+llvm::json::Object toJson(const KernelRecord &);
+/// Fields that are absent keep their defaults.
+KernelRecord kernelRecordFromJson(const llvm::json::Object &);
 
 /// The program-wide symbol of a file-local kernel or variable.
 inline std::string qualifyWithUnit(llvm::StringRef symbol, llvm::StringRef unitId) {

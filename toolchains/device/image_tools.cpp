@@ -47,6 +47,13 @@ llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &step, llvm::Strin
   return module;
 }
 
+llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &step,
+                                                            llvm::LLVMContext &context) {
+  if (step.inputs().size() != 1)
+    return llvm::createStringError("this step takes exactly one input");
+  return loadModule(step, step.inputs().front(), context);
+}
+
 std::string toBitcode(const llvm::Module &module) {
   std::string bytes;
   llvm::raw_string_ostream stream(bytes);

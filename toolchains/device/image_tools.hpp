@@ -15,6 +15,9 @@ namespace dpcxx {
 llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &, llvm::StringRef path,
                                                          llvm::LLVMContext &);
 
+/// Loads the step's only input.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &, llvm::LLVMContext &);
+
 void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
 
 std::string toBitcode(const llvm::Module &);

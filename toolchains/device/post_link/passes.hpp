@@ -1,0 +1,47 @@
+// The passes of post-link. pipeline.cpp lists them in order.
+#pragma once
+
+#include "phases/diagnostic.hpp"
+#include "wrapper/image_properties.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+#include <vector>
+
+namespace dpcxx {
+
+inline constexpr llvm::StringLiteral ReadSpecializationConstant =
+    "__dpcxx_read_specialization_constant";
+inline constexpr llvm::StringLiteral DeviceGlobalAddress = "__dpcxx_device_global_address";
+inline constexpr llvm::StringLiteral AnnotationsEnabled = "__dpcxx_annotations_enabled";
+
+// On the linked module.
+
+/// Replaces each alias by what it names.
+void resolveAliases(llvm::Module &);
+
+/// Turns the calls by which the standard library throws or aborts into traps.
+void trapOnFailures(llvm::Module &);
+
+/// Finds what only the whole program shows: undefined symbols, and recursion through other files.
+std::vector<Diagnostic> checkKernels(llvm::Module &);
+
+/// Adds the aspects and flags of all that a kernel calls to its record. Needs no recursion.
+void propagateFeatures(llvm::Module &);
+
+enum class SplitMode { Off, PerKernel, PerSource, Auto };
+using KernelGroup = std::vector<llvm::Function *>;
+
+/// Decides which kernels share an image.
+std::vector<KernelGroup> groupKernels(llvm::Module &, SplitMode);
+
+// On each image.
+
+/// SPIR-V has constants that the driver fills in. Other targets read them from device memory.
+llvm::Error lowerSpecializationConstants(llvm::Module &, ImageProperties &);
+
+/// Makes kernels find each `device_global` in the table of their launch information.
+llvm::Error lowerDeviceGlobals(llvm::Module &, ImageProperties &);
+
+} // namespace dpcxx

@@ -1,0 +1,89 @@
+// The step `post-link`: checks a linked device module and splits it into images.
+#include "phases/pack.hpp"
+#include "toolchains/device/image_tools.hpp"
+#include "toolchains/device/post_link/image_extractor.hpp"
+#include "toolchains/device/post_link/passes.hpp"
+#include "wrapper/offload_record.hpp"
+
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Support/TimeProfiler.h>
+
+namespace dpcxx {
+
+/// The host link merges CPU entry points of one name from separate device links. That is right
+/// only if they look for their variables in the same places.
+static void listKernels(llvm::Module &image, bool isHostCode, ImageProperties &properties) {
+  const bool hasVariables =
+      !properties.specializationConstants.empty() || !properties.deviceGlobals.empty();
+  const std::string suffix = isHostCode && hasVariables ? "_" + checksumOf(toText(properties)) : "";
+  for (llvm::Function *kernel : kernelsOf(image)) {
+    const std::string symbol = kernel->getName().str();
+    kernel->setName(symbol + suffix);
+    properties.kernels.push_back(
+        {symbol, symbol + suffix, getKernelRecord(*kernel).value_or(KernelRecord())});
+  }
+}
+
+static llvm::Expected<std::string> finishImage(llvm::Module &image, bool isHostCode,
+                                               ImageProperties &properties) {
+  if (llvm::Error error = lowerSpecializationConstants(image, properties))
+    return error;
+  if (llvm::Error error = lowerDeviceGlobals(image, properties))
+    return error;
+  listKernels(image, isHostCode, properties);
+  return toBitcode(image);
+}
+
+static llvm::Error postLink(Step &step, llvm::Module &module, SplitMode mode) {
+  resolveAliases(module);
+  trapOnFailures(module);
+  if (std::vector<Diagnostic> errors = checkKernels(module); !errors.empty()) {
+    for (Diagnostic &error : errors)
+      step.report(std::move(error));
+    return llvm::Error::success();
+  }
+  propagateFeatures(module);
+
+  const LinkedUnits units = readLinkedUnits(module);
+  ImageExtractor extractor(module, units);
+  LinkProperties properties;
+  std::vector<std::string> images;
+  for (const KernelGroup &kernels : groupKernels(module, mode)) {
+    const llvm::TimeTraceScope scope("Split off an image", kernels.front()->getName());
+    auto image = finishImage(*extractor.extract(kernels), step.value("target") == "native_cpu",
+                             properties.images.emplace_back());
+    if (!image)
+      return image.takeError();
+    images.push_back(std::move(*image));
+  }
+
+  for (const auto &[id, unit] : units)
+    if (unit.hasKernelsLinked)
+      properties.units.push_back(id.str());
+  if (llvm::Error error = step.write("images", writePack(images)))
+    return error;
+  return step.write("properties", toText(properties));
+}
+
+static llvm::Error runPostLink(Step &step) {
+  const std::string split = step.value("split");
+  const auto mode = llvm::StringSwitch<std::optional<SplitMode>>(split)
+                        .Case("off", SplitMode::Off)
+                        .Case("per_kernel", SplitMode::PerKernel)
+                        .Case("per_source", SplitMode::PerSource)
+                        .Cases({"auto", ""}, SplitMode::Auto)
+                        .Default(std::nullopt);
+  if (!mode)
+    return llvm::createStringError("unknown split mode '" + split + "'");
+  llvm::LLVMContext context;
+  // Bitcode lists every kind of metadata that its context knows, even from unrelated files.
+  context.getMDKindID("srcloc");
+  auto module = loadOnlyInput(step, context);
+  if (!module)
+    return module.takeError();
+  return postLink(step, **module, *mode);
+}
+
+static const StepRegistration PostLink("post-link", runPostLink);
+
+} // namespace dpcxx

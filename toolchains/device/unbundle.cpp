@@ -1,0 +1,126 @@
+// The step `unbundle`: gathers one target's units, following the host linker's choice of members.
+// Its pack has two packages: the units to link, and those that only supply missing functions.
+#include "phases/files.hpp"
+#include "phases/pack.hpp"
+#include "toolchains/device/image_tools.hpp"
+#include "wrapper/device_unit.hpp"
+#include "wrapper/host_file.hpp"
+#include "wrapper/object_format.hpp"
+
+#include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Object/ObjectFile.h>
+
+namespace dpcxx {
+
+namespace {
+
+class Unbundler {
+public:
+  explicit Unbundler(const Step &step) : step(step) {}
+
+  llvm::Error readSelection(llvm::StringRef path) {
+    auto output = llvm::object::ObjectFile::createObjectFile(path);
+    if (!output)
+      return llvm::createFileError(path, output.takeError());
+    if (auto error = markedUnits(*output->getBinary(), PresentUnitPrefix).moveInto(chosen))
+      return error;
+    return markedUnits(*output->getBinary(), FinishedUnitPrefix).moveInto(finished);
+  }
+
+  llvm::Error addPackage(llvm::StringRef path) {
+    auto buffer = readFile(path);
+    if (!buffer)
+      return buffer.takeError();
+    auto units = readPackage((*buffer)->getBuffer());
+    if (!units)
+      return units.takeError();
+    for (DeviceUnit &unit : *units)
+      if (isForTarget(unit))
+        linked.push_back(std::move(unit));
+    return llvm::Error::success();
+  }
+
+  llvm::Error addModule(llvm::StringRef path) {
+    auto buffer = readFile(path);
+    if (!buffer)
+      return buffer.takeError();
+    const llvm::StringRef code = (*buffer)->getBuffer();
+    const bool isSpirV = llvm::identify_magic(code) == llvm::file_magic::spirv_object;
+    linked.push_back({.id = checksumOf(code),
+                      .sourceName = path.str(),
+                      .format = isSpirV ? DeviceUnit::Format::SpirV : DeviceUnit::Format::Bitcode,
+                      .code = code.str()});
+    return llvm::Error::success();
+  }
+
+  llvm::Error addHostFile(llvm::StringRef path) {
+    auto file = HostFile::open(path);
+    if (!file)
+      return file.takeError();
+    const bool followsSelection = file->isArchive() && chosen;
+    for (const HostObject &object : file->objects()) {
+      if (!followsSelection)
+        finished.insert_range(object.finishedUnits.keys());
+      for (const OffloadRecord &record : object.units) {
+        if (!isForTarget(describeUnit(record)))
+          continue;
+        auto unit = readUnit(record);
+        if (!unit)
+          return file->locate(object, unit.takeError());
+        const bool isChosen = !followsSelection || chosen->contains(unit->id);
+        (isChosen ? linked : suppliers).push_back(std::move(*unit));
+      }
+    }
+    return llvm::Error::success();
+  }
+
+  llvm::Error writeOutput() {
+    llvm::StringSet<> seen = finished;
+    std::vector<std::string> packages;
+    for (std::vector<DeviceUnit> *units : {&linked, &suppliers}) {
+      std::erase_if(*units, [&](const DeviceUnit &unit) { return !seen.insert(unit.id).second; });
+      for (DeviceUnit &unit : *units)
+        if (llvm::Error error = convertToBitcode(unit))
+          return error;
+      packages.push_back(writePackage(*units, /*compress=*/false));
+    }
+    return step.write("output", writePack(packages));
+  }
+
+private:
+  bool isForTarget(const DeviceUnit &unit) const {
+    return unit.target == step.value("target") && unit.architecture == step.value("arch");
+  }
+
+  llvm::Error convertToBitcode(DeviceUnit &unit) const {
+    if (unit.format == DeviceUnit::Format::Bitcode)
+      return llvm::Error::success();
+    return llvm::createStringError("cannot read SPIR-V");
+  }
+
+  const Step &step;
+  std::optional<llvm::StringSet<>> chosen;
+  llvm::StringSet<> finished;
+  std::vector<DeviceUnit> linked, suppliers;
+};
+
+} // namespace
+
+static llvm::Error runUnbundle(Step &step) {
+  Unbundler unbundler(step);
+  using Add = llvm::Error (Unbundler::*)(llvm::StringRef);
+  const std::pair<std::vector<std::string>, Add> inputs[] = {
+      {step.values("selection"), &Unbundler::readSelection},
+      {step.values("package"), &Unbundler::addPackage},
+      {step.values("module"), &Unbundler::addModule},
+      {step.inputs(), &Unbundler::addHostFile}};
+  for (const auto &[paths, add] : inputs)
+    for (const std::string &path : paths)
+      if (llvm::Error error = (unbundler.*add)(path))
+        return error;
+  return unbundler.writeOutput();
+}
+
+static const StepRegistration Unbundle("unbundle", runUnbundle);
+
+} // namespace dpcxx

@@ -1,0 +1,50 @@
+// What post-link finds out about its images, for the wrapper to put into the program's tables.
+#pragma once
+
+#include "wrapper/kernel_record.hpp"
+
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/JSON.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace dpcxx {
+
+/// The emulated constant that switches ITT annotations on. The wrapper sets its default value from
+/// the environment.
+inline constexpr llvm::StringLiteral AnnotationSwitchSymbol = "__dpcxx_annotation_switch";
+
+struct ImageProperties {
+  struct Kernel {
+    std::string symbol;
+    /// The function's name in the image. Only in CPU images may it differ from `symbol`.
+    std::string entry;
+    KernelRecord record;
+  };
+  struct SpecializationConstant {
+    std::string symbol;
+    uint32_t offset = 0;
+    /// The bytes of the value.
+    std::string defaultValue;
+  };
+  std::vector<Kernel> kernels;
+  std::vector<SpecializationConstant> specializationConstants;
+  std::vector<std::string> deviceGlobals;
+};
+
+struct LinkProperties {
+  /// The ids of the units whose kernels are in the images.
+  std::vector<std::string> units;
+  std::vector<ImageProperties> images;
+};
+
+llvm::json::Value toJSON(const ImageProperties &);
+std::string toText(const ImageProperties &);
+std::string toText(const LinkProperties &);
+llvm::Expected<ImageProperties> parseImageProperties(llvm::StringRef text);
+llvm::Expected<LinkProperties> parseLinkProperties(llvm::StringRef text);
+
+} // namespace dpcxx

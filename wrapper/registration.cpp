@@ -1,0 +1,225 @@
+#include "wrapper/registration.hpp"
+
+#include "wrapper/object_format.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace dpcxx {
+
+// The structures below are built field by field, in the order of their declarations.
+static_assert(sizeof(abi::Kernel) == 72 && sizeof(abi::SpecializationConstant) == 24 &&
+              sizeof(abi::Image) == 104 && sizeof(abi::ImageTable) == 24);
+
+namespace {
+
+class TableBuilder {
+public:
+  explicit TableBuilder(llvm::Module &module) : module(module), builder(module.getContext()) {}
+
+  llvm::Error addImage(const LinkedImage &image) {
+    auto format = imageFormatOf(image.target);
+    if (!format)
+      return format.takeError();
+    const std::string bytes = writeImageRecord(image);
+    const OffloadRecord record = llvm::cantFail(readRecords(bytes)).front();
+    llvm::GlobalVariable *stored = dataIn(ImageSection, bytes);
+    const auto inRecord = [&](llvm::StringRef part) {
+      return llvm::ConstantExpr::getInBoundsGetElementPtr(
+          builder.getInt8Ty(), stored, builder.getInt64(part.data() - bytes.data()));
+    };
+    const bool isOutside = isInFatbinarySection(image);
+    const auto compression =
+        record.isCompressed() ? abi::Compression::Zlib : abi::Compression::None;
+
+    const ImageProperties &properties = image.properties;
+    images.push_back(structOf({
+        builder.getInt32(llvm::to_underlying(*format)),
+        builder.getInt32(llvm::to_underlying(compression)),
+        inRecord(record.field("triple")),
+        inRecord(record.field("arch")),
+        inRecord(record.field("compile-opts")),
+        isOutside ? fatbinary(image.code) : inRecord(record.stored),
+        builder.getInt64(isOutside ? image.code.size() : record.stored.size()),
+        builder.getInt64(image.code.size()),
+        arrayOf(properties.kernels, [&](const auto &each) { return kernel(each, *format); }),
+        builder.getInt64(properties.kernels.size()),
+        arrayOf(properties.specializationConstants,
+                [&](const auto &each) { return specializationConstant(each); }),
+        builder.getInt64(properties.specializationConstants.size()),
+        arrayOf(properties.deviceGlobals, [&](const std::string &each) { return string(each); }),
+        builder.getInt64(properties.deviceGlobals.size()),
+    }));
+    return llvm::Error::success();
+  }
+
+  void finish(llvm::ArrayRef<std::string> unitIds) {
+    // The section marks the object as device-linked, even if it has no image.
+    llvm::GlobalVariable *marker = dataIn(ImageSection, llvm::StringRef("\0\0\0\0\0\0\0\0", 8));
+    retained.push_back(marker);
+    for (const std::string &id : unitIds)
+      llvm::GlobalAlias::create(llvm::GlobalValue::WeakAnyLinkage, FinishedUnitPrefix + id, marker)
+          ->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    llvm::appendToCompilerUsed(module, retained);
+    if (images.empty())
+      return;
+
+    llvm::Constant *table = constant(
+        structOf({builder.getInt32(abi::ImageTableVersion), builder.getInt32(images.size()),
+                  arrayOf(images, std::identity()), hiddenSymbol("__dso_handle")}));
+    // Before the user's first constructor and after the last destructor, which may run kernels.
+    constexpr int Priority = 1;
+    llvm::Function *constructor = passTable(table, "register_images");
+    if (annotationSwitch)
+      setAnnotationSwitch(*constructor);
+    llvm::appendToGlobalCtors(module, constructor, Priority);
+    llvm::appendToGlobalDtors(module, passTable(table, "unregister_images"), Priority);
+  }
+
+private:
+  llvm::Constant *null() { return llvm::ConstantPointerNull::get(builder.getPtrTy()); }
+
+  llvm::GlobalVariable *constant(llvm::Constant *value) {
+    return new llvm::GlobalVariable(module, value->getType(), /*isConstant=*/true,
+                                    llvm::GlobalValue::PrivateLinkage, value);
+  }
+
+  llvm::GlobalVariable *data(llvm::StringRef bytes) {
+    llvm::GlobalVariable *global =
+        constant(llvm::ConstantDataArray::getString(module.getContext(), bytes, /*AddNull=*/false));
+    global->setAlignment(llvm::Align(8));
+    return global;
+  }
+
+  llvm::GlobalVariable *dataIn(llvm::StringRef section, llvm::StringRef bytes) {
+    llvm::GlobalVariable *global = data(bytes);
+    global->setSection(section);
+    return global;
+  }
+
+  llvm::Constant *string(llvm::StringRef text) {
+    llvm::Constant *&known = strings[text];
+    if (!known)
+      known = builder.CreateGlobalString(text, "", 0, &module);
+    return known;
+  }
+
+  llvm::Constant *hiddenSymbol(llvm::StringRef name) {
+    llvm::GlobalVariable *symbol = module.getOrInsertGlobal(name, builder.getInt8Ty());
+    symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    return symbol;
+  }
+
+  static llvm::Constant *structOf(llvm::ArrayRef<llvm::Constant *> fields) {
+    return llvm::ConstantStruct::getAnon(fields);
+  }
+
+  template <typename Items, typename Build>
+  llvm::Constant *arrayOf(const Items &items, Build build) {
+    std::vector<llvm::Constant *> elements;
+    for (const auto &item : items)
+      elements.push_back(build(item));
+    if (elements.empty())
+      return null();
+    return constant(llvm::ConstantArray::get(
+        llvm::ArrayType::get(elements.front()->getType(), elements.size()), elements));
+  }
+
+  /// In a linked program, cuobjdump goes by the descriptors that nvcc's objects have.
+  llvm::Constant *fatbinary(llvm::StringRef bytes) {
+    constexpr uint32_t DescriptorMagic = 0x466243b1, DescriptorVersion = 1;
+    llvm::GlobalVariable *code = dataIn(FatbinarySection, bytes);
+    llvm::GlobalVariable *descriptor = constant(structOf(
+        {builder.getInt32(DescriptorMagic), builder.getInt32(DescriptorVersion), code, null()}));
+    descriptor->setSection(".nvFatBinSegment");
+    descriptor->setAlignment(llvm::Align(8));
+    retained.push_back(descriptor);
+    return code;
+  }
+
+  /// Objects that were device-linked apart meet only in the host link. The linker merges equal
+  /// definitions of a name, which share a group, and refuses different ones as duplicates.
+  void claimName(const KernelRecord &record) {
+    const std::string name = "__dpcxx_only_kernel_named_" + record.name;
+    if (record.fileLocalName || module.getNamedValue(name))
+      return;
+    llvm::GlobalVariable *claim = constant(builder.getInt8(0));
+    claim->setName(name);
+    claim->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    claim->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    claim->setComdat(module.getOrInsertComdat(
+        "__dpcxx_kernel_" + checksumOf(record.name + " " + record.definitionHash)));
+  }
+
+  llvm::Constant *kernel(const ImageProperties::Kernel &kernel, abi::ImageFormat format) {
+    const KernelRecord &record = kernel.record;
+    claimName(record);
+    return structOf({
+        string(kernel.symbol),
+        string(record.name),
+        string(record.displayName),
+        format == abi::ImageFormat::HostCode ? hiddenSymbol("__dpcxx_cpu_" + kernel.entry) : null(),
+        builder.getInt64(record.requiredAspects),
+        llvm::ConstantDataArray::get(module.getContext(), record.requiredWorkGroupSize),
+        builder.getInt32(record.requiredWorkGroupDimensions),
+        builder.getInt32(record.requiredSubGroupSize),
+        builder.getInt32(record.closureSize),
+        builder.getInt32(record.flags),
+        builder.getInt32(0),
+    });
+  }
+
+  llvm::Constant *specializationConstant(const ImageProperties::SpecializationConstant &value) {
+    const bool isSwitch = value.symbol == AnnotationSwitchSymbol;
+    if (isSwitch && !annotationSwitch) {
+      annotationSwitch = data(value.defaultValue);
+      annotationSwitch->setConstant(false);
+    }
+    return structOf({string(value.symbol), isSwitch ? annotationSwitch : data(value.defaultValue),
+                     builder.getInt32(value.offset), builder.getInt32(value.defaultValue.size())});
+  }
+
+  /// Defines a function that passes the table to the runtime's function `__dpcxx_<name>`.
+  llvm::Function *passTable(llvm::Constant *table, llvm::StringRef name) {
+    auto *function =
+        llvm::Function::Create(llvm::FunctionType::get(builder.getVoidTy(), false),
+                               llvm::GlobalValue::InternalLinkage, "dpcxx." + name, module);
+    builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+    builder.CreateCall(module.getOrInsertFunction("__dpcxx_" + name.str(), builder.getVoidTy(),
+                                                  builder.getPtrTy()),
+                       table);
+    builder.CreateRetVoid();
+    return function;
+  }
+
+  void setAnnotationSwitch(llvm::Function &constructor) {
+    builder.SetInsertPoint(constructor.getEntryBlock().begin());
+    llvm::Value *setting = builder.CreateCall(
+        module.getOrInsertFunction("getenv", builder.getPtrTy(), builder.getPtrTy()),
+        string("INTEL_ENABLE_OFFLOAD_ANNOTATIONS"));
+    builder.CreateStore(builder.CreateZExt(builder.CreateIsNotNull(setting), builder.getInt8Ty()),
+                        annotationSwitch);
+  }
+
+  llvm::Module &module;
+  llvm::IRBuilder<> builder;
+  llvm::StringMap<llvm::Constant *> strings;
+  std::vector<llvm::Constant *> images;
+  std::vector<llvm::GlobalValue *> retained;
+  llvm::GlobalVariable *annotationSwitch = nullptr;
+};
+
+} // namespace
+
+llvm::Error addRegistration(llvm::Module &module, llvm::ArrayRef<LinkedImage> images,
+                            llvm::ArrayRef<std::string> unitIds) {
+  TableBuilder tables(module);
+  for (const LinkedImage &image : images)
+    if (llvm::Error error = tables.addImage(image))
+      return error;
+  tables.finish(unitIds);
+  return llvm::Error::success();
+}
+
+} // namespace dpcxx
