@@ -1,18 +1,13 @@
 // The function objects of reductions and group algorithms, and their identities.
 #pragma once
 
+#include <sycl/detail/vector_traits.hpp>
+
 #include <functional>
 #include <limits>
 #include <type_traits>
 
 namespace sycl {
-
-class half;
-template <typename T, int N> class vec;
-template <typename T, size_t N> class marray;
-namespace ext::oneapi {
-class bfloat16;
-} // namespace ext::oneapi
 
 template <typename T = void> using plus = std::plus<T>;
 template <typename T = void> using multiplies = std::multiplies<T>;
@@ -20,34 +15,37 @@ template <typename T = void> using bit_and = std::bit_and<T>;
 template <typename T = void> using bit_or = std::bit_or<T>;
 template <typename T = void> using bit_xor = std::bit_xor<T>;
 
+namespace detail {
+/// The result of a logical operator, in the type of its operands.
+template <typename T, typename Mask> constexpr T as_operand(const Mask &mask) {
+  if constexpr (is_vector<T>) {
+    T result{};
+    for (int i = 0; i < shape<T>::size; ++i)
+      result[i] = at<element_t<T>>(mask, i);
+    return result;
+  } else {
+    return static_cast<T>(mask);
+  }
+}
+} // namespace detail
+
 template <typename T = void> struct logical_and {
-  constexpr T operator()(const T &x, const T &y) const { return static_cast<T>(x && y); }
+  constexpr T operator()(const T &x, const T &y) const { return detail::as_operand<T>(x && y); }
 };
 template <> struct logical_and<void> : std::logical_and<void> {};
 
 template <typename T = void> struct logical_or {
-  constexpr T operator()(const T &x, const T &y) const { return static_cast<T>(x || y); }
+  constexpr T operator()(const T &x, const T &y) const { return detail::as_operand<T>(x || y); }
 };
 template <> struct logical_or<void> : std::logical_or<void> {};
 
 namespace detail {
 
-/// The type of one element of a `vec` or an `marray`; a scalar is its own element.
-template <typename T> struct element_of {
-  using type = T;
-};
-template <typename T, int N> struct element_of<vec<T, N>> {
-  using type = T;
-};
-template <typename T, size_t N> struct element_of<marray<T, N>> {
-  using type = T;
-};
-
 /// `y` where it comes before `x` in the order, else `x`; element by element for vectors.
 template <bool Descending, typename T> constexpr T first_in_order(const T &x, const T &y) {
-  if constexpr (!std::is_same_v<typename element_of<T>::type, T>) {
+  if constexpr (is_vector<T>) {
     T result = x;
-    for (int i = 0; i < static_cast<int>(T::size()); ++i)
+    for (int i = 0; i < shape<T>::size; ++i)
       result[i] = first_in_order<Descending>(x[i], y[i]);
     return result;
   } else if constexpr (Descending) {
@@ -122,7 +120,7 @@ inline constexpr bool
     is_complex<T, decltype(void(T(std::declval<typename T::value_type>()).imag()))> = true;
 
 template <typename T> constexpr bool has_identity(operation kind) {
-  using element = typename element_of<T>::type;
+  using element = element_t<T>;
   switch (kind) {
   case operation::unknown:
     return false;
@@ -134,16 +132,15 @@ template <typename T> constexpr bool has_identity(operation kind) {
   case operation::logical_or:
     return std::is_same_v<element, bool>;
   default:
-    return std::is_arithmetic_v<element> || std::is_same_v<element, half> ||
-           std::is_same_v<element, ext::oneapi::bfloat16> ||
+    return std::is_arithmetic_v<element> || is_narrow_float<element> ||
            (is_complex<element> && (kind == operation::plus || kind == operation::multiplies));
   }
 }
 
 template <operation Kind, typename T> constexpr T identity() {
-  using element = typename element_of<T>::type;
+  using element = element_t<T>;
   using limits = std::numeric_limits<element>;
-  if constexpr (!std::is_same_v<element, T>)
+  if constexpr (is_vector<T>)
     return T(identity<Kind, element>());
   else if constexpr (Kind == operation::multiplies || Kind == operation::logical_and)
     return T(1);

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <sycl/detail/shuffle.hpp>
+#include <sycl/detail/vector_traits.hpp>
 #include <sycl/detail/work_item.hpp>
 #include <sycl/id.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/multi_ptr.hpp>
 
 namespace sycl {
-
-template <typename T, int N> class vec;
 
 class sub_group {
 public:

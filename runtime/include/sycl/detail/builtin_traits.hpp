@@ -1,0 +1,90 @@
+// The result types of the built-in functions, and the one form that most of them have.
+//
+// Each function is a variadic template. That ranks it below the overloads and templates of <cmath>,
+// <algorithm> and the user, so `using namespace sycl` makes no call ambiguous.
+#pragma once
+
+#include <sycl/detail/vector_traits.hpp>
+
+#include <utility>
+
+namespace sycl::detail {
+
+/// The number or vector that an argument stands for, or `void`.
+template <typename T, typename = void> struct number {
+  using type = void;
+};
+template <typename T>
+struct number<T, std::enable_if_t<__is_arithmetic(T) || is_narrow_float<T> || is_vector<T>>> {
+  using type = std::conditional_t<__is_same(T, long double), void, whole_t<T>>;
+};
+/// Enumerators, and classes that convert to a number.
+template <typename T>
+struct number<T, std::enable_if_t<!__is_arithmetic(T) && !is_narrow_float<T> && !is_vector<T> &&
+                                  __is_arithmetic(decltype(+std::declval<T>()))>>
+    : number<decltype(+std::declval<T>())> {};
+
+/// A pointer to the type in which a function of `A` and `B` works, or to `void`.
+template <typename A, typename B> constexpr auto *common_of_two() {
+  if constexpr (__is_same(A, B))
+    return static_cast<A *>(nullptr);
+  else if constexpr (__is_void(A) || __is_void(B) || (shape<A>::size > 1 && shape<B>::size > 1))
+    return static_cast<void *>(nullptr);
+  else if constexpr (is_vector<A> || is_vector<B>)
+    return static_cast<std::conditional_t<is_vector<A> && shape<B>::size == 1, A, B> *>(nullptr);
+  else
+    return static_cast<
+        std::conditional_t<__is_floating_point(A) || __is_floating_point(B),
+                           decltype(widened<A>() + widened<B>()), decltype(A() + B())> *>(nullptr);
+}
+
+template <typename... Arguments> struct common_number {
+  using type = void;
+};
+template <typename Only> struct common_number<Only> : number<Only> {};
+template <typename First, typename Second, typename... Rest>
+struct common_number<First, Second, Rest...> {
+  using type = std::remove_pointer_t<
+      decltype(common_of_two<typename number<First>::type,
+                             typename common_number<Second, Rest...>::type>())>;
+};
+
+template <typename T, bool Accepted> using accept = std::enable_if_t<Accepted && !__is_void(T), T>;
+
+template <typename T> using as_number = accept<T, true>;
+template <typename T> using as_integer = accept<T, __is_integral(element_t<T>)>;
+/// Integers alone count as `double`, as in <cmath>.
+template <typename T>
+using as_float = std::conditional_t<__is_integral(T), double,
+                                    accept<T, __is_integral(T) || is_float<element_t<T>>>>;
+/// Every scalar counts as `float`.
+template <typename T>
+using as_single = std::conditional_t<is_vector<T>, as_float<T>, accept<float, !__is_void(T)>>;
+
+/// The common type of exactly `Arity` arguments, or `void`.
+template <size_t Arity, typename... Arguments>
+using common_t =
+    typename std::enable_if_t<sizeof...(Arguments) == Arity, common_number<Arguments...>>::type;
+
+template <typename... Arguments>
+using float_result = as_float<typename common_number<Arguments...>::type>;
+
+} // namespace sycl::detail
+
+/// Defines `name`, which applies the scalar `function` to each element. `as_result` is one of the
+/// aliases above.
+#define DPCXX_ELEMENTWISE(name, arity, as_result, function)                                        \
+  template <typename... A>                                                                         \
+  ::sycl::detail::as_result<::sycl::detail::common_t<arity, A...>> name(A... a) {                  \
+    using namespace ::sycl::detail;                                                                \
+    using R = as_result<common_t<arity, A...>>;                                                    \
+    using T = element_t<R>;                                                                        \
+    if constexpr (is_vector<R>) {                                                                  \
+      R result{};                                                                                  \
+      for (int i = 0; i < shape<R>::size; ++i)                                                     \
+        result[i] = function(static_cast<widened<T>>(at<T>(a, i))...);                             \
+      return result;                                                                               \
+    } else {                                                                                       \
+      return function(static_cast<widened<T>>(a)...);                                              \
+    }                                                                                              \
+  }

@@ -1,0 +1,53 @@
+// The common functions, and the integer functions of the same names.
+#pragma once
+
+#include <sycl/detail/builtin_traits.hpp>
+#include <sycl/detail/scalar_math.hpp>
+
+namespace sycl {
+
+namespace detail::scalar {
+
+template <typename T> T max(T x, T y) { return x < y ? y : x; }
+template <typename T> T min(T x, T y) { return y < x ? y : x; }
+
+template <typename T> T abs(T x) {
+  if constexpr (__is_floating_point(T))
+    return fabs(x);
+  else
+    return x < 0 ? static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(x)) : x;
+}
+template <typename T> T clamp(T x, T low, T high) {
+  if constexpr (__is_floating_point(T))
+    return fmin(fmax(x, low), high);
+  else
+    return min(max(x, low), high);
+}
+
+template <typename T> inline constexpr T degrees_per_radian = static_cast<T>(180 / pi<double>);
+template <typename T> inline constexpr T radians_per_degree = static_cast<T>(pi<double> / 180);
+template <typename T> T degrees(T radians) { return degrees_per_radian<T> * radians; }
+template <typename T> T radians(T degrees) { return radians_per_degree<T> * degrees; }
+
+template <typename T> T mix(T x, T y, T a) { return x + (y - x) * a; }
+template <typename T> T step(T edge, T x) { return x < edge ? T(0) : T(1); }
+template <typename T> T smoothstep(T edge0, T edge1, T x) {
+  const T t = clamp((x - edge0) / (edge1 - edge0), T(0), T(1));
+  return t * t * (3 - 2 * t);
+}
+template <typename T> T sign(T x) { return x > 0 ? T(1) : x < 0 ? T(-1) : x == 0 ? x : T(0); }
+
+} // namespace detail::scalar
+
+DPCXX_ELEMENTWISE(abs, 1, as_number, scalar::abs)
+DPCXX_ELEMENTWISE(clamp, 3, as_number, scalar::clamp)
+DPCXX_ELEMENTWISE(max, 2, as_number, scalar::max)
+DPCXX_ELEMENTWISE(min, 2, as_number, scalar::min)
+DPCXX_ELEMENTWISE(degrees, 1, as_float, scalar::degrees)
+DPCXX_ELEMENTWISE(mix, 3, as_float, scalar::mix)
+DPCXX_ELEMENTWISE(radians, 1, as_float, scalar::radians)
+DPCXX_ELEMENTWISE(sign, 1, as_float, scalar::sign)
+DPCXX_ELEMENTWISE(smoothstep, 3, as_float, scalar::smoothstep)
+DPCXX_ELEMENTWISE(step, 2, as_float, scalar::step)
+
+} // namespace sycl
