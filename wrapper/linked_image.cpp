@@ -66,9 +66,8 @@ llvm::Expected<std::vector<LinkedImage>> readLinkedImages(const HostObject &obje
       if (image.code.empty())
         return llvm::createStringError("its device code is damaged: a fatbinary is missing");
     }
-    if ((totalSize += image.code.size()) > MaxDecompressedSize)
-      return llvm::createStringError("its images are larger than the limit of " +
-                                     llvm::Twine(MaxDecompressedSize) + " bytes");
+    if (llvm::Error error = checkDecompressedSize(totalSize += image.code.size()))
+      return error;
     images.push_back(std::move(image));
   }
   return images;

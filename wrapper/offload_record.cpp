@@ -34,6 +34,13 @@ llvm::Error builtByDpcppError() {
                                  "code dpcxx cannot link; compile its source with dpcxx");
 }
 
+llvm::Error checkDecompressedSize(uint64_t size) {
+  if (size <= MaxDecompressedSize)
+    return llvm::Error::success();
+  return llvm::createStringError("its device code takes " + llvm::Twine(size) +
+                                 " bytes, above the limit of " + llvm::Twine(MaxDecompressedSize));
+}
+
 std::string checksumOf(llvm::StringRef bytes) {
   return llvm::utohexstr(llvm::xxh3_64bits(bytes), /*LowerCase=*/true, /*Width=*/16);
 }
@@ -56,10 +63,8 @@ llvm::Expected<std::string> OffloadRecord::payload() const {
   if (!isCompressed())
     return stored.str();
   size_t size = payloadSize();
-  if (size > MaxDecompressedSize)
-    return llvm::createStringError("its device code would decompress to " + llvm::Twine(size) +
-                                   " bytes, above the limit of " +
-                                   llvm::Twine(MaxDecompressedSize));
+  if (llvm::Error error = checkDecompressedSize(size))
+    return error;
   if (size > stored.size() * MaxDeflateRatio)
     return damaged("the decompressed size is impossible");
   std::string bytes(size, '\0');

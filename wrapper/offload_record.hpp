@@ -44,6 +44,9 @@ std::string writeRecord(llvm::object::ImageKind, RecordFields, llvm::StringRef p
 /// such as OpenMP, are skipped.
 llvm::Expected<std::vector<OffloadRecord>> readRecords(llvm::StringRef bytes);
 
+/// Fails above `MaxDecompressedSize`.
+llvm::Error checkDecompressedSize(uint64_t size);
+
 /// Sixteen hexadecimal digits.
 std::string checksumOf(llvm::StringRef bytes);
 
