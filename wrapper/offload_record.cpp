@@ -14,6 +14,7 @@ using llvm::object::OffloadBinary;
 
 constexpr const char *VersionField = "dpcxx-version";
 constexpr const char *ChecksumField = "checksum";
+constexpr const char *FieldsChecksumField = "fields-checksum";
 constexpr const char *InflatedSizeField = "zlib-size";
 constexpr uint64_t MaxFields = 10'000;
 /// No deflate stream expands further, so a larger declared size is refused before allocating.
@@ -43,6 +44,15 @@ llvm::Error checkDecompressedSize(uint64_t size) {
 
 std::string checksumOf(llvm::StringRef bytes) {
   return llvm::utohexstr(llvm::xxh3_64bits(bytes), /*LowerCase=*/true, /*Width=*/16);
+}
+
+/// Damage to a target's name would otherwise lose its kernels in silence.
+template <typename Fields> static std::string checksumOfFields(const Fields &fields) {
+  std::string text;
+  for (const auto &[key, value] : fields)
+    if (key != FieldsChecksumField)
+      text.append(key).append(1, '\0').append(value).append(1, '\0');
+  return checksumOf(text);
 }
 
 llvm::StringRef OffloadRecord::field(llvm::StringRef key) const {
@@ -84,8 +94,9 @@ std::string writeRecord(llvm::object::ImageKind kind, RecordFields fields, llvm:
     llvm::compression::zlib::compress(llvm::arrayRefFromStringRef(payload), deflated);
     payload = llvm::toStringRef(deflated);
   }
-  fields[VersionField] = std::to_string(RecordFormatVersion);
+  fields.try_emplace(VersionField, std::to_string(RecordFormatVersion));
   fields[ChecksumField] = checksumOf(payload);
+  fields[FieldsChecksumField] = checksumOfFields(fields);
 
   OffloadBinary::OffloadingImage image;
   image.TheImageKind = kind;
@@ -139,6 +150,8 @@ static llvm::Expected<OffloadRecord> readEntry(llvm::StringRef bytes,
     return damaged("the format version is not a number");
   if (version > RecordFormatVersion)
     return newerFormatError(llvm::Twine(version));
+  if (checksumOfFields(record.fields) != record.field(FieldsChecksumField))
+    return damaged("the checksum is wrong");
   return record;
 }
 
