@@ -1,0 +1,137 @@
+#include "runtime/src/opencl/device.hpp"
+
+#include "runtime/src/opencl/program.hpp"
+#include "runtime/src/opencl/stream.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+namespace dpcxx::runtime::opencl {
+
+OpenClDevice::OpenClDevice(cl_platform_id platform, const std::string &platformName,
+                           cl_device_id id)
+    : id(id), isPocl(platformName == "Portable Computing Language"), platform(platform),
+      described(readProperties(id, isPocl)) {}
+
+static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {
+  const auto find = [&]<typename Function>(Function &function, const char *name,
+                                           bool isNeeded = true) {
+    function = reinterpret_cast<Function>(
+        api(platform).clGetExtensionFunctionAddressForPlatform(platform, name));
+    if (!function && isNeeded)
+      throw BackendError(BackendError::Cause::Runtime,
+                         std::string("the OpenCL driver lacks ") + name);
+  };
+  UnifiedMemory memory{};
+  find(memory.allocateHost, "clHostMemAllocINTEL");
+  find(memory.allocateDevice, "clDeviceMemAllocINTEL");
+  find(memory.allocateShared, "clSharedMemAllocINTEL");
+  find(memory.free, "clMemBlockingFreeINTEL");
+  find(memory.copy, "clEnqueueMemcpyINTEL");
+  find(memory.fill, "clEnqueueMemFillINTEL");
+  find(memory.migrate, "clEnqueueMigrateMemINTEL", false);
+  return memory;
+}
+
+const Session &OpenClDevice::session() {
+  std::call_once(opened, [&] {
+    state.memory = findUnifiedMemory(platform);
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
+    cl_int status = CL_SUCCESS;
+    state.context = api(id).clCreateContext(properties, 1, &id, nullptr, nullptr, &status);
+    check(status, "create a context");
+    state.trapped = static_cast<uint32_t *>(
+        state.memory.allocateHost(state.context, nullptr, sizeof(uint32_t), 0, &status));
+    check(status, "allocate host memory");
+    *state.trapped = 0;
+  });
+  return state;
+}
+
+void OpenClDevice::abortIfTrapped() {
+  if (std::atomic_ref(*state.trapped).load(std::memory_order_relaxed) == 0)
+    return;
+  std::fflush(stdout);
+  std::fprintf(stderr, "dpcxx: a kernel on '%s' failed an assertion or reached a trap\n",
+               described.name.c_str());
+  std::abort();
+}
+
+unsigned OpenClDevice::suitability(const abi::Image &image) const {
+  return image.format == abi::ImageFormat::SpirV && described.unusableReason.empty();
+}
+
+std::unique_ptr<Program> OpenClDevice::load(const abi::Image &image,
+                                            std::span<const std::byte> code,
+                                            std::span<const std::byte> specializationConstants) {
+  return buildProgram(*this, image, code, specializationConstants);
+}
+
+std::unique_ptr<Stream> OpenClDevice::createStream(bool timed) { return openStream(*this, timed); }
+
+void *OpenClDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
+  // Drivers align to their largest type by default, and may refuse to do more.
+  constexpr size_t DefaultAlignment = 128;
+  if (alignment > UINT32_MAX)
+    return nullptr;
+  const auto wanted = static_cast<cl_uint>(alignment > DefaultAlignment ? alignment : 0);
+  const auto &[context, memory, trapped] = session();
+  cl_int status = CL_SUCCESS;
+  void *address = kind == MemoryKind::Host
+                      ? memory.allocateHost(context, nullptr, size, wanted, &status)
+                  : kind == MemoryKind::Device
+                      ? memory.allocateDevice(context, id, nullptr, size, wanted, &status)
+                      : memory.allocateShared(context, id, nullptr, size, wanted, &status);
+  if (status != CL_SUCCESS)
+    return nullptr;
+  if (wanted == 0 || reinterpret_cast<uintptr_t>(address) % wanted == 0)
+    return address;
+  memory.free(context, address);
+  return nullptr;
+}
+
+void OpenClDevice::addQueue(cl_command_queue queue) {
+  const std::lock_guard lock(queuesMutex);
+  queues.insert(queue);
+}
+
+void OpenClDevice::removeQueue(cl_command_queue queue) {
+  const std::lock_guard lock(queuesMutex);
+  queues.erase(queue);
+}
+
+// A driver's blocking free does not know of the pointers inside closures.
+void OpenClDevice::free(MemoryKind, void *address) {
+  std::vector<OwnedQueue> busy;
+  {
+    const std::lock_guard lock(queuesMutex);
+    for (cl_command_queue queue : queues)
+      if (api(id).clRetainCommandQueue(queue) == CL_SUCCESS)
+        busy.emplace_back(queue);
+  }
+  for (cl_command_queue queue : busy)
+    api(id).clFinish(queue);
+  check(session().memory.free(session().context, address), "free memory");
+}
+
+void OpenClDevice::retainNative(NativeObject kind, void *object) {
+  check(kind == NativeObject::Context ? api(id).clRetainContext(static_cast<cl_context>(object))
+        : kind == NativeObject::Stream
+            ? api(id).clRetainCommandQueue(static_cast<cl_command_queue>(object))
+            : api(id).clRetainKernel(static_cast<cl_kernel>(object)),
+        "share a native object");
+}
+
+uint64_t OpenClDevice::now() {
+  cl_ulong deviceTime = 0, hostTime = 0;
+  const auto readTimers = api(id).clGetDeviceAndHostTimer;
+  if (readTimers && readTimers(id, &deviceTime, &hostTime) == CL_SUCCESS)
+    return deviceTime;
+  const std::shared_ptr<Marker> marker = createStream(true)->mark(true);
+  marker->wait();
+  return marker->nanoseconds();
+}
+
+} // namespace dpcxx::runtime::opencl

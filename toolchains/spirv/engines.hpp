@@ -1,0 +1,25 @@
+// The two ways from legalised IR to SPIR-V, and the way back.
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace dpcxx::spirv {
+
+/// LLVM's back end, which also gives the optimiser its costs and address spaces.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine();
+
+/// Leaves only the attributes, flags and metadata that SPIR-V can say. These are also the ones
+/// that a translator of an older LLVM can read.
+void keepOnlyExpressible(llvm::Module &, bool allowContraction);
+
+/// Runs SPIRV-LLVM-Translator's `llvm-spirv` on the input, and returns its output.
+llvm::Expected<std::string> runTranslator(llvm::StringRef program,
+                                          llvm::ArrayRef<std::string> arguments,
+                                          llvm::StringRef input);
+
+llvm::Expected<std::string> emitWithTranslator(llvm::Module &, llvm::StringRef program,
+                                               llvm::ArrayRef<std::string> userArguments);
+
+} // namespace dpcxx::spirv

@@ -1,0 +1,165 @@
+#include "toolchains/spirv/entry_points.hpp"
+
+#include "runtime/abi/image_table.hpp"
+#include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/device/image_tools.hpp"
+#include "toolchains/spirv/instructions.hpp"
+#include "wrapper/kernel_record.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace dpcxx::spirv {
+
+namespace {
+enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParameter };
+constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
+constexpr StringRef SubGroupSizeBuiltin = "__dpcxx_required_sub_group_size";
+} // namespace
+
+static void passByValue(Argument &argument, uint64_t size) {
+  LLVMContext &context = argument.getContext();
+  Type *words = ArrayType::get(Type::getInt64Ty(context), size / 8);
+  AttrBuilder attributes(context);
+  attributes.addByValAttr(StructType::create({words}, "argument")).addAlignmentAttr(8);
+  argument.addAttrs(attributes.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly));
+}
+
+static void setSizes(Function &entry, StringRef kind, ArrayRef<uint32_t> sizes) {
+  if (sizes.front() == 0)
+    return;
+  IRBuilder<> builder(entry.getContext());
+  SmallVector<Metadata *> operands;
+  for (const uint32_t size : sizes)
+    operands.push_back(ConstantAsMetadata::get(builder.getInt32(std::max(size, 1u))));
+  entry.setMetadata(kind, MDNode::get(entry.getContext(), operands));
+}
+
+static void buildEntryPoint(Function &body) {
+  const KernelRecord record = *getKernelRecord(body);
+  IRBuilder<> builder(body.getContext());
+  SmallVector<Type *> parameters(2, builder.getPtrTy(Private));
+  if (record.flags & abi::UsesLocalMemory)
+    parameters.push_back(builder.getPtrTy(Local));
+  Function &entry = *Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
+                                      Function::ExternalLinkage, "", body.getParent());
+  entry.takeName(&body);
+  entry.setCallingConv(CallingConv::SPIR_KERNEL);
+  entry.addFnAttrs(AttrBuilder(body.getContext(), body.getAttributes().getFnAttrs()));
+  entry.removeFnAttr(Attribute::Memory);
+  setKernelRecord(entry, record);
+  setSizes(entry, "reqd_work_group_size", record.requiredWorkGroupSize);
+  setSizes(entry, "intel_reqd_sub_group_size", record.requiredSubGroupSize);
+  passByValue(*entry.getArg(ClosureParameter), abi::spirVClosureSize(record.closureSize));
+  passByValue(*entry.getArg(LaunchParameter), sizeof(abi::SpirVLaunch));
+  if (entry.arg_size() > LocalMemoryParameter)
+    entry.addParamAttr(LocalMemoryParameter,
+                       Attribute::getWithAlignment(body.getContext(), Align(128)));
+
+  // Drivers promise no alignment for arguments and may share them between work-items. The
+  // optimiser removes this copy unless the closure is written to or needs more alignment.
+  builder.SetInsertPoint(BasicBlock::Create(body.getContext(), "", &entry));
+  AllocaInst *closure = builder.CreateAlloca(entry.getParamByValType(ClosureParameter));
+  closure->setAlignment(Align(std::max(record.closureAlignment, 8u)));
+  builder.CreateMemCpy(closure, closure->getAlign(), entry.getArg(ClosureParameter), Align(8),
+                       record.closureSize);
+  Value *closurePointer = builder.CreateAddrSpaceCast(closure, body.getArg(0)->getType());
+  Value *launch =
+      builder.CreateAddrSpaceCast(entry.getArg(LaunchParameter), body.getArg(1)->getType());
+  builder.CreateCall(&body, {closurePointer, launch})->setCallingConv(body.getCallingConv());
+  builder.CreateRetVoid();
+
+  clearKernelRecord(body);
+  body.setLinkage(Function::InternalLinkage);
+  body.setComdat(nullptr);
+  body.removeFnAttr(Attribute::NoInline);
+  body.addFnAttr(Attribute::AlwaysInline);
+}
+
+void buildEntryPoints(Module &module) {
+  for (Function *kernel : kernelsOf(module))
+    buildEntryPoint(*kernel);
+}
+
+Error lowerKernelBuiltins(Module &module) {
+  if (Error error = inlineIntoKernels(module, [](const Function &function) {
+        return function.getName() == LocalMemoryBuiltin ||
+               function.getName() == SubGroupSizeBuiltin;
+      }))
+    return error;
+  for (CallInst *call : callsTo(module, LocalMemoryBuiltin)) {
+    Function &entry = *call->getFunction();
+    if (entry.arg_size() <= LocalMemoryParameter)
+      return createStringError("kernel '" + entry.getName() +
+                               "' uses local memory, but its record does not say so");
+    replace(*call, IRBuilder<>(call).CreateAddrSpaceCast(entry.getArg(LocalMemoryParameter),
+                                                         call->getType()));
+  }
+  for (CallInst *call : callsTo(module, SubGroupSizeBuiltin)) {
+    const uint32_t size = getKernelRecord(*call->getFunction())->requiredSubGroupSize;
+    replace(*call, ConstantInt::get(call->getType(), std::max(size, 1u)));
+  }
+  return lowerLocalAllocations(module, [&](CallInst &call, uint64_t size, Align alignment) {
+    Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);
+    auto *variable =
+        new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+                           "local", nullptr, GlobalValue::NotThreadLocal, Local);
+    variable->setAlignment(alignment);
+    return ConstantExpr::getAddrSpaceCast(variable, call.getType());
+  });
+}
+
+static Value *isIn(AddressSpace space, StringRef spaceName, CallInst &query) {
+  IRBuilder<> builder(&query);
+  Value *pointer = query.getArgOperand(0);
+  const unsigned known = getUnderlyingObject(pointer, 0)->getType()->getPointerAddressSpace();
+  if (known != Generic)
+    return builder.getInt1(known == space);
+  constexpr int WorkgroupStorage = 4, CrossWorkgroupStorage = 5, FunctionStorage = 7;
+  const int storage = space == Local    ? WorkgroupStorage
+                      : space == Global ? CrossWorkgroupStorage
+                                        : FunctionStorage;
+  return builder.CreateIsNotNull(emitInstruction(builder, "GenericCastToPtrExplicit_To" + spaceName,
+                                                 builder.getPtrTy(space),
+                                                 {pointer, builder.getInt32(storage)}));
+}
+
+void lowerAddressSpaceQueries(Module &module) {
+  const std::pair<AddressSpace, StringRef> spaces[] = {
+      {Local, "Local"}, {Global, "Global"}, {Private, "Private"}};
+  for (const auto &[space, name] : spaces)
+    for (CallInst *call : callsTo(module, "__dpcxx_is_" + name.lower()))
+      replace(*call, isIn(space, name, *call));
+}
+
+static bool isTrap(const Function &function) {
+  return is_contained({Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
+                      function.getIntrinsicID());
+}
+
+Error lowerTraps(Module &module) {
+  if (Error error = inlineIntoKernels(module, isTrap))
+    return error;
+  for (Function *entry : kernelsOf(module))
+    for (BasicBlock &block : *entry) {
+      const auto trap = find_if(block, [](Instruction &instruction) {
+        auto *call = dyn_cast<IntrinsicInst>(&instruction);
+        return call && isTrap(*call->getCalledFunction());
+      });
+      if (trap == block.end())
+        continue;
+      changeToUnreachable(&*trap);
+      block.getTerminator()->eraseFromParent();
+      IRBuilder<> builder(&block);
+      Value *slot =
+          addBytes(builder, entry->getArg(LaunchParameter), offsetof(abi::SpirVLaunch, trapped));
+      builder.CreateStore(builder.getInt32(1), builder.CreateLoad(builder.getPtrTy(Global), slot));
+      builder.CreateRetVoid();
+    }
+  return Error::success();
+}
+
+} // namespace dpcxx::spirv

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Error.h>
+
+namespace dpcxx::spirv {
+
+/// Wraps each kernel in the entry point that runtime/abi/spirv_entry.hpp describes.
+void buildEntryPoints(llvm::Module &);
+
+/// Lowers the built-ins whose value comes from the entry point: local memory and sub-group size.
+llvm::Error lowerKernelBuiltins(llvm::Module &);
+
+/// Answers `__dpcxx_is_local` and its kin, from the IR where it shows the address space.
+void lowerAddressSpaceQueries(llvm::Module &);
+
+/// Makes each trap tell the host and leave the kernel. Comes after optimising, since the
+/// optimiser knows that a trap is rare and does not know this of a return.
+llvm::Error lowerTraps(llvm::Module &);
+
+} // namespace dpcxx::spirv
