@@ -71,14 +71,14 @@ template <int Dimensions, typename Visitor>
 void for_each_id(const range<Dimensions> &extent, const Visitor &visit) {
   for (size_t i = 0; i < extent[0]; ++i)
     if constexpr (Dimensions == 1)
-      visit(id<1>(i));
+      visit(id<Dimensions>(i));
     else
       for (size_t j = 0; j < extent[1]; ++j)
         if constexpr (Dimensions == 2)
-          visit(id<2>(i, j));
+          visit(id<Dimensions>(i, j));
         else
           for (size_t k = 0; k < extent[2]; ++k)
-            visit(id<3>(i, j, k));
+            visit(id<Dimensions>(i, j, k));
 }
 
 } // namespace detail

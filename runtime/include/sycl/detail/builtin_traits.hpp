@@ -69,22 +69,29 @@ using common_t =
 template <typename... Arguments>
 using float_result = as_float<typename common_number<Arguments...>::type>;
 
+template <typename Result, typename... Arguments> struct elementwise {
+  using T = widened<element_t<Result>>;
+  template <typename> using parameter = T;
+
+  template <T Function(parameter<Arguments>...)>
+  __attribute__((always_inline)) static Result apply(Arguments... arguments) {
+    if constexpr (is_vector<Result>) {
+      Result result{};
+      for (int i = 0; i < shape<Result>::size; ++i)
+        result[i] = Function(at<element_t<Result>>(arguments, i)...);
+      return result;
+    } else {
+      return Function(static_cast<T>(arguments)...);
+    }
+  }
+};
+
 } // namespace sycl::detail
 
 /// Defines `name`, which applies the scalar `function` to each element. `as_result` is one of the
-/// aliases above.
+/// aliases above. It is expanded a hundred times, so it is as short as can be.
 #define DPCXX_ELEMENTWISE(name, arity, as_result, function)                                        \
-  template <typename... A>                                                                         \
-  ::sycl::detail::as_result<::sycl::detail::common_t<arity, A...>> name(A... a) {                  \
-    using namespace ::sycl::detail;                                                                \
-    using R = as_result<common_t<arity, A...>>;                                                    \
-    using T = element_t<R>;                                                                        \
-    if constexpr (is_vector<R>) {                                                                  \
-      R result{};                                                                                  \
-      for (int i = 0; i < shape<R>::size; ++i)                                                     \
-        result[i] = function(static_cast<widened<T>>(at<T>(a, i))...);                             \
-      return result;                                                                               \
-    } else {                                                                                       \
-      return function(static_cast<widened<T>>(a)...);                                              \
-    }                                                                                              \
+  template <typename... A, typename R = detail::as_result<detail::common_t<arity, A...>>>          \
+  R name(A... a) {                                                                                 \
+    return detail::elementwise<R, A...>::template apply<detail::function>(a...);                   \
   }
