@@ -1,0 +1,166 @@
+// LLVM 22 drops the order and the scope of `atomicrmw` on this target, and emits a relaxed `atom`
+// for the whole GPU. So orders become fences around a relaxed access, and the system scope is
+// written in PTX. The rest stays in IR, where the address space of the object can be inferred.
+#include "runtime/devicelib/nvptx/settings.hpp"
+
+#include <sycl/detail/builtins.hpp>
+
+using namespace dpcxx::builtin;
+using namespace dpcxx::nvptx;
+
+namespace {
+
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+
+void fence(Order order, Scope scope) {
+  if (order == Order::Relaxed || scope == Scope::WorkItem)
+    return;
+  if (order != Order::SequentiallyConsistent && hasMemoryModel()) {
+    if (scope == Scope::System)
+      asm volatile("fence.acq_rel.sys;" ::: "memory");
+    else if (scope == Scope::Device)
+      asm volatile("fence.acq_rel.gpu;" ::: "memory");
+    else
+      asm volatile("fence.acq_rel.cta;" ::: "memory");
+  } else if (scope == Scope::System) {
+    __nvvm_membar_sys();
+  } else if (scope == Scope::Device) {
+    __nvvm_membar_gl();
+  } else {
+    __nvvm_membar_cta();
+  }
+}
+
+template <typename Access> auto ordered(AtomicOp op, Order order, Scope scope, Access access) {
+  if (order == Order::SequentiallyConsistent || (order != Order::Acquire && op != AtomicOp::Load))
+    fence(order, scope);
+  const auto result = access();
+  if (order != Order::Relaxed && order != Order::Release && op != AtomicOp::Store)
+    fence(Order::Acquire, scope);
+  return result;
+}
+
+bool needsSystemScope(const void *object, Scope scope) {
+  return scope == Scope::System && hasSystemAtomics() && !__nvvm_isspacep_shared(object);
+}
+
+#define DPCXX_SYSTEM_ATOMIC(instruction, constraint)                                               \
+  asm volatile("atom.sys." instruction " %0, [%1], %2;"                                            \
+               : "=" constraint(operand)                                                           \
+               : "l"(object), constraint(operand)                                                  \
+               : "memory");                                                                        \
+  return operand
+
+#define DPCXX_SYSTEM_UPDATE(Type, bits, constraint)                                                \
+  Type systemUpdate(Type *object, AtomicOp op, Type operand) {                                     \
+    switch (op) {                                                                                  \
+    case AtomicOp::Add:                                                                            \
+      DPCXX_SYSTEM_ATOMIC("add.u" bits, constraint);                                               \
+    case AtomicOp::And:                                                                            \
+      DPCXX_SYSTEM_ATOMIC("and.b" bits, constraint);                                               \
+    case AtomicOp::Or:                                                                             \
+      DPCXX_SYSTEM_ATOMIC("or.b" bits, constraint);                                                \
+    case AtomicOp::Xor:                                                                            \
+      DPCXX_SYSTEM_ATOMIC("xor.b" bits, constraint);                                               \
+    case AtomicOp::Min:                                                                            \
+      DPCXX_SYSTEM_ATOMIC("min.s" bits, constraint);                                               \
+    case AtomicOp::Max:                                                                            \
+      DPCXX_SYSTEM_ATOMIC("max.s" bits, constraint);                                               \
+    case AtomicOp::UnsignedMin:                                                                    \
+      DPCXX_SYSTEM_ATOMIC("min.u" bits, constraint);                                               \
+    case AtomicOp::UnsignedMax:                                                                    \
+      DPCXX_SYSTEM_ATOMIC("max.u" bits, constraint);                                               \
+    default:                                                                                       \
+      DPCXX_SYSTEM_ATOMIC("exch.b" bits, constraint);                                              \
+    }                                                                                              \
+  }
+DPCXX_SYSTEM_UPDATE(uint32_t, "32", "r")
+DPCXX_SYSTEM_UPDATE(uint64_t, "64", "l")
+float systemAdd(float *object, float operand) { DPCXX_SYSTEM_ATOMIC("add.f32", "f"); }
+double systemAdd(double *object, double operand) { DPCXX_SYSTEM_ATOMIC("add.f64", "d"); }
+
+template <typename T> T integerAccess(T *object, AtomicOp op, T operand, Scope scope) {
+  if (op == AtomicOp::Load)
+    return __atomic_load_n(object, __ATOMIC_RELAXED);
+  if (op == AtomicOp::Store) {
+    __atomic_store_n(object, operand, __ATOMIC_RELAXED);
+    return operand;
+  }
+  if (needsSystemScope(object, scope))
+    return systemUpdate(object, op, operand);
+  auto *const signedObject = reinterpret_cast<__make_signed(T) *>(object);
+  switch (op) {
+  case AtomicOp::Add:
+    return __atomic_fetch_add(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::And:
+    return __atomic_fetch_and(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Or:
+    return __atomic_fetch_or(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Xor:
+    return __atomic_fetch_xor(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Min:
+    return __atomic_fetch_min(signedObject, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Max:
+    return __atomic_fetch_max(signedObject, operand, __ATOMIC_RELAXED);
+  case AtomicOp::UnsignedMin:
+    return __atomic_fetch_min(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::UnsignedMax:
+    return __atomic_fetch_max(object, operand, __ATOMIC_RELAXED);
+  default:
+    return __atomic_exchange_n(object, operand, __ATOMIC_RELAXED);
+  }
+}
+
+template <typename Bits, typename T>
+T floatingAccess(T *object, AtomicOp op, T operand, Scope scope) {
+  switch (op) {
+  case AtomicOp::Add:
+    return needsSystemScope(object, scope) ? systemAdd(object, operand)
+                                           : __atomic_fetch_add(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Min:
+    return __atomic_fetch_min(object, operand, __ATOMIC_RELAXED);
+  case AtomicOp::Max:
+    return __atomic_fetch_max(object, operand, __ATOMIC_RELAXED);
+  default:
+    return __builtin_bit_cast(T, integerAccess(reinterpret_cast<Bits *>(object), op,
+                                               __builtin_bit_cast(Bits, operand), scope));
+  }
+}
+
+template <typename T>
+T compareExchange(T *object, T expected, T desired, Order order, Scope scope) {
+  return ordered(AtomicOp::Exchange, order, scope, [&] {
+    __atomic_compare_exchange_n(object, &expected, desired, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
+    return expected;
+  });
+}
+
+#pragma clang attribute pop
+
+} // namespace
+
+// Callers nearly always pass constants, which reduce each function to an instruction or two.
+extern "C" {
+
+void __dpcxx_fence(Order order, Scope scope) noexcept { fence(order, scope); }
+
+#define DPCXX_DEFINE_ATOMIC(suffix, Type, access)                                                  \
+  Type __dpcxx_atomic_##suffix(Type *object, AtomicOp op, Type operand, Order order,               \
+                               Scope scope) noexcept {                                             \
+    return ordered(op, order, scope, [&] { return access(object, op, operand, scope); });          \
+  }
+DPCXX_DEFINE_ATOMIC(u32, uint32_t, integerAccess)
+DPCXX_DEFINE_ATOMIC(u64, uint64_t, integerAccess)
+DPCXX_DEFINE_ATOMIC(f32, float, floatingAccess<uint32_t>)
+DPCXX_DEFINE_ATOMIC(f64, double, floatingAccess<uint64_t>)
+
+uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
+                                      Order order, Scope scope) noexcept {
+  return compareExchange(object, expected, desired, order, scope);
+}
+uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
+                                      Order order, Scope scope) noexcept {
+  return compareExchange(object, expected, desired, order, scope);
+}
+}

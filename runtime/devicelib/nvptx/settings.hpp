@@ -1,0 +1,17 @@
+// Facts about the build that the step `ptx` turns into constants.
+#pragma once
+
+namespace dpcxx::nvptx {
+
+/// Clang 22 takes its own built-in of this name for one that never returns.
+int setting(const char *name) noexcept __asm__("__nvvm_reflect");
+
+/// Whether fences are weaker than `membar`, as they can be from sm_70 on.
+[[gnu::always_inline]] inline bool hasMemoryModel() { return setting("__CUDA_ARCH") >= 700; }
+
+/// Whether atomics can reach the whole system, as they can from sm_60 on.
+[[gnu::always_inline]] inline bool hasSystemAtomics() { return setting("__CUDA_ARCH") >= 600; }
+
+[[gnu::always_inline]] inline bool isFastMath() { return setting("__DPCXX_FAST_MATH") != 0; }
+
+} // namespace dpcxx::nvptx

@@ -1,0 +1,113 @@
+// Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp.
+#include <sycl/detail/builtins.hpp>
+
+using dpcxx::builtin::Shuffle;
+
+extern "C" {
+// The step `ptx` reads these from the kernel's `abi::GridPart`, for the axes 1 and 2.
+uint32_t __dpcxx_nvptx_first_group(int axis) DPCXX_PURE;
+uint32_t __dpcxx_nvptx_group_count(int axis) DPCXX_PURE;
+
+/// CUDA's dynamic shared memory.
+extern __attribute__((address_space(3), aligned(128))) char __dpcxx_nvptx_local_memory[];
+}
+
+namespace {
+
+constexpr uint32_t WarpSize = 32;
+/// Lanes that have exited or were never launched do not count, so this suits partial warps too.
+constexpr uint32_t AllLanes = ~0U;
+
+[[gnu::always_inline]] uint32_t pick(int axis, uint32_t x, uint32_t y, uint32_t z) {
+  return axis == 0 ? x : axis == 1 ? y : z;
+}
+
+[[gnu::always_inline]] uint32_t localId(int axis) {
+  return pick(axis, __nvvm_read_ptx_sreg_tid_x(), __nvvm_read_ptx_sreg_tid_y(),
+              __nvvm_read_ptx_sreg_tid_z());
+}
+
+[[gnu::always_inline]] uint32_t localSize(int axis) {
+  return pick(axis, __nvvm_read_ptx_sreg_ntid_x(), __nvvm_read_ptx_sreg_ntid_y(),
+              __nvvm_read_ptx_sreg_ntid_z());
+}
+
+[[gnu::always_inline]] uint32_t groupId(int axis) {
+  return pick(axis, __nvvm_read_ptx_sreg_ctaid_x(),
+              __nvvm_read_ptx_sreg_ctaid_y() + __dpcxx_nvptx_first_group(1),
+              __nvvm_read_ptx_sreg_ctaid_z() + __dpcxx_nvptx_first_group(2));
+}
+
+[[gnu::always_inline]] uint32_t workGroupSize() {
+  return localSize(0) * localSize(1) * localSize(2);
+}
+
+} // namespace
+
+// Inlined at every level: the axis is nearly always a constant.
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
+extern "C" {
+
+size_t __dpcxx_global_id(int axis) noexcept {
+  return size_t{groupId(axis)} * localSize(axis) + localId(axis);
+}
+size_t __dpcxx_local_id(int axis) noexcept { return localId(axis); }
+size_t __dpcxx_group_id(int axis) noexcept { return groupId(axis); }
+size_t __dpcxx_local_size(int axis) noexcept { return localSize(axis); }
+size_t __dpcxx_group_count(int axis) noexcept {
+  return pick(axis, __nvvm_read_ptx_sreg_nctaid_x(), __dpcxx_nvptx_group_count(1),
+              __dpcxx_nvptx_group_count(2));
+}
+
+uint32_t __dpcxx_sub_group_id() noexcept {
+  return ((localId(2) * localSize(1) + localId(1)) * localSize(0) + localId(0)) / WarpSize;
+}
+uint32_t __dpcxx_sub_group_count() noexcept { return (workGroupSize() + WarpSize - 1) / WarpSize; }
+uint32_t __dpcxx_sub_group_local_id() noexcept { return __nvvm_read_ptx_sreg_laneid(); }
+uint32_t __dpcxx_sub_group_size() noexcept {
+  const uint32_t rest = workGroupSize() % WarpSize;
+  return rest != 0 && __dpcxx_sub_group_id() == workGroupSize() / WarpSize ? rest : WarpSize;
+}
+uint32_t __dpcxx_sub_group_max_size() noexcept { return WarpSize; }
+
+void __dpcxx_work_group_barrier() noexcept { __syncthreads(); }
+void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(AllLanes); }
+
+uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
+  constexpr int LastLane = WarpSize - 1;
+  switch (kind) {
+  case Shuffle::Index:
+    return __nvvm_shfl_sync_idx_i32(AllLanes, value, operand, LastLane);
+  case Shuffle::Up:
+    return __nvvm_shfl_sync_up_i32(AllLanes, value, operand, 0);
+  case Shuffle::Down:
+    return __nvvm_shfl_sync_down_i32(AllLanes, value, operand, LastLane);
+  case Shuffle::Xor:
+    return __nvvm_shfl_sync_bfly_i32(AllLanes, value, operand, LastLane);
+  }
+  __builtin_unreachable();
+}
+uint64_t __dpcxx_ballot(bool predicate) noexcept {
+  return __nvvm_vote_ballot_sync(AllLanes, predicate);
+}
+
+void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_nvptx_local_memory; }
+bool __dpcxx_is_local(const void *address) noexcept { return __nvvm_isspacep_shared(address); }
+bool __dpcxx_is_global(const void *address) noexcept { return __nvvm_isspacep_global(address); }
+bool __dpcxx_is_private(const void *address) noexcept { return __nvvm_isspacep_local(address); }
+
+// Unlike LLVM's intrinsics, assembly keeps its order with every memory access.
+uint64_t __dpcxx_clock_work_group() noexcept {
+  uint64_t cycles;
+  asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles) : : "memory");
+  return cycles;
+}
+uint64_t __dpcxx_clock_realtime() noexcept {
+  uint64_t nanoseconds;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds) : : "memory");
+  return nanoseconds;
+}
+uint64_t __dpcxx_clock_sub_group() noexcept { return __dpcxx_clock_work_group(); }
+uint64_t __dpcxx_clock_device() noexcept { return __dpcxx_clock_realtime(); }
+}
+#pragma clang attribute pop

@@ -1,0 +1,163 @@
+// The step `ptx`: from one image to the assembly that ptxas and the CUDA driver take.
+#include "toolchains/device/image_tools.hpp"
+#include "toolchains/nvptx/entry_points.hpp"
+#include "toolchains/nvptx/libraries.hpp"
+#include "toolchains/nvptx/machine.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+
+namespace dpcxx::nvptx {
+
+namespace {
+
+Settings settingsOf(const Step &step) {
+  Settings settings = {.architecture = step.value("arch"),
+                       .fastMath = step.has("fast-math"),
+                       .approximateDivide = step.has("approximate-divide"),
+                       .approximateSqrt = step.has("approximate-sqrt")};
+  llvm::StringRef number = settings.architecture;
+  if (number.consume_front("sm_"))
+    number.consumeInteger(10, settings.capability);
+  return settings;
+}
+
+void retargetFunctions(llvm::Module &module, const Settings &settings) {
+  for (llvm::Function &function : module) {
+    if (function.isIntrinsic())
+      continue;
+    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu", "frame-pointer"})
+      function.removeFnAttr(attribute);
+    if (settings.fastMath)
+      function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  }
+}
+
+/// ptxas does not optimise code that has DWARF sections, so optimised code keeps only its lines.
+void keepOnlyLineDirectives(llvm::Module &module) {
+  llvm::NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu");
+  if (!units)
+    return;
+  llvm::stripNonLineTableDebugInfo(module);
+  llvm::DebugInfoFinder found;
+  found.processModule(module);
+  units->clearOperands();
+  llvm::DenseMap<llvm::DICompileUnit *, llvm::DICompileUnit *> replacements;
+  for (llvm::DICompileUnit *unit : found.compile_units()) {
+    replacements[unit] = llvm::DICompileUnit::getDistinct(
+        module.getContext(), unit->getSourceLanguage(), unit->getFile(), unit->getProducer(), true,
+        "", 0, "", llvm::DICompileUnit::DebugDirectivesOnly, nullptr, nullptr, nullptr, nullptr,
+        nullptr, 0, false, false, llvm::DICompileUnit::DebugNameTableKind::None, false, "", "");
+    units->addOperand(replacements[unit]);
+  }
+  for (llvm::DISubprogram *subprogram : found.subprograms())
+    if (llvm::DICompileUnit *unit = replacements.lookup(subprogram->getUnit()))
+      subprogram->replaceUnit(unit);
+}
+
+/// A call costs a GPU far more than code size does: it forces the closure and private arrays into
+/// memory, and hides address spaces.
+void inlineWhereFree(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !function.hasKernelCallingConv() &&
+        !function.hasFnAttribute(llvm::Attribute::NoInline) &&
+        (function.hasOneUse() || function.getName().starts_with("__dpcxx_")))
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+/// Brings the user's code into its kernels, where the origin of each pointer shows.
+llvm::Error flattenKernels(llvm::Module &module, llvm::TargetMachine &machine) {
+  inlineWhereFree(module);
+  if (llvm::Error error = runPasses(module, &machine,
+                                    "always-inline,cgscc(inline,function(sroa,early-cse,"
+                                    "simplifycfg,instcombine<no-verify-fixpoint>)),"
+                                    "globaldce"))
+    return error;
+  for (llvm::Function *kernel : kernelsOf(module))
+    markArgumentPointersGlobal(*kernel, GlobalAddressSpace);
+  return llvm::Error::success();
+}
+
+class ImageCompiler {
+public:
+  ImageCompiler(const Step &step, llvm::Module &module, llvm::TargetMachine &machine,
+                const Settings &settings)
+      : step(step), module(module), machine(machine), settings(settings),
+        optimize(optimizationLevelOf(module) != llvm::OptimizationLevel::O0),
+        relocatable(step.has("relocatable")) {}
+
+  llvm::Expected<std::string> compile() {
+    for (const auto stage : {&ImageCompiler::prepareKernels, &ImageCompiler::resolveBuiltins,
+                             &ImageCompiler::finishModule})
+      if (llvm::Error error = (this->*stage)())
+        return error;
+    return emitCode(module, machine, llvm::CodeGenFileType::AssemblyFile);
+  }
+
+private:
+  llvm::Error prepareKernels() {
+    module.setTargetTriple(machine.getTargetTriple());
+    module.setDataLayout(machine.createDataLayout());
+    if (optimize)
+      keepOnlyLineDirectives(module);
+    createEntryPoints(module);
+    retargetFunctions(module, settings);
+    if (llvm::Error error = allocateStaticLocalMemory(module))
+      return error;
+    return optimize ? flattenKernels(module, machine) : llvm::Error::success();
+  }
+
+  llvm::Error resolveBuiltins() {
+    if (llvm::Error error =
+            linkLibraries(module, step.value("library"), step.value("libdevice"), settings))
+      return error;
+    retargetFunctions(module, settings);
+    if (optimize)
+      inlineWhereFree(module);
+    if (llvm::Error error = runPasses(module, &machine, "always-inline"))
+      return error;
+    // A relocatable module keeps its external functions, which no kernel's parameters can serve.
+    if (!relocatable)
+      if (llvm::Error error = inlineIntoKernels(module, readsGridPart))
+        return error;
+    for (llvm::Function *kernel : kernelsOf(module))
+      resolveLaunchQueries(*kernel);
+    return llvm::Error::success();
+  }
+
+  llvm::Error finishModule() {
+    // Like nvcc, this has one level of optimisation. Knowing address spaces first lets it tell
+    // local from global memory.
+    if (llvm::Error error = runPasses(
+            module, &machine, optimize ? "function(infer-address-spaces),default<O3>" : "globaldce",
+            optimize))
+      return error;
+    return relocatable ? llvm::Error::success() : checkNothingIsUndefined(module);
+  }
+
+  const Step &step;
+  llvm::Module &module;
+  llvm::TargetMachine &machine;
+  const Settings &settings;
+  const bool optimize, relocatable;
+};
+
+llvm::Error runPtx(Step &step) {
+  llvm::LLVMContext context;
+  auto module = loadOnlyInput(step, context);
+  if (!module)
+    return module.takeError();
+  if (llvm::Error error = applyInlineThreshold(step))
+    return error;
+  const Settings settings = settingsOf(step);
+  auto machine = createMachine(**module, settings);
+  if (!machine)
+    return machine.takeError();
+  auto ptx = ImageCompiler(step, **module, **machine, settings).compile();
+  return ptx ? step.write("output", *ptx) : ptx.takeError();
+}
+
+const StepRegistration registration("ptx", runPtx);
+
+} // namespace
+
+} // namespace dpcxx::nvptx
