@@ -1,0 +1,1 @@
+dpcxx_device_library(native_cpu -fPIC -fno-stack-protector)

@@ -1,0 +1,100 @@
+#include <sycl/detail/builtins.hpp>
+
+using namespace dpcxx::builtin;
+
+namespace {
+
+/// Calls `action` with the weakest of two orders that serves. The order of an atomic instruction
+/// is part of the instruction, and the orders in between cost the same on a CPU.
+template <typename Action> auto withOrder(Order order, Action action) {
+  return order == Order::Relaxed ? action.template operator()<__ATOMIC_RELAXED>()
+                                 : action.template operator()<__ATOMIC_SEQ_CST>();
+}
+
+template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order order) {
+  using Signed = __make_signed(T);
+  return withOrder(order, [=]<int Model>() -> T {
+    switch (op) {
+    case AtomicOp::Load:
+      return __atomic_load_n(object, Model);
+    case AtomicOp::Store:
+      __atomic_store_n(object, operand, Model);
+      return operand;
+    case AtomicOp::Exchange:
+      return __atomic_exchange_n(object, operand, Model);
+    case AtomicOp::Add:
+      return __atomic_fetch_add(object, operand, Model);
+    case AtomicOp::And:
+      return __atomic_fetch_and(object, operand, Model);
+    case AtomicOp::Or:
+      return __atomic_fetch_or(object, operand, Model);
+    case AtomicOp::Xor:
+      return __atomic_fetch_xor(object, operand, Model);
+    case AtomicOp::Min:
+      return __atomic_fetch_min(reinterpret_cast<Signed *>(object), Signed(operand), Model);
+    case AtomicOp::Max:
+      return __atomic_fetch_max(reinterpret_cast<Signed *>(object), Signed(operand), Model);
+    case AtomicOp::UnsignedMin:
+      return __atomic_fetch_min(object, operand, Model);
+    case AtomicOp::UnsignedMax:
+      return __atomic_fetch_max(object, operand, Model);
+    }
+    __builtin_unreachable();
+  });
+}
+
+template <typename Bits, typename T>
+T floatingAtomic(T *object, AtomicOp op, T operand, Order order) {
+  if (op == AtomicOp::Load || op == AtomicOp::Store || op == AtomicOp::Exchange)
+    return __builtin_bit_cast(T, integerAtomic(reinterpret_cast<Bits *>(object), op,
+                                               __builtin_bit_cast(Bits, operand), order));
+  return withOrder(order, [=]<int Model>() {
+    return op == AtomicOp::Add   ? __atomic_fetch_add(object, operand, Model)
+           : op == AtomicOp::Min ? __atomic_fetch_min(object, operand, Model)
+                                 : __atomic_fetch_max(object, operand, Model);
+  });
+}
+
+template <typename T> T compareExchange(T *object, T expected, T desired, Order order) {
+  withOrder(order, [&]<int Model>() {
+    return __atomic_compare_exchange_n(object, &expected, desired, false, Model, Model);
+  });
+  return expected;
+}
+
+} // namespace
+
+uint32_t __dpcxx_atomic_u32(uint32_t *object, AtomicOp op, uint32_t operand, Order order,
+                            Scope) noexcept {
+  return integerAtomic(object, op, operand, order);
+}
+uint64_t __dpcxx_atomic_u64(uint64_t *object, AtomicOp op, uint64_t operand, Order order,
+                            Scope) noexcept {
+  return integerAtomic(object, op, operand, order);
+}
+float __dpcxx_atomic_f32(float *object, AtomicOp op, float operand, Order order, Scope) noexcept {
+  return floatingAtomic<uint32_t>(object, op, operand, order);
+}
+double __dpcxx_atomic_f64(double *object, AtomicOp op, double operand, Order order,
+                          Scope) noexcept {
+  return floatingAtomic<uint64_t>(object, op, operand, order);
+}
+
+uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
+                                      Order order, Scope) noexcept {
+  return compareExchange(object, expected, desired, order);
+}
+uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
+                                      Order order, Scope) noexcept {
+  return compareExchange(object, expected, desired, order);
+}
+
+void __dpcxx_fence(Order order, Scope scope) noexcept {
+  // One thread runs a whole work-group.
+  if (order == Order::Relaxed || scope <= Scope::WorkGroup)
+    return;
+  if (order == Order::SequentiallyConsistent)
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  else
+    __atomic_thread_fence(__ATOMIC_ACQ_REL);
+}

@@ -1,0 +1,70 @@
+// Ids, sub-groups and the kinds of memory.
+#include "runtime/devicelib/cpu/primitives.hpp"
+
+using dpcxx::builtin::Shuffle;
+
+static const dpcxx::abi::CpuWorkGroup &group() { return *__dpcxx_item_group(); }
+
+static size_t firstOfSubGroup() { return __dpcxx_item_index() - __dpcxx_sub_group_local_id(); }
+
+static bool isWithin(const void *address, const void *begin, const void *end) {
+  const auto offset = [begin](const void *pointer) {
+    return reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(begin);
+  };
+  return offset(address) < offset(end);
+}
+
+size_t __dpcxx_local_id(int axis) noexcept {
+  return axis == 0 ? __dpcxx_item_x() : axis == 1 ? __dpcxx_item_y() : __dpcxx_item_z();
+}
+size_t __dpcxx_global_id(int axis) noexcept {
+  return group().firstId[axis] + __dpcxx_local_id(axis);
+}
+size_t __dpcxx_group_id(int axis) noexcept { return group().groupId[axis]; }
+size_t __dpcxx_local_size(int axis) noexcept { return group().size[axis]; }
+size_t __dpcxx_group_count(int axis) noexcept { return group().groupCount[axis]; }
+
+uint32_t __dpcxx_sub_group_id() noexcept {
+  return __dpcxx_item_index() / __dpcxx_sub_group_max_size();
+}
+uint32_t __dpcxx_sub_group_count() noexcept {
+  return (group().itemCount + __dpcxx_sub_group_max_size() - 1) / __dpcxx_sub_group_max_size();
+}
+uint32_t __dpcxx_sub_group_local_id() noexcept {
+  return __dpcxx_item_index() % __dpcxx_sub_group_max_size();
+}
+uint32_t __dpcxx_sub_group_size() noexcept {
+  const uint32_t rest = group().itemCount - firstOfSubGroup();
+  return __builtin_elementwise_min(rest, __dpcxx_sub_group_max_size());
+}
+
+// As on NVIDIA's GPUs, an index wraps around, any other source beyond the full size gives the
+// caller's own value, and a work-item that does not exist gives 0.
+uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
+  const uint32_t size = __dpcxx_sub_group_max_size(), lane = __dpcxx_sub_group_local_id();
+  const uint32_t wanted = kind == Shuffle::Index  ? operand % size
+                          : kind == Shuffle::Up   ? lane - operand
+                          : kind == Shuffle::Down ? lane + operand
+                                                  : lane ^ operand;
+  const size_t source = firstOfSubGroup() + (wanted < size ? wanted : lane);
+  const uint32_t result = __dpcxx_item_exchange(value, source);
+  return source < group().itemCount ? result : 0;
+}
+
+uint64_t __dpcxx_ballot(bool predicate) noexcept {
+  const uint64_t votes = __dpcxx_item_votes(predicate, firstOfSubGroup());
+  return votes & (~uint64_t(0) >> (64 - __dpcxx_sub_group_size()));
+}
+
+void *__dpcxx_local_memory() noexcept { return group().localMemory; }
+
+bool __dpcxx_is_local(const void *address) noexcept {
+  return isWithin(address, group().staticLocalMemory, group().localEnd);
+}
+bool __dpcxx_is_private(const void *address) noexcept {
+  return isWithin(address, group().stack, group().stackEnd) ||
+         isWithin(address, group().itemStorage, group().itemStorageEnd);
+}
+bool __dpcxx_is_global(const void *address) noexcept {
+  return !__dpcxx_is_local(address) && !__dpcxx_is_private(address);
+}

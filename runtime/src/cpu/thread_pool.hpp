@@ -1,0 +1,94 @@
+// The threads that run the CPU device's streams. They start when there is work for them, and stay.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace dpcxx::runtime::cpu {
+
+inline constexpr size_t ThreadStackSize = size_t(32) << 20;
+
+uint64_t steadyNanoseconds();
+
+/// The processors that the process may use, or DPCXX_CPU_THREADS.
+unsigned threadLimit();
+
+/// Gives the processor to others until `isDone`, but only for about as long as a sleep would cost.
+template <typename Predicate> bool spinUntil(Predicate isDone) {
+  constexpr uint64_t Patience = 50'000;
+  for (const uint64_t start = steadyNanoseconds(); !isDone(); std::this_thread::yield())
+    if (steadyNanoseconds() - start > Patience)
+      return false;
+  return true;
+}
+
+/// Work for one thread.
+class Task {
+public:
+  virtual ~Task() = default;
+  /// Called with the pool's lock, which it releases while it works.
+  virtual void run(std::unique_lock<std::mutex> &) = 0;
+};
+
+/// Work for all threads.
+class Loop {
+public:
+  virtual void run(uint64_t begin, uint64_t end) = 0;
+
+protected:
+  ~Loop() = default;
+};
+
+class ThreadPool {
+public:
+  static ThreadPool &instance();
+
+  /// Guards the pool and all streams, so that `fork` finds them in a known state.
+  std::unique_lock<std::mutex> lock();
+
+  // These need the lock.
+  void post(std::shared_ptr<Task>);
+  /// The running task should post itself again and return.
+  bool isWantedElsewhere() const { return isForking || !tasks.empty(); }
+  /// Starts a thread if tasks have none, as after `fork`.
+  void ensureProgress();
+  /// Sleeps until the next `announceProgress`.
+  void awaitProgress(std::unique_lock<std::mutex> &);
+  void announceProgress() { progress.notify_all(); }
+
+  /// Runs a loop from a task, with the help of idle threads. The lowest index that has not run is
+  /// always in some thread's hands, so an iteration may wait for an earlier one. For a loop that
+  /// `looksBrief`, no other thread is asked until it proves not to be.
+  void share(Loop &, uint64_t count, bool looksBrief);
+
+  /// What a loop may take before waking a thread pays.
+  static constexpr uint64_t BriefNanoseconds = 20'000;
+
+private:
+  struct SharedLoop;
+
+  ThreadPool();
+  [[noreturn]] void serve();
+  bool helpWithLoop(std::unique_lock<std::mutex> &);
+  void idle(std::unique_lock<std::mutex> &);
+  void recruit(unsigned wanted);
+  void prepareFork();
+  void restartInChild();
+
+  std::mutex mutex;
+  std::condition_variable workArrived, helperLeft, progress;
+  std::deque<std::shared_ptr<Task>> tasks;
+  std::vector<SharedLoop *> loops;
+  /// Changes whenever work arrives.
+  std::atomic<uint64_t> arrivals = 0;
+  unsigned threads = 0, numberedThreads = 0, spinning = 0, sleeping = 0, runningTasks = 0;
+  bool isForking = false;
+};
+
+} // namespace dpcxx::runtime::cpu
