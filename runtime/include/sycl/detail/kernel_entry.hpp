@@ -16,7 +16,7 @@ template <typename Function> struct unnamed_kernel;
 
 #ifdef __SYCL_DEVICE_ONLY__
 /// Where a work-item starts. `Invoker` builds the item and calls the closure.
-template <typename Name, typename Invoker, typename Closure>
+template <typename Name, typename Invoker, typename Closure, typename Function>
 void kernel_entry(const Closure &closure, const dpcxx::abi::LaunchInfo &launch) {
   Invoker::invoke(closure, launch);
 }
@@ -27,7 +27,7 @@ void kernel_entry(const Closure &closure, const dpcxx::abi::LaunchInfo &launch) 
 template <typename Name, typename Invoker, typename Closure, typename Function = Closure>
 DPCXX_HIDDEN dpcxx::abi::KernelHandle &kernel_handle() {
 #ifdef __SYCL_DEVICE_ONLY__
-  (void)&kernel_entry<Name, Invoker, Closure>;
+  (void)&kernel_entry<Name, Invoker, Closure, Function>;
 #endif
   static dpcxx::abi::KernelHandle handle = {nullptr, &__dso_handle, nullptr};
   return handle;

@@ -1,0 +1,78 @@
+#include "toolchains/clang/dependencies.hpp"
+
+#include "phases/files.hpp"
+#include "toolchains/step.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+namespace dpcxx::frontend {
+
+void DependencyRecorder::add(llvm::StringRef path, bool isSystem) {
+  path = llvm::sys::path::remove_leading_dotslash(path);
+  if (seen.insert(path).second)
+    bytes += (isSystem ? 'S' : 'U') + path.str() + '\0';
+}
+
+void DependencyRecorder::attachToASTReader(clang::ASTReader &reader) {
+  if (looksIntoPrecompiledHeader)
+    DependencyCollector::attachToASTReader(reader);
+}
+
+void DependencyRecorder::maybeAddDependency(llvm::StringRef path, bool, bool isSystem,
+                                            bool isModuleFile, bool) {
+  if (!isModuleFile && path != "<built-in>" && path != "<stdin>")
+    add(path, isSystem);
+}
+
+/// Quotes a path as GCC does for make and ninja.
+static std::string quoteForMake(llvm::StringRef path) {
+  std::string quoted;
+  size_t backslashes = 0;
+  for (const char character : path) {
+    if (character == ' ' || character == '\t' || character == '\n')
+      quoted.append(backslashes + 1, '\\');
+    else if (character == '#')
+      quoted += '\\';
+    else if (character == '$')
+      quoted += '$';
+    quoted += character;
+    backslashes = character == '\\' ? backslashes + 1 : 0;
+  }
+  return quoted;
+}
+
+static llvm::Error depfile(Step &step) {
+  // Sorted, because the order of inclusion differs between passes and with the header cache.
+  std::set<std::string> headers;
+  std::string source;
+  for (const std::string &input : step.inputs()) {
+    auto contents = readFile(input);
+    if (!contents)
+      return contents.takeError();
+    for (const llvm::StringRef record : llvm::split((*contents)->getBuffer(), '\0')) {
+      if (record.empty() || (record.front() == 'S' && !step.has("system-headers")))
+        continue;
+      const std::string path = quoteForMake(record.drop_front());
+      if (source.empty())
+        source = path;
+      if (path != source)
+        headers.insert(path);
+    }
+  }
+
+  std::string text = llvm::join(step.values("rule-target"), " ") + ": " + source;
+  for (const std::string &header : headers)
+    text += " \\\n  " + header;
+  text += '\n';
+  if (step.has("phony"))
+    for (const std::string &header : headers)
+      text += header + ":\n";
+  return step.write("output", text);
+}
+
+static const StepRegistration registration("depfile", depfile);
+
+} // namespace dpcxx::frontend

@@ -1,0 +1,28 @@
+// A device module holds kernels, SYCL_EXTERNAL functions, what they reach, and nothing else.
+#pragma once
+
+#include "toolchains/clang/kernels.hpp"
+#include "toolchains/clang/pass.hpp"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+namespace clang {
+class CodeGenerator;
+class CodeGenOptions;
+class CompilerInstance;
+} // namespace clang
+
+namespace dpcxx::frontend {
+
+/// What `SYCL_EXTERNAL` attaches to a function.
+inline constexpr llvm::StringLiteral ExternalAnnotation = "dpcxx.external";
+
+/// To be called before the code generator is made.
+void configureDeviceCodeGeneration(clang::CodeGenOptions &);
+
+/// Hands the generator what device code needs, completes the module through `finish`, checks it
+/// and puts it into the form that the device link takes.
+void generateDeviceModule(clang::CompilerInstance &, clang::CodeGenerator &, const OffloadedCode &,
+                          const PassOptions &, llvm::function_ref<bool()> finish);
+
+} // namespace dpcxx::frontend

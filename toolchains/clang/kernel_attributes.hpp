@@ -1,0 +1,22 @@
+// The attributes of SYCL kernels, which stock Clang does not know.
+#pragma once
+
+#include "wrapper/kernel_record.hpp"
+
+namespace clang {
+class CompilerInstance;
+class FunctionDecl;
+} // namespace clang
+
+namespace dpcxx::frontend {
+
+/// Teaches the spellings to every Clang in this process.
+void registerKernelAttributes();
+
+/// Makes one compiler parse them. To be called just before it parses.
+void enableKernelAttributes(clang::CompilerInstance &);
+
+/// Copies what a kernel's call operator requires into its record, and reports bad arguments.
+void readKernelAttributes(const clang::FunctionDecl &callOperator, KernelRecord &);
+
+} // namespace dpcxx::frontend
