@@ -3,6 +3,7 @@
 #include "phases/files.hpp"
 #include "phases/pack.hpp"
 #include "toolchains/device/image_tools.hpp"
+#include "toolchains/spirv/translator.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/host_file.hpp"
 #include "wrapper/object_format.hpp"
@@ -95,7 +96,13 @@ private:
   llvm::Error convertToBitcode(DeviceUnit &unit) const {
     if (unit.format == DeviceUnit::Format::Bitcode)
       return llvm::Error::success();
-    return llvm::createStringError("cannot read SPIR-V");
+    llvm::LLVMContext context;
+    auto module = readSpirV(unit.code, step.value("llvm-spirv"), context);
+    if (!module)
+      return llvm::createFileError(unit.sourceName, module.takeError());
+    unit.format = DeviceUnit::Format::Bitcode;
+    unit.code = toBitcode(**module);
+    return llvm::Error::success();
   }
 
   const Step &step;
