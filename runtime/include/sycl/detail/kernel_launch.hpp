@@ -1,0 +1,72 @@
+// A kernel and its index space with their types erased, as the runtime takes them. Each kernel
+// instantiates what is here, so it stays small.
+#pragma once
+
+#include <sycl/detail/invokers.hpp>
+#include <sycl/detail/kernel_entry.hpp>
+#include <sycl/nd_range.hpp>
+
+#include <cstddef>
+
+namespace sycl::detail {
+
+/// The `Name` of a kernel for which the user gave none.
+struct no_name;
+
+template <typename Name> struct kernel_name {
+  template <typename Function> using of = Name;
+};
+template <> struct kernel_name<no_name> {
+  template <typename Function> using of = unnamed_kernel<Function>;
+};
+
+struct kernel_closure {
+  dpcxx::abi::KernelHandle *handle;
+  const void *object;
+  std::size_t size;
+  /// Null if the closure cannot hold an accessor.
+  void (*find_accessors)(const void *object);
+};
+
+void closure_was_copied(const void *copy) noexcept;
+
+/// Accessors tell the runtime where they are as they are copied.
+template <typename Closure> DPCXX_HIDDEN void find_accessors(const void *object) {
+  const Closure copy(*static_cast<const Closure *>(object));
+  detail::closure_was_copied(__builtin_addressof(copy));
+}
+
+template <typename Name, typename Invoker, typename Closure, typename Function = Closure>
+DPCXX_HIDDEN kernel_closure make_kernel(const Closure &closure) {
+  using name = typename kernel_name<Name>::template of<Function>;
+  kernel_closure result = {&detail::kernel_handle<name, Invoker, Closure, Function>(),
+                           __builtin_addressof(closure), sizeof(Closure), nullptr};
+#ifndef __SYCL_DEVICE_ONLY__
+  if constexpr (!__is_trivially_copyable(Closure))
+    result.find_accessors = find_accessors<Closure>;
+#endif
+  return result;
+}
+
+enum class launch_kind { single_task, range, nd_range, work_groups };
+
+/// By axis, fastest first. For `work_groups`, `global` counts groups of a size not yet chosen.
+struct launch_shape {
+  launch_kind kind = launch_kind::single_task;
+  int dimensions = 1;
+  std::size_t global[3] = {1, 1, 1}, local[3] = {1, 1, 1}, offset[3] = {0, 0, 0};
+};
+
+// The runtime holds the instantiations of these.
+template <int Dimensions> launch_shape shape_of(const range<Dimensions> &) noexcept;
+template <int Dimensions> launch_shape shape_of(const nd_range<Dimensions> &) noexcept;
+
+/// A parameter that also takes a number or a braced list. It is a worse match than `range`, so the
+/// common overloads win where they apply.
+template <int Dimensions> struct range_argument : range<Dimensions> {
+  using range<Dimensions>::range;
+  range_argument(const range<Dimensions> &extent) : range<Dimensions>(extent) {}
+  const range<Dimensions> &get() const { return *this; }
+};
+
+} // namespace sycl::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <sycl/accessor.hpp>
+#include <sycl/backend.hpp>
+
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace dpcxx::runtime {
+class HostTask;
+} // namespace dpcxx::runtime
+
+namespace sycl {
+
+class interop_handle {
+public:
+  interop_handle() = delete;
+
+  backend get_backend() const noexcept;
+
+  template <backend Backend, typename T, int Dimensions, access_mode Mode, target Target,
+            access::placeholder IsPlaceholder>
+  auto get_native_mem(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &access) const {
+    using native = backend_return_t<Backend, buffer<T, Dimensions, std::allocator<T>>>;
+    return detail::native_cast<native>(native_memory(Backend, access));
+  }
+  /// Work that the host task puts into this queue is part of the task.
+  template <backend Backend> backend_return_t<Backend, queue> get_native_queue() const {
+    return detail::native_cast<backend_return_t<Backend, queue>>(native_queue(Backend));
+  }
+  template <backend Backend> backend_return_t<Backend, device> get_native_device() const {
+    return detail::native_cast<backend_return_t<Backend, device>>(native_device(Backend));
+  }
+  template <backend Backend> backend_return_t<Backend, context> get_native_context() const {
+    return detail::native_cast<backend_return_t<Backend, context>>(native_context(Backend));
+  }
+
+private:
+  friend class dpcxx::runtime::HostTask;
+  explicit interop_handle(dpcxx::runtime::HostTask &task) : m_task(&task) {}
+
+  void *native_memory(backend, const detail::accessor_handle &) const;
+  void *native_queue(backend) const;
+  void *native_device(backend) const;
+  void *native_context(backend) const;
+
+  dpcxx::runtime::HostTask *m_task;
+};
+
+namespace detail {
+
+/// The function of a host task.
+class host_function {
+public:
+  virtual ~host_function();
+  virtual void run(interop_handle) = 0;
+  virtual bool takes_interop_handle() const = 0;
+};
+
+template <typename Function> class host_function_for final : public host_function {
+public:
+  explicit host_function_for(Function function) : m_function(std::move(function)) {}
+
+  void run([[maybe_unused]] interop_handle handle) override {
+    if constexpr (std::is_invocable_v<Function &>)
+      m_function();
+    else if constexpr (std::is_invocable_v<Function &, interop_handle &>)
+      m_function(handle);
+    else
+      m_function(interop_handle(handle));
+  }
+  bool takes_interop_handle() const override { return !std::is_invocable_v<Function &>; }
+
+private:
+  Function m_function;
+};
+
+} // namespace detail
+} // namespace sycl

@@ -1,0 +1,216 @@
+#include "runtime/src/commands/command_group.hpp"
+
+#include "runtime/src/commands/lane.hpp"
+
+#include <sycl/device.hpp>
+
+#include <algorithm>
+#include <climits>
+#include <mutex>
+#include <set>
+
+namespace dpcxx::runtime {
+namespace {
+
+/// A command group's action, once it has to outlive the submission.
+struct DeferredAction {
+  /// A buffer with a mutex must be current on the host whenever the mutex is free. So its data is
+  /// scheduled on the host, and visits the device only while the command holds the mutex.
+  struct Visit {
+    size_t binding;
+    std::byte *host = nullptr;
+  };
+
+  Action action;
+  Bindings bindings;
+  std::shared_ptr<const void> keptAlive;
+  std::set<std::mutex *> mutexes = {};
+  std::vector<Visit> visits = {};
+
+  void issue(Lane &lane) {
+    std::visit([&](auto &each) { each.issue(lane, bindings); }, action);
+  }
+  void runOnHost(Lane &);
+};
+
+void DeferredAction::runOnHost(Lane &lane) {
+  std::vector<std::unique_lock<std::mutex>> locks;
+  locks.reserve(mutexes.size());
+  for (std::mutex *mutex : mutexes)
+    locks.emplace_back(*mutex);
+  const auto runOnDevice = [&](const std::function<void()> &work) {
+    lane.issue(std::make_shared<Event>(Event::State::Issued, &lane), work);
+    lane.finish();
+  };
+  const auto moveVisitors = [&](bool toDevice) {
+    for (const Visit &visit : visits) {
+      const Requirement &data = bindings.requirements[visit.binding];
+      if (toDevice)
+        runOnDevice([&] { lane.stream->copy(data.address, visit.host, data.end - data.begin); });
+      else if (data.writes)
+        runOnDevice([&] { lane.stream->copy(visit.host, data.address, data.end - data.begin); });
+    }
+  };
+
+  moveVisitors(true);
+  if (std::holds_alternative<HostTask>(action))
+    issue(lane);
+  else
+    runOnDevice([&] { issue(lane); });
+  moveVisitors(false);
+}
+
+void checkAccess(const AccessorState &accessor, const QueueState &queue) {
+  using sycl::property::buffer::context_bound;
+  if (accessor.bufferProperties.has_property<context_bound>() &&
+      accessor.bufferProperties.get_property<context_bound>().get_context() !=
+          toSycl(queue.context))
+    fail(sycl::errc::invalid, "the buffer is bound to another context than the queue's");
+  if (accessor.requirement.begin == 0 || accessor.target == sycl::target::host_task)
+    return;
+  const size_t alignment =
+      toSycl(queue.device).get_info<sycl::info::device::mem_base_addr_align>() / CHAR_BIT;
+  if (accessor.requirement.begin % alignment != 0)
+    fail(sycl::errc::invalid, "on this device a sub-buffer must start at a multiple of " +
+                                  std::to_string(alignment) + " bytes");
+}
+
+} // namespace
+
+KernelAction &CommandGroup::setKernel(const sycl::detail::kernel_closure &kernel,
+                                      const sycl::detail::launch_shape &shape) {
+  KernelAction &launch = setAction<KernelAction>(kernel, shape);
+  if (kernel.find_accessors)
+    captured = findAccessors(kernel);
+  return launch;
+}
+
+size_t CommandGroup::bind(const sycl::detail::accessor_handle &accessor) {
+  if (const auto index = bindings.find(accessor))
+    return *index;
+  const AccessorState *state = stateOf(accessor);
+  if (!state || state->target == sycl::target::local || state->hostAccess)
+    fail(sycl::errc::invalid, "this command needs a device accessor to a buffer");
+  checkAccess(*state, queue);
+  bindings.accessors.push_back(accessor);
+  bindings.requirements.push_back(state->requirement);
+  return bindings.accessors.size() - 1;
+}
+
+void CommandGroup::setUpdateHost(const sycl::detail::accessor_handle &accessor) {
+  setAction<NoAction>();
+  bindings.requirements[bind(accessor)].needsContents = true;
+  updatesHost = true;
+}
+
+void CommandGroup::prepareKernel(KernelAction &kernel) {
+  for (const auto &[offset, accessor] : captured) {
+    const AccessorState &state = *stateOf(accessor);
+    if (state.target == sycl::target::local)
+      kernel.addLocalAccessor(offset, state);
+    else if (state.target == sycl::target::host_task || state.hostAccess)
+      fail(sycl::errc::kernel_argument, "a kernel captures an accessor that is for host code");
+    else if (state.is_placeholder && !bindings.find(accessor))
+      fail(sycl::errc::kernel_argument,
+           "a kernel captures a placeholder accessor that was not passed to handler::require");
+    else
+      kernel.addBufferAccessor(offset, bind(accessor));
+  }
+  if (bundle)
+    requireKernelIn(*bundle, kernel.handle, queue.device);
+  const SpecializationValues &values =
+      bundle ? specializationValuesOf(*bundle) : specializationValues;
+  kernel.prepare(queue.device, values.empty() ? nullptr : &values);
+}
+
+bool CommandGroup::canSkipGraph() const {
+  const auto isAheadInLane = [&](const EventPtr &event) {
+    return event->isResolved() && (event->lane == &queue.lane || event->isKnownComplete()) &&
+           event->failedQueues.empty();
+  };
+  return queue.isOpen() && !queue.isProfiled && bindings.accessors.empty() &&
+         barrier == QueueState::Barrier::None && !std::holds_alternative<HostTask>(action) &&
+         std::ranges::all_of(dependencies, isAheadInLane);
+}
+
+EventPtr CommandGroup::submitToGraph() {
+  const HostTask *task = std::get_if<HostTask>(&action);
+  const bool isTask = task != nullptr;
+  const bool usesDevice = task ? task->wantsDeviceMemory() : !updatesHost;
+  const Place devicePlace = usesDevice ? placeFor(queue.device) : nullptr;
+  const auto deferred = std::make_shared<DeferredAction>(
+      DeferredAction{std::move(action), std::move(bindings), keptAlive});
+  auto &[accessors, requirements] = deferred->bindings;
+  for (size_t i = 0; i < accessors.size(); ++i) {
+    const AccessorState &accessor = *stateOf(accessors[i]);
+    requirements[i].place = accessor.target == sycl::target::host_task ? nullptr : devicePlace;
+    if (std::mutex *mutex = mutexOf(accessor.bufferProperties)) {
+      deferred->mutexes.insert(mutex);
+      if (std::exchange(requirements[i].place, nullptr))
+        deferred->visits.push_back({i});
+    }
+  }
+
+  // The user's memory that a copy keeps alive can go only once the host has seen the copy end.
+  Lane &lane = queue.lane;
+  CommandPtr command;
+  if (isTask || keptAlive || !deferred->mutexes.empty())
+    command = std::make_shared<Command>(nullptr, [deferred, &lane] { deferred->runOnHost(lane); });
+  else
+    command = std::make_shared<Command>(&lane, [deferred, &lane] { deferred->issue(lane); });
+  command->event->profile = timedBy;
+  if (queue.isProfiled && !timedBy) {
+    command->event->profile = std::make_shared<Profile>();
+    command->event->profile->submitted = queue.device.native.now();
+  }
+
+  std::vector<CommandPtr> transfers;
+  {
+    const std::lock_guard lock(graphMutex());
+    for (const DeferredAction::Visit &visit : deferred->visits)
+      requirements[visit.binding].storage->addressIn(devicePlace);
+    transfers = Storage::schedule(*command, requirements, &lane);
+    for (size_t i = 0; i < accessors.size(); ++i) {
+      requirements[i].storage->lastQueue = queue.weak_from_this();
+      // An earlier task may be reading a placeholder's address, which seldom changes.
+      AccessorState &accessor = *stateOf(accessors[i]);
+      void *const first = requirements[i].address + accessor.region.offset;
+      if (isTask && !requirements[i].place && accessor.host_data != first)
+        accessor.host_data = first;
+    }
+    for (DeferredAction::Visit &visit : deferred->visits) {
+      Requirement &data = requirements[visit.binding];
+      visit.host = std::exchange(data.address, data.storage->addressIn(devicePlace) + data.begin);
+    }
+    for (const EventPtr &dependency : dependencies)
+      command->dependOn(dependency);
+    queue.admit(*command, barrier);
+    link(command);
+  }
+  for (const CommandPtr &transfer : transfers)
+    start(transfer);
+  start(command);
+  return command->event;
+}
+
+EventPtr CommandGroup::submit() {
+  if (auto *kernel = std::get_if<KernelAction>(&action))
+    prepareKernel(*kernel);
+  if (canSkipGraph()) {
+    dependencies.clear();
+    return queue.lane.issueDirectly(
+        queue, [&] { std::visit([&](auto &each) { each.issue(queue.lane, bindings); }, action); });
+  }
+
+  EventPtr event = submitToGraph();
+  for (const auto &epilogue : epilogues) {
+    CommandGroup next(queue);
+    next.dependencies = {event};
+    next.timedBy = event->profile;
+    epilogue(next.handler);
+    event = next.submit();
+  }
+  return event;
+}
+
+} // namespace dpcxx::runtime

@@ -1,0 +1,56 @@
+#include "runtime/src/commands/host_task.hpp"
+
+#include "runtime/src/commands/lane.hpp"
+#include "runtime/src/errors.hpp"
+
+namespace dpcxx::runtime {
+
+void HostTask::issue(Lane &queueLane, const Bindings &accessors) {
+  lane = &queueLane;
+  bindings = &accessors;
+  if (wantsDeviceMemory())
+    lane->device.native.bindToThread();
+  function->run(sycl::interop_handle(*this));
+  if (usesStream)
+    lane->stream->finish();
+}
+
+Lane &HostTask::laneOf(sycl::backend backend) const {
+  if (backend != lane->device.platform.backendId)
+    fail(sycl::errc::backend_mismatch, "the host task's queue belongs to another back end");
+  return *lane;
+}
+
+} // namespace dpcxx::runtime
+
+namespace sycl {
+
+detail::host_function::~host_function() = default;
+
+backend interop_handle::get_backend() const noexcept {
+  return m_task->lane->device.platform.backendId;
+}
+
+void *interop_handle::native_memory(backend wanted, const detail::accessor_handle &accessor) const {
+  m_task->laneOf(wanted);
+  const auto index = m_task->bindings->find(accessor);
+  if (!index)
+    dpcxx::runtime::fail(errc::invalid, "the accessor is not one of the host task's command group");
+  return m_task->bindings->address(*index);
+}
+
+void *interop_handle::native_queue(backend wanted) const {
+  void *const stream = m_task->laneOf(wanted).stream->nativeHandle();
+  m_task->usesStream = true;
+  return stream;
+}
+
+void *interop_handle::native_device(backend wanted) const {
+  return m_task->laneOf(wanted).device.native.nativeHandle();
+}
+
+void *interop_handle::native_context(backend wanted) const {
+  return m_task->laneOf(wanted).device.native.nativeContext();
+}
+
+} // namespace sycl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/src/commands/bindings.hpp"
+
+#include <sycl/interop_handle.hpp>
+
+#include <memory>
+
+namespace dpcxx::runtime {
+
+class HostTask {
+public:
+  explicit HostTask(sycl::detail::host_function *function) : function(function) {}
+
+  /// If not, even accessors with `target::device` give it the host's copy.
+  bool wantsDeviceMemory() const { return function->takes_interop_handle(); }
+  /// Runs the function on this thread.
+  void issue(Lane &, const Bindings &);
+
+private:
+  friend class sycl::interop_handle;
+  /// Throws unless the back end is the lane's.
+  Lane &laneOf(sycl::backend) const;
+
+  std::unique_ptr<sycl::detail::host_function> function;
+  Lane *lane = nullptr;
+  const Bindings *bindings = nullptr;
+  bool usesStream = false;
+};
+
+} // namespace dpcxx::runtime

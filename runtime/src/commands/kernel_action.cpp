@@ -1,0 +1,232 @@
+#include "runtime/src/commands/kernel_action.hpp"
+
+#include "runtime/src/commands/lane.hpp"
+#include "runtime/src/errors.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <string>
+
+namespace dpcxx::runtime {
+namespace {
+
+using sycl::detail::launch_kind;
+using sycl::detail::launch_shape;
+using sycl::detail::local_memory_unit;
+using sycl::detail::reduction_fan_in;
+using sycl::detail::reduction_plan;
+
+size_t divideUp(size_t a, size_t b) { return a / b + (a % b != 0); }
+
+template <typename T> size_t product(const T (&axes)[3]) {
+  return size_t(axes[0]) * axes[1] * axes[2];
+}
+
+bool isEmpty(const launch_shape &shape) {
+  return shape.global[0] == 0 || shape.global[1] == 0 || shape.global[2] == 0;
+}
+
+/// In SYCL's order of dimensions.
+template <typename T> std::string toText(const T (&axes)[3], int dimensions) {
+  std::string text = "{";
+  for (int axis = dimensions - 1; axis >= 0; --axis)
+    text += std::to_string(axes[axis]) + (axis == 0 ? "}" : ", ");
+  return text;
+}
+
+/// The size that the kernel requires, or else `otherwise` work-items in a row.
+void chooseLocalSize(launch_shape &shape, const abi::Kernel &kernel, size_t otherwise) {
+  const bool isRequired = kernel.requiredWorkGroupSize[0] != 0;
+  for (int axis = 0; axis < 3; ++axis)
+    shape.local[axis] = isRequired ? kernel.requiredWorkGroupSize[axis] : axis == 0 ? otherwise : 1;
+}
+
+void launchInRow(launch_shape &shape, size_t groups) {
+  shape.kind = launch_kind::nd_range;
+  std::ranges::copy(shape.local, shape.global);
+  shape.global[0] *= groups;
+}
+
+} // namespace
+
+KernelAction::KernelAction(const sycl::detail::kernel_closure &kernel, const launch_shape &shape)
+    : handle(*kernel.handle), shape(shape), closureSize(kernel.size) {
+  if (closureSize > smallClosure.size())
+    largeClosure.resize(closureSize);
+  std::memcpy(closure().data(), kernel.object, closureSize);
+}
+
+std::span<std::byte> KernelAction::closure() {
+  return {largeClosure.empty() ? smallClosure.data() : largeClosure.data(), closureSize};
+}
+
+template <typename T> void KernelAction::write(size_t offset, const T &value) {
+  std::memcpy(closure().data() + offset, &value, sizeof value);
+}
+
+/// Returns the offset in units.
+size_t KernelAction::reserveLocalMemory(size_t size, size_t alignment) {
+  alignment = std::max(alignment, local_memory_unit);
+  const size_t offset = divideUp(localMemorySize, alignment) * alignment;
+  localMemorySize = offset + size;
+  return offset / local_memory_unit;
+}
+
+void KernelAction::addLocalAccessor(size_t offset, const AccessorState &accessor) {
+  if (shape.kind == launch_kind::single_task || shape.kind == launch_kind::range)
+    fail(sycl::errc::kernel_argument,
+         "a local accessor needs work-groups: launch the kernel over an nd_range");
+  write(offset, uint32_t(reserveLocalMemory(accessor.region.size(), accessor.alignment)));
+}
+
+/// Turns the launch into an nd-range, and tells the kernel how its work is divided.
+void KernelAction::planReduction(const DeviceProperties &device) {
+  reduction_plan plan = {};
+  std::ranges::copy(shape.global, plan.range);
+  plan.count = product(shape.global);
+  const bool leavesAreWorkItems =
+      shape.kind == launch_kind::range && prepared->description.hostEntry;
+  const Kernel::Limits &limits = prepared->kernel.limits();
+
+  if (shape.kind == launch_kind::nd_range) {
+    if (plan.count == 0) {
+      chooseLocalSize(shape, prepared->description, 1);
+      launchInRow(shape, 1);
+    }
+    checkWorkGroups(device);
+    plan.leaf_count = product(shape.global) / product(shape.local);
+  } else if (leavesAreWorkItems) {
+    constexpr size_t GroupsPerUnit = 8;
+    chooseLocalSize(shape, prepared->description, 1);
+    const size_t groups = std::clamp<size_t>(divideUp(plan.count, product(shape.local)), 1,
+                                             device.computeUnits * GroupsPerUnit);
+    launchInRow(shape, groups);
+    plan.leaf_count = product(shape.global);
+    plan.stride = plan.span = divideUp(plan.count, plan.leaf_count);
+  } else {
+    const bool isCpu = device.type == DeviceProperties::Type::Cpu;
+    size_t size = std::min<size_t>(isCpu ? 16 : 512, limits.maxWorkGroupSize);
+    while (size > 1 &&
+           (size + reduction_fan_in) * reduction->slot_size > device.localMemorySize / 2)
+      size /= 2;
+    chooseLocalSize(shape, prepared->description, size);
+    size = product(shape.local);
+
+    // Enough groups to fill the device, while each work-item still has more to do than to merge.
+    constexpr size_t GroupsPerUnit = 4, BytesPerStep = 32, IdsInCache = 4096;
+    const size_t worthwhile = plan.count / size / divideUp(reduction->totals_size, BytesPerStep);
+    plan.leaf_count = std::clamp<size_t>(worthwhile, 1, device.computeUnits * GroupsPerUnit);
+    if (isCpu) {
+      // Work-items may run one after another, so a group's ids are neighbours and stay in cache.
+      plan.leaf_count = std::max(plan.leaf_count, std::min(worthwhile, plan.count / IdsInCache));
+      plan.stride = plan.span = divideUp(divideUp(plan.count, plan.leaf_count), size) * size;
+      plan.step = size;
+    } else {
+      plan.stride = size;
+      plan.span = plan.count;
+      plan.step = size * plan.leaf_count;
+    }
+    launchInRow(shape, plan.leaf_count);
+  }
+
+  if (!leavesAreWorkItems)
+    plan.local_units = uint32_t(reserveLocalMemory(
+        (reduction_fan_in + product(shape.local)) * reduction->slot_size, reduction->alignment));
+  reductionLeaves = plan.leaf_count;
+  write(0, plan);
+}
+
+void KernelAction::checkWorkGroups(const DeviceProperties &device) const {
+  const abi::Kernel &kernel = prepared->description;
+  const auto refuse = [&](const std::string &reason) {
+    fail(sycl::errc::nd_range, "the work-group size " + toText(shape.local, shape.dimensions) +
+                                   " of the kernel '" + kernel.displayName + "' " + reason);
+  };
+  for (int axis = 0; axis < 3; ++axis) {
+    if (shape.local[axis] == 0 || shape.global[axis] % shape.local[axis] != 0)
+      refuse("does not divide the global size " + toText(shape.global, shape.dimensions));
+    if (kernel.requiredWorkGroupSize[0] && shape.local[axis] != kernel.requiredWorkGroupSize[axis])
+      refuse("is not the size that it requires, " +
+             toText(kernel.requiredWorkGroupSize, int(kernel.requiredWorkGroupDimensions)));
+    if (shape.local[axis] > device.maxWorkItemSizes[axis])
+      refuse("exceeds the device's limit for a dimension, " +
+             std::to_string(device.maxWorkItemSizes[axis]));
+  }
+  if (const size_t limit = prepared->kernel.limits().maxWorkGroupSize; product(shape.local) > limit)
+    refuse("exceeds its limit on this device, " + std::to_string(limit) + " work-items");
+}
+
+void KernelAction::prepare(DeviceState &device, const SpecializationValues *values) {
+  prepared = &prepareKernel(handle, device, values);
+  if (shape.kind == launch_kind::work_groups) {
+    shape.kind = launch_kind::nd_range;
+    chooseLocalSize(shape, prepared->description, 1);
+    for (int axis = 0; axis < 3; ++axis)
+      shape.global[axis] *= shape.local[axis];
+  }
+  if (reduction)
+    planReduction(device.properties);
+  if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
+    checkWorkGroups(device.properties);
+  if (localMemorySize > device.properties.localMemorySize)
+    fail(sycl::errc::memory_allocation,
+         std::string("the kernel '") + prepared->description.displayName + "' needs " +
+             std::to_string(localMemorySize) + " bytes of local memory, and the device has " +
+             std::to_string(device.properties.localMemorySize));
+}
+
+void KernelAction::issue(Lane &lane, const Bindings &bindings) {
+  if (isEmpty(shape))
+    return;
+  for (const Patch &patch : patches)
+    write(patch.offset, bindings.address(patch.binding) + bindings.region(patch.binding).offset);
+  if (reductionLeaves > 1) {
+    // Each level of the tree rounds up by less than one node, and there are at most this many.
+    constexpr size_t MaxLevels = 13;
+    const size_t innerNodes = reductionLeaves / (reduction_fan_in - 1) + MaxLevels;
+    write(offsetof(reduction_plan, nodes),
+          lane.scratch((reductionLeaves + innerNodes) * reduction->totals_size));
+    write(offsetof(reduction_plan, arrivals), lane.counters(innerNodes));
+  }
+
+  Launch launch = {prepared->kernel, closure(), {}, {}, localMemorySize};
+  launch.info.specializationConstants = prepared->specializationConstants;
+  launch.info.deviceGlobals = prepared->deviceGlobals;
+  for (int axis = 0; axis < 3; ++axis) {
+    launch.info.range[axis] = shape.global[axis];
+    launch.info.offset[axis] = shape.offset[axis];
+    launch.localSize[axis] = shape.kind == launch_kind::nd_range ? shape.local[axis] : 0;
+  }
+  lane.stream->launch(launch);
+}
+
+} // namespace dpcxx::runtime
+
+namespace sycl::detail {
+
+template <int Dimensions> launch_shape shape_of(const range<Dimensions> &extent) noexcept {
+  launch_shape shape = {launch_kind::range, Dimensions};
+  for (int axis = 0; axis < Dimensions; ++axis)
+    shape.global[axis] = extent[Dimensions - 1 - axis];
+  return shape;
+}
+
+template <int Dimensions> launch_shape shape_of(const nd_range<Dimensions> &extent) noexcept {
+  launch_shape shape = shape_of(extent.get_global_range());
+  shape.kind = launch_kind::nd_range;
+  for (int axis = 0; axis < Dimensions; ++axis) {
+    shape.local[axis] = extent.get_local_range()[Dimensions - 1 - axis];
+    shape.offset[axis] = extent.get_offset()[Dimensions - 1 - axis];
+  }
+  return shape;
+}
+
+template launch_shape shape_of(const range<1> &) noexcept;
+template launch_shape shape_of(const range<2> &) noexcept;
+template launch_shape shape_of(const range<3> &) noexcept;
+template launch_shape shape_of(const nd_range<1> &) noexcept;
+template launch_shape shape_of(const nd_range<2> &) noexcept;
+template launch_shape shape_of(const nd_range<3> &) noexcept;
+
+} // namespace sycl::detail

@@ -1,0 +1,56 @@
+#include "runtime/src/commands/memory_actions.hpp"
+
+#include "runtime/src/commands/lane.hpp"
+
+#include <algorithm>
+#include <span>
+
+namespace dpcxx::runtime {
+namespace {
+
+/// Where an operand's bytes are, counted without the gaps between its rows.
+class Bytes {
+public:
+  Bytes(const Operand &operand, const Bindings &bindings, size_t size)
+      : base(operand.binding ? bindings.address(*operand.binding)
+                             : static_cast<std::byte *>(const_cast<void *>(operand.address))),
+        region(operand.binding ? bindings.region(*operand.binding) : Region{0, size}) {}
+
+  /// To the end of the row.
+  std::span<std::byte> from(size_t position) const {
+    const size_t column = position % region.rowSize;
+    return {base + region.rowOffset(position / region.rowSize) + column, region.rowSize - column};
+  }
+
+private:
+  std::byte *base;
+  Region region;
+};
+
+} // namespace
+
+void CopyAction::issue(Lane &lane, const Bindings &bindings) const {
+  const Bytes to(destination, bindings, size), from(source, bindings, size);
+  for (size_t done = 0; done < size;) {
+    const std::span<std::byte> output = to.from(done), input = from.from(done);
+    const size_t count = std::min(output.size(), input.size());
+    lane.stream->copy(output.data(), input.data(), count);
+    done += count;
+  }
+}
+
+void FillAction::issue(Lane &lane, const Bindings &bindings) const {
+  const Bytes to(destination, bindings, size);
+  for (size_t done = 0; done < size;) {
+    const std::span<std::byte> row = to.from(done);
+    lane.stream->fill(row.data(), std::as_bytes(std::span(pattern)), row.size() / pattern.size());
+    done += row.size();
+  }
+}
+
+void PrefetchAction::issue(Lane &lane, const Bindings &) const {
+  if (size != 0)
+    lane.stream->prefetch(address, size);
+}
+
+} // namespace dpcxx::runtime

@@ -1,0 +1,46 @@
+// Copies, fills and prefetches, of USM and of accessors.
+#pragma once
+
+#include "runtime/src/commands/bindings.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace dpcxx::runtime {
+
+/// An address, or an accessor by its index in the bindings.
+struct Operand {
+  const void *address = nullptr;
+  std::optional<size_t> binding;
+};
+
+struct CopyAction {
+  Operand destination, source;
+  size_t size;
+
+  void issue(Lane &, const Bindings &) const;
+};
+
+struct FillAction {
+  Operand destination;
+  /// A string, since a short one needs no allocation.
+  std::string pattern;
+  size_t size;
+
+  void issue(Lane &, const Bindings &) const;
+};
+
+struct PrefetchAction {
+  const void *address;
+  size_t size;
+
+  void issue(Lane &, const Bindings &) const;
+};
+
+/// A command that only orders others, or whose requirements are all its work.
+struct NoAction {
+  void issue(Lane &, const Bindings &) const {}
+};
+
+} // namespace dpcxx::runtime
