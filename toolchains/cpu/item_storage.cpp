@@ -117,7 +117,7 @@ public:
       if (unsigned budget = RecomputeBudget; isCheap(value, budget))
         recompute(*value);
     // Dead computations would keep their operands alive.
-    for (BasicBlock &block : kernel)
+    for (BasicBlock &block : drop_begin(kernel))
       for (Instruction &instruction : make_early_inc_range(reverse(block)))
         if (instruction.use_empty() && isArithmetic(instruction)) {
           plan.uniformity.forget(&instruction);

@@ -139,13 +139,18 @@ BranchInst *conditionalBranchOf(BasicBlock *block) {
   return branch && branch->isConditional() ? branch : nullptr;
 }
 
-/// A loop such as `for (i = id; i < n; i += workItems)`: neighbours read neighbouring elements, and
-/// leave at nearly the same time.
-bool isStridedLoop(const Loop &loop, Analyses &analyses) {
+/// Neighbouring work-items leave the loop at nearly the same time, and gain from running it
+/// together.
+bool isCountedAndGains(const Loop &loop, Strides &strides) {
   const BranchInst *latch = conditionalBranchOf(loop.getLoopLatch());
-  const LoopProfile profile(loop, analyses.strides);
-  return latch && loop.getExitingBlock() == latch->getParent() && profile.gainsFromLockstep() &&
-         profile.adjacentAccesses != 0 && isBoundsCheck(latch->getCondition(), analyses.strides);
+  return latch && loop.getExitingBlock() == latch->getParent() &&
+         LoopProfile(loop, strides).gainsFromLockstep() &&
+         isBoundsCheck(latch->getCondition(), strides);
+}
+
+/// A loop such as `for (i = id; i < n; i += workItems)`, where neighbours read adjacent elements.
+bool isStridedLoop(const Loop &loop, Strides &strides) {
+  return isCountedAndGains(loop, strides) && LoopProfile(loop, strides).adjacentAccesses != 0;
 }
 
 /// Makes a copy of the code behind `if (id < n)` for the work-groups that lie wholly inside, where
@@ -254,7 +259,7 @@ void runLoopsInLockstep(Function &kernel) {
     const auto loops = analyses->loops.getLoopsInPreorder();
     const auto *strided = find_if(loops, [&](Loop *loop) {
       return analyses->uniformity.isDivergent(loop->getHeader()) &&
-             isStridedLoop(*loop, *analyses) &&
+             isStridedLoop(*loop, analyses->strides) &&
              !analyses->uniformity.isDivergent(loop->getLoopPreheader());
     });
     if (strided == loops.end())
@@ -264,7 +269,8 @@ void runLoopsInLockstep(Function &kernel) {
   }
 
   SmallVector<Loop *> together;
-  for (Loop *loop : reverse(analyses->loops.getLoopsInPreorder())) {
+  const auto outerFirst = analyses->loops.getLoopsInPreorder();
+  for (Loop *loop : reverse(outerFirst)) {
     if (analyses->uniformity.isDivergent(loop->getHeader()))
       continue;
     if (mayAddMeetings && LoopProfile(*loop, analyses->strides).gainsFromLockstep()) {

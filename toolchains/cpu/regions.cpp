@@ -35,7 +35,8 @@ BasicBlock *returnBlockOf(Function &kernel) {
 void hoistInvariants(Function &kernel) {
   BasicBlock &entry = kernel.getEntryBlock();
   const Uniformity known;
-  for (BasicBlock *block : drop_begin(ReversePostOrderTraversal(&kernel)))
+  ReversePostOrderTraversal order(&kernel);
+  for (BasicBlock *block : drop_begin(order))
     for (Instruction &instruction : make_early_inc_range(*block)) {
       const auto *load = dyn_cast<LoadInst>(&instruction);
       const bool isPure = load ? isa<Argument>(getUnderlyingObject(load->getPointerOperand()))
