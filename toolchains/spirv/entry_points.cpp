@@ -38,8 +38,7 @@ static void setSizes(Function &entry, StringRef kind, ArrayRef<uint32_t> sizes) 
   entry.setMetadata(kind, MDNode::get(entry.getContext(), operands));
 }
 
-static void buildEntryPoint(Function &body) {
-  const KernelRecord record = *getKernelRecord(body);
+static void buildEntryPoint(Function &body, const KernelRecord &record) {
   IRBuilder<> builder(body.getContext());
   SmallVector<Type *> parameters(2, builder.getPtrTy(Private));
   if (record.flags & abi::UsesLocalMemory)
@@ -79,9 +78,14 @@ static void buildEntryPoint(Function &body) {
   body.addFnAttr(Attribute::AlwaysInline);
 }
 
-void buildEntryPoints(Module &module) {
-  for (Function *kernel : kernelsOf(module))
-    buildEntryPoint(*kernel);
+Error buildEntryPoints(Module &module) {
+  for (Function *kernel : kernelsOf(module)) {
+    const std::optional<KernelRecord> record = getKernelRecord(*kernel);
+    if (!record || kernel->arg_size() != 2 || kernel->isDeclaration())
+      return createStringError("kernel '" + kernel->getName() + "' is damaged");
+    buildEntryPoint(*kernel, *record);
+  }
+  return Error::success();
 }
 
 Error lowerKernelBuiltins(Module &module) {

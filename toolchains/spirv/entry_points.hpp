@@ -6,7 +6,7 @@
 namespace dpcxx::spirv {
 
 /// Wraps each kernel in the entry point that runtime/abi/spirv_entry.hpp describes.
-void buildEntryPoints(llvm::Module &);
+llvm::Error buildEntryPoints(llvm::Module &);
 
 /// Lowers the built-ins whose value comes from the entry point: local memory and sub-group size.
 llvm::Error lowerKernelBuiltins(llvm::Module &);

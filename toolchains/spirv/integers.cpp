@@ -299,7 +299,37 @@ Value *withoutBooleanArithmetic(Instruction &instruction) {
   return nullptr;
 }
 
+bool isResize(const Value *value) { return isa<TruncInst, ZExtInst, SExtInst>(value); }
+
+Value *resize(IRBuilderBase &builder, Instruction::CastOps kind, Value *value, Type *type) {
+  if (value->getType() == type || !isResize(value))
+    return builder.CreateCast(kind, value, type);
+  Value *source = cast<CastInst>(value)->getOperand(0);
+  const unsigned width = type->getIntegerBitWidth();
+  const auto resizeSource = [&](Instruction::CastOps extension) {
+    return resize(builder, widthOf(source) > width ? Instruction::Trunc : extension, source, type);
+  };
+  if (kind == Instruction::ZExt && isa<SExtInst>(value))
+    return builder.CreateCast(kind, value, type);
+  if (kind == Instruction::Trunc || !isa<TruncInst>(value))
+    return resizeSource(cast<CastInst>(value)->getOpcode());
+  Value *bits = resizeSource(Instruction::ZExt);
+  const unsigned spare = width - widthOf(value);
+  return kind == Instruction::ZExt
+             ? builder.CreateAnd(bits, APInt::getLowBitsSet(width, widthOf(value)))
+             : builder.CreateAShr(builder.CreateShl(bits, spare), spare);
+}
+
 } // namespace
+
+void mergeIntegerCasts(Function &function) {
+  for (CastInst *cast : collect<CastInst>(function)) {
+    if (!isResize(cast) || !isResize(cast->getOperand(0)))
+      continue;
+    IRBuilder<> builder(cast);
+    replace(*cast, resize(builder, cast->getOpcode(), cast->getOperand(0), cast->getType()));
+  }
+}
 
 Error legalizeIntegers(Function &function) {
   if (Error error = Splitter(function).run())

@@ -128,6 +128,7 @@ Error legalize(Module &module, bool fastMath) {
     expandConstantExpressions(function);
     flattenAddresses(function);
     hidePointerTypes(function);
+    mergeIntegerCasts(function);
     fixAtomicOperands(function);
     return Error::success();
   });

@@ -23,6 +23,8 @@ void splitAggregates(llvm::Function &);
 
 /// Leaves `i1` to logic, and replaces integers of other odd widths by 64-bit words.
 llvm::Error legalizeIntegers(llvm::Function &);
+/// Merges casts of casts, to which LLVM's back end would give operands of the wrong width.
+void mergeIntegerCasts(llvm::Function &);
 
 /// Gives every variable the type of an array of integers.
 void flattenGlobals(llvm::Module &);

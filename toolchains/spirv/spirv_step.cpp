@@ -91,7 +91,8 @@ private:
   }
 
   Error lowerBuiltins() {
-    buildEntryPoints(module);
+    if (Error error = buildEntryPoints(module))
+      return error;
     if (Error error = linkAndLowerPrintf())
       return error;
     for (Function &function : module) {
