@@ -2,7 +2,7 @@
 #include "runtime/src/discovery.hpp"
 #include "runtime/src/errors.hpp"
 
-#include <sycl/ext/device_info.hpp>
+#include <sycl/ext/oneapi/device_info.hpp>
 #include <sycl/info.hpp>
 #include <sycl/kernel.hpp>
 

@@ -1,12 +1,13 @@
 #include "runtime/src/kernel_resolution.hpp"
 
+#include "runtime/src/commands/scheduler.hpp"
 #include "runtime/src/discovery.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/loaded_image.hpp"
 #include "runtime/src/mismatch_report.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <string>
@@ -35,15 +36,7 @@ LoadedImages &loadedImages() {
   return loaded;
 }
 
-/// Tells the end of the process, when drivers may have shut down, from the closing of a library.
-std::atomic<bool> exiting = false;
-
-void watchForExit() {
-  [[maybe_unused]] static const int registered = std::atexit([] { exiting = true; });
-}
-
 LoadedImage &loadedImage(const ImageRecord &record, DeviceState &device) {
-  watchForExit();
   LoadedImages &loaded = loadedImages();
   std::lock_guard lock(loaded.mutex);
   return loaded.images[&record].try_emplace(&device, record, device).first->second;
@@ -55,6 +48,7 @@ void unload(const ImageRecord &record) {
   lock.unlock();
   if (!unloaded)
     return;
+  finishAllCommands();
   for (KernelRecord *kernel : record.kernels)
     for (LaunchShortcut *shortcut = kernel->shortcuts.exchange(nullptr); shortcut;)
       delete std::exchange(shortcut, shortcut->next);
@@ -164,7 +158,7 @@ void __dpcxx_register_images(const dpcxx::abi::ImageTable *table) {
 
 void __dpcxx_unregister_images(const dpcxx::abi::ImageTable *table) {
   for (const auto &record : ImageRegistry::instance().remove(*table))
-    if (!exiting)
+    if (!isExiting())
       unload(*record);
 }
 
@@ -174,6 +168,6 @@ void __dpcxx_register_variables(const dpcxx::abi::VariableTable *table) {
 
 void __dpcxx_unregister_variables(const dpcxx::abi::VariableTable *table) {
   for (const void *variable : ImageRegistry::instance().remove(*table))
-    if (!exiting)
+    if (!isExiting())
       releaseDeviceGlobal(variable);
 }

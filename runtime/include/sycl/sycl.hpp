@@ -26,12 +26,6 @@
 #include <utility>
 #include <vector>
 
-#include <sycl/detail/all_objects.hpp>
-
-#if __has_include(<sycl/detail/all_kernels.hpp>)
-#include <sycl/detail/all_kernels.hpp>
-#endif
-
-#if __has_include(<sycl/detail/all_commands.hpp>)
 #include <sycl/detail/all_commands.hpp>
-#endif
+#include <sycl/detail/all_kernels.hpp>
+#include <sycl/detail/all_objects.hpp>

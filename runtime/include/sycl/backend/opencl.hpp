@@ -1,0 +1,9 @@
+// SYCL with the OpenCL interface, for programs that use native handles.
+#pragma once
+
+#include <sycl/sycl.hpp>
+
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#endif
+#include <CL/cl.h>

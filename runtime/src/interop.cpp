@@ -1,0 +1,77 @@
+#include "runtime/src/bundle_state.hpp"
+#include "runtime/src/commands/queue_state.hpp"
+#include "runtime/src/errors.hpp"
+
+#include <sycl/interop.hpp>
+#include <sycl/queue.hpp>
+
+#include <sstream>
+
+using namespace dpcxx::runtime;
+
+namespace sycl::detail {
+namespace {
+
+void requireBackend(backend wanted, backend actual) {
+  if (wanted == actual)
+    return;
+  std::ostringstream message;
+  message << "a native handle of " << wanted << " was asked of an object of " << actual;
+  fail(errc::backend_mismatch, message.str());
+}
+
+/// The caller is about to use the native interface on this thread.
+Device &nativeDevice(backend wanted, DeviceState &state) {
+  requireBackend(wanted, state.platform.backendId);
+  state.native.bindToThread();
+  return state.native;
+}
+
+void *retained(Device &owner, NativeObject kind, void *handle) {
+  owner.retainNative(kind, handle);
+  return handle;
+}
+
+} // namespace
+
+void *native_handle(backend wanted, const platform &object) {
+  requireBackend(wanted, object.get_backend());
+  return state_of(object).native.nativeHandle;
+}
+
+void *native_handle(backend wanted, const device &object) {
+  requireBackend(wanted, object.get_backend());
+  return state_of(object).native.nativeHandle();
+}
+
+void *native_handle(backend wanted, const context &object) {
+  Device &owner = nativeDevice(wanted, *state_of(object).devices.front());
+  return retained(owner, NativeObject::Context, owner.nativeContext());
+}
+
+void *native_handle(backend wanted, const queue &object) {
+  Device &owner = nativeDevice(wanted, state_of(object.get_device()));
+  return retained(owner, NativeObject::Stream, nativeStream(object));
+}
+
+void *native_handle(backend wanted, const kernel &object) {
+  Device &owner = nativeDevice(wanted, *state_of(object).bundle->devices.front());
+  return retained(owner, NativeObject::Kernel,
+                  prepareOnAnyDevice(state_of(object)).kernel.nativeHandle());
+}
+
+platform platform_of_native(backend id, void *handle) {
+  for (const platform &each : platform::get_platforms())
+    if (each.get_backend() == id && native_handle(id, each) == handle)
+      return each;
+  fail(errc::invalid, "the native handle is not that of an available platform");
+}
+
+device device_of_native(backend id, void *handle) {
+  for (const device &each : device::get_devices())
+    if (each.get_backend() == id && native_handle(id, each) == handle)
+      return each;
+  fail(errc::invalid, "the native handle is not that of an available device");
+}
+
+} // namespace sycl::detail
