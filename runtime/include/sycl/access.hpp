@@ -11,6 +11,9 @@ enum class target {
   constant_buffer,
   local,
   host_buffer,
+  image,
+  host_image,
+  image_array,
   global_buffer = device
 };
 
