@@ -5,6 +5,7 @@
 #include "toolchains/clang/diagnostic_recorder.hpp"
 #include "toolchains/clang/identity.hpp"
 #include "toolchains/clang/kernel_attributes.hpp"
+#include "toolchains/cpu/coverage.hpp"
 #include "toolchains/device/instrument.hpp"
 #include "toolchains/device/library_functions.hpp"
 
@@ -308,6 +309,11 @@ void generateDeviceModule(clang::CompilerInstance &compiler, clang::CodeGenerato
   const llvm::TimeTraceScope scope("CheckDeviceCode");
   if (!device.check())
     return;
+  const clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
+  cpu::addCoverageCounters(*generator.GetModule(),
+                           {{codegen.CoverageVersion, sizeof codegen.CoverageVersion},
+                            codegen.ProfileFilterFiles,
+                            codegen.ProfileExcludeFiles});
   device.finalize();
   if (options.instruments)
     if (llvm::Error error = instrumentDeviceCode(*generator.GetModule()))

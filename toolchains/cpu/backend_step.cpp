@@ -1,4 +1,5 @@
 // The step `cpu-backend`: an image becomes an object file that the host link takes.
+#include "toolchains/cpu/coverage.hpp"
 #include "toolchains/cpu/entry_point.hpp"
 #include "toolchains/cpu/lockstep.hpp"
 #include "toolchains/cpu/primitives.hpp"
@@ -104,7 +105,8 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
   const bool optimize = optimizationLevelOf(module) != OptimizationLevel::O0;
   const std::string sanitizers = sanitizerPasses(module);
   const bool isBaseline = applyProcessor(module, machine);
-  const bool twoVersions = isBaseline && optimize && sanitizers.empty() && !step.has("relocatable");
+  const bool twoVersions = isBaseline && optimize && sanitizers.empty() &&
+                           !hasCoverageCounters(module) && !step.has("relocatable");
   if (twoVersions)
     upgradeToAvx2(module);
   dropDeviceAssumptions(module);

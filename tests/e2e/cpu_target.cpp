@@ -1,0 +1,202 @@
+// What only the CPU target does: GPU habits, debuggers, sanitizers, coverage and fork.
+#include "tests/support/workspace.hpp"
+
+#include <regex>
+
+using namespace dpcxx::test;
+
+static void build(const Workspace &workspace, const Arguments &flags) {
+  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "k.cpp", "-o", "k"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  workspace.succeed(command);
+}
+
+static bool matches(const std::string &text, const char *pattern) {
+  return std::regex_search(text, std::regex(pattern));
+}
+
+constexpr const char *Habits = R"(#include <sycl/sycl.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
+sycl::queue q(sycl::property::queue::in_order{});
+long *out = sycl::malloc_shared<long>(1024, q);
+
+template <typename Kernel> void show(const char *name, size_t size, Kernel kernel) {
+  q.fill(out, 0L, 1024);
+  q.submit([&](sycl::handler &h) {
+    sycl::local_accessor<long> shared(1024, h);
+    h.parallel_for(sycl::nd_range<1>(size, size), kernel(out, shared));
+  }).wait();
+  std::printf("%s: %ld %ld %ld\n", name, out[0], out[size / 2], out[size - 1]);
+}
+#define KERNEL(...) \
+  [](long *out, sycl::local_accessor<long> shared) { return [=](sycl::nd_item<1> item) __VA_ARGS__; }
+
+template <int Size> void showSubGroups() {
+  show("sizes", 100, KERNEL([[sycl::reqd_sub_group_size(Size)]] {
+    sycl::sub_group group = item.get_sub_group();
+    out[item.get_local_id(0)] = sycl::reduce_over_group(group, 1, sycl::plus<>());
+  }));
+}
+
+int main() {
+  showSubGroups<1>();
+  showSubGroups<8>();
+  showSubGroups<64>();
+  show("early return", 64, KERNEL({
+    const size_t id = item.get_global_id(0);
+    if (id >= 40)
+      return;
+    shared[id] = id;
+    item.barrier();
+    long sum = shared[39 - id];
+    for (int distance = 16; distance; distance /= 2)
+      sum += sycl::shift_group_left(item.get_sub_group(), sum, distance);
+    out[id] = sum;
+  }));
+  show("some lanes", 32, KERNEL({
+    const long id = item.get_local_id(0);
+    long value = id;
+    for (size_t round = 0; round < item.get_local_range(0) / 16; ++round) {
+      if (id % 2 == round)
+        value += sycl::permute_group_by_xor(item.get_sub_group(), value, 2);
+      value = sycl::permute_group_by_xor(item.get_sub_group(), value, 1);
+    }
+    out[id] = value;
+  }));
+  show("two barriers", 64, KERNEL({
+    const size_t id = item.get_local_id(0);
+    if (id < 32) {
+      shared[id] = 1;
+      item.barrier();
+      out[id] = shared[id + 32];
+    } else {
+      shared[id] = 2;
+      item.barrier();
+      out[id] = shared[id - 32];
+    }
+  }));
+  show("large arrays", 1024, KERNEL({
+    const size_t id = item.get_local_id(0);
+    long table[8192];
+    for (size_t i = 0; i < 8192; i += 512)
+      table[i] = id + i;
+    shared[id] = id;
+    item.barrier();
+    out[id] = table[shared[1023 - id] % 16 * 512];
+  }));
+#ifdef __OPTIMIZE__
+  show("volatile", 64, KERNEL({
+    const size_t id = item.get_local_id(0);
+    volatile long *sums = &shared[0];
+    shared[id] = id;
+    item.barrier();
+    if (id < 32)
+      for (int distance = 32; distance; distance /= 2)
+        sums[id] = sums[id] + sums[id + distance];
+    if (id == 0)
+      out[0] = sums[0];
+  }));
+#endif
+
+  // The commands may still have to run when the process forks.
+  const size_t count = 3'000'001;
+  int *large = sycl::malloc_device<int>(2 * count, q);
+  q.fill(large, 7, count);
+  q.copy(large, large + count, count);
+  std::fflush(stdout);
+  const pid_t child = fork();
+  q.parallel_for(2 * count, [=](size_t i) { large[i] += 1; }).wait();
+  const size_t right = std::count(large, large + 2 * count, 8);
+  int status = right != 2 * count;
+  if (child == 0)
+    return status;
+  waitpid(child, &status, 0);
+  std::printf("fork: %zu %d\n", right, status);
+})";
+
+TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can use the device") {
+  const std::string kernels = "sizes: 1 1 1\n"
+                              "sizes: 8 8 4\n"
+                              "sizes: 64 64 36\n"
+                              "early return: 752 28 0\n"
+                              "some lanes: 4 68 31\n"
+                              "two barriers: 2 1 1\n"
+                              "large arrays: 7680 8192 1023\n";
+  const std::string forked = "fork: 6000002 0\n";
+  const Workspace workspace;
+  workspace.write("k.cpp", Habits);
+  build(workspace, {"-O0"});
+  CHECK(workspace.succeed({"./k"}).out == kernels + forked);
+
+  build(workspace, {"-O2"});
+  const std::string expected = kernels + "volatile: 2016 0 0\n" + forked;
+  CHECK(workspace.succeed({"./k"}).out == expected);
+  CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
+  CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "1"}}).out == expected);
+  CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "9"}}).out == expected);
+}
+
+constexpr const char *Subject = R"(#include <sycl/sycl.hpp>
+int main(int argc, char **argv) {
+  sycl::queue q;
+  int *data = sycl::malloc_shared<int>(8, q);
+  const int overrun = argc > 1 ? argv[1][0] : 0;
+  q.parallel_for(sycl::nd_range<1>(8, 4), [=](sycl::nd_item<1> item) {
+    int id = item.get_global_id(0);
+    int squares[2] = {id * id, -1};
+    item.barrier();
+    if (id % 4 == 1)
+      squares[1] = 2;
+    data[id + (overrun == 'u')] = squares[0] + squares[1];
+  }).wait();
+  sycl::buffer<int> buffer(8);
+  q.submit([&](sycl::handler &h) {
+    sycl::accessor values(buffer, h, sycl::write_only);
+    h.parallel_for(8, [=](size_t i) {
+      values[i + (overrun == 'b')] = 1;
+    });
+  }).wait();
+  std::printf("%d\n", data[5]);
+  sycl::free(data, q);
+})";
+
+TEST_CASE("gdb stops in a kernel and shows variables from before a barrier") {
+  const Workspace workspace;
+  workspace.write("k.cpp", Subject);
+  build(workspace, {"-g", "-O0"});
+  const Result result =
+      workspace.succeed({"gdb", "-nx", "-batch", "-ex", "break k.cpp:12 if id == 5", "-ex", "run",
+                         "-ex", "print squares", "-ex", "print overrun", "-ex", "continue", "./k"});
+  CHECK_CONTAINS(result.out, "$1 = {25, 2}\n$2 = 0\n");
+  CHECK_CONTAINS(result.out, "27\n");
+}
+
+TEST_CASE("AddressSanitizer names the kernel line that overruns memory") {
+  const Workspace workspace;
+  workspace.write("k.cpp", Subject);
+  build(workspace, {"-g", "-O1", "-fsanitize=address"});
+  CHECK(workspace.succeed({"./k"}).out == "27\n");
+  const std::string usm = workspace.fail({"./k", "usm"}).err;
+  CHECK_MESSAGE(matches(usm, "SUMMARY: .*heap-buffer-overflow .*k.cpp:12"), usm);
+  const std::string buffer = workspace.fail({"./k", "buffer"}).err;
+  CHECK_MESSAGE(matches(buffer, "SUMMARY: .*heap-buffer-overflow .*k.cpp:18"), buffer);
+}
+
+TEST_CASE("Both kinds of coverage count kernel lines") {
+  const Workspace workspace;
+  workspace.write("k.cpp", Subject);
+  build(workspace, {"-O1", "--coverage", "-fprofile-instr-generate", "-fcoverage-mapping"});
+  workspace.succeed({"./k"}, {{"LLVM_PROFILE_FILE", "k.profraw"}});
+
+  const std::string gcov =
+      workspace.succeed({"llvm-cov-22", "gcov", "--stdout", "k-k-native_cpu.gcda"}).out;
+  CHECK(matches(gcov, " 2: +11: +squares"));
+  CHECK(matches(gcov, " 8: +12: +data"));
+
+  workspace.succeed({"llvm-profdata-22", "merge", "k.profraw", "-o", "k.profdata"});
+  const std::string report =
+      workspace.succeed({"llvm-cov-22", "show", "k", "-instr-profile=k.profdata", "k.cpp"}).out;
+  CHECK_MESSAGE(matches(report, R"( 11\| +2\|.*\n +12\| +8\|)"), report);
+  CHECK_MESSAGE(matches(report, R"( 21\| +1\|)"), report);
+}
