@@ -1,3 +1,20 @@
-add_executable(dpcxx main.cpp)
-target_link_libraries(dpcxx PRIVATE dpcxx-toolchains dpcxx-toolchains-clang)
+find_program(DPCXX_TABLEGEN llvm-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+add_custom_command(OUTPUT options.inc
+  COMMAND ${DPCXX_TABLEGEN} -gen-opt-parser-defs -I ${LLVM_INCLUDE_DIRS}
+          ${CMAKE_CURRENT_SOURCE_DIR}/options/options.td -o options.inc
+  DEPENDS options/options.td VERBATIM)
+
+# Everything but the steps, which only the dpcxx program has.
+dpcxx_sources(sources options probe run)
+add_library(dpcxx-driver-core STATIC ${sources} options.inc)
+target_include_directories(dpcxx-driver-core SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(dpcxx-driver-core PUBLIC dpcxx-phases dpcxx-wrapper dpcxx-clang)
+target_compile_definitions(dpcxx-driver-core PRIVATE
+  DPCXX_LLVM_PROGRAM_FOLDER="${LLVM_TOOLS_BINARY_DIR}" DPCXX_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
+dpcxx_use_pch(dpcxx-driver-core support)
+
+dpcxx_sources(sources main)
+add_executable(dpcxx ${sources})
+target_link_libraries(dpcxx PRIVATE dpcxx-driver-core dpcxx-toolchains dpcxx-toolchains-clang)
+target_compile_definitions(dpcxx PRIVATE DPCXX_VERSION="${PROJECT_VERSION}")
 dpcxx_use_pch(dpcxx support)

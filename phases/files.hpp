@@ -14,4 +14,7 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(llvm::StringRef pat
 /// Writes in place, not by renaming: the path may name a file in memory. "-" is standard output.
 llvm::Error writeFile(llvm::StringRef path, llvm::StringRef bytes);
 
+/// Writes a new file and renames it, so that readers see the old contents or the new, never a part.
+llvm::Error replaceFile(llvm::StringRef path, llvm::StringRef bytes, bool executable = false);
+
 } // namespace dpcxx

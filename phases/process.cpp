@@ -1,5 +1,7 @@
 #include "phases/process.hpp"
 
+#include "phases/descriptor.hpp"
+
 // With std::filesystem, Boost.Process needs no compiled Boost library.
 #define BOOST_PROCESS_USE_STD_FS
 #include <boost/process/args.hpp>
@@ -53,8 +55,8 @@ std::string describeExit(int waitStatus) {
   return "exited with status " + std::to_string(WEXITSTATUS(waitStatus));
 }
 
-llvm::Error runProgram(llvm::ArrayRef<std::string> command) {
-  llvm::Expected<pid_t> child = startProgram(command, {});
+llvm::Error runProgram(llvm::ArrayRef<std::string> command, ChildDescriptors descriptors) {
+  llvm::Expected<pid_t> child = startProgram(command, descriptors);
   if (!child)
     return child.takeError();
   int status = 0;
@@ -62,6 +64,15 @@ llvm::Error runProgram(llvm::ArrayRef<std::string> command) {
   if (status != 0)
     return llvm::createStringError("'" + command.front() + "' " + describeExit(status));
   return llvm::Error::success();
+}
+
+llvm::Expected<std::string> outputOf(llvm::ArrayRef<std::string> command) {
+  llvm::Expected<Descriptor> output = Descriptor::inMemory();
+  if (!output)
+    return output.takeError();
+  if (llvm::Error error = runProgram(command, {.output = output->get(), .error = output->get()}))
+    return error;
+  return output->contents();
 }
 
 } // namespace dpcxx

@@ -27,6 +27,9 @@ void becomeChild(pid_t parent, ChildDescriptors);
 std::string describeExit(int waitStatus);
 
 /// Runs a program to its end with this process's streams, and fails unless it exits with 0.
-llvm::Error runProgram(llvm::ArrayRef<std::string> command);
+llvm::Error runProgram(llvm::ArrayRef<std::string> command, ChildDescriptors = {});
+
+/// Like `runProgram`, but returns what the program printed on both streams.
+llvm::Expected<std::string> outputOf(llvm::ArrayRef<std::string> command);
 
 } // namespace dpcxx

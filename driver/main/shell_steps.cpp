@@ -1,0 +1,62 @@
+// Steps that stand in for the executor when the lines of -### run in a shell.
+#include "phases/files.hpp"
+#include "phases/pack.hpp"
+#include "phases/process.hpp"
+#include "toolchains/step.hpp"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/FileSystem.h>
+
+namespace dpcxx {
+
+static llvm::Error saveInput(Step &step) {
+  const auto input = llvm::MemoryBuffer::getSTDIN();
+  if (!input)
+    return llvm::createFileError("standard input", input.getError());
+  return step.write("output", (*input)->getBuffer());
+}
+
+/// Runs the command after `--` once for each element of the --input lists, whose paths end its
+/// arguments, and gathers what it writes into the --output list.
+static llvm::Error forEachImage(Step &step) {
+  std::vector<std::string> lists = step.values("input");
+  std::vector<std::vector<std::string>> elements;
+  for (const std::string &list : lists) {
+    auto bytes = readFile(list);
+    if (!bytes)
+      return bytes.takeError();
+    auto pack = readPack((*bytes)->getBuffer());
+    if (!pack)
+      return pack.takeError();
+    elements.emplace_back(pack->begin(), pack->end());
+  }
+  if (elements.empty() || step.trailing().empty() || !llvm::all_equal(llvm::map_range(elements, [](const auto &each) { return each.size(); })))
+    return llvm::createStringError("foreach needs --input lists of one length, and a command");
+  lists.push_back(step.value("output"));
+
+  constexpr const char *Suffix = ".element";
+  std::vector<std::string> command = step.trailing(), results;
+  for (std::string &word : command)
+    if (llvm::any_of(lists, [&](const std::string &list) { return word.ends_with(list); }))
+      word += Suffix;
+  const llvm::scope_exit removeElements([&] {
+    for (const std::string &list : lists)
+      std::ignore = llvm::sys::fs::remove(list + Suffix);
+  });
+  for (size_t index = 0; index < elements.front().size(); ++index) {
+    for (const auto [list, own] : llvm::zip(lists, elements))
+      if (llvm::Error error = writeFile(list + Suffix, own[index]))
+        return error;
+    if (llvm::Error error = runProgram(command))
+      return error;
+    auto result = readFile(lists.back() + Suffix);
+    if (!result)
+      return result.takeError();
+    results.push_back((*result)->getBuffer().str());
+  }
+  return step.write("output", writePack(results));
+}
+
+static const StepRegistration SaveInput("save-input", saveInput), ForEach("foreach", forEachImage);
+
+} // namespace dpcxx

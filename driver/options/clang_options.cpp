@@ -1,0 +1,143 @@
+#include "driver/options/clang_options.hpp"
+
+#include "driver/options/option_table.hpp"
+
+#include <clang/Basic/LangStandard.h>
+#include <clang/Driver/Types.h>
+#include <clang/Options/Options.h>
+#include <llvm/Support/Path.h>
+
+namespace dpcxx {
+
+using namespace clang::options;
+namespace types = clang::driver::types;
+using llvm::createStringError;
+
+static std::optional<Mode> modeOf(const llvm::opt::Option &option) {
+  switch (option.getID()) {
+  case OPT_M:
+  case OPT_MM: return Mode::Dependencies;
+  case OPT_E: return Mode::Preprocess;
+  case OPT_fsyntax_only: return Mode::SyntaxOnly;
+  case OPT_S: return Mode::Assembly;
+  case OPT_c:
+  case OPT__precompile:
+  case OPT__analyze:
+  case OPT_emit_ast: return Mode::Object;
+  default: return std::nullopt;
+  }
+}
+
+static bool isQuery(const llvm::opt::Option &option) {
+  const llvm::StringRef name = option.getName();
+  return option.matches(OPT_dumpmachine) || option.matches(OPT_dumpversion) ||
+         option.matches(OPT_autocomplete) || (name.starts_with("print-") && !name.starts_with("print-supported-"));
+}
+
+llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments words) {
+  const llvm::opt::Option option = argument.getOption().getUnaliasedOption();
+  const std::string value = argument.getNumValues() ? argument.getValue() : "";
+  switch (option.getID()) {
+  case OPT_UNKNOWN: {
+    const std::string nearest = options::nearestOption(words.front());
+    return createStringError("unknown argument '" + words.front() + "'" + (nearest.empty() ? "" : "; did you mean '" + nearest + "'?"));
+  }
+  case OPT_INPUT:
+  case OPT__DASH_DASH:
+    for (const char *path : argument.getValues()) {
+      if (*path == '\0')
+        continue;
+      request.clangArguments.push_back({.input = request.inputs.size()});
+      request.inputs.push_back({.path = path, .language = language});
+    }
+    return llvm::Error::success();
+  case OPT_x:
+    if (value != "none" && types::lookupTypeForTypeSpecifier(value.c_str()) == types::TY_INVALID)
+      return createStringError("language not recognized: '" + value + "'");
+    language = value == "none" ? "" : value;
+    return llvm::Error::success();
+  case OPT_o: request.output = value; return llvm::Error::success();
+  case OPT_gcc_toolchain:
+    // Many Makefiles pass it empty to mean the default.
+    if (value.empty())
+      return llvm::Error::success();
+    break;
+  case OPT_std_EQ: {
+    const clang::LangStandard *standard = clang::LangStandard::getLangStandardForName(value);
+    oldStandard.reset();
+    if (standard && standard->isCPlusPlus() && !standard->isCPlusPlus17())
+      oldStandard = request.clangArguments.size();
+    break;
+  }
+  case OPT_static_libstdcxx:
+  case OPT_static:
+  case OPT_static_pie:
+  case OPT_ffreestanding: incompatibleWithSycl = words.front(); break;
+  case OPT_emit_llvm: request.emitLlvm = true; break;
+  case OPT_r: request.partialLink = true; break;
+  case OPT_dumpdir: request.trace.dumpPrefix = value; break;
+  case OPT_w: suppressesWarnings = true; break;
+  case OPT_ffast_math:
+  case OPT_Ofast: fastMath = true; break;
+  case OPT_fno_fast_math: fastMath = false; break;
+  case OPT_ffp_model_EQ: fastMath = value == "fast" || value == "aggressive"; break;
+  default: break;
+  }
+
+  if (const std::optional<Mode> mode = modeOf(option))
+    request.mode = std::min(request.mode, *mode);
+  if (isQuery(option))
+    commandLine.action = CommandLine::Action::Query;
+  hasLinkerArguments |= option.hasFlag(LinkerInput);
+  choosesOptimization |= option.matches(OPT_O_Group) || option.matches(OPT_g_Group);
+  request.clangArguments.push_back({.words = std::move(words)});
+  return llvm::Error::success();
+}
+
+llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &warnings) const {
+  const llvm::StringRef extension = llvm::sys::path::extension(input.path).substr(1);
+  types::ID type = types::TY_INVALID;
+  if (!input.language.empty()) {
+    type = types::lookupTypeForTypeSpecifier(input.language.c_str());
+  } else if (input.path == "-") {
+    if (request.mode > Mode::Preprocess)
+      return createStringError("-E or -x required when input is from standard input");
+    type = request.sycl ? types::TY_CXX : types::TY_C;
+  } else {
+    type = types::lookupCXXTypeForCType(types::lookupTypeForExtension(extension));
+    if (extension == "c")
+      warnings.push_back({Severity::Warning, "treating '" + input.path + "' as C++; use -x c to compile it as C"});
+  }
+
+  if (type == types::TY_INVALID || type == types::TY_Object) {
+    input.kind = request.sycl && extension == "spv" ? Input::Kind::DeviceModule : Input::Kind::Linkable;
+    return llvm::Error::success();
+  }
+  input.language = types::getTypeName(type);
+  const bool isHeader = types::onlyPrecompileType(type);
+  if (type == types::TY_Asm || type == types::TY_PP_Asm)
+    input.kind = Input::Kind::Assembly;
+  else if (request.sycl && llvm::is_contained({types::TY_CXX, types::TY_PP_CXX, types::TY_CXXHeader}, type))
+    input.kind = isHeader ? Input::Kind::SyclHeader : Input::Kind::SyclSource;
+  else
+    input.kind = isHeader ? Input::Kind::PlainHeader : Input::Kind::PlainSource;
+  return llvm::Error::success();
+}
+
+llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings) {
+  if (request.sycl && !incompatibleWithSycl.empty())
+    return createStringError("'" + incompatibleWithSycl + "' cannot be used with -fsycl: the SYCL runtime is a shared library that needs the shared C++ library");
+  if (request.sycl && oldStandard) {
+    Arguments &words = request.clangArguments[*oldStandard].words;
+    warnings.push_back({Severity::Warning, "SYCL 2020 needs C++17, which is used instead of '" + words.back() + "'"});
+    words = {llvm::StringRef(words.back()).contains("gnu") ? "-std=gnu++17" : "-std=c++17"};
+  }
+  if (calledAsIcpx && !choosesOptimization)
+    request.clangArguments.push_back({.words = {"-O2"}});
+  for (Input &input : request.inputs)
+    if (llvm::Error error = classify(input, warnings))
+      return error;
+  return llvm::Error::success();
+}
+
+} // namespace dpcxx

@@ -1,0 +1,34 @@
+// Collects the arguments that are Clang's, and notes those that shape the plan.
+#pragma once
+
+#include "driver/options/command_line.hpp"
+
+#include <llvm/Option/Arg.h>
+
+namespace dpcxx {
+
+class ClangOptionReader {
+public:
+  explicit ClangOptionReader(CommandLine &commandLine) : commandLine(commandLine), request(commandLine.request) {}
+
+  /// `words` are the argument as it was written.
+  llvm::Error read(const llvm::opt::Arg &, Arguments words);
+  /// Needs `Request::sycl`, which a later argument may set.
+  llvm::Error finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings);
+
+  bool fastMath = false;
+  bool hasLinkerArguments = false;
+  bool suppressesWarnings = false;
+
+private:
+  llvm::Error classify(Input &, std::vector<Diagnostic> &warnings) const;
+
+  CommandLine &commandLine;
+  Request &request;
+  std::string language;
+  std::optional<size_t> oldStandard;
+  std::string incompatibleWithSycl;
+  bool choosesOptimization = false;
+};
+
+} // namespace dpcxx

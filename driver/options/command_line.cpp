@@ -1,0 +1,215 @@
+#include "driver/options/command_line.hpp"
+
+#include "driver/options/clang_options.hpp"
+#include "driver/options/option_table.hpp"
+#include "driver/options/response_files.hpp"
+#include "driver/options/target_options.hpp"
+
+#include <clang/Options/Options.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace dpcxx {
+
+using namespace options;
+using llvm::createStringError;
+using llvm::opt::Arg;
+using llvm::opt::InputArgList;
+
+/// The flag of Clang's that one of icpx's stands for; empty for all others.
+static std::string clangSpellingOf(const Arg &argument) {
+  switch (argument.getOption().getID()) {
+  case OPT_qopenmp:
+  case OPT_fiopenmp: return "-fopenmp";
+  case OPT_qopenmp_simd: return "-fopenmp-simd";
+  case OPT_xhost: return "-march=native";
+  case OPT_ipo: return "-flto";
+  case OPT_fp_model_eq: {
+    const llvm::StringRef model = llvm::StringRef(argument.getValue()).split('=').first;
+    return "-ffp-model=" + (model == "consistent" || model == "source" ? "precise" : model).str();
+  }
+  default: return "";
+  }
+}
+
+static std::unique_ptr<Arg> parseAsClang(const InputArgList &list, unsigned &index) {
+  return clang::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(clang::options::ClangOption));
+}
+
+static llvm::Error refusal(const Arg &argument, const std::string &word) {
+  const llvm::opt::Option option = argument.getOption();
+  // The catch-alls for DPC++'s rare options catch misspellings of ours as well.
+  if (option.matches(OPT_other_sycl) || option.matches(OPT_other_no_sycl))
+    if (const std::string nearest = nearestOption(word); !nearest.empty() && nearest != word)
+      return createStringError("unknown argument '" + word + "'; did you mean '" + nearest + "'?");
+  return createStringError("'" + word + "' is not supported: " + option.getHelpText());
+}
+
+/// Appends our own options to `list`, and hands every other argument to `clang`, in order.
+static llvm::Error sortArguments(InputArgList &list, ClangOptionReader &clang, Request &request) {
+  llvm::Error errors = llvm::Error::success();
+  const auto note = [&](llvm::Error error) { errors = llvm::joinErrors(std::move(errors), std::move(error)); };
+  for (unsigned index = 0, count = list.getNumInputArgStrings(); index < count;) {
+    const unsigned start = index;
+    const std::string word = list.getArgString(start);
+    std::unique_ptr<Arg> argument = table().ParseOneArg(list, index);
+    const bool isOurs = !argument || (!argument->getOption().matches(OPT_INPUT) && !argument->getOption().matches(OPT_UNKNOWN));
+    if (!isOurs)
+      argument = parseAsClang(list, index = start);
+    if (!argument) {
+      note(createStringError("argument to '" + word + "' is missing"));
+      break;
+    }
+
+    const llvm::opt::Option option = argument->getOption();
+    if (!isOurs) {
+      Arguments words;
+      for (unsigned each = start; each < index; ++each)
+        words.push_back(list.getArgString(each));
+      note(clang.read(*argument, std::move(words)));
+    } else if (option.matches(OPT_refused)) {
+      note(refusal(*argument, word));
+    } else if (const std::string spelling = clangSpellingOf(*argument); !spelling.empty()) {
+      const char *text = spelling.c_str();
+      const InputArgList translated(&text, &text + 1);
+      unsigned first = 0;
+      note(clang.read(*parseAsClang(translated, first), {spelling}));
+    } else if (option.matches(OPT_Xarch_host) || option.matches(OPT_Xarch_device)) {
+      request.clangArguments.push_back({.words = {argument->getValue()}, .sides = option.matches(OPT_Xarch_host) ? Sides::HostOnly : Sides::DeviceOnly});
+    } else {
+      list.append(argument.release());
+    }
+  }
+  return errors;
+}
+
+/// Sets `result` to the place of the option's last value among `choices`, if the option is given.
+static llvm::Error readChoice(const InputArgList &list, Id id, llvm::ArrayRef<llvm::StringRef> choices, std::optional<size_t> &result) {
+  const Arg *argument = list.getLastArg(id);
+  if (!argument)
+    return llvm::Error::success();
+  result = llvm::find(choices, argument->getValue()) - choices.begin();
+  if (*result == choices.size())
+    return createStringError("invalid value in '" + argument->getAsString(list) + "'; it takes " + llvm::join(choices, ", "));
+  return llvm::Error::success();
+}
+
+static llvm::Error readNumber(const InputArgList &list, Id id, unsigned &result) {
+  const Arg *argument = list.getLastArg(id);
+  if (argument && llvm::StringRef(argument->getValue()).getAsInteger(10, result))
+    return createStringError("invalid number in '" + argument->getAsString(list) + "'");
+  return llvm::Error::success();
+}
+
+static llvm::Error readValues(const InputArgList &list, CommandLine &commandLine) {
+  Request &request = commandLine.request;
+  std::optional<size_t> format, view, temporaries, unused;
+  llvm::Error errors[] = {
+      readChoice(list, OPT_device_obj, {"llvmir", "spirv", "asm"}, format),
+      readChoice(list, OPT_print_phases_eq, {"tree", "json", "dot"}, view),
+      readChoice(list, OPT_save_temps_eq, {"cwd", "obj"}, temporaries),
+      readChoice(list, OPT_code_split_eq, {"off", "per_kernel", "per_source", "auto"}, unused),
+      readChoice(list, OPT_range_rounding, {"on", "disable", "force"}, unused),
+      readChoice(list, OPT_sycl_std, {"2020"}, unused),
+      readNumber(list, OPT_jobs, request.jobs),
+      readNumber(list, OPT_link_jobs, request.imageJobs),
+      readNumber(list, OPT_time_trace_granularity, request.trace.granularityMicroseconds),
+  };
+  llvm::Error all = llvm::Error::success();
+  for (llvm::Error &error : errors)
+    all = llvm::joinErrors(std::move(all), std::move(error));
+  if (all)
+    return all;
+
+  using enum CommandLine::Action;
+  request.deviceFormat = static_cast<DeviceFormat>(format.value_or(0));
+  if (temporaries)
+    request.temporariesFolder = *temporaries == 0 ? "" : llvm::sys::path::parent_path(request.output);
+  if (view)
+    commandLine.action = std::array{PrintTree, PrintJson, PrintDot}[*view];
+  else if (list.hasArg(OPT_print_commands))
+    commandLine.action = PrintCommands;
+  if (const Arg *last = list.getLastArg(OPT_help, OPT_version, OPT_doctor))
+    commandLine.action = last->getOption().matches(OPT_help) ? Help : last->getOption().matches(OPT_version) ? Version : Doctor;
+  return llvm::Error::success();
+}
+
+static void readSwitches(const InputArgList &list, Request &request) {
+  if (const Arg *side = list.getLastArg(OPT_device_only, OPT_host_only))
+    request.sides = side->getOption().matches(OPT_device_only) ? Sides::DeviceOnly : Sides::HostOnly;
+  request.sycl = list.hasFlag(OPT_sycl, OPT_no_sycl, request.sides == Sides::DeviceOnly);
+  request.codeSplit = list.getLastArgValue(OPT_code_split_eq, request.codeSplit);
+  request.cudaPath = list.getLastArgValue(OPT_cuda_path);
+  request.relocatableDeviceCode = list.hasFlag(OPT_rdc, OPT_no_rdc, true);
+  request.unnamedKernels = list.hasFlag(OPT_unnamed, OPT_no_unnamed, true);
+  request.idsFitInInt = list.hasFlag(OPT_ids_fit, OPT_no_ids_fit, true);
+  request.instrumentDeviceCode = list.hasFlag(OPT_instrument, OPT_no_instrument, false);
+  request.useSpirvTranslator = !list.hasFlag(OPT_spirv_backend, OPT_no_spirv_backend, true);
+  request.compressImages = list.hasFlag(OPT_compress, OPT_no_compress, false);
+  request.hugeDeviceCode = list.hasFlag(OPT_huge, OPT_no_huge, false);
+  request.linkRuntime = !list.hasArg(OPT_nolibsycl);
+  if (list.hasArg(OPT_save_offload_code))
+    request.deviceCodeFolder = list.getLastArgValue(OPT_save_offload_code);
+  request.trace.enabled = list.hasArg(OPT_time_trace, OPT_time_trace_eq, OPT_time_trace_per_pass);
+  request.trace.perPass = list.hasArg(OPT_time_trace_per_pass);
+  request.trace.path = list.getLastArgValue(OPT_time_trace_eq);
+  request.timeReport = list.hasArg(OPT_time_report);
+  request.verbose = list.hasArg(OPT_verbose);
+}
+
+static llvm::Error settleMode(const InputArgList &list, Request &request) {
+  if (const Arg *needsSycl = list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only); needsSycl && !request.sycl)
+    return createStringError("'" + needsSycl->getSpelling() + "' must be used with -fsycl");
+  if (request.deviceFormat == DeviceFormat::Assembly && request.sides != Sides::DeviceOnly)
+    return createStringError("-fsycl-device-obj=asm must be used with -fsycl-device-only");
+
+  const auto isHeader = [](const Input &input) { return input.kind == Input::Kind::SyclHeader || input.kind == Input::Kind::PlainHeader; };
+  const bool onlyHeaders = !request.inputs.empty() && llvm::all_of(request.inputs, isHeader);
+  if (onlyHeaders || (request.sycl && request.sides == Sides::DeviceOnly))
+    request.mode = std::min(request.mode, Mode::Object);
+  // DPC++ also takes -c with -fsycl-link, whose result is an object.
+  const bool hasObjects = llvm::any_of(request.inputs, [](const Input &input) { return !input.isCompiled(); });
+  if (list.hasArg(OPT_sycl_link) && (request.mode == Mode::Link || (request.mode == Mode::Object && hasObjects)))
+    request.mode = Mode::DeviceLink;
+  if (request.emitLlvm && request.mode >= Mode::DeviceLink)
+    return createStringError("-emit-llvm cannot be used when linking");
+  return llvm::Error::success();
+}
+
+llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
+  llvm::Expected<Arguments> expanded = expandResponseFiles({arguments.begin() + 1, arguments.end()});
+  if (!expanded)
+    return expanded.takeError();
+  std::vector<const char *> words;
+  for (const std::string &word : *expanded)
+    words.push_back(word.c_str());
+  InputArgList list(words.data(), words.data() + words.size());
+
+  CommandLine commandLine;
+  Request &request = commandLine.request;
+  ClangOptionReader clang(commandLine);
+  if (llvm::Error error = sortArguments(list, clang, request))
+    return error;
+  readSwitches(list, request);
+  commandLine.sarif = list.hasArg(OPT_diagnostics_sarif);
+  if (llvm::Error error = readValues(list, commandLine))
+    return error;
+  if (llvm::Error error = clang.finish(llvm::sys::path::filename(arguments.front()) == "icpx", warnings))
+    return error;
+  if (llvm::Error error = settleMode(list, request))
+    return error;
+  if (request.sycl)
+    if (llvm::Error error = readTargetOptions(list, clang.fastMath, request, warnings))
+      return error;
+  if (clang.suppressesWarnings)
+    warnings.clear();
+
+  if (request.inputs.empty() && !clang.hasLinkerArguments && commandLine.action < CommandLine::Action::Help) {
+    if (!request.verbose && commandLine.action != CommandLine::Action::PrintCommands)
+      return createStringError("no input files");
+    commandLine.action = CommandLine::Action::Version;
+  }
+  return commandLine;
+}
+
+} // namespace dpcxx

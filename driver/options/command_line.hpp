@@ -1,0 +1,24 @@
+#pragma once
+
+#include "phases/diagnostic.hpp"
+#include "phases/request.hpp"
+
+#include <llvm/Support/Error.h>
+
+namespace dpcxx {
+
+struct CommandLine {
+  enum class Action {
+    Build, PrintCommands, PrintTree, PrintJson, PrintDot, Help, Version, Doctor,
+    /// A question that Clang's driver answers, such as -print-search-dirs.
+    Query,
+  };
+  Action action = Action::Build;
+  bool sarif = false;
+  Request request;
+};
+
+/// `arguments` starts with the name that dpcxx was called by: as `icpx` it optimises by default.
+llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::vector<Diagnostic> &warnings);
+
+} // namespace dpcxx

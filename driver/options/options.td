@@ -1,0 +1,138 @@
+// The options that dpcxx handles itself. All others are looked up in Clang's table.
+include "llvm/Option/OptParser.td"
+
+def implemented : OptionGroup<"implemented">, HelpText<"OPTIONS">;
+def accepted : OptionGroup<"accepted">, HelpText<"OPTIONS ACCEPTED WITHOUT EFFECT (they cannot change a result here)">;
+// The help text of a refused option is the reason.
+def refused : OptionGroup<"refused">, HelpText<"OPTIONS REFUSED">;
+
+class F<string name, string help> : Flag<["-"], name>, HelpText<help>;
+class FF<string name, string help> : Flag<["--"], name>, HelpText<help>;
+class J<string name, string value, string help> : Joined<["-"], name>, MetaVarName<value>, HelpText<help>;
+class JJ<string name, string value, string help> : Joined<["--"], name>, MetaVarName<value>, HelpText<help>;
+class S<string name, string value, string help> : Separate<["-"], name>, MetaVarName<value>, HelpText<help>;
+
+multiclass Switch<string name, string on, string off> {
+  def NAME : F<"f" # name, on>;
+  def no_ # NAME : F<"fno-" # name, off>;
+}
+
+multiclass ForTarget<string name, string help> {
+  def NAME : S<name, "<args>", help>;
+  def NAME # _eq : JoinedAndSeparate<["-"], name # "=">, MetaVarName<"<target> <args>">,
+                   HelpText<"The same, for one target">;
+}
+
+let Group = implemented in {
+  defm sycl : Switch<"sycl", "Compile and link SYCL", "Be an ordinary C++ compiler (default)">;
+  def targets : CommaJoined<["-"], "fsycl-targets=">, MetaVarName<"<list>">,
+      HelpText<"spir64, native_cpu, nvptx64-nvidia-cuda, nvidia_gpu_sm_NN (default: spir64,native_cpu)">;
+  def offload_arch : CommaJoined<["--"], "offload-arch=">, MetaVarName<"<list>">,
+      HelpText<"NVIDIA architectures, such as sm_90, or native">;
+  def cuda_gpu_arch : CommaJoined<["--"], "cuda-gpu-arch=">, Alias<offload_arch>;
+  def cuda_path : JJ<"cuda-path=", "<dir>", "The CUDA toolkit to use">;
+  def sycl_std : J<"sycl-std=", "2020", "The SYCL version">;
+
+  def device_only : F<"fsycl-device-only", "Write only device code, one file for each target">;
+  def host_only : F<"fsycl-host-only", "Write only host code">;
+  def offload_device_only : Flag<["--"], "offload-device-only">, Alias<device_only>;
+  def offload_host_only : Flag<["--"], "offload-host-only">, Alias<host_only>;
+  def device_obj : J<"fsycl-device-obj=", "<llvmir|spirv|asm>", "The form of device code before the link">;
+  def sycl_link : F<"fsycl-link", "Link only device code, into an object that any linker takes">;
+  defm rdc : Switch<"sycl-rdc", "Link device code across files (default)",
+                    "Finish each file's device code when it is compiled">;
+  def code_split_eq : J<"fsycl-device-code-split=", "<off|per_kernel|per_source|auto>",
+                        "How kernels are grouped into images">;
+  def code_split : Flag<["-"], "fsycl-device-code-split">, Alias<code_split_eq>, AliasArgs<["auto"]>;
+  def compress : FF<"offload-compress", "Compress device code">;
+  def no_compress : FF<"no-offload-compress", "Do not compress device code (default)">;
+  defm huge : Switch<"link-huge-device-code", "Allow images beyond 2 GiB", "Do not (default)">;
+  def nolibsycl : F<"nolibsycl", "Do not link the SYCL runtime">;
+
+  defm unnamed : Switch<"sycl-unnamed-lambda", "Allow kernels without a name (default)", "Require kernel names">;
+  defm ids_fit : Switch<"sycl-id-queries-fit-in-int", "Define __SYCL_ID_QUERIES_FIT_IN_INT__ (default)",
+                        "Do not; ids are right beyond INT_MAX either way">;
+  defm precise_divide : Switch<"offload-fp32-prec-div", "Round float division correctly on every target",
+                               "Let NVIDIA GPUs approximate it">;
+  defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
+                             "Let NVIDIA GPUs approximate them">;
+  def inline_threshold : J<"fgpu-inline-threshold=", "<n>", "The inlining threshold for device code">;
+  defm instrument : Switch<"sycl-instrument-device-code", "Add ITT annotations to device code", "Do not (default)">;
+  defm spirv_backend : Switch<"sycl-use-spirv-backend-for-spirv-gen", "Make SPIR-V with LLVM's back end (default)",
+                              "Make SPIR-V with llvm-spirv">;
+
+  defm target_frontend : ForTarget<"Xsycl-target-frontend", "Flags for the device compile">;
+  defm target_backend : ForTarget<"Xsycl-target-backend", "OpenCL build options, ptxas options, or the CPU's -march">;
+  defm target_linker : ForTarget<"Xsycl-target-linker", "OpenCL link options">;
+  defm translator : ForTarget<"Xspirv-translator", "Options for llvm-spirv">;
+  def Xs : S<"Xs", "<args>", "-Xsycl-target-backend for every target">;
+  def Xs_joined : J<"Xs", "<arg>", "The same, passing -<arg>">;
+  def Xarch_host : S<"Xarch_host", "<arg>", "A flag for the host only">;
+  def Xarch_device : S<"Xarch_device", "<arg>", "A flag for device compiles only">;
+  def Xptxas : S<"Xcuda-ptxas", "<arg>", "An argument for ptxas">;
+
+  def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"<n>">, HelpText<"Run at most <n> steps at a time">;
+  def link_jobs : J<"fsycl-max-parallel-link-jobs=", "<n>", "Build at most <n> images at a time">;
+  def save_temps_eq : Joined<["-", "--"], "save-temps=">, MetaVarName<"<cwd|obj>">, HelpText<"Keep intermediate files">;
+  def save_temps : Flag<["-", "--"], "save-temps">, Alias<save_temps_eq>, AliasArgs<["cwd"]>;
+  def save_offload_code : J<"save-offload-code=", "<dir>", "Keep the images in <dir>">;
+  def time_trace : F<"ftime-trace", "Write one trace of the build beside its output">;
+  def time_trace_eq : J<"ftime-trace=", "<file|dir>", "Write it there">;
+  def time_trace_granularity : J<"ftime-trace-granularity=", "<us>", "Leave out shorter events (default: 500)">;
+  def time_trace_per_pass : F<"ftime-trace-per-pass", "Write a trace for each pass instead, under DPC++'s names">;
+  def time_report : F<"ftime-report", "Print each node's time and memory, and the critical path">;
+  def diagnostics_sarif : F<"fdiagnostics-format=sarif", "Print all passes' diagnostics as one SARIF document">;
+
+  def print_phases_eq : JJ<"print-phases=", "<tree|json|dot>", "Print the phase graph and run nothing">;
+  def print_phases : Flag<["--"], "print-phases">, Alias<print_phases_eq>, AliasArgs<["tree"]>;
+  def ccc_print_phases : Flag<["-"], "ccc-print-phases">, Alias<print_phases_eq>, AliasArgs<["tree"]>;
+  def print_commands : F<"###", "Print each step's command and run nothing">;
+  def verbose : F<"v", "Print each step's command as it runs">;
+  def verbose_long : Flag<["--"], "verbose">, Alias<verbose>;
+  def help : Flag<["-", "--"], "help">, HelpText<"Print this text">;
+  def version : FF<"version", "Print the versions of dpcxx, LLVM and CUDA">;
+  def doctor : FF<"doctor", "Report the toolkits, targets and devices that are found">;
+
+  def qopenmp : F<"qopenmp", "-fopenmp">;
+  def fiopenmp : F<"fiopenmp", "-fopenmp">;
+  def qopenmp_simd : F<"qopenmp-simd", "-fopenmp-simd">;
+  def xhost : F<"xHost", "-march=native">;
+  def xhost_lower : Flag<["-"], "xhost">, Alias<xhost>;
+  def ipo : F<"ipo", "-flto">;
+  def fp_model_eq : J<"fp-model=", "<model>", "-ffp-model=<model>">;
+  def fp_model : Separate<["-"], "fp-model">, Alias<fp_model_eq>;
+}
+
+let Group = accepted in {
+  defm dead_args : Switch<"sycl-dead-args-optimization", "A closure is one argument", "A closure is one argument">;
+  defm early : Switch<"sycl-early-optimizations", "Each image is optimised once, after the link",
+                      "Each image is optimised once, after the link">;
+  def range_rounding : J<"fsycl-range-rounding=", "<mode>", "Rounding is never visible to a kernel">;
+  def new_driver : FF<"offload-new-driver", "There is one offload model">;
+  def no_new_driver : FF<"no-offload-new-driver", "There is one offload model">;
+  def preview : F<"fpreview-breaking-changes", "There is one runtime">;
+  def compression_level : JJ<"offload-compression-level=", "<n>", "There is one level">;
+  def no_link_spirv : F<"fno-sycl-link-spirv", "A link that names targets builds only those">;
+  def device_lib : J<"fsycl-device-lib=", "<list>", "Only the functions in use are linked">;
+  def no_device_lib : J<"fno-sycl-device-lib=", "<list>", "Only the functions in use are linked">;
+  defm force_inline : Switch<"sycl-force-inline-kernel-lambda", "The optimiser decides", "The optimiser decides">;
+  def no_warn_target : F<"Wno-sycl-target", "dpcxx has no such warning">;
+  def no_warn_strict : F<"Wno-sycl-strict", "dpcxx has no such warning">;
+  def no_warn_sub_group : F<"Wno-incorrect-sub-group-size", "dpcxx has no such warning">;
+  def no_warn_unknown_cuda : F<"Wno-unknown-cuda-version", "dpcxx has no such warning">;
+}
+
+let Group = refused in {
+  def host_compiler : J<"fsycl-host-compiler", "<...>", "the host pass must be Clang's, since it records the kernels that are checked against the device's">;
+  def pstl : J<"fsycl-pstl-offload", "<...>", "it needs oneDPL's replacement of the standard library">;
+  def fp64_emulation : F<"fsycl-fp64-conv-emu", "it needs Intel's GPU compiler">;
+  def fpga : F<"fintelfpga", "there is no FPGA target">;
+  def link_early : J<"fsycl-link=", "<...>", "it is for FPGAs; use -fsycl-link">;
+  def static_lib : J<"foffload-static-lib=", "<...>", "name the archive as any other input">;
+  def openmp_targets : J<"fopenmp-targets=", "<...>", "OpenMP runs only on the host">;
+  def external_assembler : F<"fno-integrated-as", "objects are always written by LLVM">;
+  def other_sycl : J<"fsycl", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
+  def other_no_sycl : J<"fno-sycl-", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
+  def intel_target : J<"ftarget-", "<...>", "it is for Intel's GPU compiler">;
+  def no_bundle_arch : F<"fno-bundle-offload-arch", "fat objects always name their architecture">;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "phases/request.hpp"
+
+#include <llvm/Support/Error.h>
+
+namespace dpcxx {
+
+/// Replaces each `@file` by the file's words. An argument that names no file stays as it is.
+llvm::Expected<Arguments> expandResponseFiles(const Arguments &);
+
+/// Splits an option's value, such as that of -Xsycl-target-backend, as a shell would.
+Arguments splitWords(llvm::StringRef);
+
+} // namespace dpcxx

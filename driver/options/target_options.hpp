@@ -1,0 +1,15 @@
+// Reads the options that choose targets, and those that are addressed to a target.
+#pragma once
+
+#include "phases/diagnostic.hpp"
+#include "phases/request.hpp"
+
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/Error.h>
+
+namespace dpcxx {
+
+/// Needs the request's mode, sides and output.
+llvm::Error readTargetOptions(const llvm::opt::ArgList &, bool fastMath, Request &, std::vector<Diagnostic> &warnings);
+
+} // namespace dpcxx

@@ -1,0 +1,80 @@
+#include "driver/probe/clang_driver.hpp"
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Frontend/CompilerInvocation.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace dpcxx {
+
+namespace {
+
+struct Collector : clang::DiagnosticConsumer {
+  std::vector<Diagnostic> warnings;
+  std::vector<std::string> errors;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
+    llvm::SmallString<128> message;
+    diagnostic.FormatDiagnostic(message);
+    if (level >= clang::DiagnosticsEngine::Error)
+      errors.emplace_back(message);
+    else if (level == clang::DiagnosticsEngine::Warning)
+      warnings.push_back({.severity = Severity::Warning, .message = std::string(message),
+           .flag = diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID()).str()});
+  }
+};
+
+} // namespace
+
+std::string llvmProgramFolder() { return DPCXX_LLVM_PROGRAM_FOLDER; }
+
+static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
+  // Only the path matters: Clang's own headers and libraries are found from it.
+  const std::string program = llvmProgramFolder() + "/clang++";
+  std::vector<const char *> words = {program.c_str(), "--driver-mode=g++"};
+  for (const std::string &argument : arguments)
+    words.push_back(argument.c_str());
+
+  Collector collector;
+  const auto options = clang::CreateAndPopulateDiagOpts(words);
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), *options, &collector, false);
+  clang::ProcessWarningOptions(engine, *options, *llvm::vfs::getRealFileSystem(), false);
+  clang::driver::Driver driver(program, llvm::sys::getDefaultTargetTriple(), engine);
+  driver.setCheckInputsExist(false);
+  const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(words));
+
+  for (Diagnostic &warning : collector.warnings)
+    if (llvm::none_of(warnings, [&](const Diagnostic &known) { return known.message == warning.message; }))
+      warnings.push_back(std::move(warning));
+  llvm::Error errors = llvm::Error::success();
+  for (const std::string &message : collector.errors)
+    errors = llvm::joinErrors(std::move(errors), llvm::createStringError(message));
+  if (errors)
+    return errors;
+
+  std::vector<Arguments> commands;
+  for (const clang::driver::Command &job : compilation->getJobs()) {
+    commands.push_back({job.getExecutable()});
+    llvm::append_range(commands.back(), job.getArguments());
+  }
+  return commands;
+}
+
+llvm::Expected<Arguments> clangCommand(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
+  auto commands = runDriver(arguments, warnings);
+  if (!commands)
+    return commands.takeError();
+  if (commands->size() != 1)
+    return llvm::createStringError("these options need %zu of Clang's tools for one file, which dpcxx does not support; CUDA, HIP and OpenMP offloading are not available", commands->size());
+  return std::move(commands->front());
+}
+
+llvm::Error answerClangQuery(const Arguments &arguments) {
+  std::vector<Diagnostic> ignored;
+  return runDriver(arguments, ignored).takeError();
+}
+
+} // namespace dpcxx

@@ -1,0 +1,43 @@
+// Probing reads the machine, so that planning does not have to.
+#pragma once
+
+#include "phases/diagnostic.hpp"
+#include "phases/installation.hpp"
+
+#include <llvm/Support/Error.h>
+
+namespace dpcxx {
+
+/// The parts of an installed or built dpcxx, which may be moved as a whole.
+struct Prefix {
+  std::string root;
+
+  std::string driver() const { return root + "/bin/dpcxx"; }
+  std::string headers() const { return root + "/include/dpcxx-sycl"; }
+  std::string libraries() const { return root + "/lib"; }
+  std::string deviceLibraries() const { return root + "/lib/dpcxx"; }
+  std::string compatibilityLibraries() const { return root + "/lib/dpcxx/compat/lib"; }
+};
+
+/// Looks only for what the request needs.
+llvm::Expected<Installation> probe(const Request &, const Prefix &, std::vector<Diagnostic> &warnings);
+
+llvm::Expected<SourceFacts> probeSource(const Request &, const Input &, const Prefix &, std::vector<Diagnostic> &warnings);
+
+/// Fills in the linker's command, and for a SYCL link the inputs that hold device code.
+llvm::Error probeLink(const Request &, const Prefix &, Installation &, std::vector<Diagnostic> &warnings);
+
+/// `absence` gets a line for each place that was tried in vain.
+std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std::string &absence);
+std::string versionOf(const CudaToolkit &);
+std::vector<std::string> localGpuArchitectures();
+
+/// Where scripts/setup puts PoCL and the SPIR-V tools.
+std::string toolsFolder();
+/// Empty if there is none.
+std::string findSpirvTranslator();
+
+/// The user's flags for one side, without inputs.
+Arguments clangFlags(const Request &, Sides);
+
+} // namespace dpcxx

@@ -1,0 +1,173 @@
+#include "driver/probe/clang_driver.hpp"
+#include "driver/probe/probe.hpp"
+#include "phases/planner.hpp"
+
+#include <clang/Options/Options.h>
+#include <llvm/Option/Arg.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/Path.h>
+
+namespace dpcxx {
+
+using namespace clang::options;
+using llvm::opt::Arg;
+
+/// The arguments of `clang -cc1` that `keep` accepts.
+static Arguments filter(const Arguments &arguments, llvm::function_ref<bool(const Arg &)> keep) {
+  std::vector<const char *> words;
+  for (const std::string &argument : arguments)
+    words.push_back(argument.c_str());
+  const llvm::opt::InputArgList list(words.data(), words.data() + words.size());
+  Arguments kept;
+  for (unsigned index = 0; index < words.size();) {
+    const unsigned start = index;
+    const auto argument = clang::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(CC1Option));
+    if (!argument || keep(*argument))
+      kept.insert(kept.end(), arguments.begin() + start, arguments.begin() + std::min<size_t>(index, words.size()));
+  }
+  return kept;
+}
+
+/// Takes out what the plan decides, and records it in `facts`.
+static Arguments withoutOutputs(const Arguments &arguments, bool isSycl, SourceFacts &facts) {
+  DependencyFile dependencies;
+  const Arguments kept = filter(arguments, [&](const Arg &argument) {
+    const llvm::opt::Option option = argument.getOption();
+    if (option.matches(OPT_o)) {
+      facts.output = argument.getValue();
+      return false;
+    }
+    if (!isSycl)
+      return true;
+    facts.linkTimeOptimization |= option.matches(OPT_flto_EQ);
+    switch (option.getID()) {
+    case OPT_dependency_file: dependencies.path = argument.getValue(); return false;
+    case OPT_MT: dependencies.ruleTargets.push_back(argument.getValue()); return false;
+    case OPT_sys_header_deps: dependencies.systemHeaders = true; return false;
+    case OPT_MP: dependencies.phonyRules = true; return false;
+    case OPT_include_pch: facts.userPch = argument.getValue(); return false;
+    case OPT_module_file_deps: return false;
+    default: return !option.matches(OPT_Action_Group);
+    }
+  });
+  if (!dependencies.path.empty())
+    facts.dependencies = std::move(dependencies);
+  return kept;
+}
+
+/// Prefixes of the options that no device pass takes.
+constexpr llvm::StringLiteral HostOnly[] = {
+    "flto", "funified-lto", "fsplit-lto-unit", "ffat-lto-objects", "fwhole-program-vtables", "fthin",
+    "fvirtual-function-elimination", "fopenmp", "stack-protector", "fcf-protection", "fstack-clash-protection",
+    "fzero-call-used-regs", "pg", "mfentry", "finstrument-function", "fxray", "fpatchable-function-entry",
+    "fprofile-instrument-use", "fprofile-sample-use", "split-dwarf", "stack-usage-file", "opt-record",
+    "serialize-diagnostic-file", "header-include-file", "mconstructor-aliases", "fmath-errno", "fsplit-stack",
+    "fembed-bitcode", "fpass-plugin", "mcmodel", "mlarge-data-threshold", "fveclib",
+};
+
+/// Prefixes of those that the CPU target takes, but a GPU target does not.
+constexpr llvm::StringLiteral CpuOnly[] = {
+    "fsanitize", "fno-sanitize", "fprofile", "fcoverage", "coverage", "ftest-coverage", "fmemory-profile",
+    "tune-cpu", "mfpmath", "mprefer-vector-width", "target-abi", "funwind-tables", "faddrsig", "mlong-double",
+    "mstack", "ffunction-sections", "fdata-sections", "fbasic-block", "fsplit-machine-functions", "compress-debug-sections",
+};
+
+static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
+  bool choosesOptimization = false, usesOpenMp = false;
+  Arguments kept = filter(arguments, [&](const Arg &argument) {
+    const llvm::opt::Option option = argument.getOption();
+    choosesOptimization |= option.matches(OPT_O_Group) || option.matches(OPT_debug_info_kind_EQ);
+    usesOpenMp |= option.matches(OPT_fopenmp);
+    const auto matches = [&](llvm::StringRef prefix) { return option.getName().starts_with(prefix); };
+    return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) && (kind == TargetKind::NativeCpu || llvm::none_of(CpuOnly, matches));
+  });
+  if (!choosesOptimization)
+    kept.push_back("-O2");
+  // The checked variants of C functions do not exist on devices.
+  kept.push_back("-U_FORTIFY_SOURCE");
+  // Both sides must see the same code, and what only a directive uses must not look unused.
+  if (usesOpenMp)
+    llvm::append_values(kept, "-D_OPENMP=202011", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas", "-Wno-unused", "-Wno-unused-parameter");
+  return kept;
+}
+
+/// What makes Clang's driver treat one input as the whole command would.
+static Arguments modeArguments(const Request &request, const Input &input, const Arguments &flags) {
+  if (input.kind == Input::Kind::Assembly && request.mode >= Mode::SyntaxOnly)
+    return {"-E", "-Qunused-arguments"};
+  if (request.mode < Mode::DeviceLink) {
+    Arguments arguments;
+    if (request.mode == Mode::Object && request.sides == Sides::DeviceOnly)
+      arguments.push_back("-c");
+    if (!request.output.empty())
+      llvm::append_values(arguments, "-o", request.output);
+    return arguments;
+  }
+  const std::string output = linkOutputOf(request);
+  Arguments arguments = {"-c", "-Qunused-arguments"};
+  if (request.trace.dumpPrefix.empty())
+    llvm::append_values(arguments, "-dumpdir", (request.output.empty() ? "a" : output) + "-");
+  const auto has = [&](llvm::StringRef prefix) {
+    return llvm::any_of(flags, [&](llvm::StringRef flag) { return flag.starts_with(prefix); });
+  };
+  if (!request.output.empty() && (has("-MD") || has("-MMD"))) {
+    llvm::SmallString<128> rule(output);
+    llvm::sys::path::replace_extension(rule, "d");
+    if (!has("-MF"))
+      llvm::append_values(arguments, "-MF", std::string(rule));
+    if (!has("-MT") && !has("-MQ"))
+      llvm::append_values(arguments, "-MQ", output);
+  }
+  return arguments;
+}
+
+static llvm::Expected<Arguments> frontEndArguments(const Request &request, const Input &input, const Prefix &prefix, Arguments flags, std::vector<Diagnostic> &warnings) {
+  llvm::append_range(flags, modeArguments(request, input, flags));
+  llvm::append_values(flags, "-x", input.language, input.path);
+  llvm::Expected<Arguments> command = clangCommand(flags, warnings);
+  if (!command)
+    return command.takeError();
+  // The program and "-cc1" go.
+  Arguments arguments(command->begin() + 2, command->end());
+  if (request.sycl && input.language.starts_with("c++"))
+    arguments.insert(arguments.begin(), {"-internal-isystem", prefix.headers()});
+  if (request.trace.enabled)
+    arguments.push_back("-ftime-trace-granularity=" + std::to_string(request.trace.granularityMicroseconds));
+  return arguments;
+}
+
+llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &input, const Prefix &prefix, std::vector<Diagnostic> &warnings) {
+  SourceFacts facts;
+  const bool isSycl = input.kind == Input::Kind::SyclSource || input.kind == Input::Kind::SyclHeader;
+  const Arguments hostFlags = clangFlags(request, Sides::HostOnly);
+  if (input.language != "assembler") {
+    llvm::Expected<Arguments> host = frontEndArguments(request, input, prefix, hostFlags, warnings);
+    if (!host)
+      return host.takeError();
+    facts.host = withoutOutputs(*host, isSycl, facts);
+  }
+  if (input.kind == Input::Kind::Assembly && request.mode == Mode::Object)
+    facts.output = request.output.empty() ? llvm::sys::path::stem(input.path).str() + ".o" : request.output;
+
+  for (const Target &target : request.targets) {
+    if (!isSycl || facts.device.contains(target.kind))
+      continue;
+    Arguments flags = clangFlags(request, Sides::DeviceOnly);
+    llvm::append_range(flags, request.optionsFor(target.kind).frontend);
+    Arguments arguments = facts.host;
+    if (flags != hostFlags) {
+      llvm::Expected<Arguments> own = frontEndArguments(request, input, prefix, flags, warnings);
+      if (!own)
+        return own.takeError();
+      SourceFacts ignored;
+      arguments = withoutOutputs(*own, isSycl, ignored);
+    }
+    facts.device[target.kind] = forDevice(arguments, target.kind);
+  }
+  // Build systems read the include path from what -v prints.
+  if (request.verbose)
+    facts.host.push_back("-v");
+  return facts;
+}
+
+} // namespace dpcxx

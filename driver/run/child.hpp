@@ -1,0 +1,45 @@
+#pragma once
+
+#include "phases/descriptor.hpp"
+#include "phases/diagnostic.hpp"
+#include "phases/request.hpp"
+
+#include <chrono>
+#include <memory>
+
+namespace dpcxx {
+
+/// Runs a step, writes its diagnostics to `reportPath`, and returns the exit status.
+using WorkerFunction = int (*)(const Arguments &step, const std::string &reportPath);
+
+/// A worker or an outside program, with its output captured. Destroying it kills the process.
+class Child {
+public:
+  static llvm::Expected<std::unique_ptr<Child>> program(const Arguments &command);
+  /// Forks and calls `worker` if there is one, which only a single-threaded process may do.
+  /// Otherwise starts `driver` anew.
+  static llvm::Expected<std::unique_ptr<Child>> step(const Arguments &step, WorkerFunction worker, const std::string &driver);
+
+  ~Child();
+
+  /// Becomes readable when the process ends.
+  int endDescriptor() const { return lifeline.get(); }
+
+  struct Ending {
+    int waitStatus = 0;
+    std::vector<Diagnostic> diagnostics;
+    std::string output, errors;
+    std::chrono::microseconds cpuTime{};
+    uint64_t peakBytes = 0;
+  };
+  Ending reap();
+
+private:
+  /// Returns the end of the lifeline that the process holds.
+  llvm::Expected<Descriptor> openDescriptors();
+
+  pid_t pid = -1;
+  Descriptor lifeline, output, errors, report;
+};
+
+} // namespace dpcxx

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "phases/descriptor.hpp"
+
+namespace dpcxx {
+
+/// Decides how many steps run at once. The first needs no permission, since whoever started dpcxx
+/// counted it. More need a free core and, under make or ninja, a token from their jobserver.
+class JobSlots {
+public:
+  /// A limit of 0 means the number of cores that this process may use. Construct this before
+  /// opening other files: they could take the numbers of a jobserver that make has closed.
+  explicit JobSlots(unsigned limit);
+  JobSlots(const JobSlots &) = delete;
+  ~JobSlots();
+
+  bool tryAcquire();
+  void release();
+
+private:
+  unsigned limit, used = 0;
+  bool underMake = false;
+  Descriptor jobserver;
+  std::string tokens;
+};
+
+} // namespace dpcxx

@@ -1,0 +1,206 @@
+#include "driver/run/process_runner.hpp"
+
+#include "phases/files.hpp"
+#include "phases/pack.hpp"
+#include "phases/print.hpp"
+#include "phases/process.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/BLAKE3.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <poll.h>
+#include <sys/wait.h>
+
+namespace dpcxx {
+
+/// Bounds the time until a cancellation, or a free jobserver token, is noticed.
+constexpr int PollMilliseconds = 20;
+/// Well below what the kernel allows for arguments and environment together.
+constexpr size_t MaximumCommandBytes = 100'000;
+
+llvm::Expected<size_t> ProcessRunner::prepare(NodeId id) {
+  const Node &node = plan.nodes[id];
+  for (const FileId output : node.command.outputs)
+    if (llvm::Error error = storage.create(output))
+      return error;
+  if (!node.perImage)
+    return 1;
+
+  Images &lists = images[id];
+  for (const FileId input : node.command.inputs) {
+    llvm::Expected<std::string> bytes = storage.read(input);
+    if (!bytes)
+      return bytes.takeError();
+    auto elements = readPack(*bytes);
+    if (!elements)
+      return elements.takeError();
+    lists.inputs[input].assign(elements->begin(), elements->end());
+    lists.outputs.resize(elements->size());
+  }
+  return lists.outputs.size();
+}
+
+/// Covers the image, the command, and the state of every program and library that it names.
+std::string ProcessRunner::cacheKey(Task task) const {
+  std::vector<std::string> parts = {plan.driver, DPCXX_LLVM_LIBRARY};
+  for (const Command::Word &word : plan.nodes[task.node].command.words)
+    parts.push_back(word.text);
+  for (size_t index = 0, count = parts.size(); index < count; ++index) {
+    const llvm::StringRef part = parts[index], path = part.starts_with("-") ? part.split('=').second : part;
+    llvm::sys::fs::file_status status;
+    if (path.contains('/') && !llvm::sys::fs::status(path, status))
+      parts.push_back(std::to_string(status.getSize()) + " " + std::to_string(status.getLastModificationTime().time_since_epoch().count()));
+  }
+  for (const auto &[file, elements] : images.at(task.node).inputs)
+    parts.push_back(elements[task.image]);
+  return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(writePack(parts))), true);
+}
+
+bool ProcessRunner::tryStart(Task task) {
+  const bool perImage = plan.nodes[task.node].perImage;
+  const auto isImage = [&](const Running &each) { return plan.nodes[each.task.node].perImage; };
+  if (perImage && options.imageJobs != 0 && llvm::count_if(running, isImage) >= options.imageJobs)
+    return false;
+  if (!slots.tryAcquire())
+    return false;
+
+  const auto now = TaskTiming::Clock::now();
+  if (perImage && options.imageCache) {
+    if (std::optional<std::string> image = options.imageCache->findImage(cacheKey(task))) {
+      images[task.node].outputs[task.image] = std::move(*image);
+      taskTimings.push_back({.task = task, .start = now, .end = TaskTiming::Clock::now(), .cached = true});
+      ended.push_back({task, true, {}, ""});
+      slots.release();
+      return true;
+    }
+  }
+  if (llvm::Error error = start(running.emplace_back(Running{.task = task, .start = now}))) {
+    cancel(task);
+    ended.push_back({task, false, {{.message = llvm::toString(std::move(error))}}, ""});
+  }
+  return true;
+}
+
+llvm::Error ProcessRunner::stageImage(Running &job) {
+  const Command &command = plan.nodes[job.task.node].command;
+  const Images &lists = images[job.task.node];
+  for (const FileId file : llvm::concat<const FileId>(command.inputs, command.outputs)) {
+    // The name is the same for every image and build, since a tool may record it.
+    const std::string name = std::to_string(job.task.node) + "-" + std::to_string(job.task.image) + "/image" + extensionOf(plan.files[file].type).str();
+    llvm::Expected<Scratch> scratch = storage.scratch(name, command.needsDisk);
+    if (!scratch)
+      return scratch.takeError();
+    if (const auto input = lists.inputs.find(file); input != lists.inputs.end())
+      if (llvm::Error error = writeFile(scratch->path(), input->second[job.task.image]))
+        return error;
+    job.imageFiles.emplace(file, std::move(*scratch));
+  }
+  return llvm::Error::success();
+}
+
+llvm::Error ProcessRunner::start(Running &job) {
+  const Node &node = plan.nodes[job.task.node];
+  if (node.perImage)
+    if (llvm::Error error = stageImage(job))
+      return error;
+  Arguments command = node.command.resolve([&](FileId file) {
+    return node.perImage ? job.imageFiles.at(file).path() : storage.pathOf(file);
+  });
+  const bool isStep = node.command.runs == Command::Runs::Step;
+  if (options.onCommand) {
+    Arguments shown = isStep ? Arguments{plan.driver, "--step"} : Arguments{};
+    llvm::append_range(shown, command);
+    options.onCommand(shown);
+  }
+  if (isStep)
+    return Child::step(command, options.worker, plan.driver).moveInto(job.child);
+
+  // Linkers read double quotes in a response file as a shell does.
+  const std::string words = quoteForShell(llvm::ArrayRef(command).drop_front());
+  if (words.size() > MaximumCommandBytes) {
+    llvm::Expected<Scratch> file = storage.scratch(std::to_string(job.task.node) + ".rsp", true);
+    if (!file)
+      return file.takeError();
+    if (llvm::Error error = writeFile(file->path(), words))
+      return error;
+    command = {command.front(), "@" + file->path()};
+    job.responseFile.emplace(std::move(*file));
+  }
+  return Child::program(command).moveInto(job.child);
+}
+
+llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
+  auto image = readFile(job.imageFiles.at(plan.nodes[job.task.node].command.outputs.front()).path());
+  if (!image)
+    return image.takeError();
+  images[job.task.node].outputs[job.task.image] = (*image)->getBuffer();
+  if (cacheable && options.imageCache)
+    options.imageCache->storeImage(cacheKey(job.task), (*image)->getBuffer());
+  return llvm::Error::success();
+}
+
+Diagnostic ProcessRunner::explainFailure(NodeId id, int waitStatus) const {
+  const Node &node = plan.nodes[id];
+  if (node.command.runs == Command::Runs::Program)
+    return {.message = "'" + node.command.words.front().text + "' " + describeExit(waitStatus) + " (use -v to see its command)"};
+  const Diagnostic note{.severity = Severity::Note,
+      .message = "to reproduce it, build again with -save-temps and then run:\n" + quoteForShell(shellCommandOf(plan, node, ""))};
+  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(waitStatus), .notes = {note}};
+}
+
+Outcome ProcessRunner::finish(Running &job) {
+  Child::Ending ending = job.child->reap();
+  taskTimings.push_back({job.task, job.start, TaskTiming::Clock::now(), ending.cpuTime, ending.peakBytes, false});
+
+  Outcome outcome{job.task, ending.waitStatus == 0, std::move(ending.diagnostics), std::move(ending.output)};
+  std::vector<Diagnostic> &diagnostics = outcome.diagnostics;
+  const bool isExplained = llvm::any_of(diagnostics, [](const Diagnostic &each) { return each.severity == Severity::Error; });
+  if (!ending.errors.empty())
+    diagnostics.insert(diagnostics.begin(), {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
+  if (!outcome.succeeded && (!isExplained || WIFSIGNALED(ending.waitStatus)))
+    diagnostics.push_back(explainFailure(job.task.node, ending.waitStatus));
+
+  if (outcome.succeeded && plan.nodes[job.task.node].perImage) {
+    // What a step prints must be printed again by the next build.
+    if (llvm::Error error = collectImage(job, diagnostics.empty() && outcome.standardOutput.empty())) {
+      outcome.succeeded = false;
+      diagnostics.push_back({.message = llvm::toString(std::move(error))});
+    }
+  }
+  return outcome;
+}
+
+std::optional<Outcome> ProcessRunner::wait() {
+  if (!ended.empty()) {
+    Outcome outcome = std::move(ended.front());
+    ended.pop_front();
+    return outcome;
+  }
+  std::vector<pollfd> descriptors;
+  for (const Running &job : running)
+    descriptors.push_back({job.child->endDescriptor(), POLLIN, 0});
+  if (poll(descriptors.data(), descriptors.size(), PollMilliseconds) <= 0)
+    return std::nullopt;
+  const auto first = llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
+  Outcome outcome = finish(*std::next(running.begin(), first - descriptors.begin()));
+  cancel(outcome.task);
+  return outcome;
+}
+
+void ProcessRunner::cancel(Task task) {
+  if (running.remove_if([&](const Running &job) { return job.task == task; }) != 0)
+    slots.release();
+  std::erase_if(ended, [&](const Outcome &outcome) { return outcome.task == task; });
+}
+
+llvm::Error ProcessRunner::complete(NodeId id) {
+  const Node &node = plan.nodes[id];
+  if (const auto lists = images.extract(id))
+    if (llvm::Error error = writeFile(storage.pathOf(node.command.outputs.front()), writePack(lists.mapped().outputs)))
+      return error;
+  return storage.complete(node);
+}
+
+} // namespace dpcxx

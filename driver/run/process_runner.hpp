@@ -1,0 +1,69 @@
+// Runs each task in a process of its own, so that a crash in LLVM is only a diagnostic.
+#pragma once
+
+#include "driver/run/cache.hpp"
+#include "driver/run/child.hpp"
+#include "driver/run/job_slots.hpp"
+#include "driver/run/storage.hpp"
+#include "phases/executor.hpp"
+#include "phases/timing.hpp"
+
+#include <deque>
+#include <list>
+
+namespace dpcxx {
+
+class ProcessRunner : public Runner {
+public:
+  struct Options {
+    WorkerFunction worker = nullptr;
+    unsigned jobs = 0, imageJobs = 0;
+    std::optional<Cache> imageCache;
+    /// Gets each command as it starts.
+    std::function<void(const Arguments &)> onCommand;
+  };
+
+  ProcessRunner(const Plan &plan, Storage &storage, Options options)
+      : plan(plan), storage(storage), options(std::move(options)), slots(this->options.jobs) {}
+
+  llvm::Expected<size_t> prepare(NodeId) override;
+  bool tryStart(Task) override;
+  std::optional<Outcome> wait() override;
+  void cancel(Task) override;
+  llvm::Error complete(NodeId) override;
+
+  const std::vector<TaskTiming> &timings() const { return taskTimings; }
+
+private:
+  /// The lists of a per-image node.
+  struct Images {
+    std::map<FileId, std::vector<std::string>> inputs;
+    std::vector<std::string> outputs;
+  };
+  struct Running {
+    Task task;
+    TaskTiming::Clock::time_point start;
+    std::map<FileId, Scratch> imageFiles;
+    std::optional<Scratch> responseFile;
+    std::unique_ptr<Child> child;
+  };
+
+  std::string cacheKey(Task) const;
+  llvm::Error start(Running &);
+  llvm::Error stageImage(Running &);
+  llvm::Error collectImage(const Running &, bool cacheable);
+  Outcome finish(Running &);
+  Diagnostic explainFailure(NodeId, int waitStatus) const;
+
+  const Plan &plan;
+  Storage &storage;
+  Options options;
+  JobSlots slots;
+  std::map<NodeId, Images> images;
+  std::list<Running> running;
+  /// Tasks that ended without a process.
+  std::deque<Outcome> ended;
+  std::vector<TaskTiming> taskTimings;
+};
+
+} // namespace dpcxx

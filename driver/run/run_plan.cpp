@@ -1,0 +1,49 @@
+#include "driver/run/run_plan.hpp"
+
+#include "driver/run/process_runner.hpp"
+#include "driver/run/trace_files.hpp"
+#include "phases/print.hpp"
+
+namespace dpcxx {
+
+Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &options) {
+  const auto origin = TaskTiming::Clock::now();
+  const auto failed = [&](llvm::Error error) {
+    const bool isError = static_cast<bool>(error);
+    if (isError)
+      options.observer.onDiagnostic({.message = llvm::toString(std::move(error))});
+    return isError;
+  };
+  Storage storage(plan);
+  if (failed(storage.checkOutputs()))
+    return Verdict::Failed;
+
+  std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
+  if (cache && (!request.sycl || cache->reuse == Cache::Reuse::Nothing || !cache->open()))
+    cache.reset();
+  ProcessRunner::Options runnerOptions{.worker = options.worker, .jobs = request.jobs, .imageJobs = request.imageJobs};
+  if (cache && cache->reuse == Cache::Reuse::All)
+    runnerOptions.imageCache = cache;
+  if (request.verbose)
+    runnerOptions.onCommand = [&](const Arguments &command) { options.log(quoteForShell(command) + "\n"); };
+  ProcessRunner runner(plan, storage, std::move(runnerOptions));
+
+  Verdict verdict = execute(plan, runner, options.observer);
+  if (verdict == Verdict::Cancelled)
+    return verdict;
+  if (request.trace.enabled && failed(writeTraces(request, plan, storage, runner.timings(), origin)))
+    verdict = Verdict::Failed;
+  if (verdict == Verdict::Succeeded && failed(storage.deliverResults(options.observer.onStandardOutput)))
+    verdict = Verdict::Failed;
+  if (request.timeReport) {
+    std::string report;
+    llvm::raw_string_ostream stream(report);
+    printTimeReport(plan, runner.timings(), stream);
+    options.log(report);
+  }
+  if (cache)
+    cache->trim();
+  return verdict;
+}
+
+} // namespace dpcxx

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "driver/run/child.hpp"
+#include "phases/executor.hpp"
+
+namespace dpcxx {
+
+struct RunOptions {
+  Observer observer;
+  /// See `Child::step`.
+  WorkerFunction worker = nullptr;
+  /// Gets what -v and -ftime-report print.
+  std::function<void(llvm::StringRef)> log = [](llvm::StringRef) {};
+};
+
+/// Executes a plan. Its outputs appear only if all of it succeeds.
+Verdict runPlan(const Request &, const Plan &, const RunOptions &);
+
+} // namespace dpcxx

@@ -1,0 +1,60 @@
+// Gives a plan's symbolic files real paths while it runs, and delivers its results.
+#pragma once
+
+#include "phases/descriptor.hpp"
+#include "phases/plan.hpp"
+
+#include <map>
+
+namespace dpcxx {
+
+/// A file that lasts as long as this object.
+class Scratch {
+public:
+  Scratch() = default;
+  explicit Scratch(Descriptor memory) : location(memory.path()), memory(std::move(memory)) {}
+  explicit Scratch(std::string path) : location(std::move(path)) {}
+  Scratch(Scratch &&other) noexcept : location(std::exchange(other.location, "")), memory(std::move(other.memory)) {}
+  ~Scratch();
+
+  const std::string &path() const { return location; }
+
+private:
+  std::string location;
+  Descriptor memory;
+};
+
+class Storage {
+public:
+  explicit Storage(const Plan &);
+  Storage(const Storage &) = delete;
+  ~Storage();
+
+  /// In memory where that is possible, else in a folder that only this user can read.
+  llvm::Expected<Scratch> scratch(const std::string &name, bool onDisk);
+
+  /// Must come before `pathOf` for each of a node's outputs.
+  llvm::Error create(FileId);
+  const std::string &pathOf(FileId) const;
+  llvm::Expected<std::string> read(FileId) const;
+
+  /// Keeps what -save-temps asks for, and frees the inputs that no other node needs.
+  llvm::Error complete(const Node &);
+
+  /// Refuses outputs that would overwrite an input or cannot be written, before any work is done.
+  llvm::Error checkOutputs() const;
+  /// Moves the results into place. Those for standard output go to `print`.
+  llvm::Error deliverResults(llvm::function_ref<void(llvm::StringRef)> print);
+
+private:
+  llvm::Error keep(FileId);
+  llvm::Error deliver(FileId);
+
+  const Plan &plan;
+  std::string folder;
+  std::map<FileId, Scratch> files;
+  std::vector<bool> needsDisk, writtenInPlace;
+  std::vector<unsigned> remainingReaders;
+};
+
+} // namespace dpcxx

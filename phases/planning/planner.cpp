@@ -1,0 +1,105 @@
+#include "phases/planning/planning.hpp"
+
+#include <llvm/Support/Path.h>
+
+namespace dpcxx {
+
+using namespace planning;
+
+std::string passFileStem(const Plan &plan, const std::string &stem, const Lane &lane) {
+  if (!lane.target)
+    return stem + "-host-" + plan.hostTriple;
+  const std::string &architecture = lane.target->architecture;
+  return stem + "-sycl-" + tripleOf(lane.target->kind).str() +
+         (architecture.empty() ? "" : "-" + architecture);
+}
+
+Arguments planning::targetStepOptions(const Target &target) {
+  Arguments options = {"--target=" + nameOf(target.kind).str()};
+  if (!target.architecture.empty())
+    options.push_back("--arch=" + target.architecture);
+  return options;
+}
+
+std::optional<File<FileType::Trace>> planning::traceFile(const Context &context,
+                                                         const std::string &stem) {
+  if (!context.request.trace.enabled)
+    return std::nullopt;
+  return context.plan.file<FileType::Trace>(stem);
+}
+
+std::string linkOutputOf(const Request &request) {
+  if (!request.output.empty())
+    return request.output;
+  return request.mode == Mode::DeviceLink ? "a.o" : "a.out";
+}
+
+static bool isDeviceCode(FileType type) {
+  return type == FileType::SpirV || type == FileType::Ptx || type == FileType::Cubin ||
+         type == FileType::Fatbinary;
+}
+
+static void keepIntermediates(const Request &request, Plan &plan) {
+  for (FileInfo &file : plan.files) {
+    if (file.place != FileInfo::Place::Intermediate || !file.producer ||
+        file.type == FileType::Trace)
+      continue;
+    const bool isImage = isDeviceCode(file.type) || (file.isList && file.type == FileType::Object);
+    const auto &folder =
+        request.deviceCodeFolder && isImage ? request.deviceCodeFolder : request.temporariesFolder;
+    if (!folder)
+      continue;
+    llvm::SmallString<128> path(*folder);
+    llvm::sys::path::append(path, file.name);
+    file.keptPath = path.str();
+  }
+}
+
+static llvm::Error checkOutputsDiffer(const Request &request, const Plan &plan) {
+  llvm::StringSet<> paths;
+  for (const FileId result : plan.results) {
+    const FileInfo &file = plan.files[result];
+    // As with Clang, the last source of a compile and link writes the dependency file.
+    if (file.place != FileInfo::Place::Output || file.path == "-" || file.path == "/dev/null" ||
+        file.type == FileType::Dependencies)
+      continue;
+    if (paths.insert(file.path).second)
+      continue;
+    if (file.path == request.output)
+      return llvm::createStringError("cannot specify -o when generating multiple output files");
+    return llvm::createStringError("two inputs would both be compiled to '" + file.path +
+                                   "'; compile them one by one, with -o");
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<Plan> plan(const Request &request, const Installation &installation) {
+  Plan plan(installation.driver, installation.hostTriple);
+  const Context context{request, installation, plan};
+
+  std::optional<std::vector<Target>> targets;
+  std::map<size_t, CompiledInput> compiled;
+  for (const auto &[index, facts] : installation.sources) {
+    const Input::Kind kind = request.inputs[index].kind;
+    if (kind != Input::Kind::SyclSource && kind != Input::Kind::SyclHeader) {
+      compiled[index] = planPlainSource(context, index);
+      continue;
+    }
+    if (!targets)
+      if (llvm::Error error = compileTargets(request, installation).moveInto(targets))
+        return error;
+    compiled[index] = planSyclSource(context, index, *targets);
+  }
+  if (request.mode >= Mode::DeviceLink)
+    if (llvm::Error error = planLink(context, compiled))
+      return error;
+
+  // The whole graph is planned first; a mode that wants one side of it drops the rest here.
+  plan.keepOnly(plan.results);
+  keepIntermediates(request, plan);
+  if (llvm::Error error = checkOutputsDiffer(request, plan))
+    return error;
+  return plan;
+}
+
+} // namespace dpcxx
