@@ -16,22 +16,29 @@ using llvm::createStringError;
 static std::optional<Mode> modeOf(const llvm::opt::Option &option) {
   switch (option.getID()) {
   case OPT_M:
-  case OPT_MM: return Mode::Dependencies;
-  case OPT_E: return Mode::Preprocess;
-  case OPT_fsyntax_only: return Mode::SyntaxOnly;
-  case OPT_S: return Mode::Assembly;
+  case OPT_MM:
+    return Mode::Dependencies;
+  case OPT_E:
+    return Mode::Preprocess;
+  case OPT_fsyntax_only:
+    return Mode::SyntaxOnly;
+  case OPT_S:
+    return Mode::Assembly;
   case OPT_c:
   case OPT__precompile:
   case OPT__analyze:
-  case OPT_emit_ast: return Mode::Object;
-  default: return std::nullopt;
+  case OPT_emit_ast:
+    return Mode::Object;
+  default:
+    return std::nullopt;
   }
 }
 
 static bool isQuery(const llvm::opt::Option &option) {
   const llvm::StringRef name = option.getName();
   return option.matches(OPT_dumpmachine) || option.matches(OPT_dumpversion) ||
-         option.matches(OPT_autocomplete) || (name.starts_with("print-") && !name.starts_with("print-supported-"));
+         option.matches(OPT_autocomplete) ||
+         (name.starts_with("print-") && !name.starts_with("print-supported-"));
 }
 
 llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments words) {
@@ -40,7 +47,8 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   switch (option.getID()) {
   case OPT_UNKNOWN: {
     const std::string nearest = options::nearestOption(words.front());
-    return createStringError("unknown argument '" + words.front() + "'" + (nearest.empty() ? "" : "; did you mean '" + nearest + "'?"));
+    return createStringError("unknown argument '" + words.front() + "'" +
+                             (nearest.empty() ? "" : "; did you mean '" + nearest + "'?"));
   }
   case OPT_INPUT:
   case OPT__DASH_DASH:
@@ -56,7 +64,9 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
       return createStringError("language not recognized: '" + value + "'");
     language = value == "none" ? "" : value;
     return llvm::Error::success();
-  case OPT_o: request.output = value; return llvm::Error::success();
+  case OPT_o:
+    request.output = value;
+    return llvm::Error::success();
   case OPT_gcc_toolchain:
     // Many Makefiles pass it empty to mean the default.
     if (value.empty())
@@ -72,16 +82,33 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   case OPT_static_libstdcxx:
   case OPT_static:
   case OPT_static_pie:
-  case OPT_ffreestanding: incompatibleWithSycl = words.front(); break;
-  case OPT_emit_llvm: request.emitLlvm = true; break;
-  case OPT_r: request.partialLink = true; break;
-  case OPT_dumpdir: request.trace.dumpPrefix = value; break;
-  case OPT_w: suppressesWarnings = true; break;
+  case OPT_ffreestanding:
+    incompatibleWithSycl = words.front();
+    break;
+  case OPT_emit_llvm:
+    request.emitLlvm = true;
+    break;
+  case OPT_r:
+    request.partialLink = true;
+    break;
+  case OPT_dumpdir:
+    request.trace.dumpPrefix = value;
+    break;
+  case OPT_w:
+    suppressesWarnings = true;
+    break;
   case OPT_ffast_math:
-  case OPT_Ofast: fastMath = true; break;
-  case OPT_fno_fast_math: fastMath = false; break;
-  case OPT_ffp_model_EQ: fastMath = value == "fast" || value == "aggressive"; break;
-  default: break;
+  case OPT_Ofast:
+    fastMath = true;
+    break;
+  case OPT_fno_fast_math:
+    fastMath = false;
+    break;
+  case OPT_ffp_model_EQ:
+    fastMath = value == "fast" || value == "aggressive";
+    break;
+  default:
+    break;
   }
 
   if (const std::optional<Mode> mode = modeOf(option))
@@ -106,18 +133,22 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
   } else {
     type = types::lookupCXXTypeForCType(types::lookupTypeForExtension(extension));
     if (extension == "c")
-      warnings.push_back({Severity::Warning, "treating '" + input.path + "' as C++; use -x c to compile it as C"});
+      warnings.push_back(
+          {.severity = Severity::Warning,
+           .message = "treating '" + input.path + "' as C++; use -x c to compile it as C"});
   }
 
   if (type == types::TY_INVALID || type == types::TY_Object) {
-    input.kind = request.sycl && extension == "spv" ? Input::Kind::DeviceModule : Input::Kind::Linkable;
+    input.kind =
+        request.sycl && extension == "spv" ? Input::Kind::DeviceModule : Input::Kind::Linkable;
     return llvm::Error::success();
   }
   input.language = types::getTypeName(type);
   const bool isHeader = types::onlyPrecompileType(type);
   if (type == types::TY_Asm || type == types::TY_PP_Asm)
     input.kind = Input::Kind::Assembly;
-  else if (request.sycl && llvm::is_contained({types::TY_CXX, types::TY_PP_CXX, types::TY_CXXHeader}, type))
+  else if (request.sycl &&
+           llvm::is_contained({types::TY_CXX, types::TY_PP_CXX, types::TY_CXXHeader}, type))
     input.kind = isHeader ? Input::Kind::SyclHeader : Input::Kind::SyclSource;
   else
     input.kind = isHeader ? Input::Kind::PlainHeader : Input::Kind::PlainSource;
@@ -126,10 +157,14 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
 
 llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings) {
   if (request.sycl && !incompatibleWithSycl.empty())
-    return createStringError("'" + incompatibleWithSycl + "' cannot be used with -fsycl: the SYCL runtime is a shared library that needs the shared C++ library");
+    return createStringError("'" + incompatibleWithSycl +
+                             "' cannot be used with -fsycl: the SYCL runtime is a shared library "
+                             "that needs the shared C++ library");
   if (request.sycl && oldStandard) {
     Arguments &words = request.clangArguments[*oldStandard].words;
-    warnings.push_back({Severity::Warning, "SYCL 2020 needs C++17, which is used instead of '" + words.back() + "'"});
+    warnings.push_back(
+        {.severity = Severity::Warning,
+         .message = "SYCL 2020 needs C++17, which is used instead of '" + words.back() + "'"});
     words = {llvm::StringRef(words.back()).contains("gnu") ? "-std=gnu++17" : "-std=c++17"};
   }
   if (calledAsIcpx && !choosesOptimization)

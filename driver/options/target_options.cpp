@@ -16,7 +16,8 @@ static llvm::Expected<Target> parseArchitecture(StringRef name) {
   if (name == "native" || computeCapabilityOf(name))
     return Target{TargetKind::Nvptx, name.str()};
   if (name.starts_with("gfx"))
-    return createStringError("architecture '" + name + "' is not supported: dpcxx has no AMD target");
+    return createStringError("architecture '" + name +
+                             "' is not supported: dpcxx has no AMD target");
   return createStringError("unknown architecture '" + name + "'; NVIDIA's are written like sm_90");
 }
 
@@ -32,17 +33,22 @@ static llvm::Expected<Target> parseTarget(StringRef name) {
   if (StringRef architecture = name; architecture.consume_front("nvidia_gpu_"))
     return parseArchitecture(architecture);
   if (processor == "spir64_gen" || name.starts_with("intel_gpu_"))
-    return createStringError("target '" + name + "' is not supported: it needs Intel's offline GPU compiler. Use spir64, which the OpenCL driver compiles at run time");
+    return createStringError("target '" + name +
+                             "' is not supported: it needs Intel's offline GPU compiler. Use "
+                             "spir64, which the OpenCL driver compiles at run time");
   if (processor == "amdgcn" || name.starts_with("amd_gpu_"))
     return createStringError("target '" + name + "' is not supported: dpcxx has no AMD target");
-  return createStringError("unknown target '" + name + "'; the targets are spir64, native_cpu, nvptx64-nvidia-cuda and nvidia_gpu_sm_NN");
+  return createStringError(
+      "unknown target '" + name +
+      "'; the targets are spir64, native_cpu, nvptx64-nvidia-cuda and nvidia_gpu_sm_NN");
 }
 
 namespace {
 
 class TargetReader {
 public:
-  TargetReader(const llvm::opt::ArgList &arguments, Request &request, std::vector<Diagnostic> &warnings)
+  TargetReader(const llvm::opt::ArgList &arguments, Request &request,
+               std::vector<Diagnostic> &warnings)
       : arguments(arguments), request(request), warnings(warnings) {}
 
   llvm::Error readTargets();
@@ -84,13 +90,15 @@ llvm::Error TargetReader::readTargets() {
       if (!target)
         return target.takeError();
       if (llvm::is_contained(request.targets, *target))
-        warnings.push_back({Severity::Warning, "target '" + name.str() + "' is named more than once"});
+        warnings.push_back({.severity = Severity::Warning,
+                            .message = "target '" + name.str() + "' is named more than once"});
       else
         request.targets.push_back(*target);
     }
   } else {
     request.targets = {{TargetKind::Spir64, ""}};
-    if (request.sides != Sides::DeviceOnly || (request.output.empty() && request.deviceFormat == DeviceFormat::LlvmIr))
+    if (request.sides != Sides::DeviceOnly ||
+        (request.output.empty() && request.deviceFormat == DeviceFormat::LlvmIr))
       request.targets.push_back({TargetKind::NativeCpu, ""});
   }
   for (const std::string &name : arguments.getAllArgValues(OPT_offload_arch)) {
@@ -112,7 +120,8 @@ std::vector<TargetKind> TargetReader::kinds() const {
   return kinds;
 }
 
-llvm::Expected<std::vector<TargetKind>> TargetReader::addressees(const llvm::opt::Arg &argument) const {
+llvm::Expected<std::vector<TargetKind>>
+TargetReader::addressees(const llvm::opt::Arg &argument) const {
   const llvm::opt::Option option = argument.getOption();
   if (option.matches(OPT_Xptxas))
     return std::vector{TargetKind::Nvptx};
@@ -120,14 +129,18 @@ llvm::Expected<std::vector<TargetKind>> TargetReader::addressees(const llvm::opt
     return std::vector{TargetKind::Spir64};
   if (argument.getNumValues() == 1) {
     if (kinds().size() > 1 && !option.matches(OPT_Xs) && !option.matches(OPT_Xs_joined))
-      return createStringError("with several targets, '" + argument.getSpelling() + "' must name one, as in " + argument.getSpelling() + "=" + tripleOf(kinds().front()));
+      return createStringError("with several targets, '" + argument.getSpelling() +
+                               "' must name one, as in " + argument.getSpelling() + "=" +
+                               tripleOf(kinds().front()));
     return kinds();
   }
   llvm::Expected<Target> target = parseTarget(argument.getValue(0));
   if (!target)
     return target.takeError();
   if (request.targetsNamed && !llvm::is_contained(kinds(), target->kind)) {
-    warnings.push_back({Severity::Warning, "argument unused, since -fsycl-targets lacks its target: '" + argument.getAsString(arguments) + "'"});
+    warnings.push_back({.severity = Severity::Warning,
+                        .message = "argument unused, since -fsycl-targets lacks its target: '" +
+                                   argument.getAsString(arguments) + "'"});
     return std::vector<TargetKind>();
   }
   return std::vector{target->kind};
@@ -136,7 +149,8 @@ llvm::Expected<std::vector<TargetKind>> TargetReader::addressees(const llvm::opt
 llvm::Error TargetReader::addBackendWords(TargetKind kind, const Arguments &words) {
   Arguments &backend = request.targetOptions[kind].code.backend;
   for (StringRef word : words) {
-    if (kind == TargetKind::Nvptx && (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch="))) {
+    if (kind == TargetKind::Nvptx &&
+        (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch="))) {
       llvm::Expected<Target> target = parseArchitecture(word);
       if (!target)
         return target.takeError();
@@ -145,25 +159,34 @@ llvm::Error TargetReader::addBackendWords(TargetKind kind, const Arguments &word
       backend.push_back(word.str());
     } else if (word.consume_front("--march=") || word.consume_front("-march=")) {
       // DPC++'s CPU compiler names instruction sets where LLVM names processors.
-      backend = {llvm::StringSwitch<StringRef>(word).Case("sse4.2", "x86-64-v2").Case("avx", "sandybridge")
-                     .Case("avx2", "x86-64-v3").Case("avx512", "x86-64-v4").Default(word).str()};
+      backend = {llvm::StringSwitch<StringRef>(word)
+                     .Case("sse4.2", "x86-64-v2")
+                     .Case("avx", "sandybridge")
+                     .Case("avx2", "x86-64-v3")
+                     .Case("avx512", "x86-64-v4")
+                     .Default(word)
+                     .str()};
     } else {
-      return createStringError("the back end of native_cpu takes only -march=CPU, not '" + word + "'");
+      return createStringError("the back end of native_cpu takes only -march=CPU, not '" + word +
+                               "'");
     }
   }
   return llvm::Error::success();
 }
 
 llvm::Error TargetReader::readAddressedOptions() {
-  for (const llvm::opt::Arg *argument : arguments.filtered(OPT_target_frontend, OPT_target_frontend_eq,
-           OPT_target_backend, OPT_target_backend_eq, OPT_target_linker, OPT_target_linker_eq,
-           OPT_translator, OPT_translator_eq, OPT_Xs, OPT_Xs_joined, OPT_Xptxas)) {
+  for (const llvm::opt::Arg *argument :
+       arguments.filtered(OPT_target_frontend, OPT_target_frontend_eq, OPT_target_backend,
+                          OPT_target_backend_eq, OPT_target_linker, OPT_target_linker_eq,
+                          OPT_translator, OPT_translator_eq, OPT_Xs, OPT_Xs_joined, OPT_Xptxas)) {
     llvm::Expected<std::vector<TargetKind>> kinds = addressees(*argument);
     if (!kinds)
       return kinds.takeError();
     const unsigned id = argument->getOption().getID();
     const std::string value = argument->getValues().back();
-    const Arguments words = id == OPT_Xptxas ? Arguments{value} : id == OPT_Xs_joined ? Arguments{"-" + value} : splitWords(value);
+    const Arguments words = id == OPT_Xptxas      ? Arguments{value}
+                            : id == OPT_Xs_joined ? Arguments{"-" + value}
+                                                  : splitWords(value);
     for (const TargetKind kind : *kinds) {
       if (id == OPT_target_frontend || id == OPT_target_frontend_eq)
         llvm::append_range(request.targetOptions[kind].frontend, words);
@@ -174,7 +197,10 @@ llvm::Error TargetReader::readAddressedOptions() {
     }
   }
   if (arguments.hasArg(OPT_translator, OPT_translator_eq) && !request.useSpirvTranslator)
-    warnings.push_back({Severity::Warning, "-Xspirv-translator is unused without -fno-sycl-use-spirv-backend-for-spirv-gen"});
+    warnings.push_back(
+        {.severity = Severity::Warning,
+         .message =
+             "-Xspirv-translator is unused without -fno-sycl-use-spirv-backend-for-spirv-gen"});
   return llvm::Error::success();
 }
 
@@ -195,18 +221,22 @@ llvm::Error TargetReader::readRelaxations(bool fastMath) {
     nvptx.push_back("--approximate-divide");
   if (!arguments.hasFlag(OPT_precise_sqrt, OPT_no_precise_sqrt, true))
     nvptx.push_back("--approximate-sqrt");
-  if (arguments.hasFlag(OPT_precise_divide, OPT_no_precise_divide, false) || arguments.hasFlag(OPT_precise_sqrt, OPT_no_precise_sqrt, false))
-    request.targetOptions[TargetKind::Spir64].code.backend.push_back("-cl-fp32-correctly-rounded-divide-sqrt");
+  if (arguments.hasFlag(OPT_precise_divide, OPT_no_precise_divide, false) ||
+      arguments.hasFlag(OPT_precise_sqrt, OPT_no_precise_sqrt, false))
+    request.targetOptions[TargetKind::Spir64].code.backend.push_back(
+        "-cl-fp32-correctly-rounded-divide-sqrt");
   return llvm::Error::success();
 }
 
-llvm::Error readTargetOptions(const llvm::opt::ArgList &arguments, bool fastMath, Request &request, std::vector<Diagnostic> &warnings) {
+llvm::Error readTargetOptions(const llvm::opt::ArgList &arguments, bool fastMath, Request &request,
+                              std::vector<Diagnostic> &warnings) {
   TargetReader reader(arguments, request, warnings);
   if (llvm::Error error = reader.readTargets())
     return error;
   if (llvm::Error error = reader.readAddressedOptions())
     return error;
-  if (request.deviceFormat == DeviceFormat::Assembly && llvm::is_contained(request.targets, Target{TargetKind::Spir64, ""}))
+  if (request.deviceFormat == DeviceFormat::Assembly &&
+      llvm::is_contained(request.targets, Target{TargetKind::Spir64, ""}))
     return createStringError("spir64 has no assembly form; use -fsycl-device-obj=spirv");
   return reader.readRelaxations(fastMath);
 }

@@ -22,7 +22,8 @@ static std::vector<std::string> candidateRoots(const std::string &requestedPath)
     if (const auto root = llvm::sys::Process::GetEnv(variable))
       roots.push_back(*root);
   llvm::SmallString<128> real;
-  if (const auto ptxas = llvm::sys::findProgramByName("ptxas"); ptxas && !fs::real_path(*ptxas, real))
+  if (const auto ptxas = llvm::sys::findProgramByName("ptxas");
+      ptxas && !fs::real_path(*ptxas, real))
     roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(real)).str());
   llvm::append_values(roots, "/usr/local/cuda", "/opt/cuda");
   return roots;
@@ -42,9 +43,14 @@ static std::vector<std::string> architecturesOf(const std::string &ptxas) {
 std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std::string &absence) {
   std::vector<std::string> lines;
   for (const std::string &root : candidateRoots(requestedPath)) {
-    CudaToolkit toolkit{root, root + "/bin/ptxas", root + "/bin/fatbinary", root + "/nvvm/libdevice/libdevice.10.bc"};
+    CudaToolkit toolkit{root,
+                        root + "/bin/ptxas",
+                        root + "/bin/fatbinary",
+                        root + "/nvvm/libdevice/libdevice.10.bc",
+                        {}};
     // Debian's package spreads the toolkit over /usr.
-    if (const std::string debian = root + "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc"; fs::exists(debian))
+    if (const std::string debian = root + "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc";
+        fs::exists(debian))
       toolkit.libdevice = debian;
     std::vector<std::string> missing;
     for (const std::string &part : {toolkit.ptxas, toolkit.fatbinary, toolkit.libdevice})
@@ -54,14 +60,16 @@ std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std
       toolkit.architectures = architecturesOf(toolkit.ptxas);
       return toolkit;
     }
-    lines.push_back("  " + root + (fs::exists(root) ? " lacks " + llvm::join(missing, ", ") : " does not exist"));
+    lines.push_back("  " + root +
+                    (fs::exists(root) ? " lacks " + llvm::join(missing, ", ") : " does not exist"));
   }
   absence = llvm::join(lines, "\n");
   return std::nullopt;
 }
 
 std::string versionOf(const CudaToolkit &toolkit) {
-  const std::string text = llvm::expectedToOptional(outputOf({toolkit.ptxas, "--version"})).value_or("");
+  const std::string text =
+      llvm::expectedToOptional(outputOf({toolkit.ptxas, "--version"})).value_or("");
   const llvm::StringRef version = llvm::StringRef(text).split("release ").second.split(',').first;
   return version.empty() ? "of unknown version" : version.str();
 }
@@ -71,7 +79,9 @@ std::vector<std::string> localGpuArchitectures() {
   const auto program = llvm::sys::findProgramByName("nvidia-smi");
   if (!program)
     return {};
-  const std::string text = llvm::expectedToOptional(outputOf({*program, "--query-gpu=compute_cap", "--format=csv,noheader"})).value_or("");
+  const std::string text = llvm::expectedToOptional(outputOf({*program, "--query-gpu=compute_cap",
+                                                              "--format=csv,noheader"}))
+                               .value_or("");
   std::vector<std::string> architectures;
   for (const llvm::StringRef line : llvm::split(text, '\n')) {
     const auto [major, minor] = line.trim().split('.');

@@ -13,12 +13,15 @@ std::string toolsFolder() {
   using llvm::sys::Process;
   if (const auto folder = Process::GetEnv("DPCXX_TOOLS_DIR"))
     return *folder;
-  return Process::GetEnv("XDG_DATA_HOME").value_or(Process::GetEnv("HOME").value_or("") + "/.local/share") + "/dpcxx/tools";
+  return Process::GetEnv("XDG_DATA_HOME")
+             .value_or(Process::GetEnv("HOME").value_or("") + "/.local/share") +
+         "/dpcxx/tools";
 }
 
 std::string findSpirvTranslator() {
   const std::string folder = toolsFolder() + "/bin";
-  for (const char *name : {"llvm-spirv-22", "llvm-spirv-21", "llvm-spirv-20", "llvm-spirv-19", "llvm-spirv"}) {
+  for (const char *name :
+       {"llvm-spirv-22", "llvm-spirv-21", "llvm-spirv-20", "llvm-spirv-19", "llvm-spirv"}) {
     if (const auto path = llvm::sys::findProgramByName(name, {folder}))
       return *path;
     if (const auto path = llvm::sys::findProgramByName(name))
@@ -39,9 +42,13 @@ static llvm::Error checkInputs(const Request &request, std::vector<Diagnostic> &
   llvm::Error errors = llvm::Error::success();
   for (const Input &input : request.inputs) {
     if (input.path != "-" && !llvm::sys::fs::exists(input.path))
-      errors = llvm::joinErrors(std::move(errors), llvm::createStringError("no such file or directory: '" + input.path + "'"));
+      errors = llvm::joinErrors(
+          std::move(errors),
+          llvm::createStringError("no such file or directory: '" + input.path + "'"));
     else if (!input.isCompiled() && request.mode < Mode::DeviceLink)
-      warnings.push_back({Severity::Warning, input.path + ": linker input unused, since nothing is linked"});
+      warnings.push_back(
+          {.severity = Severity::Warning,
+           .message = input.path + ": linker input unused, since nothing is linked"});
   }
   return errors;
 }
@@ -54,9 +61,12 @@ static std::string hostTripleOf(const Installation &installation) {
 }
 
 static void probeDeviceTools(const Request &request, Installation &installation) {
-  bool needsCuda = llvm::any_of(request.targets, [](const Target &target) { return target.kind == TargetKind::Nvptx; });
+  bool needsCuda = llvm::any_of(
+      request.targets, [](const Target &target) { return target.kind == TargetKind::Nvptx; });
   for (const FatInput &input : installation.fatInputs)
-    needsCuda |= llvm::any_of(input.units, [](const FatInput::Unit &unit) { return unit.target.kind == TargetKind::Nvptx; });
+    needsCuda |= llvm::any_of(input.units, [](const FatInput::Unit &unit) {
+      return unit.target.kind == TargetKind::Nvptx;
+    });
   if (needsCuda)
     installation.cuda = findCudaToolkit(request.cudaPath, installation.cudaAbsence);
   if (llvm::is_contained(request.targets, Target{TargetKind::Nvptx, "native"}))
@@ -65,20 +75,24 @@ static void probeDeviceTools(const Request &request, Installation &installation)
     installation.spirvTranslator = findSpirvTranslator();
 }
 
-llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix, std::vector<Diagnostic> &warnings) {
+llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix,
+                                   std::vector<Diagnostic> &warnings) {
   if (llvm::Error error = checkInputs(request, warnings))
     return error;
-  Installation installation{.driver = prefix.driver(), .deviceLibraryFolder = prefix.deviceLibraries()};
+  Installation installation{.driver = prefix.driver(),
+                            .deviceLibraryFolder = prefix.deviceLibraries()};
   for (const auto [index, input] : llvm::enumerate(request.inputs)) {
     // Clang passes over assembly in the modes that end before it.
     if (!input.isCompiled() || (input.language == "assembler" && request.mode < Mode::Object))
       continue;
-    if (llvm::Error error = probeSource(request, input, prefix, warnings).moveInto(installation.sources[index]))
+    if (llvm::Error error =
+            probeSource(request, input, prefix, warnings).moveInto(installation.sources[index]))
       return error;
   }
   installation.hostTriple = hostTripleOf(installation);
 
-  const bool finishesObjects = request.sycl && !request.relocatableDeviceCode && request.mode == Mode::Object;
+  const bool finishesObjects =
+      request.sycl && !request.relocatableDeviceCode && request.mode == Mode::Object;
   if (request.mode >= Mode::DeviceLink || finishesObjects)
     if (llvm::Error error = probeLink(request, prefix, installation, warnings))
       return error;

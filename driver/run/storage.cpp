@@ -23,13 +23,15 @@ Scratch::~Scratch() {
 
 /// Whether the linker puts its output's path into another file, which a rename would make wrong.
 static bool recordsOutputPath(const Command &command) {
-  return command.runs == Command::Runs::Program && llvm::any_of(command.words, [](const Command::Word &word) {
-    return llvm::StringRef(word.text).ltrim('-').starts_with("dependency-file");
-  });
+  return command.runs == Command::Runs::Program &&
+         llvm::any_of(command.words, [](const Command::Word &word) {
+           return llvm::StringRef(word.text).ltrim('-').starts_with("dependency-file");
+         });
 }
 
 Storage::Storage(const Plan &plan)
-    : plan(plan), needsDisk(plan.files.size()), writtenInPlace(plan.files.size()), remainingReaders(plan.files.size()) {
+    : plan(plan), needsDisk(plan.files.size()), writtenInPlace(plan.files.size()),
+      remainingReaders(plan.files.size()) {
   for (const Node &node : plan.nodes) {
     for (const FileId input : node.command.inputs) {
       ++remainingReaders[input];
@@ -38,7 +40,8 @@ Storage::Storage(const Plan &plan)
     }
     for (const FileId output : node.command.outputs) {
       needsDisk[output] = node.command.needsDisk && !node.perImage;
-      writtenInPlace[output] = plan.files[output].place == Place::Output && recordsOutputPath(node.command);
+      writtenInPlace[output] =
+          plan.files[output].place == Place::Output && recordsOutputPath(node.command);
     }
   }
 }
@@ -51,14 +54,17 @@ Storage::~Storage() {
 
 llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
   if (!onDisk && files.size() < MaximumFilesInMemory)
-    if (auto memory = llvm::expectedToOptional(Descriptor::inMemory()); memory && fs::exists(memory->path()))
+    if (auto memory = llvm::expectedToOptional(Descriptor::inMemory());
+        memory && fs::exists(memory->path()))
       return Scratch(std::move(*memory));
   if (folder.empty()) {
     llvm::SmallString<128> parent;
     llvm::sys::path::system_temp_directory(true, parent);
     std::string pattern = std::string(parent) + "/dpcxx-XXXXXX";
     if (!mkdtemp(pattern.data()))
-      return llvm::createStringError("cannot create a temporary folder in '" + parent + "': " + llvm::errnoAsErrorCode().message() + "; set TMPDIR to a folder that can be written");
+      return llvm::createStringError("cannot create a temporary folder in '" + parent +
+                                     "': " + llvm::errnoAsErrorCode().message() +
+                                     "; set TMPDIR to a folder that can be written");
     folder = pattern;
   }
   const std::string path = folder + "/" + name;
@@ -73,7 +79,9 @@ llvm::Error Storage::create(FileId id) {
     return llvm::Error::success();
   // GNU ld names a library's base version after the output, so that keeps its file name.
   const bool keepsName = file.place == Place::Output && file.type == FileType::Image;
-  llvm::Expected<Scratch> made = scratch(keepsName ? "output/" + llvm::sys::path::filename(file.path).str() : file.name, needsDisk[id]);
+  llvm::Expected<Scratch> made =
+      scratch(keepsName ? "output/" + llvm::sys::path::filename(file.path).str() : file.name,
+              needsDisk[id]);
   if (!made)
     return made.takeError();
   files.emplace(id, std::move(*made));
@@ -107,7 +115,8 @@ llvm::Error Storage::keep(FileId id) {
   const llvm::StringRef extension = extensionOf(file.type);
   const llvm::StringRef stem = llvm::StringRef(file.keptPath).rsplit(extension).first;
   for (const auto [index, image] : llvm::enumerate(*images))
-    if (llvm::Error error = replaceFile((stem + "-image" + llvm::Twine(index) + extension).str(), image))
+    if (llvm::Error error =
+            replaceFile((stem + "-image" + llvm::Twine(index) + extension).str(), image))
       return error;
   // The commands that -### prints read the whole list.
   return replaceFile(file.keptPath, *bytes);
@@ -128,7 +137,8 @@ llvm::Error Storage::checkOutputs() const {
   std::set<fs::UniqueID> inputs;
   fs::UniqueID identity;
   for (const FileInfo &file : plan.files)
-    if (file.place == Place::Existing && fs::is_regular_file(file.path) && !fs::getUniqueID(file.path, identity))
+    if (file.place == Place::Existing && fs::is_regular_file(file.path) &&
+        !fs::getUniqueID(file.path, identity))
       inputs.insert(identity);
   for (const FileInfo &file : plan.files) {
     const std::string &path = file.place == Place::Output ? file.path : file.keptPath;
@@ -138,7 +148,8 @@ llvm::Error Storage::checkOutputs() const {
       return llvm::createStringError("the output '" + path + "' would overwrite an input");
     const llvm::StringRef parent = llvm::sys::path::parent_path(path);
     if (file.place == Place::Output && !parent.empty() && !fs::is_directory(parent))
-      return llvm::createStringError("cannot write '" + path + "': there is no folder '" + parent + "'");
+      return llvm::createStringError("cannot write '" + path + "': there is no folder '" + parent +
+                                     "'");
   }
   return llvm::Error::success();
 }
@@ -150,7 +161,9 @@ llvm::Error Storage::deliver(FileId id) {
   if (writtenInPlace[id] || (needsDisk[id] && !fs::exists(made)))
     return llvm::Error::success();
   // /dev/stdout is a link, and may lead to a regular file.
-  const bool isSpecial = fs::is_other(file.path) || file.path.starts_with("/dev/std") || file.path.starts_with("/dev/fd/") || file.path.starts_with("/proc/");
+  const bool isSpecial = (fs::exists(file.path) && !fs::is_regular_file(file.path)) ||
+                         file.path.starts_with("/dev/std") || file.path.starts_with("/dev/fd/") ||
+                         file.path.starts_with("/proc/");
   if (!isSpecial && needsDisk[id] && !fs::rename(made, file.path))
     return llvm::Error::success();
   auto bytes = readFile(made);
