@@ -10,12 +10,12 @@
 
 namespace dpcxx::test {
 
-/// Zeroed memory that the host and the device share.
-template <typename T> auto sharedArray(sycl::queue &queue, size_t count) {
+/// Memory that the host and the device share.
+template <typename T> auto sharedArray(sycl::queue &queue, size_t count, const T &value = T()) {
   const auto release = [queue](T *memory) { sycl::free(memory, queue); };
   std::unique_ptr<T[], decltype(release)> array(sycl::malloc_shared<T>(count, queue), release);
   REQUIRE(array != nullptr);
-  std::fill_n(array.get(), count, T());
+  std::uninitialized_fill_n(array.get(), count, value);
   return array;
 }
 

@@ -178,7 +178,10 @@ public:
   buffer<U, NewDimensions, allocator_of<U>> reinterpret(range<NewDimensions> extent) const {
     if (extent.size() * sizeof(U) != this->byte_size())
       detail::throw_exception(errc::invalid, "reinterpreting a buffer cannot change its byte size");
-    return {detail::internal_tag(), *this, extent, allocator_of<U>(m_allocator)};
+    if constexpr (std::is_constructible_v<allocator_of<U>, const AllocatorT &>)
+      return {detail::internal_tag(), *this, extent, allocator_of<U>(m_allocator)};
+    else
+      return {detail::internal_tag(), *this, extent, allocator_of<U>()};
   }
   template <
       typename U, int NewDimensions = Dimensions,
