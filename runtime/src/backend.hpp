@@ -24,7 +24,7 @@ struct BackendError : sycl::exception {
 };
 
 enum class MemoryKind { Host, Device, Shared };
-enum class NativeObject { Context, Stream, Kernel };
+enum class NativeObject { Context, Stream, Program, Kernel };
 
 /// A point in a stream.
 class Marker {

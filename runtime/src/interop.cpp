@@ -1,10 +1,12 @@
 #include "runtime/src/bundle_state.hpp"
 #include "runtime/src/commands/queue_state.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/kernel_resolution.hpp"
 
 #include <sycl/interop.hpp>
 #include <sycl/queue.hpp>
 
+#include <algorithm>
 #include <sstream>
 
 using namespace dpcxx::runtime;
@@ -58,6 +60,22 @@ void *native_handle(backend wanted, const kernel &object) {
   Device &owner = nativeDevice(wanted, *state_of(object).bundle->devices.front());
   return retained(owner, NativeObject::Kernel,
                   prepareOnAnyDevice(state_of(object)).kernel.nativeHandle());
+}
+
+std::vector<_cl_program *> native_programs(const executable_bundle &object) {
+  const BundleState &bundle = state_of(object);
+  requireBackend(backend::opencl, object.get_backend());
+  std::vector<_cl_program *> programs;
+  for (const kernel_id &id : object.get_kernel_ids())
+    for (DeviceState *each : bundle.devices) {
+      if (!bundle.holds(state_of(id), each))
+        continue;
+      void *program = prepareKernel(state_of(id), *each, &bundle.values).program.nativeHandle();
+      if (std::ranges::count(programs, program) == 0)
+        programs.push_back(
+            static_cast<_cl_program *>(retained(each->native, NativeObject::Program, program)));
+    }
+  return programs;
 }
 
 platform platform_of_native(backend id, void *handle) {

@@ -74,7 +74,7 @@ namespace info::kernel_device_specific {
 #define ANSWER(descriptor, ...)                                                                    \
   descriptor::return_type descriptor::query(const sycl::kernel &self,                              \
                                             const sycl::device &target) {                          \
-    [[maybe_unused]] const auto &[kernel, description, constants, globals] =                       \
+    [[maybe_unused]] const auto &[kernel, description, constants, globals, program] =              \
         prepareKernel(state_of(self), state_of(target));                                           \
     return __VA_ARGS__;                                                                            \
   }

@@ -21,10 +21,10 @@ const PreparedKernel &LoadedImage::prepare(const abi::Kernel &description,
 
   Variant &variant = entry->second;
   if (!variant.kernels.contains(&description))
-    variant.kernels.emplace(&description,
-                            PreparedKernel{variant.program->kernel(description), description,
-                                           variant.constants.get(),
-                                           static_cast<void *const *>(globalAddresses.get())});
+    variant.kernels.emplace(
+        &description,
+        PreparedKernel{variant.program->kernel(description), description, variant.constants.get(),
+                       static_cast<void *const *>(globalAddresses.get()), *variant.program});
   return variant.kernels.at(&description);
 }
 

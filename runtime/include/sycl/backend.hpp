@@ -14,6 +14,8 @@ struct _cl_device_id;
 struct _cl_event;
 struct _cl_kernel;
 struct _cl_platform_id;
+struct _cl_program;
+using cl_bool = std::uint32_t;
 struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;

@@ -5,6 +5,8 @@
 #include <sycl/platform.hpp>
 
 #include <cstdint>
+#include <type_traits>
+#include <vector>
 
 namespace sycl {
 namespace detail {
@@ -15,14 +17,23 @@ void *native_handle(backend, const device &);
 void *native_handle(backend, const context &);
 void *native_handle(backend, const queue &);
 void *native_handle(backend, const kernel &);
+std::vector<_cl_program *> native_programs(const kernel_bundle<bundle_state::executable> &);
 
 platform platform_of_native(backend, void *);
 device device_of_native(backend, void *);
 
+template <> struct native_type<backend::opencl, kernel_bundle<bundle_state::executable>> {
+  using type = std::vector<_cl_program *>;
+};
+
 } // namespace detail
 
 template <backend Backend, typename T> backend_return_t<Backend, T> get_native(const T &object) {
-  return detail::native_cast<backend_return_t<Backend, T>>(detail::native_handle(Backend, object));
+  if constexpr (std::is_same_v<T, kernel_bundle<bundle_state::executable>>)
+    return detail::native_programs(object);
+  else
+    return detail::native_cast<backend_return_t<Backend, T>>(
+        detail::native_handle(Backend, object));
 }
 
 template <backend Backend>

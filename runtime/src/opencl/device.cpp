@@ -117,10 +117,12 @@ void OpenClDevice::free(MemoryKind, void *address) {
 }
 
 void OpenClDevice::retainNative(NativeObject kind, void *object) {
-  check(kind == NativeObject::Context ? api(id).clRetainContext(static_cast<cl_context>(object))
-        : kind == NativeObject::Stream
-            ? api(id).clRetainCommandQueue(static_cast<cl_command_queue>(object))
-            : api(id).clRetainKernel(static_cast<cl_kernel>(object)),
+  const auto &cl = api(id);
+  using enum NativeObject;
+  check(kind == Context   ? cl.clRetainContext(static_cast<cl_context>(object))
+        : kind == Stream  ? cl.clRetainCommandQueue(static_cast<cl_command_queue>(object))
+        : kind == Program ? cl.clRetainProgram(static_cast<cl_program>(object))
+                          : cl.clRetainKernel(static_cast<cl_kernel>(object)),
         "share a native object");
 }
 
