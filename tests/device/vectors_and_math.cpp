@@ -21,13 +21,20 @@ static_assert(sizeof(mfloat3) == 12 && sizeof(half2) == 4 && is_trivially_copyab
 static_assert(is_same_v<decltype(sqrt(1.0f)), float> && is_same_v<decltype(sqrt(2)), double>);
 static_assert(is_same_v<decltype(min(1, 2)), const int &> && is_same_v<decltype(abs(-1)), int>);
 static_assert(is_same_v<decltype(sycl::pow(1.0f, 2)), float>);
-static_assert(is_same_v<decltype(sycl::max(1, size_t())), size_t>);
+static_assert(is_same_v<decltype(sycl::max(1, 2L)), long>);
 static_assert(is_same_v<decltype(half() * 2), half> && is_same_v<decltype(half() * 2.0f), float>);
 static_assert(is_same_v<decltype(double2() < 1), long2> && is_same_v<decltype(!mint2()), mbool2>);
 static_assert(numeric_limits<half>::max() == 65504 && numeric_limits<half>::min() == 0x1p-14f);
 static_assert(numeric_limits<half>::epsilon() == 0x1p-10f && numeric_limits<half>::digits10 == 3);
 static_assert(known_identity_v<sycl::maximum<>, half> == -numeric_limits<float>::infinity());
 static_assert(known_identity_v<sycl::bit_and<>, uchar2>[1] == 255);
+
+namespace with_own_functions {
+using sycl::min, sycl::clamp;
+constexpr int min(int a, int b) { return a < b ? a : b; }
+template <typename T> constexpr T clamp(T, T, T high) { return high; }
+static_assert(min(-1, size_t(2)) == -1 && clamp<half>(half(5), 0, 1) == 1);
+} // namespace with_own_functions
 
 template <typename A, typename B> bool same(const A &a, const B &b) { return sycl::all(a == b); }
 

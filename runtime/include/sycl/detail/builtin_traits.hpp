@@ -88,10 +88,12 @@ template <typename Result, typename... Arguments> struct elementwise {
 
 } // namespace sycl::detail
 
-/// Defines `name`, which applies the scalar `function` to each element. `as_result` is one of the
-/// aliases above. It is expanded a hundred times, so it is as short as can be.
-#define DPCXX_ELEMENTWISE(name, arity, as_result, function)                                        \
-  template <typename... A, typename R = detail::as_result<detail::common_t<arity, A...>>>          \
-  R name(A... a) {                                                                                 \
+/// Defines `name`, which applies the scalar `function` to each element. The rest is its result
+/// type, in terms of the arguments `A`. It is expanded a hundred times, so it is kept short.
+#define DPCXX_ELEMENTWISE_TO(name, function, ...)                                                  \
+  template <typename... A, typename R = detail::__VA_ARGS__> R name(A... a) {                      \
     return detail::elementwise<R, A...>::template apply<detail::function>(a...);                   \
   }
+/// `as_result` is one of the aliases above.
+#define DPCXX_ELEMENTWISE(name, arity, as_result, function)                                        \
+  DPCXX_ELEMENTWISE_TO(name, function, as_result<detail::common_t<arity, A...>>)

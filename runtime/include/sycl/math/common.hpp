@@ -39,10 +39,23 @@ template <typename T> T sign(T x) { return x > 0 ? T(1) : x < 0 ? T(-1) : x == 0
 
 } // namespace detail::scalar
 
+namespace detail {
+
+template <typename From, typename To>
+inline constexpr bool keeps_value =
+    is_narrow_float<To> ? __is_same(From, To) : !(__is_signed(From) && __is_unsigned(To));
+
+/// Programs often have a `min`, `max` or `clamp` of their own. Ours take mixed arguments only where
+/// no value changes, so they never take over such a call and give another answer.
+template <typename Common, typename... Arguments>
+using ordered_t = accept<Common, (keeps_value<typename number<Arguments>::type, Common> && ...)>;
+
+} // namespace detail
+
 DPCXX_ELEMENTWISE(abs, 1, as_number, scalar::abs)
-DPCXX_ELEMENTWISE(clamp, 3, as_number, scalar::clamp)
-DPCXX_ELEMENTWISE(max, 2, as_number, scalar::max)
-DPCXX_ELEMENTWISE(min, 2, as_number, scalar::min)
+DPCXX_ELEMENTWISE_TO(clamp, scalar::clamp, ordered_t<detail::common_t<3, A...>, A...>)
+DPCXX_ELEMENTWISE_TO(max, scalar::max, ordered_t<detail::common_t<2, A...>, A...>)
+DPCXX_ELEMENTWISE_TO(min, scalar::min, ordered_t<detail::common_t<2, A...>, A...>)
 DPCXX_ELEMENTWISE(degrees, 1, as_float, scalar::degrees)
 DPCXX_ELEMENTWISE(mix, 3, as_float, scalar::mix)
 DPCXX_ELEMENTWISE(radians, 1, as_float, scalar::radians)
