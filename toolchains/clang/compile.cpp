@@ -3,6 +3,7 @@
 #include "toolchains/clang/archive.hpp"
 #include "toolchains/clang/bundle.hpp"
 #include "toolchains/clang/dependencies.hpp"
+#include "toolchains/clang/header_cache/hoisting_monitor.hpp"
 #include "toolchains/clang/kernel_attributes.hpp"
 #include "toolchains/clang/pass.hpp"
 #include "toolchains/clang/session.hpp"
@@ -56,7 +57,7 @@ public:
     if (emit != "native")
       invocation.getFrontendOpts().OutputFile = step.value("output");
 
-    start(invocation);
+    start();
     const std::unique_ptr<clang::FrontendAction> action = createAction();
     const bool succeeded = action && session->run(*action);
     session->reportTo(step);
@@ -71,6 +72,7 @@ private:
       return llvm::createStringError("this step takes exactly one source file");
     const bool isStandardInput = step.has("stdin");
     const std::string name = isStandardInput ? "<stdin>" : inputs[0].getFile().str();
+    sourceName = name;
     if (!isStandardInput && !llvm::sys::fs::is_regular_file(name))
       return llvm::Error::success();
     auto contents = readFile(isStandardInput ? step.value("stdin") : name);
@@ -105,19 +107,19 @@ private:
 
   std::string passName() const { return options.side == Side::Plain ? "" : step.value("pass"); }
 
-  void start(const clang::CompilerInvocation &arguments, bool usesHeaderCache = false) {
+  void start(bool usesHeaderCache = false) {
     // Taking a compiler apart costs time, and the process is about to end.
     llvm::BuryPointer(std::move(session));
-    session = std::make_unique<Session>(arguments);
+    session = std::make_unique<Session>(invocation);
     if (!userHeader.empty())
-      session->overlayFile(arguments.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
+      session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
     dependencies = std::make_shared<DependencyRecorder>(!usesHeaderCache);
     if (!step.has("dependencies") && emit != "dependencies")
       return;
-    if (const clang::FrontendInputFile &input = arguments.getFrontendOpts().Inputs[0];
+    if (const clang::FrontendInputFile &input = invocation.getFrontendOpts().Inputs[0];
         input.isFile())
       dependencies->add(input.getFile(), false);
-    for (const auto &[path, kind] : arguments.getDependencyOutputOpts().ExtraDeps)
+    for (const auto &[path, kind] : invocation.getDependencyOutputOpts().ExtraDeps)
       dependencies->add(path, false);
     session->compiler().addDependencyCollector(dependencies);
   }
@@ -152,15 +154,52 @@ private:
     return nullptr;
   }
 
+  void remark(const llvm::Twine &message) {
+    if (step.has("verbose"))
+      step.report({.severity = Severity::Remark,
+                   .message = ("header cache " + message).str(),
+                   .range = {.file = sourceName}});
+  }
+
+  /// Says whether there was no error.
+  bool execute(std::unique_ptr<clang::FrontendAction> action) {
+    const bool succeeded = session->run(*action);
+    llvm::BuryPointer(std::move(action));
+    return succeeded;
+  }
+
+  /// Says whether the pass succeeded. The error says why it must run without the cache.
+  llvm::Expected<bool> runCachedPass(PassResult &result) {
+    llvm::Expected<CachedHeaders> headers =
+        acquireHeaders(step.value("cache-dir"), step.trailing(), invocation, options);
+    if (!headers)
+      return headers.takeError();
+    start(/*usesHeaderCache=*/true);
+    headers->applyTo(*session);
+    std::string objection;
+    const bool succeeded = execute(monitorHoisting(createPassAction(options, result), *headers,
+                                                   session->diagnostics(), objection));
+    if (!objection.empty())
+      return llvm::createStringError(objection);
+    dependencies->addRecords(headers->entry.manifest.dependencies);
+    remark(headers->isNew ? "filled and used" : "used");
+    return succeeded;
+  }
+
   llvm::Error runPass() {
     PassResult result;
-    start(invocation);
-    std::unique_ptr<clang::FrontendAction> action = createPassAction(options, result);
-    const bool succeeded = session->run(*action);
+    std::optional<bool> outcome;
+    if (step.has("cache-dir") && options.side != Side::Plain)
+      if (llvm::Error reason = runCachedPass(result).moveInto(outcome))
+        remark("not used: " + llvm::toString(std::move(reason)));
+    if (!outcome) {
+      result = {};
+      start();
+      outcome = execute(createPassAction(options, result));
+    }
     session->reportTo(step);
-    llvm::BuryPointer(std::move(action));
     llvm::BuryPointer(std::move(session));
-    if (!succeeded)
+    if (!*outcome)
       return llvm::Error::success();
     if (step.has("kernel-table"))
       if (llvm::Error error = step.write("kernel-table", toBytes(result.table)))
@@ -182,6 +221,7 @@ private:
   clang::CompilerInvocation &invocation;
   const PassOptions options;
   const std::string emit;
+  std::string sourceName;
   std::unique_ptr<llvm::MemoryBuffer> source, userHeaderFile;
   llvm::StringRef userHeader;
   std::shared_ptr<DependencyRecorder> dependencies;

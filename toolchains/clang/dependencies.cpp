@@ -16,6 +16,12 @@ void DependencyRecorder::add(llvm::StringRef path, bool isSystem) {
     bytes += (isSystem ? 'S' : 'U') + path.str() + '\0';
 }
 
+void DependencyRecorder::addRecords(llvm::StringRef records) {
+  for (const llvm::StringRef record : llvm::split(records, '\0'))
+    if (!record.empty())
+      add(record.drop_front(), record.front() == 'S');
+}
+
 void DependencyRecorder::attachToASTReader(clang::ASTReader &reader) {
   if (looksIntoPrecompiledHeader)
     DependencyCollector::attachToASTReader(reader);
@@ -23,7 +29,7 @@ void DependencyRecorder::attachToASTReader(clang::ASTReader &reader) {
 
 void DependencyRecorder::maybeAddDependency(llvm::StringRef path, bool, bool isSystem,
                                             bool isModuleFile, bool) {
-  if (!isModuleFile && path != "<built-in>" && path != "<stdin>")
+  if (!isModuleFile && !(path.starts_with("<") && path.ends_with(">")))
     add(path, isSystem);
 }
 

@@ -15,6 +15,7 @@ public:
       : looksIntoPrecompiledHeader(looksIntoPrecompiledHeader) {}
 
   void add(llvm::StringRef path, bool isSystem);
+  void addRecords(llvm::StringRef);
   const std::string &records() const { return bytes; }
 
 private:

@@ -67,9 +67,7 @@ public:
       const bool isRoot = exportsFunctions && isExported(*function);
       if (!isRoot && !function->isReferenced() && !function->isUsed())
         continue;
-      // No other file provides an `extern template` for the device.
-      if (function->getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDeclaration)
-        function->setTemplateSpecializationKind(clang::TSK_ImplicitInstantiation);
+      prepareForDevice(*function);
       generator.HandleTopLevelDecl(clang::DeclGroupRef(function));
       if (isRoot)
         llvm::append_range(exports, variantsOf(*function));
@@ -297,6 +295,12 @@ void configureDeviceCodeGeneration(clang::CodeGenOptions &options) {
     options.DebugColumnInfo = true;
     options.DwarfVersion = 0;
   }
+}
+
+void prepareForDevice(clang::FunctionDecl &function) {
+  // No other file provides an `extern template` for the device.
+  if (function.getTemplateSpecializationKind() == clang::TSK_ExplicitInstantiationDeclaration)
+    function.setTemplateSpecializationKind(clang::TSK_ImplicitInstantiation);
 }
 
 void generateDeviceModule(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,

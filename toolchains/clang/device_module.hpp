@@ -20,6 +20,9 @@ inline constexpr llvm::StringLiteral ExternalAnnotation = "dpcxx.external";
 /// To be called before the code generator is made.
 void configureDeviceCodeGeneration(clang::CodeGenOptions &);
 
+/// To be called on a definition after parsing and before the code generator sees it.
+void prepareForDevice(clang::FunctionDecl &);
+
 /// Hands the generator what device code needs, completes the module through `finish`, checks it
 /// and puts it into the form that the device link takes.
 void generateDeviceModule(clang::CompilerInstance &, clang::CodeGenerator &, const OffloadedCode &,

@@ -92,8 +92,12 @@ private:
       if (variable->hasDefinition() && variable->getDefinition() == variable)
         code.variables.push_back(variable);
     } else if (auto *function = dyn_cast<FunctionDecl>(&declaration)) {
-      if (holdsBack && function->doesThisDeclarationHaveABody())
+      if (options.side != Side::Device || !function->doesThisDeclarationHaveABody())
+        return;
+      if (holdsBack)
         code.functions.push_back(function);
+      else
+        prepareForDevice(*function);
     } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, CXXRecordDecl>(declaration)) {
       for (Decl *member : cast<DeclContext>(declaration).noload_decls())
         collect(*member);

@@ -1,0 +1,28 @@
+// The header cache starts a pass from a precompiled <sycl/sycl.hpp>, as if the file began with
+// that include. `HoistingMonitor` then checks that moving the include up changed nothing.
+#pragma once
+
+#include "toolchains/clang/header_cache/entry.hpp"
+#include "toolchains/clang/header_cache/toolchain.hpp"
+#include "toolchains/clang/pass.hpp"
+
+namespace dpcxx::frontend {
+
+class Session;
+
+struct CachedHeaders {
+  HeaderToolchain toolchain;
+  HeaderEntry entry;
+  bool isNew = false;
+
+  /// Makes a session, which has not run yet, start from the entry.
+  void applyTo(Session &) const;
+};
+
+/// Finds or builds the entry for a compile. The error says why the cache cannot serve it.
+llvm::Expected<CachedHeaders> acquireHeaders(llvm::StringRef cacheFolder,
+                                             llvm::ArrayRef<std::string> arguments,
+                                             const clang::CompilerInvocation &,
+                                             const PassOptions &);
+
+} // namespace dpcxx::frontend
