@@ -77,23 +77,24 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
   return bits;
 }
 
-/// Everything made here is leaked, since static objects of the program use it as they die.
 LoadedBackend discover(const Backend &backend) {
   if (!deviceFilter().mayAllow(backend.name))
     return {.absenceReason = "excluded by ONEAPI_DEVICE_SELECTOR"};
-  const Discovery &discovery = *new Discovery(backend.discover());
-  LoadedBackend loaded{.absenceReason = discovery.absenceReason};
+  Discovery discovery = backend.discover();
+  LoadedBackend loaded{.absenceReason = discovery.absenceReason,
+                       .nativePlatforms = std::move(discovery.platforms)};
   unsigned index = 0;
-  for (const Platform &native : discovery.platforms) {
-    auto *platform = new PlatformState{native, backend, idOf(backend), {}, nullptr};
+  for (const Platform &native : loaded.nativePlatforms) {
+    auto *platform = &loaded.platformStates.emplace_back(
+        PlatformState{native, backend, idOf(backend), {}, nullptr});
     for (const auto &device : native.devices) {
       const DeviceProperties &properties = device->properties();
       if (!properties.unusableReason.empty()) {
         loaded.found.push_back({native, properties, nullptr, false});
         continue;
       }
-      auto *state =
-          new DeviceState{*device, properties, *platform, index++, aspectsOf(properties, backend)};
+      auto *state = &loaded.deviceStates.emplace_back(
+          DeviceState{*device, properties, *platform, index++, aspectsOf(properties, backend)});
       bool visible = deviceFilter().allows(backend.name, state->indexInBackend,
                                            [&](device_type type) { return state->isOfType(type); });
       loaded.found.push_back({native, properties, state, visible});
@@ -126,6 +127,7 @@ const std::vector<const Backend *> &allBackends() {
 
 const LoadedBackend &load(const Backend &backend) {
   static auto &mutex = *new std::mutex;
+  // Never destroyed, since static objects of the program use devices as they die.
   static auto &loaded = *new std::map<const Backend *, LoadedBackend>;
   std::lock_guard lock(mutex);
   auto entry = loaded.find(&backend);

@@ -3,6 +3,7 @@
 
 #include "runtime/src/platform_model.hpp"
 
+#include <list>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,11 @@ struct LoadedBackend {
   std::vector<PlatformState *> platforms;
   /// Why nothing was found.
   std::string absenceReason;
+
+  // What the members above point into.
+  std::vector<Platform> nativePlatforms;
+  std::list<PlatformState> platformStates;
+  std::list<DeviceState> deviceStates;
 };
 
 /// In the order in which their platforms are listed. None is loaded by this.
