@@ -117,6 +117,13 @@ inline u64 sumBelow(u64 count) {
 /// Keeps numbers finite and in the range of `int`.
 template <typename T> T tame(T x) { return std::fabs(x) < T(1e6) ? x : T(1.5); }
 
+template <typename T> T takeApart(T x) {
+  int exponent = 0;
+  T whole = 0;
+  const T sum = std::frexp(x, &exponent) + std::modf(x, &whole);
+  return tame(sum + whole + T(exponent));
+}
+
 inline u64 mix(u64 x) { return (x ^ x >> 29) * 0x9E3779B97F4A7C15 + 1; }
 
 inline State startOf(u64 id) {

@@ -131,15 +131,19 @@ private:
     return pick({"tame({@} + {@})", "tame({@} - {@})", "tame({@} * {@})", "tame({@} / {@})", "-{@}",
                  "{F}", "@({I}) * @(0x1p-110)", "@({i16})", "{B} ? {@} : {@}", "std::fabs({@})",
                  "std::floor({@})", "std::copysign({@}, {@})", "tame(std::sqrt(std::fabs({@})))",
-                 "tame(std::fma({@}, {@}, {@}))"});
+                 "tame(std::fma({@}, {@}, {@}))", "takeApart({@})",
+                 "__builtin_elementwise_maximum({@}, {@})",
+                 "__builtin_elementwise_minimum({@}, {@})", "tame(std::fmod({@}, @(3.25)))"});
   }
 
   std::string condition(int depth) {
     const std::string comparison = pick({" < ", " <= ", " == ", " != ", " > ", " >= "});
     if (depth > 0 && random() % 3 == 0)
-      return fill(pick({"({B} && {B})", "({B} || {B})", "({B} != {B})", "!{B}",
-                        "({F}" + comparison + "{F})", "std::isnormal({F})", "std::signbit({F})"}),
-                  depth);
+      return fill(
+          pick({"({B} && {B})", "({B} || {B})", "({B} != {B})", "!{B}",
+                "({F}" + comparison + "{F})", "std::isnormal({F})", "std::signbit({F})",
+                "__builtin_isfpclass({F} / {f32}, " + std::to_string(random() % 256 * 4) + ")"}),
+          depth);
     return fill(withType("({@}" + comparison + "{@})", integerType()), depth);
   }
 

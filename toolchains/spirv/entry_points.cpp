@@ -6,8 +6,10 @@
 #include "toolchains/spirv/instructions.hpp"
 #include "wrapper/kernel_record.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallSet.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
@@ -17,6 +19,7 @@ namespace dpcxx::spirv {
 namespace {
 enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParameter };
 constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
+constexpr StringRef AddressSpaceQuery = "__dpcxx_is_";
 constexpr StringRef SubGroupSizeBuiltin = "__dpcxx_required_sub_group_size";
 } // namespace
 
@@ -91,7 +94,8 @@ Error buildEntryPoints(Module &module) {
 Error lowerKernelBuiltins(Module &module) {
   if (Error error = inlineIntoKernels(module, [](const Function &function) {
         return function.getName() == LocalMemoryBuiltin ||
-               function.getName() == SubGroupSizeBuiltin;
+               function.getName() == SubGroupSizeBuiltin ||
+               function.getName().starts_with(AddressSpaceQuery);
       }))
     return error;
   for (CallInst *call : callsTo(module, LocalMemoryBuiltin)) {
@@ -116,12 +120,31 @@ Error lowerKernelBuiltins(Module &module) {
   });
 }
 
+/// The address spaces that a pointer may come from; `Generic` stands for an unknown source.
+static SmallSet<unsigned, 4> sourcesOf(Value *pointer) {
+  SmallSet<unsigned, 4> spaces;
+  SmallSetVector<Value *, 8> seen;
+  seen.insert(pointer);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    Value *value = seen[i];
+    const unsigned space = value->getType()->getPointerAddressSpace();
+    if (space != Generic || !isa<PHINode, SelectInst, GEPOperator, AddrSpaceCastOperator>(value)) {
+      spaces.insert(space);
+      continue;
+    }
+    for (Value *operand : cast<User>(value)->operands())
+      if (operand->getType()->isPointerTy())
+        seen.insert(operand);
+  }
+  return spaces;
+}
+
 static Value *isIn(AddressSpace space, StringRef spaceName, CallInst &query) {
   IRBuilder<> builder(&query);
   Value *pointer = query.getArgOperand(0);
-  const unsigned known = getUnderlyingObject(pointer, 0)->getType()->getPointerAddressSpace();
-  if (known != Generic)
-    return builder.getInt1(known == space);
+  const SmallSet<unsigned, 4> sources = sourcesOf(pointer);
+  if (!sources.contains(Generic) && (sources.size() == 1 || !sources.contains(space)))
+    return builder.getInt1(sources.contains(space));
   constexpr int WorkgroupStorage = 4, CrossWorkgroupStorage = 5, FunctionStorage = 7;
   const int storage = space == Local    ? WorkgroupStorage
                       : space == Global ? CrossWorkgroupStorage
@@ -135,7 +158,7 @@ void lowerAddressSpaceQueries(Module &module) {
   const std::pair<AddressSpace, StringRef> spaces[] = {
       {Local, "Local"}, {Global, "Global"}, {Private, "Private"}};
   for (const auto &[space, name] : spaces)
-    for (CallInst *call : callsTo(module, "__dpcxx_is_" + name.lower()))
+    for (CallInst *call : callsTo(module, (AddressSpaceQuery + name.lower()).str()))
       replace(*call, isIn(space, name, *call));
 }
 

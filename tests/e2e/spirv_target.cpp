@@ -1,0 +1,153 @@
+// What only the spir64 target has to do: printf, traps, its two engines and SPIR-V as an input.
+#include "tests/support/workspace.hpp"
+
+#include <csignal>
+
+using namespace dpcxx::test;
+
+static const std::string Translator = "-fno-sycl-use-spirv-backend-for-spirv-gen";
+
+static const char *const Features = R"(
+#include <sycl/sycl.hpp>
+#include <cassert>
+struct Setting { char mode; double scale; };
+constexpr sycl::specialization_id<Setting> setting(Setting{'a', 1.5});
+constexpr sycl::specialization_id<int> untouched(7);
+constexpr const char *Names[] = {"zero", "one", "two"};
+struct alignas(64) Aligned { int value; };
+struct Triple { char a, b, c; };
+
+int main(int argc, char **) {
+  sycl::queue queue(sycl::property::queue::in_order{});
+  int *data = sycl::malloc_shared<int>(64, queue);
+  const int one = 1;
+  queue.fill(data, one, 64);
+  const Aligned aligned = {5};
+  queue.submit([&](sycl::handler &handler) {
+    handler.set_specialization_constant<setting>({'z', -2.25});
+    handler.single_task([=](sycl::kernel_handler kernel) {
+      using sycl::ext::oneapi::experimental::printf;
+      const Setting chosen = kernel.get_specialization_constant<setting>();
+      printf("%c %.2f %d\n", chosen.mode, chosen.scale, kernel.get_specialization_constant<untouched>());
+      printf("%lld %zu %#x %*d%% %s\n", -1ll << 40, sizeof(Aligned), 255, 4, data[0], "a % sign");
+      printf(data[1] ? "[%-5s|%5.2s]\n" : "%s %s\n", Names[data[2]], Names[data[3] + 1]);
+      const Aligned *volatile address = &aligned;
+      printf("aligned %d %d\n", int(reinterpret_cast<uintptr_t>(address) % 64), address->value);
+      assert(argc == 1 && "one argument");
+    });
+  }).wait();
+
+  queue.parallel_for(sycl::nd_range<1>(6, 6), [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(4)]] {
+    const sycl::sub_group group = item.get_sub_group();
+    data[item.get_global_id(0)] = 100 * group.get_local_range()[0] + 10 * group.get_group_range()[0] +
+                                  sycl::select_from_group(group, int(item.get_global_id(0)), 1);
+  }).wait();
+  std::printf("sub-groups %d %d\n", data[0], data[5]);
+
+  Triple *triples = sycl::malloc_shared<Triple>(12, queue);
+  triples[11] = {};
+  queue.fill(triples, Triple{1, 2, 3}, 11).wait();
+  std::printf("filled %d %d %d\n", triples[0].a, triples[10].c, triples[11].a);
+  if (argc == 3)
+    queue.single_task([=] { data[0] = sycl::khr::clock<sycl::khr::clock_scope::sub_group>(); });
+})";
+
+static const char *const Expected =
+    "z -2.25 7\n-1099511627776 64 0xff    1% a % sign\n[one  |   tw]\naligned 0 5\n"
+    "sub-groups 421 225\nfilled 1 3 0\n";
+
+/// Validates a program's images, and returns them as text.
+static std::string disassemble(const Workspace &workspace, const std::string &program) {
+  workspace.succeed({"dpcxx", "--step", "inspect", program, "--extract=" + program + ".images"});
+  std::string text;
+  for (const auto &image :
+       std::filesystem::directory_iterator(workspace.path(program + ".images"))) {
+    workspace.succeed({toolPath("spirv-val"), image.path()});
+    text += workspace.succeed({toolPath("spirv-dis"), image.path()}).out;
+  }
+  return text;
+}
+
+TEST_CASE("both engines make valid modules that run, with debug information too") {
+  const Workspace workspace;
+  workspace.write("features.cpp", Features);
+  for (const Arguments &flags : {Arguments{"-O0"}, {"-O2"}, {"-O2", Translator}}) {
+    INFO(flags.front(), " ", flags.back());
+    const std::string program = "features" + flags.back();
+    Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=spir64", "-g", "features.cpp",
+                         "-o",    program};
+    command.insert(command.end(), flags.begin(), flags.end());
+    workspace.succeed(command);
+    const std::string text = disassemble(workspace, program);
+    CHECK(contains(text, "Generator: Khronos LLVM/SPIR-V Translator") ==
+          (flags.back() == Translator));
+    CHECK(contains(text, "OpSpecConstant "));
+    CHECK(contains(text, "OpReadClockKHR"));
+    CHECK(workspace.succeed({"./" + program}, OnOpenCl).out == Expected);
+
+    const Result failed = workspace.run({"./" + program, "fail"}, OnOpenCl);
+    CHECK(failed.status == 128 + SIGABRT);
+    CHECK_CONTAINS(failed.out, "features.cpp:");
+    CHECK_CONTAINS(failed.out, "Assertion `argc == 1 && \"one argument\"' failed.");
+    CHECK_LACKS(failed.out, "sub-groups");
+  }
+}
+
+TEST_CASE("objects and files that hold SPIR-V are link inputs") {
+  const Workspace workspace;
+  workspace.write("library.cpp", R"(
+    #include <sycl/sycl.hpp>
+    struct Big { long values[4]; };
+    static constexpr int Primes[] = {2, 3, 5, 7};
+    SYCL_EXTERNAL Big scaled(Big big, const int *index) {
+      big.values[*index] *= Primes[*index] * sycl::sqrt(4.0f * *index * *index);
+      return big;
+    })");
+  workspace.write("main.cpp", R"(
+    #include <sycl/sycl.hpp>
+    struct Big { long values[4]; };
+    SYCL_EXTERNAL Big scaled(Big, const int *);
+    constexpr sycl::specialization_id<short> offset(3);
+    int main() {
+      sycl::queue queue;
+      int *data = sycl::malloc_shared<int>(4, queue);
+      queue.submit([&](sycl::handler &handler) {
+        handler.set_specialization_constant<offset>(1000);
+        sycl::local_accessor<int> index(4, handler);
+        handler.parallel_for(sycl::nd_range<1>(4, 4), [=](sycl::nd_item<1> item, sycl::kernel_handler kernel) {
+          const int i = item.get_local_id(0);
+          index[3 - i] = i;
+          sycl::group_barrier(item.get_group());
+          data[i] = scaled({{1, 2, 3, 4}}, &index[i]).values[3 - i] + kernel.get_specialization_constant<offset>();
+        });
+      }).wait();
+      std::printf("%d %d\n", data[0], data[2]);
+    })");
+  const auto dpcxx = [&](Arguments arguments) {
+    arguments.insert(arguments.begin(), {"dpcxx", "-fsycl", "-fsycl-targets=spir64"});
+    workspace.succeed(arguments);
+  };
+  dpcxx({"-fsycl-device-obj=spirv", "-fsycl-device-only", "library.cpp", "-o", "library.spv"});
+  workspace.succeed({toolPath("spirv-val"), "library.spv"});
+  dpcxx({"-fsycl-device-obj=spirv", "-c", "main.cpp"});
+  dpcxx({"main.o", "library.spv", "-o", "linked"});
+  CHECK_CONTAINS(disassemble(workspace, "linked"), "OpControlBarrier");
+  CHECK(workspace.succeed({"./linked"}, OnOpenCl).out == "1168 1012\n");
+
+  const Result refused =
+      workspace.fail({"dpcxx", "-fsycl", "-fsycl-targets=spir64", Translator, "-Xspirv-translator",
+                      "--no-such-option", "main.o", "library.spv", "-o", "refused"});
+  CHECK_CONTAINS(refused.err, "--no-such-option");
+  CHECK_FALSE(workspace.exists("refused"));
+}
+
+TEST_CASE("a format that is no literal fails the build") {
+  const Workspace workspace;
+  workspace.write("format.cpp", R"(
+    #include <sycl/sycl.hpp>
+    int main(int, char **argv) {
+      sycl::queue().single_task([format = argv[0]] { sycl::ext::oneapi::experimental::printf(format, 1); });
+    })");
+  CHECK_CONTAINS(workspace.fail({"dpcxx", "-fsycl", "-fsycl-targets=spir64", "format.cpp"}).err,
+                 "needs a string literal");
+}

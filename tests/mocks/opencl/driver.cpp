@@ -1,0 +1,202 @@
+// An installable OpenCL driver with one GPU that has no fp64 and runs nothing. It prints what it
+// is asked to build and launch. MOCK_OPENCL names a fault: no-spirv, no-usm, refuse-load or
+// refuse-build. MOCK_OPENCL_VERSION replaces its version.
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#include <CL/cl_icd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+namespace {
+
+cl_icd_dispatch table;
+
+struct Object {
+  const cl_icd_dispatch *dispatch = &table;
+  std::string code, log;
+};
+
+/// Stands for every object but a program.
+Object shared;
+template <typename Handle> Handle handleOf(Object &object = shared) {
+  return reinterpret_cast<Handle>(&object);
+}
+Object &objectOf(cl_program program) { return *reinterpret_cast<Object *>(program); }
+
+std::string setting(const char *name, const char *fallback) {
+  const char *value = std::getenv(name);
+  return value ? value : fallback;
+}
+bool hasFault(std::string_view fault) { return setting("MOCK_OPENCL", "") == fault; }
+
+template <typename... Values> std::string bytes(Values... values) {
+  return (std::string(reinterpret_cast<const char *>(&values), sizeof(values)) + ...);
+}
+
+cl_int answer(const std::string &value, size_t size, void *result, size_t *actualSize) {
+  if (result && size < value.size())
+    return CL_INVALID_VALUE;
+  if (result)
+    value.copy(static_cast<char *>(result), value.size());
+  if (actualSize)
+    *actualSize = value.size();
+  return CL_SUCCESS;
+}
+
+cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *result,
+                     size_t *actualSize) {
+  const cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+  const std::map<cl_device_info, std::string> values = {
+      {CL_DEVICE_TYPE, bytes<cl_device_type>(CL_DEVICE_TYPE_GPU)},
+      {CL_DEVICE_NAME, "Mock GPU"},
+      {CL_DEVICE_VERSION, "OpenCL 2.1 mock"},
+      {CL_DRIVER_VERSION, setting("MOCK_OPENCL_VERSION", "12.34")},
+      {CL_DEVICE_IL_VERSION, hasFault("no-spirv") ? "" : "SPIR-V_1.2"},
+      {CL_DEVICE_EXTENSIONS, hasFault("no-usm") ? "" : "cl_intel_unified_shared_memory"},
+      {CL_DEVICE_AVAILABLE, bytes<cl_bool>(CL_TRUE)},
+      {CL_DEVICE_ADDRESS_BITS, bytes<cl_uint>(64)},
+      {CL_DEVICE_MAX_COMPUTE_UNITS, bytes<cl_uint>(1)},
+      {CL_DEVICE_MAX_WORK_GROUP_SIZE, bytes<size_t>(256)},
+      {CL_DEVICE_MAX_WORK_ITEM_SIZES, bytes<size_t, size_t, size_t>(256, 256, 256)},
+      {CL_DEVICE_MAX_PARAMETER_SIZE, bytes<size_t>(1024)},
+      {CL_DEVICE_GLOBAL_MEM_SIZE, bytes<cl_ulong>(1 << 30)},
+      {CL_DEVICE_MAX_MEM_ALLOC_SIZE, bytes<cl_ulong>(1 << 30)},
+      {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, bytes(access)},
+      {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, bytes(access)}};
+  return values.contains(name) ? answer(values.at(name), size, result, actualSize)
+                               : CL_INVALID_VALUE;
+}
+
+template <typename Handle> cl_int listOne(Handle *handles, cl_uint *count) {
+  if (handles)
+    *handles = handleOf<Handle>();
+  if (count)
+    *count = 1;
+  return CL_SUCCESS;
+}
+
+cl_program createProgram(const char *source, const void *code, size_t size, cl_int *status) {
+  std::printf("mock: program from %s\n", source);
+  *status = hasFault("refuse-load") ? CL_INVALID_VALUE : CL_SUCCESS;
+  return *status
+             ? nullptr
+             : handleOf<cl_program>(*new Object{.code = {static_cast<const char *>(code), size}});
+}
+
+cl_int buildProgram(Object &program) {
+  constexpr uint32_t OpCapability = 0x20011, Float64 = 10;
+  if (program.code.find(bytes(OpCapability, Float64)) != std::string::npos)
+    program.log = "error: double precision is not supported";
+  if (hasFault("refuse-build"))
+    program.log = "error: the mock compiler ran out of registers";
+  return program.log.empty() ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+}
+
+cl_int getProgramInfo(cl_program program, cl_program_info name, size_t size, void *result,
+                      size_t *actualSize) {
+  const std::string &code = objectOf(program).code;
+  if (name == CL_PROGRAM_BINARY_SIZES)
+    return answer(bytes(code.size()), size, result, actualSize);
+  return answer(code, code.size(), *static_cast<char **>(result), nullptr);
+}
+
+void *allocate(cl_context, const cl_mem_properties_intel *, size_t size, cl_uint, cl_int *status) {
+  *status = CL_SUCCESS;
+  return std::aligned_alloc(128, (size + 127) / 128 * 128);
+}
+
+void *findExtension(cl_platform_id, const char *name) {
+  const auto succeed = [](auto...) { return CL_SUCCESS; };
+  const clDeviceMemAllocINTEL_fn allocateOnDevice =
+      [](cl_context context, cl_device_id, auto... rest) { return allocate(context, rest...); };
+  const clMemBlockingFreeINTEL_fn free = [](cl_context, void *address) {
+    std::free(address);
+    return CL_SUCCESS;
+  };
+  const auto address = [](auto function) { return reinterpret_cast<void *>(function); };
+  const std::map<std::string_view, void *> functions = {
+      {"clHostMemAllocINTEL", address(allocate)},
+      {"clDeviceMemAllocINTEL", address(allocateOnDevice)},
+      {"clSharedMemAllocINTEL", address(allocateOnDevice)},
+      {"clMemBlockingFreeINTEL", address(free)},
+      {"clEnqueueMemcpyINTEL", address(static_cast<clEnqueueMemcpyINTEL_fn>(succeed))},
+      {"clEnqueueMemFillINTEL", address(static_cast<clEnqueueMemFillINTEL_fn>(succeed))}};
+  return functions.contains(name) ? functions.at(name) : nullptr;
+}
+
+template <typename... Functions> void alwaysSucceed(Functions &...functions) {
+  ((functions = [](auto...) { return CL_SUCCESS; }), ...);
+}
+
+/// For the functions that return an object and take its status last.
+template <typename Handle, typename... Arguments>
+void alwaysCreate(Handle (*&function)(Arguments...)) {
+  function = [](Arguments... arguments) {
+    *std::get<cl_int *>(std::tuple(arguments...)) = CL_SUCCESS;
+    return handleOf<Handle>();
+  };
+}
+
+void fillTable() {
+  alwaysSucceed(table.clFinish, table.clFlush, table.clSetKernelArg, table.clSetKernelExecInfo,
+                table.clWaitForEvents, table.clReleaseEvent, table.clReleaseKernel,
+                table.clReleaseProgram, table.clRetainCommandQueue, table.clReleaseCommandQueue,
+                table.clEnqueueBarrierWithWaitList);
+  alwaysCreate(table.clCreateContext);
+  alwaysCreate(table.clCreateCommandQueue);
+  alwaysCreate(table.clCreateKernel);
+  table.clGetPlatformInfo = [](cl_platform_id, cl_platform_info, auto... result) {
+    return answer("Mock", result...);
+  };
+  table.clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint, auto... result) {
+    return listOne(result...);
+  };
+  table.clGetDeviceInfo = getDeviceInfo;
+  table.clGetExtensionFunctionAddressForPlatform = findExtension;
+  table.clCreateProgramWithIL = [](cl_context, auto... code) {
+    return createProgram("SPIR-V", code...);
+  };
+  table.clCreateProgramWithBinary = [](cl_context, cl_uint, auto, auto sizes, auto binaries, auto,
+                                       auto status) {
+    return createProgram("a binary", *binaries, *sizes, status);
+  };
+  table.clBuildProgram = [](cl_program program, auto...) {
+    return buildProgram(objectOf(program));
+  };
+  table.clGetProgramInfo = getProgramInfo;
+  table.clGetProgramBuildInfo = [](cl_program program, cl_device_id, cl_program_build_info,
+                                   auto... result) {
+    return answer(objectOf(program).log, result...);
+  };
+  table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info name,
+                                      auto... result) {
+    return answer(bytes<size_t>(name == CL_KERNEL_WORK_GROUP_SIZE ? 256 : 0), result...);
+  };
+  table.clEnqueueNDRangeKernel = [](auto, auto, auto, auto, auto global, auto local, auto...) {
+    std::printf("mock: launch of %zu in groups of %zu\n", global[0], local[0]);
+    return CL_SUCCESS;
+  };
+  table.clEnqueueMarkerWithWaitList = [](auto, auto, auto, cl_event *event) {
+    return listOne(event, nullptr);
+  };
+  table.clGetEventInfo = [](cl_event, cl_event_info, auto... result) {
+    return answer(bytes<cl_int>(CL_COMPLETE), result...);
+  };
+}
+
+} // namespace
+
+void *clGetExtensionFunctionAddress(const char *name) {
+  const clIcdGetPlatformIDsKHR_fn listPlatforms = [](cl_uint, auto... result) {
+    fillTable();
+    return listOne(result...);
+  };
+  return std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? reinterpret_cast<void *>(listPlatforms)
+                                                          : nullptr;
+}
