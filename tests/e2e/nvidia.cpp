@@ -1,0 +1,165 @@
+// The NVIDIA target as far as it goes without a GPU: the code, and the runtime on a mock driver.
+#include "tests/support/workspace.hpp"
+
+using namespace dpcxx::test;
+
+namespace {
+
+const std::string NvidiaOnly = "-fsycl-targets=nvptx64-nvidia-cuda";
+
+Environment onMock(Environment settings = {}) {
+  settings.insert(
+      {{"LD_LIBRARY_PATH", buildPath("tests/mocks/cuda")}, {"ONEAPI_DEVICE_SELECTOR", "cuda:*"}});
+  return settings;
+}
+
+constexpr const char *Kernels = R"(
+#include <sycl/sycl.hpp>
+#include <complex>
+using namespace sycl;
+void submit(queue &q, float *out, const float *in, unsigned *count, double *wide) {
+  q.submit([&](handler &h) {
+    local_accessor<float> tile(64, h);
+    h.parallel_for(nd_range<1>(640, 64), [=](nd_item<1> item) [[sycl::reqd_work_group_size(64)]] {
+      const size_t i = item.get_global_id(0);
+      tile[i % 64] = sycl::sin(in[i]) / in[0];
+      group_barrier(item.get_group());
+      out[i] = shift_group_left(item.get_sub_group(), tile[63 - i % 64]);
+      atomic_ref<unsigned, memory_order::relaxed, memory_scope::device>(count[0]) += 1;
+      atomic_ref<unsigned, memory_order::acq_rel, memory_scope::system>(count[1]) += 1;
+      wide[i] = std::exp(std::complex<double>(wide[i], 1)).real();
+      assert(i < 640);
+      ext::oneapi::experimental::printf("%d\n", int(i));
+    });
+  });
+}
+int main() {}
+)";
+
+constexpr const char *Launches = R"(
+#include <sycl/sycl.hpp>
+#include <thread>
+using namespace sycl;
+int main() try {
+  queue q(property_list{property::queue::in_order(), property::queue::enable_profiling()});
+  for (const range<3> shape : {range<3>(1, 1, 100000), range<3>(1, 1000, 260), range<3>(65536 * 64, 1, 1)})
+    q.parallel_for(shape, [](id<3>) {}).wait();
+  std::thread([&] {
+    const event done = q.submit([](handler &h) {
+      local_accessor<char> block(80000, h);
+      h.parallel_for(nd_range<1>(64, 32), [=](nd_item<1>) { block[0] = 1; });
+    });
+    using namespace info::event_profiling;
+    const auto start = done.get_profiling_info<command_start>();
+    if (done.get_profiling_info<command_submit>() <= start && start <= done.get_profiling_info<command_end>())
+      std::puts("times in order");
+  }).join();
+  void *page = aligned_alloc_device(4096, 100, q);
+  if (page && uintptr_t(page) % 4096 == 0 && !malloc_shared(size_t(1) << 40, q))
+    std::puts("allocations right");
+  free(page, q);
+} catch (const exception &error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return error.code() == errc::build ? 2 : 1;
+}
+)";
+
+std::string ptxOf(const Workspace &workspace, const Arguments &flags) {
+  Arguments command = {"dpcxx", "-fsycl", NvidiaOnly, "kernels.cpp", "-o", "app"};
+  command.insert(command.end(), flags.begin(), flags.end());
+  CHECK(workspace.succeed(command).err == "");
+  return workspace.succeed({toolPath("cuobjdump"), "--dump-ptx", "app"}).out;
+}
+
+} // namespace
+
+TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only lines") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("kernels.cpp", Kernels);
+  const std::string ptx = ptxOf(workspace, {"-O2", "-g", "--offload-arch=sm_80"});
+  for (const char *part : {".version 7.0", ".target sm_80\n", ".reqntid 64, 1, 1", "ld.global",
+                           "st.shared", "shfl.sync.down", "atom.global.add.u32", "atom.sys.add.u32",
+                           "fence.acq_rel.sys", "div.rn.f32", "vprintf", "__assertfail"})
+    CHECK_MESSAGE(contains(ptx, part), part);
+  CHECK_FALSE(contains(ptx, "sin.approx"));
+}
+
+TEST_CASE("fast math reaches libdevice") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("kernels.cpp", Kernels);
+  const std::string ptx = ptxOf(workspace, {"-O2", "-ffast-math"});
+  CHECK(contains(ptx, "sin.approx.ftz.f32"));
+  CHECK_FALSE(contains(ptx, "div.rn.f32"));
+}
+
+TEST_CASE("unoptimised code with full debug information assembles") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("kernels.cpp", Kernels);
+  CHECK(contains(ptxOf(workspace, {"-O0", "-g", "--offload-arch=sm_80"}), ".target sm_80, debug"));
+}
+
+TEST_CASE("a program for two architectures runs on a mock driver") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("main.cpp", Launches);
+  workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=nvidia_gpu_sm_80,nvidia_gpu_sm_90",
+                     "main.cpp", "-o", "app"});
+
+  const std::string listing = workspace.succeed({toolPath("cuobjdump"), "--list-elf", "app"}).out;
+  CHECK_CONTAINS(listing, "sm_80.cubin");
+  CHECK_CONTAINS(listing, "sm_90.cubin");
+  const std::string ptx = workspace.succeed({toolPath("cuobjdump"), "--dump-ptx", "app"}).out;
+  CHECK(contains(ptx, ".version 7.0\n.target sm_80"));
+  CHECK(contains(ptx, ".version 7.8\n.target sm_90"));
+  CHECK_FALSE(contains(ptx, "st.local"));
+
+  CHECK(workspace.succeed({"./app"}, onMock()).out ==
+        "load sm_90\n"
+        "launch 391x1x1 of 256x1x1 from 0,0 shared 0\n"
+        "launch 9x125x1 of 32x8x1 from 0,0 shared 0\n"
+        "launch 1x1x65535 of 1x1x64 from 0,0 shared 0\n"
+        "launch 1x1x1 of 1x1x64 from 0,65535 shared 0\n"
+        "launch 2x1x1 of 32x1x1 from 0,0 shared 80000\n"
+        "times in order\n"
+        "allocations right\n");
+  const auto onCard = [&](const char *capability) {
+    return workspace.run({"./app"}, onMock({{"MOCK_CUDA_CAPABILITY", capability}}));
+  };
+  CHECK_CONTAINS(onCard("86").out, "load sm_80");
+  CHECK_CONTAINS(onCard("120").out, "load sm_90");
+  const Result tooOld = onCard("75");
+  for (const char *part : {"sm_80", "Mock GPU", "sm_75", "-fsycl-targets="})
+    CHECK_CONTAINS(tooOld.err, part);
+  CHECK_CONTAINS(onCard("0").err, "CUDA_ERROR_NO_DEVICE");
+
+  const Result refused =
+      workspace.fail({"./app"}, onMock({{"MOCK_CUDA_REFUSE", "line 5: too new"}}));
+  CHECK(refused.status == 2);
+  for (const char *part : {"CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "image: sm_90, PTX 7.8",
+                           "driver: CUDA 11.2", "line 5: too new"})
+    CHECK_CONTAINS(refused.err, part);
+
+  const Result elsewhere = workspace.fail({"./app"}, OnOpenCl);
+  for (const char *part : {"nvptx64", "opencl", "-fsycl-targets=", "spir64"})
+    CHECK_CONTAINS(elsewhere.err, part);
+}
+
+TEST_CASE("global buffers and queues may outlive the driver") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.succeed(
+      {"dpcxx", "-fsycl", NvidiaOnly, sourcePath("tests/gpu/exit_with_globals.cpp"), "-o", "app"});
+  for (const Arguments &command : {Arguments{"./app"}, Arguments{"./app", "exit"}}) {
+    const Result result = workspace.succeed(command, onMock());
+    CHECK(occurrences(result.out, "launch") == 2);
+    CHECK(result.err == "");
+  }
+}

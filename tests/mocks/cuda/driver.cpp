@@ -1,0 +1,216 @@
+// A stand-in for libcuda.so.1 with one GPU. Memory is host memory, and launches are printed
+// instead of run. It is as strict as the real driver about contexts, limits and shutdown.
+//   MOCK_CUDA_CAPABILITY  the GPU's architecture, such as 86; 0 for no GPU (default 90)
+//   MOCK_CUDA_REFUSE      refuse every module, with this text as the log
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+
+namespace {
+
+enum Status : int {
+  Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  Deinitialized = 4,
+  NoDevice = 100,
+  InvalidImage = 200,
+  InvalidContext = 201,
+  UnsupportedPtxVersion = 222,
+};
+
+using Event = std::chrono::steady_clock::time_point;
+struct Function {
+  int maxDynamicShared = 48 << 10;
+};
+
+constexpr size_t TotalMemory = size_t{1} << 30;
+int primaryContext, onlyObject;
+thread_local void *currentContext;
+std::atomic<bool> shutDown;
+
+int capability() {
+  const char *text = std::getenv("MOCK_CUDA_CAPABILITY");
+  return text ? std::atoi(text) : 90;
+}
+
+/// Runs `action` if the driver is up and the thread has a context.
+template <typename Action> Status inContext(Action action) {
+  if (shutDown)
+    return Deinitialized;
+  return currentContext == &primaryContext ? action() : InvalidContext;
+}
+
+Status nothing() {
+  return inContext([] { return Success; });
+}
+
+template <typename T> Status give(T *result, T value) {
+  return inContext([&] {
+    *result = value;
+    return Success;
+  });
+}
+
+Status allocate(void **result, size_t size) {
+  if (size > TotalMemory)
+    return OutOfMemory;
+  return inContext([&] { return posix_memalign(result, 256, size) ? OutOfMemory : Success; });
+}
+
+Status release(void *address) {
+  return inContext([&] {
+    std::free(address);
+    return Success;
+  });
+}
+
+template <typename T>
+Status setRows(char *start, size_t pitch, T value, size_t width, size_t rows) {
+  if (reinterpret_cast<uintptr_t>(start) % sizeof(T) != 0 || pitch % sizeof(T) != 0)
+    return InvalidValue;
+  return inContext([&] {
+    for (size_t row = 0; row < rows; ++row)
+      std::fill_n(reinterpret_cast<T *>(start + row * pitch), width, value);
+    return Success;
+  });
+}
+
+} // namespace
+
+extern "C" {
+
+Status cuInit(unsigned) {
+  // Static objects that were made before this call die after the driver.
+  std::atexit([] { shutDown = true; });
+  return capability() ? Success : NoDevice;
+}
+Status cuDriverGetVersion(int *version) { return *version = 11020, Success; }
+Status cuGetErrorName(Status status, const char **name) {
+  *name = status == UnsupportedPtxVersion ? "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"
+          : status == NoDevice            ? "CUDA_ERROR_NO_DEVICE"
+                                          : nullptr;
+  return *name ? Success : InvalidValue;
+}
+Status cuGetErrorString(Status, const char **text) { return *text = "mock", Success; }
+
+Status cuDeviceGetCount(int *count) { return *count = 1, Success; }
+Status cuDeviceGet(int *device, int ordinal) { return *device = ordinal, Success; }
+Status cuDeviceGetName(char *name, int size, int) {
+  return std::snprintf(name, size, "Mock GPU"), Success;
+}
+Status cuDeviceTotalMem_v2(size_t *size, int) { return *size = TotalMemory, Success; }
+Status cuDeviceGetAttribute(int *value, int attribute, int) {
+  // By their numbers in cuda.h; the rest are 0.
+  std::map<int, int> values = {{1, 1024},
+                               {2, 1024},
+                               {3, 1024},
+                               {4, 64},
+                               {8, 48 << 10},
+                               {16, 8},
+                               {41, 1},
+                               {75, capability() / 10},
+                               {76, capability() % 10},
+                               {83, 1},
+                               {97, 100 << 10}};
+  return *value = values[attribute], Success;
+}
+
+Status cuDevicePrimaryCtxRetain(void **context, int) {
+  return shutDown ? Deinitialized : (*context = &primaryContext, Success);
+}
+Status cuCtxGetCurrent(void **context) {
+  return shutDown ? Deinitialized : (*context = currentContext, Success);
+}
+Status cuCtxSetCurrent(void *context) {
+  return shutDown ? Deinitialized : (currentContext = context, Success);
+}
+
+Status cuModuleLoadDataEx(void **module, const uint32_t *image, unsigned optionCount,
+                          const int *options, void **values) {
+  constexpr uint32_t FatbinaryMagic = 0xba55ed50;
+  constexpr int ErrorLog = 5, ErrorLogSize = 6;
+  if (*image != FatbinaryMagic)
+    return InvalidImage;
+  if (const char *log = std::getenv("MOCK_CUDA_REFUSE")) {
+    const auto valueOf = [&](int option) {
+      return values[std::find(options, options + optionCount, option) - options];
+    };
+    std::snprintf(static_cast<char *>(valueOf(ErrorLog)),
+                  reinterpret_cast<size_t>(valueOf(ErrorLogSize)), "%s", log);
+    return UnsupportedPtxVersion;
+  }
+  constexpr size_t FirstEntryArchitecture = 11;
+  std::printf("load sm_%u\n", image[FirstEntryArchitecture]);
+  return give<void *>(module, &onlyObject);
+}
+Status cuModuleUnload(void *) { return nothing(); }
+Status cuModuleGetFunction(Function **function, void *, const char *) {
+  return give(function, new Function);
+}
+Status cuFuncGetAttribute(int *value, int attribute, const Function *function) {
+  return inContext([&] {
+    return give(value, attribute == 0 ? 1024 : attribute == 8 ? function->maxDynamicShared : 0);
+  });
+}
+Status cuFuncSetAttribute(Function *function, int, int value) {
+  return inContext([&] { return give(&function->maxDynamicShared, value); });
+}
+Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                      unsigned x, unsigned y, unsigned z, int shared, void *, void **arguments,
+                      void **) {
+  return inContext([&] {
+    if (gridY > 65535 || gridZ > 65535 || x * y * z > 1024 || z > 64 ||
+        shared > function->maxDynamicShared)
+      return InvalidValue;
+    const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
+    std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %d\n", gridX, gridY, gridZ, x, y, z,
+                firstGroup[0], firstGroup[1], shared);
+    return Success;
+  });
+}
+
+Status cuMemAlloc_v2(void **result, size_t size) { return allocate(result, size); }
+Status cuMemAllocManaged(void **result, size_t size, unsigned) { return allocate(result, size); }
+Status cuMemHostAlloc(void **result, size_t size, unsigned) { return allocate(result, size); }
+Status cuMemFree_v2(void *address) { return release(address); }
+Status cuMemFreeHost(void *address) { return release(address); }
+Status cuMemPrefetchAsync(const void *, size_t, int, void *) { return nothing(); }
+Status cuMemcpyAsync(void *destination, const void *source, size_t size, void *) {
+  return inContext([&] { return std::memcpy(destination, source, size), Success; });
+}
+Status cuMemsetD8Async(char *start, uint8_t value, size_t count, void *) {
+  return setRows(start, 0, value, count, 1);
+}
+Status cuMemsetD32Async(char *start, uint32_t value, size_t count, void *) {
+  return setRows(start, 0, value, count, 1);
+}
+Status cuMemsetD2D8Async(char *start, size_t pitch, uint8_t value, size_t width, size_t rows,
+                         void *) {
+  return setRows(start, pitch, value, width, rows);
+}
+Status cuMemsetD2D32Async(char *start, size_t pitch, uint32_t value, size_t width, size_t rows,
+                          void *) {
+  return setRows(start, pitch, value, width, rows);
+}
+
+Status cuStreamCreate(void **stream, unsigned) { return give<void *>(stream, &onlyObject); }
+Status cuStreamDestroy_v2(void *) { return nothing(); }
+Status cuStreamSynchronize(void *) { return nothing(); }
+Status cuStreamWaitEvent(void *, Event *, unsigned) { return nothing(); }
+Status cuEventCreate(Event **event, unsigned) { return give(event, new Event); }
+Status cuEventDestroy_v2(Event *event) { return delete event, Success; }
+Status cuEventRecord(Event *event, void *) { return give(event, std::chrono::steady_clock::now()); }
+Status cuEventQuery(Event *) { return nothing(); }
+Status cuEventSynchronize(Event *) { return nothing(); }
+Status cuEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
+  return inContext([&] {
+    return give(milliseconds, std::chrono::duration<float, std::milli>(*end - *start).count());
+  });
+}
+}
