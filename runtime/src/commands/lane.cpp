@@ -155,7 +155,7 @@ bool Lane::isIdle() {
 }
 
 bool Lane::reserve(Block &block, size_t size) {
-  constexpr size_t Smallest = 16384, Alignment = 256;
+  constexpr size_t Smallest = 16384, Alignment = 128;
   if (size <= block.size)
     return false;
   if (block.address)
