@@ -20,12 +20,28 @@ constexpr const char *StartOfInputs = "<start-of-inputs>.o";
 
 /// Whether lld and GNU ld are known to agree on a word that is passed straight to the linker.
 static bool isPortable(StringRef word) {
-  constexpr llvm::StringLiteral Prefixes[] = {"rpath", "soname", "as-needed", "no-as-needed", "whole-archive",
-      "no-whole-archive", "start-group", "end-group", "Bstatic", "Bdynamic", "export-dynamic", "no-undefined",
-      "dependency-file", "build-id", "enable-new-dtags", "disable-new-dtags", "L", "l"};
+  constexpr llvm::StringLiteral Prefixes[] = {"rpath",
+                                              "soname",
+                                              "as-needed",
+                                              "no-as-needed",
+                                              "whole-archive",
+                                              "no-whole-archive",
+                                              "start-group",
+                                              "end-group",
+                                              "Bstatic",
+                                              "Bdynamic",
+                                              "export-dynamic",
+                                              "no-undefined",
+                                              "dependency-file",
+                                              "build-id",
+                                              "enable-new-dtags",
+                                              "disable-new-dtags",
+                                              "L",
+                                              "l"};
   if (!word.starts_with("-"))
     return !word.starts_with("@");
-  return llvm::any_of(Prefixes, [&](StringRef prefix) { return word.ltrim('-').starts_with(prefix); });
+  return llvm::any_of(Prefixes,
+                      [&](StringRef prefix) { return word.ltrim('-').starts_with(prefix); });
 }
 
 /// lld takes half the time of GNU ld, so it links unless the flags choose a linker or rely on one.
@@ -58,19 +74,23 @@ static Arguments driverArguments(const Request &request, const Prefix &prefix) {
     const Input &input = request.inputs[*argument.input];
     if (input.kind == Input::Kind::Linkable)
       llvm::append_values(arguments, "-Xlinker", input.path);
-    else if (input.isCompiled() && input.kind != Input::Kind::SyclHeader && input.kind != Input::Kind::PlainHeader)
+    else if (input.isCompiled() && input.kind != Input::Kind::SyclHeader &&
+             input.kind != Input::Kind::PlainHeader)
       arguments.push_back(placeholder::object(*argument.input));
   }
   arguments.push_back(placeholder::DeviceImages);
   if (request.sycl && request.linkRuntime && !request.partialLink)
-    llvm::append_values(arguments, "-L" + prefix.compatibilityLibraries(), prefix.libraries() + "/libdpcxx-rt.so", "-Xlinker", "-rpath", "-Xlinker", prefix.libraries());
+    llvm::append_values(arguments, "-L" + prefix.compatibilityLibraries(),
+                        prefix.libraries() + "/libdpcxx-rt.so", "-Xlinker", "-rpath", "-Xlinker",
+                        prefix.libraries());
   if (prefersLld(clangFlags(request, Sides::HostOnly)))
     llvm::append_values(arguments, "-fuse-ld=lld", "--ld-path=" + llvmProgramFolder() + "/ld.lld");
   return arguments;
 }
 
 /// The value of an option that may be joined or separate, in a short or a long form.
-static std::optional<std::string> valueOf(const Arguments &words, size_t &index, StringRef shortForm, StringRef longForm) {
+static std::optional<std::string> valueOf(const Arguments &words, size_t &index,
+                                          StringRef shortForm, StringRef longForm) {
   StringRef word = words[index];
   if (word == shortForm || word == longForm)
     return index + 1 < words.size() ? std::optional(words[++index]) : std::nullopt;
@@ -79,10 +99,14 @@ static std::optional<std::string> valueOf(const Arguments &words, size_t &index,
   return std::nullopt;
 }
 
-static std::string findLibrary(const std::string &name, const Arguments &folders, bool allowShared) {
+static std::string findLibrary(const std::string &name, const Arguments &folders,
+                               bool allowShared) {
   for (const std::string &folder : folders) {
-    const std::string base = folder + (name.starts_with(':') ? "/" + name.substr(1) : "/lib" + name);
-    for (const std::string &path : name.starts_with(':') ? Arguments{base} : allowShared ? Arguments{base + ".so", base + ".a"} : Arguments{base + ".a"})
+    const std::string base =
+        folder + (name.starts_with(':') ? "/" + name.substr(1) : "/lib" + name);
+    for (const std::string &path : name.starts_with(':') ? Arguments{base}
+                                   : allowShared         ? Arguments{base + ".so", base + ".a"}
+                                                         : Arguments{base + ".a"})
       if (fs::is_regular_file(path))
         return path;
   }
@@ -96,11 +120,32 @@ static Arguments userInputs(const Arguments &words) {
     if (const auto folder = valueOf(words, index, "-L", "--library-path"))
       folders.push_back(*folder);
 
-  const llvm::StringSet<> takesValue = {"-o", "-Map", "--Map", "-T", "--script", "-R", "--just-symbols", "-soname", "--soname", "-h",
-      "-rpath", "--rpath", "-rpath-link", "--version-script", "--dynamic-list", "--dependency-file", "--out-implib", "--exclude-libs", "-L", "-z", "-u", "-e"};
+  const llvm::StringSet<> takesValue = {"-o",
+                                        "-Map",
+                                        "--Map",
+                                        "-T",
+                                        "--script",
+                                        "-R",
+                                        "--just-symbols",
+                                        "-soname",
+                                        "--soname",
+                                        "-h",
+                                        "-rpath",
+                                        "--rpath",
+                                        "-rpath-link",
+                                        "--version-script",
+                                        "--dynamic-list",
+                                        "--dependency-file",
+                                        "--out-implib",
+                                        "--exclude-libs",
+                                        "-L",
+                                        "-z",
+                                        "-u",
+                                        "-e"};
   std::vector<bool> allowShared = {true};
   const size_t start = llvm::find(words, StartOfInputs) - words.begin();
-  for (size_t index = start + 1; index < words.size() && words[index] != placeholder::DeviceImages; ++index) {
+  for (size_t index = start + 1; index < words.size() && words[index] != placeholder::DeviceImages;
+       ++index) {
     const StringRef word = words[index];
     if (takesValue.contains(word))
       ++index;
@@ -122,18 +167,30 @@ static Arguments userInputs(const Arguments &words) {
 
 static llvm::Error findFatInputs(const Arguments &paths, std::vector<FatInput> &fatInputs) {
   std::set<fs::UniqueID> seen;
+  std::vector<std::pair<std::string, DeviceCodeSummary>> summaries;
+  std::set<std::string> finishedUnits;
   for (const std::string &path : paths) {
     fs::file_status status;
-    if (fs::status(path, status) || !fs::is_regular_file(status) || !seen.insert(status.getUniqueID()).second)
+    if (fs::status(path, status) || !fs::is_regular_file(status) ||
+        !seen.insert(status.getUniqueID()).second)
       continue;
     llvm::Expected<DeviceCodeSummary> summary = summarizeDeviceCode(path);
     if (!summary)
       return summary.takeError();
-    FatInput input{path, summary->isArchive, {}};
-    for (const DeviceCodeSummary::Unit &unit : summary->units) {
+    // Whether an archive's images are drawn in is known only after the trial link.
+    if (!summary->isArchive)
+      finishedUnits.insert(summary->finishedUnits.begin(), summary->finishedUnits.end());
+    summaries.emplace_back(path, std::move(*summary));
+  }
+  for (const auto &[path, summary] : summaries) {
+    FatInput input{path, summary.isArchive, {}};
+    for (const DeviceCodeSummary::Unit &unit : summary.units) {
+      if (finishedUnits.contains(unit.id))
+        continue;
       const std::optional<TargetKind> kind = targetKindNamed(unit.target);
       if (!kind)
-        return llvm::createStringError("'" + path + "' holds code for the unknown target '" + unit.target + "'; a newer dpcxx may have built it");
+        return llvm::createStringError("'" + path + "' holds code for the unknown target '" +
+                                       unit.target + "'; a newer dpcxx may have built it");
       input.units.push_back({{*kind, unit.architecture}, unit.linkArguments});
     }
     if (!input.units.empty())
@@ -142,9 +199,11 @@ static llvm::Error findFatInputs(const Arguments &paths, std::vector<FatInput> &
   return llvm::Error::success();
 }
 
-llvm::Error probeLink(const Request &request, const Prefix &prefix, Installation &installation, std::vector<Diagnostic> &warnings) {
+llvm::Error probeLink(const Request &request, const Prefix &prefix, Installation &installation,
+                      std::vector<Diagnostic> &warnings) {
   Arguments &command = installation.linkCommand;
-  if (llvm::Error error = clangCommand(driverArguments(request, prefix), warnings).moveInto(command))
+  if (llvm::Error error =
+          clangCommand(driverArguments(request, prefix), warnings).moveInto(command))
     return error;
   if (const auto output = llvm::find(command, "-o"); output != command.end())
     command.erase(output, output + 2);

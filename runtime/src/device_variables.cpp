@@ -10,8 +10,9 @@
 namespace dpcxx::runtime {
 namespace {
 
-/// Enough for any type that a device global or a constant may have.
-constexpr size_t VariableAlignment = 256;
+/// Enough for the widest vector that a device global or a constant may hold. OpenCL drivers may
+/// refuse more.
+constexpr size_t VariableAlignment = 128;
 
 struct DeviceGlobals {
   std::mutex mutex;

@@ -314,6 +314,15 @@ TEST_CASE("a throw inside the standard library becomes a trap") {
   CHECK_LACKS(linked.text.at(0), "throw");
 }
 
+TEST_CASE("plain calls of memcpy and memset become intrinsics") {
+  const Linked linked =
+      link({{"a.cpp", "declare ptr @memcpy(ptr, ptr, i64)\ndeclare ptr @memset(ptr, i32, i64)\n" +
+                          kernel("k", "%to = call ptr @memcpy(ptr %closure, ptr %launch, i64 4)\n"
+                                      "call ptr @memset(ptr %to, i32 257, i64 2)")}});
+  CHECK_CONTAINS(linked.text.at(0), "@llvm.memcpy.p0.p0.i64(ptr %0, ptr %1, i64 4,");
+  CHECK_CONTAINS(linked.text.at(0), "@llvm.memset.p0.i64(ptr %0, i8 1, i64 2,");
+}
+
 TEST_CASE("math intrinsics become C calls, lane by lane") {
   llvm::LLVMContext context;
   auto module = parse({"a.cpp", function("void @f(<2 x half> %v, double %d, i32 %n)",

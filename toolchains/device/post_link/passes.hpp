@@ -24,6 +24,9 @@ void resolveAliases(llvm::Module &);
 /// Turns the calls by which the standard library throws or aborts into traps.
 void trapOnFailures(llvm::Module &);
 
+/// Turns calls of `memcpy`, `memmove` and `memset`, as -fno-builtin leaves them, into intrinsics.
+void useMemoryIntrinsics(llvm::Module &);
+
 /// Finds what only the whole program shows: undefined symbols, and recursion through other files.
 std::vector<Diagnostic> checkKernels(llvm::Module &);
 

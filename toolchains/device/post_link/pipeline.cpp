@@ -37,6 +37,7 @@ static llvm::Expected<std::string> finishImage(llvm::Module &image, bool isHostC
 static llvm::Error postLink(Step &step, llvm::Module &module, SplitMode mode) {
   resolveAliases(module);
   trapOnFailures(module);
+  useMemoryIntrinsics(module);
   if (std::vector<Diagnostic> errors = checkKernels(module); !errors.empty()) {
     for (Diagnostic &error : errors)
       step.report(std::move(error));
