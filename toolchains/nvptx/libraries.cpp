@@ -30,11 +30,11 @@ static unsigned settingNamed(llvm::StringRef name, const Settings &settings) {
       .Default(0);
 }
 
-/// The libraries ask for settings through `__nvvm_reflect`. The branches not taken go even from
+/// The libraries ask for settings by name. The branches not taken go even from
 /// unoptimised code, because the architecture may lack their instructions.
 static void answerReflection(llvm::Module &module, const Settings &settings) {
   llvm::SetVector<llvm::Function *> askers;
-  for (const char *name : {"__nvvm_reflect", "llvm.nvvm.reflect"}) {
+  for (const char *name : {"__nvvm_reflect", "__dpcxx_nvptx_setting"}) {
     llvm::Function *reflect = module.getFunction(name);
     while (reflect && !reflect->use_empty()) {
       auto *call = llvm::cast<llvm::CallInst>(reflect->user_back());

@@ -3,8 +3,8 @@
 
 namespace dpcxx::nvptx {
 
-/// Clang 22 takes its own built-in of this name for one that never returns.
-int setting(const char *name) noexcept __asm__("__nvvm_reflect");
+/// Like `__nvvm_reflect`, which Clang would answer as it builds this library.
+int setting(const char *name) noexcept __asm__("__dpcxx_nvptx_setting");
 
 /// Whether fences are weaker than `membar`, as they can be from sm_70 on.
 [[gnu::always_inline]] inline bool hasMemoryModel() { return setting("__CUDA_ARCH") >= 700; }
