@@ -6,9 +6,9 @@
 #include "toolchains/spirv/instructions.hpp"
 
 #include <llvm/ADT/ScopeExit.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/Errno.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -23,13 +23,17 @@ namespace dpcxx::spirv {
 static const std::string Extensions =
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_shader_clock";
 
+/// In a module of several functions, LLVM's back end may look up the type of a format string in the
+/// wrong one and then insist on this. No format needs it, and drivers would refuse it.
+static const std::string SpuriousExtension = "SPV_EXT_relaxed_printf_string_address_space";
+
 Expected<std::unique_ptr<TargetMachine>> createMachine() {
   LLVMInitializeSPIRVTargetInfo();
   LLVMInitializeSPIRVTarget();
   LLVMInitializeSPIRVTargetMC();
   LLVMInitializeSPIRVAsmPrinter();
   if (cl::Option *option = cl::getRegisteredOptions().lookup("spirv-ext"))
-    option->addOccurrence(0, option->ArgStr, Extensions);
+    option->addOccurrence(0, option->ArgStr, Extensions + ",+" + SpuriousExtension);
   // PoCL and Intel's runtimes take versions up to 1.4.
   const Triple triple("spirv64v1.4-unknown-unknown");
   std::string problem;
@@ -39,6 +43,19 @@ Expected<std::unique_ptr<TargetMachine>> createMachine() {
   // The code generator's own optimisations would undo legalisation.
   return std::unique_ptr<TargetMachine>(target->createTargetMachine(
       triple, "", "", {}, std::nullopt, std::nullopt, CodeGenOptLevel::None));
+}
+
+Expected<std::string> emitWithBackEnd(Module &module, TargetMachine &machine) {
+  Expected<std::string> code = emitCode(module, machine, CodeGenFileType::ObjectFile);
+  if (!code)
+    return code;
+  constexpr uint32_t OpExtension = 10;
+  const uint32_t words = 1 + divideCeil(SpuriousExtension.size() + 1, 4);
+  std::string instruction(4, 0);
+  support::endian::write32le(instruction.data(), words << 16 | OpExtension);
+  if (const size_t at = code->find(instruction + SpuriousExtension); at != std::string::npos)
+    code->erase(at, size_t{4} * words);
+  return code;
 }
 
 static AttributeList keepExpressible(LLVMContext &context, AttributeList attributes) {

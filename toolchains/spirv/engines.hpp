@@ -14,6 +14,8 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine();
 /// that a translator of an older LLVM can read.
 void keepOnlyExpressible(llvm::Module &, bool allowContraction);
 
+llvm::Expected<std::string> emitWithBackEnd(llvm::Module &, llvm::TargetMachine &);
+
 /// Runs SPIRV-LLVM-Translator's `llvm-spirv` on the input, and returns its output.
 llvm::Expected<std::string> runTranslator(llvm::StringRef program,
                                           llvm::ArrayRef<std::string> arguments,

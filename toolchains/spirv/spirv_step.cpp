@@ -42,7 +42,7 @@ public:
     if (step.value("engine") == "translator")
       return emitWithTranslator(module, step.value("llvm-spirv"),
                                 step.values("translator-argument"));
-    return emitCode(module, machine, CodeGenFileType::ObjectFile);
+    return emitWithBackEnd(module, machine);
   }
 
 private:
