@@ -14,6 +14,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+# -O3 would lengthen the build for nothing: the time is spent inside LLVM.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
@@ -22,8 +25,15 @@ add_subdirectory(phases)
 add_subdirectory(wrapper)
 add_subdirectory(toolchains)
 add_subdirectory(driver)
+include(cmake/Package.cmake)
 
 if(DPCXX_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+
+  # Never built: dpcxx compiles these, but the linter needs them in the compilation database.
+  dpcxx_sources(sources examples bench tests/device)
+  add_library(sycl-sources OBJECT EXCLUDE_FROM_ALL ${sources})
+  target_include_directories(sycl-sources SYSTEM PRIVATE runtime/include driver/include)
+  target_compile_options(sycl-sources PRIVATE -Wno-unknown-attributes)
 endif()

@@ -27,6 +27,8 @@ struct SourceFacts {
   /// Where the mode's result goes; empty if it has none.
   std::string output;
   std::optional<DependencyFile> dependencies;
+  /// Where the assembler looks for what `.include` and `.incbin` name.
+  Arguments assemblerIncludeFolders;
   std::string userPch;
   bool linkTimeOptimization = false;
 };

@@ -31,6 +31,7 @@ function(dpcxx_test_programs folder pch)
 endfunction()
 
 dpcxx_test_programs(unit/phases support dpcxx-phases)
+dpcxx_test_programs(unit/driver support dpcxx-driver-core)
 dpcxx_test_programs(unit/wrapper ir dpcxx-wrapper)
 dpcxx_test_programs(unit/toolchains ir dpcxx-toolchains)
 dpcxx_test_programs(unit/runtime standard dpcxx-runtime)

@@ -21,9 +21,11 @@ static Arguments filter(const Arguments &arguments, llvm::function_ref<bool(cons
   Arguments kept;
   for (unsigned index = 0; index < words.size();) {
     const unsigned start = index;
-    const auto argument = clang::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(CC1Option));
+    const auto argument =
+        clang::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(CC1Option));
     if (!argument || keep(*argument))
-      kept.insert(kept.end(), arguments.begin() + start, arguments.begin() + std::min<size_t>(index, words.size()));
+      kept.insert(kept.end(), arguments.begin() + start,
+                  arguments.begin() + std::min<size_t>(index, words.size()));
   }
   return kept;
 }
@@ -41,13 +43,25 @@ static Arguments withoutOutputs(const Arguments &arguments, bool isSycl, SourceF
       return true;
     facts.linkTimeOptimization |= option.matches(OPT_flto_EQ);
     switch (option.getID()) {
-    case OPT_dependency_file: dependencies.path = argument.getValue(); return false;
-    case OPT_MT: dependencies.ruleTargets.push_back(argument.getValue()); return false;
-    case OPT_sys_header_deps: dependencies.systemHeaders = true; return false;
-    case OPT_MP: dependencies.phonyRules = true; return false;
-    case OPT_include_pch: facts.userPch = argument.getValue(); return false;
-    case OPT_module_file_deps: return false;
-    default: return !option.matches(OPT_Action_Group);
+    case OPT_dependency_file:
+      dependencies.path = argument.getValue();
+      return false;
+    case OPT_MT:
+      dependencies.ruleTargets.push_back(argument.getValue());
+      return false;
+    case OPT_sys_header_deps:
+      dependencies.systemHeaders = true;
+      return false;
+    case OPT_MP:
+      dependencies.phonyRules = true;
+      return false;
+    case OPT_include_pch:
+      facts.userPch = argument.getValue();
+      return false;
+    case OPT_module_file_deps:
+      return false;
+    default:
+      return !option.matches(OPT_Action_Group);
     }
   });
   if (!dependencies.path.empty())
@@ -57,19 +71,62 @@ static Arguments withoutOutputs(const Arguments &arguments, bool isSycl, SourceF
 
 /// Prefixes of the options that no device pass takes.
 constexpr llvm::StringLiteral HostOnly[] = {
-    "flto", "funified-lto", "fsplit-lto-unit", "ffat-lto-objects", "fwhole-program-vtables", "fthin",
-    "fvirtual-function-elimination", "fopenmp", "stack-protector", "fcf-protection", "fstack-clash-protection",
-    "fzero-call-used-regs", "pg", "mfentry", "finstrument-function", "fxray", "fpatchable-function-entry",
-    "fprofile-instrument-use", "fprofile-sample-use", "split-dwarf", "stack-usage-file", "opt-record",
-    "serialize-diagnostic-file", "header-include-file", "mconstructor-aliases", "fmath-errno", "fsplit-stack",
-    "fembed-bitcode", "fpass-plugin", "mcmodel", "mlarge-data-threshold", "fveclib",
+    "flto",
+    "funified-lto",
+    "fsplit-lto-unit",
+    "ffat-lto-objects",
+    "fwhole-program-vtables",
+    "fthin",
+    "fvirtual-function-elimination",
+    "fopenmp",
+    "stack-protector",
+    "fcf-protection",
+    "fstack-clash-protection",
+    "fzero-call-used-regs",
+    "pg",
+    "mfentry",
+    "finstrument-function",
+    "fxray",
+    "fpatchable-function-entry",
+    "fprofile-instrument-use",
+    "fprofile-sample-use",
+    "split-dwarf",
+    "stack-usage-file",
+    "opt-record",
+    "serialize-diagnostic-file",
+    "header-include-file",
+    "mconstructor-aliases",
+    "fmath-errno",
+    "fsplit-stack",
+    "fembed-bitcode",
+    "fpass-plugin",
+    "mcmodel",
+    "mlarge-data-threshold",
+    "fveclib",
 };
 
 /// Prefixes of those that the CPU target takes, but a GPU target does not.
 constexpr llvm::StringLiteral CpuOnly[] = {
-    "fsanitize", "fno-sanitize", "fprofile", "fcoverage", "coverage", "ftest-coverage", "fmemory-profile",
-    "tune-cpu", "mfpmath", "mprefer-vector-width", "target-abi", "funwind-tables", "faddrsig", "mlong-double",
-    "mstack", "ffunction-sections", "fdata-sections", "fbasic-block", "fsplit-machine-functions", "compress-debug-sections",
+    "fsanitize",
+    "fno-sanitize",
+    "fprofile",
+    "fcoverage",
+    "coverage",
+    "ftest-coverage",
+    "fmemory-profile",
+    "tune-cpu",
+    "mfpmath",
+    "mprefer-vector-width",
+    "target-abi",
+    "funwind-tables",
+    "faddrsig",
+    "mlong-double",
+    "mstack",
+    "ffunction-sections",
+    "fdata-sections",
+    "fbasic-block",
+    "fsplit-machine-functions",
+    "compress-debug-sections",
 };
 
 static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
@@ -78,8 +135,11 @@ static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
     const llvm::opt::Option option = argument.getOption();
     choosesOptimization |= option.matches(OPT_O_Group) || option.matches(OPT_debug_info_kind_EQ);
     usesOpenMp |= option.matches(OPT_fopenmp);
-    const auto matches = [&](llvm::StringRef prefix) { return option.getName().starts_with(prefix); };
-    return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) && (kind == TargetKind::NativeCpu || llvm::none_of(CpuOnly, matches));
+    const auto matches = [&](llvm::StringRef prefix) {
+      return option.getName().starts_with(prefix);
+    };
+    return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) &&
+           (kind == TargetKind::NativeCpu || llvm::none_of(CpuOnly, matches));
   });
   if (!choosesOptimization)
     kept.push_back("-O2");
@@ -87,7 +147,8 @@ static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
   kept.push_back("-U_FORTIFY_SOURCE");
   // Both sides must see the same code, and what only a directive uses must not look unused.
   if (usesOpenMp)
-    llvm::append_values(kept, "-D_OPENMP=202011", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas", "-Wno-unused", "-Wno-unused-parameter");
+    llvm::append_values(kept, "-D_OPENMP=202011", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas",
+                        "-Wno-unused", "-Wno-unused-parameter");
   return kept;
 }
 
@@ -121,7 +182,9 @@ static Arguments modeArguments(const Request &request, const Input &input, const
   return arguments;
 }
 
-static llvm::Expected<Arguments> frontEndArguments(const Request &request, const Input &input, const Prefix &prefix, Arguments flags, std::vector<Diagnostic> &warnings) {
+static llvm::Expected<Arguments> frontEndArguments(const Request &request, const Input &input,
+                                                   const Prefix &prefix, Arguments flags,
+                                                   std::vector<Diagnostic> &warnings) {
   llvm::append_range(flags, modeArguments(request, input, flags));
   llvm::append_values(flags, "-x", input.language, input.path);
   llvm::Expected<Arguments> command = clangCommand(flags, warnings);
@@ -132,13 +195,30 @@ static llvm::Expected<Arguments> frontEndArguments(const Request &request, const
   if (request.sycl && input.language.starts_with("c++"))
     arguments.insert(arguments.begin(), {"-internal-isystem", prefix.headers()});
   if (request.trace.enabled)
-    arguments.push_back("-ftime-trace-granularity=" + std::to_string(request.trace.granularityMicroseconds));
+    arguments.push_back("-ftime-trace-granularity=" +
+                        std::to_string(request.trace.granularityMicroseconds));
   return arguments;
 }
 
-llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &input, const Prefix &prefix, std::vector<Diagnostic> &warnings) {
+static llvm::Error readAssemblerFlags(const Request &request, SourceFacts &facts) {
+  for (const ClangArgument &argument : request.clangArguments) {
+    const llvm::StringRef flag =
+        argument.words.empty() ? llvm::StringRef() : argument.words.front();
+    if (flag.starts_with("-I"))
+      facts.assemblerIncludeFolders.push_back(flag == "-I" ? argument.words.back()
+                                                           : flag.substr(2).str());
+    else if (flag.starts_with("-Wa,") || flag == "-Xassembler")
+      return llvm::createStringError(
+          "'" + flag + "' is not supported for assembly files; assemble them with clang or as");
+  }
+  return llvm::Error::success();
+}
+
+llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &input,
+                                        const Prefix &prefix, std::vector<Diagnostic> &warnings) {
   SourceFacts facts;
-  const bool isSycl = input.kind == Input::Kind::SyclSource || input.kind == Input::Kind::SyclHeader;
+  const bool isSycl =
+      input.kind == Input::Kind::SyclSource || input.kind == Input::Kind::SyclHeader;
   const Arguments hostFlags = clangFlags(request, Sides::HostOnly);
   if (input.language != "assembler") {
     llvm::Expected<Arguments> host = frontEndArguments(request, input, prefix, hostFlags, warnings);
@@ -146,8 +226,12 @@ llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &inp
       return host.takeError();
     facts.host = withoutOutputs(*host, isSycl, facts);
   }
+  if (input.kind == Input::Kind::Assembly)
+    if (llvm::Error error = readAssemblerFlags(request, facts))
+      return error;
   if (input.kind == Input::Kind::Assembly && request.mode == Mode::Object)
-    facts.output = request.output.empty() ? llvm::sys::path::stem(input.path).str() + ".o" : request.output;
+    facts.output =
+        request.output.empty() ? llvm::sys::path::stem(input.path).str() + ".o" : request.output;
 
   for (const Target &target : request.targets) {
     if (!isSycl || facts.device.contains(target.kind))

@@ -40,10 +40,10 @@ CompiledInput planPlainSource(const Context &context, size_t index) {
   }
   if (input.kind == Input::Kind::Assembly && request.mode >= Mode::Object) {
     const auto object = plan.file<FileType::Object>(stem);
-    plan.add(lane,
-             node::AssembleText{{result},
-                                {"--triple=" + installation.hostTriple, "--name=" + input.path},
-                                object});
+    Arguments options = {"--triple=" + installation.hostTriple, "--name=" + input.path};
+    for (const std::string &folder : facts.assemblerIncludeFolders)
+      options.push_back("--include=" + folder);
+    plan.add(lane, node::AssembleText{{result}, options, object});
     result = object;
   }
 

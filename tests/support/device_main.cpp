@@ -2,7 +2,6 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
-#if __has_include(<sycl/sycl.hpp>)
 #include <sycl/sycl.hpp>
 
 int main(int argc, char **argv) {
@@ -13,4 +12,3 @@ int main(int argc, char **argv) {
   }
   return doctest::Context(argc, argv).run();
 }
-#endif

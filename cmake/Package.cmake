@@ -1,0 +1,27 @@
+# The CMake packages, the compatibility prefix, and installation. All paths inside are relative.
+include(CMakePackageConfigHelpers)
+
+set(package_dir ${PROJECT_BINARY_DIR}/lib/cmake/dpcxx)
+configure_file(cmake/package/dpcxxConfig.cmake ${package_dir}/dpcxxConfig.cmake COPYONLY)
+write_basic_package_version_file(${package_dir}/dpcxxConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+
+set(compat ${PROJECT_BINARY_DIR}/lib/dpcxx/compat)
+configure_file(cmake/package/IntelSYCLConfig.cmake ${compat}/lib/cmake/IntelSYCL/IntelSYCLConfig.cmake COPYONLY)
+file(MAKE_DIRECTORY ${compat}/bin)
+foreach(name icpx clang++)
+  file(CREATE_LINK ../../../../bin/dpcxx ${compat}/bin/${name} SYMBOLIC)
+endforeach()
+file(CREATE_LINK ../../../../bin/dpcxx-ls ${compat}/bin/sycl-ls SYMBOLIC)
+file(CREATE_LINK ../../../libdpcxx-rt.so.1 ${compat}/lib/libsycl.so SYMBOLIC)
+# A program that is linked with libsycl.so looks for the runtime's own name in this folder.
+file(CREATE_LINK ../../../libdpcxx-rt.so.1 ${compat}/lib/libdpcxx-rt.so.1 SYMBOLIC)
+file(CREATE_LINK ../../../include/dpcxx-sycl ${compat}/include SYMBOLIC)
+
+add_custom_target(toolchain DEPENDS dpcxx dpcxx-runtime dpcxx-ls device-libraries)
+
+set_target_properties(dpcxx-ls PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+install(TARGETS dpcxx dpcxx-ls dpcxx-runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(DIRECTORY runtime/include/ DESTINATION include/dpcxx-sycl)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/dpcxx ${PROJECT_BINARY_DIR}/lib/cmake DESTINATION lib)
+install(DIRECTORY docs examples DESTINATION share/doc/dpcxx)
+install(FILES LICENSE DESTINATION share/doc/dpcxx)
