@@ -10,6 +10,8 @@ struct LaunchInfo;
 
 inline constexpr uint32_t CpuKernelVersion = 1;
 inline constexpr uint32_t CpuMaxWorkGroupSize = 1024;
+/// The most work-items in a tile of a plain range.
+inline constexpr uint32_t CpuMaxTileSize = 1 << 16;
 inline constexpr uint32_t CpuDefaultSubGroupSize = 32;
 /// Of local memory and of the item storage.
 inline constexpr uint32_t CpuMemoryAlignment = 4096;

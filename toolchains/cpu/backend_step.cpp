@@ -1,6 +1,7 @@
 // The step `cpu-backend`: an image becomes an object file that the host link takes.
 #include "toolchains/cpu/coverage.hpp"
 #include "toolchains/cpu/entry_point.hpp"
+#include "toolchains/cpu/local_atomics.hpp"
 #include "toolchains/cpu/lockstep.hpp"
 #include "toolchains/cpu/primitives.hpp"
 #include "toolchains/cpu/processors.hpp"
@@ -23,7 +24,8 @@ namespace {
 constexpr StringLiteral BeforeLoops =
     "globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),"
-    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,gvn,instcombine<no-verify-fixpoint>,"
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,gvn<no-pre;no-load-pre>,"
+    "instcombine<no-verify-fixpoint>,"
     "dse,simplifycfg)";
 constexpr StringLiteral AfterLoops =
     "function(mem2reg,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,"
@@ -133,6 +135,7 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
     if (optimize) {
       synchronizeVolatileStores(*entry.function);
       runLoopsInLockstep(*entry.function);
+      unlockLocalAtomics(*entry.function);
     }
     entry.memory = buildWorkItemLoops(*entry.function, entry.subGroupSize, optimize);
   }

@@ -5,6 +5,7 @@
 #include "toolchains/cpu/primitives.hpp"
 #include "toolchains/device/image_tools.hpp"
 
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -58,6 +59,8 @@ static Error resolveGroupQueries(const EntryPoint &entry) {
       instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
       continue;
     }
+    if (isIdentity(instruction))
+      cast<CallInst>(instruction).addRangeRetAttr({APInt(64, 0), APInt(64, abi::CpuMaxTileSize)});
     const Primitive primitive = primitiveCalledBy(instruction);
     if (primitive == Primitive::Group)
       instruction.replaceAllUsesWith(entry.function->getArg(2));
@@ -93,7 +96,8 @@ Expected<std::vector<EntryPoint>> createEntryPoints(Module &module) {
   for (Function *kernel : kernelsOf(module)) {
     const KernelRecord record = *getKernelRecord(*kernel);
     // The runtime refuses a size that the device lacks when the kernel is submitted.
-    const bool hasSize = record.requiredSubGroupSize >= 1 && record.requiredSubGroupSize <= 64;
+    const bool hasSize =
+        isPowerOf2_32(record.requiredSubGroupSize) && record.requiredSubGroupSize <= 64;
     EntryPoint entry{.symbol = kernel->getName().str(),
                      .subGroupSize =
                          hasSize ? record.requiredSubGroupSize : abi::CpuDefaultSubGroupSize,

@@ -34,11 +34,12 @@ Value *ItemStorage::addressAt(uint64_t offset) {
 }
 
 Value *ItemStorage::addArray(Type *element) {
-  // The last sub-group may read past the last work-item. The padding also keeps the arrays from
+  // A shuffle may read up to a sub-group beyond either end. The padding also keeps the arrays from
   // competing for the same cache sets.
-  constexpr uint64_t Length = abi::CpuMaxWorkGroupSize + 80;
+  constexpr uint64_t Length = abi::CpuMaxWorkGroupSize + 80, Lead = 64 * sizeof(uint32_t);
   const DataLayout &layout = kernel.getDataLayout();
-  const uint64_t offset = alignTo(arraysEnd, std::max(Align(64), layout.getABITypeAlign(element)));
+  const uint64_t offset =
+      alignTo(std::max(arraysEnd, Lead), std::max(Align(64), layout.getABITypeAlign(element)));
   arraysEnd = offset + layout.getTypeAllocSize(element) * Length;
   return addressAt(offset);
 }

@@ -1,5 +1,6 @@
 #include "toolchains/cpu/lockstep.hpp"
 
+#include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/cpu/primitives.hpp"
 #include "toolchains/cpu/strides.hpp"
 #include "toolchains/cpu/uniformity.hpp"
@@ -18,6 +19,9 @@ using namespace llvm::PatternMatch;
 
 namespace dpcxx::cpu {
 namespace {
+
+/// In instructions.
+constexpr size_t LargestCopy = 1500;
 
 struct Analyses {
   explicit Analyses(Function &kernel)
@@ -63,15 +67,13 @@ struct LoopProfile {
     for (const BasicBlock *block : loop.blocks())
       for (const Instruction &instruction : *block) {
         isVectorizable &= canVectorize(instruction);
-        if (!isVectorizable)
-          return;
         ++instructions;
         differsAlongRow |= strides.of(&instruction) != 0;
         if (const Value *address = getLoadStorePointerOperand(&instruction)) {
           const std::optional<int64_t> stride = strides.of(address);
           const bool isNear = stride && *stride > -CacheLine && *stride < CacheLine;
           scatteredAccesses += !isNear;
-          adjacentAccesses += isNear && stride != 0;
+          adjacentAccesses += isNear && stride != 0 && !loop.isLoopInvariant(address);
         }
       }
   }
@@ -98,9 +100,9 @@ bool isBoundsCheck(Value *condition, Strides &strides) {
 bool dependsOnGroup(const Value *value, unsigned depth = 0) {
   constexpr unsigned Deepest = 8;
   const auto *instruction = dyn_cast<Instruction>(value);
-  if (const auto *load = dyn_cast_or_null<LoadInst>(instruction))
-    return getUnderlyingObject(load->getPointerOperand()) == load->getFunction()->getArg(2);
-  return instruction && depth < Deepest &&
+  if (const std::optional<size_t> field = groupFieldLoadedBy(*value))
+    return *field < offsetof(abi::CpuWorkGroup, size);
+  return instruction && !isa<LoadInst>(instruction) && depth < Deepest &&
          any_of(
              instruction->operands(),
              [&](const Value *from) { return dependsOnGroup(from, depth + 1); });
@@ -139,24 +141,34 @@ BranchInst *conditionalBranchOf(BasicBlock *block) {
   return branch && branch->isConditional() ? branch : nullptr;
 }
 
-/// Neighbouring work-items leave the loop at nearly the same time, and gain from running it
-/// together.
-bool isCountedAndGains(const Loop &loop, Strides &strides) {
+/// Neighbouring work-items leave the loop at nearly the same time.
+bool isCounted(const Loop &loop, Strides &strides) {
   const BranchInst *latch = conditionalBranchOf(loop.getLoopLatch());
-  return latch && loop.getExitingBlock() == latch->getParent() &&
-         LoopProfile(loop, strides).gainsFromLockstep() &&
+  return latch && loop.getLoopPreheader() && loop.getExitingBlock() == latch->getParent() &&
          isBoundsCheck(latch->getCondition(), strides);
 }
 
-/// A loop such as `for (i = id; i < n; i += workItems)`, where neighbours read adjacent elements.
+/// A loop such as `for (i = id; i < n; i += workItems)`. Run together, its work-items use each
+/// cache line in one go, which pays even if it is not vectorised.
 bool isStridedLoop(const Loop &loop, Strides &strides) {
-  return isCountedAndGains(loop, strides) && LoopProfile(loop, strides).adjacentAccesses != 0;
+  if (!isCounted(loop, strides) || any_of(loop.blocks(), holdsMeeting) ||
+      strides.of(conditionalBranchOf(loop.getLoopLatch())->getCondition()) == 0)
+    return false;
+  const LoopProfile profile(loop, strides);
+  return profile.adjacentAccesses != 0 && profile.instructions < LargestCopy;
 }
+
+bool gainsIfUniform(const Loop &loop, Strides &strides) {
+  return isStridedLoop(loop, strides) ||
+         (isCounted(loop, strides) && LoopProfile(loop, strides).gainsFromLockstep());
+}
+
+/// Vectorising a loop that few work-groups run would cost more build time than it saves.
+void markRare(Loop &loop) { addStringMetadataToLoop(&loop, "llvm.loop.isvectorized", 1); }
 
 /// Makes a copy of the code behind `if (id < n)` for the work-groups that lie wholly inside, where
 /// its loops and barriers are uniform.
 bool splitAtBoundsCheck(Function &kernel, Analyses &analyses, DenseSet<BranchInst *> &tried) {
-  constexpr size_t LargestCopy = 1500;
   for (BasicBlock &block : kernel) {
     BranchInst *guard = conditionalBranchOf(&block);
     if (!guard || !analyses.flow.isFork(&block) || analyses.uniformity.isDivergent(&block) ||
@@ -174,15 +186,17 @@ bool splitAtBoundsCheck(Function &kernel, Analyses &analyses, DenseSet<BranchIns
       bool pays = false;
       for (BasicBlock *inside : blocks) {
         size += inside->size();
-        pays |=
-            holdsMeeting(inside) ||
-            (analyses.loops.isLoopHeader(inside) &&
-             LoopProfile(*analyses.loops.getLoopFor(inside), analyses.strides).gainsFromLockstep());
+        pays |= holdsMeeting(inside) ||
+                (analyses.loops.isLoopHeader(inside) &&
+                 gainsIfUniform(*analyses.loops.getLoopFor(inside), analyses.strides));
       }
       if (!pays || size > LargestCopy)
         continue;
       ValueToValueMapTy copies;
       copyBlocks(blocks, copies);
+      for (BasicBlock *inside : blocks)
+        if (analyses.loops.isLoopHeader(inside))
+          markRare(*analyses.loops.getLoopFor(inside));
       takeSideTogether(*guard, side, cast<BasicBlock>(copies[body]));
       return true;
     }
@@ -192,10 +206,11 @@ bool splitAtBoundsCheck(Function &kernel, Analyses &analyses, DenseSet<BranchIns
 
 /// Runs a copy of the loop while all work-items stay in it, and then the loop itself for the rest.
 void splitStridedLoop(Loop &loop, Analyses &analyses) {
-  formLCSSA(loop, analyses.dominators, &analyses.loops, nullptr);
+  formLCSSARecursively(loop, analyses.dominators, &analyses.loops, nullptr);
   BasicBlock *header = loop.getHeader(), *preheader = loop.getLoopPreheader();
   ValueToValueMapTy copies;
   copyBlocks(loop.getBlocks(), copies);
+  markRare(loop);
   auto *headerCopy = cast<BasicBlock>(copies[header]);
   auto *latchCopy = cast<BasicBlock>(copies[loop.getLoopLatch()]);
   preheader->getTerminator()->replaceSuccessorWith(header, headerCopy);

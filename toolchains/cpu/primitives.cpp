@@ -2,6 +2,7 @@
 
 #include "toolchains/device/image_tools.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -76,6 +77,16 @@ Value *loadGroupField(Function &entry, Type *type, size_t offset) {
   builder.SetCurrentDebugLocation({});
   return builder.CreateLoad(
       type, builder.CreateInBoundsPtrAdd(entry.getArg(2), builder.getInt64(offset)));
+}
+
+std::optional<size_t> groupFieldLoadedBy(const Value &value) {
+  const auto *load = dyn_cast<LoadInst>(&value);
+  int64_t offset = 0;
+  if (load &&
+      GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()) ==
+          load->getFunction()->getArg(2))
+    return offset;
+  return std::nullopt;
 }
 
 } // namespace dpcxx::cpu

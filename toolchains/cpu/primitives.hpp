@@ -4,6 +4,9 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include <optional>
+#include <vector>
+
 namespace dpcxx::cpu {
 
 enum class Primitive {
@@ -43,5 +46,7 @@ std::vector<llvm::CallInst *> meetingsOf(llvm::Function &);
 
 /// Loads the field at `offset` of the `abi::CpuWorkGroup` that an entry point takes.
 llvm::Value *loadGroupField(llvm::Function &entry, llvm::Type *, size_t offset);
+/// The offset of such a field, if the value is a load of one.
+std::optional<size_t> groupFieldLoadedBy(const llvm::Value &);
 
 } // namespace dpcxx::cpu

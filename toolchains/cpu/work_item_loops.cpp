@@ -3,11 +3,13 @@
 #include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/cpu/item_storage.hpp"
 #include "toolchains/cpu/primitives.hpp"
+#include "toolchains/cpu/region_bounds.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <map>
@@ -71,8 +73,11 @@ private:
   }
 
   Value *loadSize(size_t offset) {
-    return IRBuilder<>(kernel.getEntryBlock().getTerminator())
-        .CreateZExt(loadGroupField(kernel, builder.getInt32Ty(), offset), builder.getInt64Ty());
+    auto *size = cast<LoadInst>(loadGroupField(kernel, builder.getInt32Ty(), offset));
+    size->setMetadata(LLVMContext::MD_range,
+                      MDBuilder(kernel.getContext())
+                          .createRange(APInt(32, 1), APInt(32, abi::CpuMaxTileSize + 1)));
+    return IRBuilder<>(size->getNextNode()).CreateZExt(size, builder.getInt64Ty());
   }
 
   /// Each work-item writes its value before the meeting, and reads the others' after it.
@@ -182,7 +187,7 @@ private:
   }
 
   /// The inner loop runs along axis 0; the outer one over the rows, whichever axis they are on.
-  ItemLoop buildItemLoop(Region &region) {
+  ItemLoop buildItemLoop(Region &region, Value *width) {
     BasicBlock *start = builder.GetInsertBlock(), *later = region.exit->getNextNode();
     BasicBlock *row = newBlock("row", region.entry), *body = newBlock("item", region.entry);
     BasicBlock *next = newBlock("next.item", later), *nextRow = newBlock("next.row", later);
@@ -207,7 +212,7 @@ private:
 
     builder.SetInsertPoint(next);
     x->addIncoming(add(x, one), next);
-    builder.CreateCondBr(builder.CreateICmpEQ(x->getIncomingValue(1), sizes[0]), nextRow, body);
+    builder.CreateCondBr(builder.CreateICmpEQ(x->getIncomingValue(1), width), nextRow, body);
 
     builder.SetInsertPoint(nextRow);
     Value *below = add(y, one), *wraps = builder.CreateICmpEQ(below, sizes[1]);
@@ -241,7 +246,8 @@ private:
 
   void loopOver(Region &region) {
     beginBefore(region);
-    const ItemLoop loop = buildItemLoop(region);
+    Value *width = optimize ? narrowRow(region, plan.uniformity, sizes[0], builder) : sizes[0];
+    const ItemLoop loop = buildItemLoop(region, width);
     IRBuilder<>(loop.body).CreateBr(region.entry);
     redirectExit(region, loop.next, loop.done);
     if (!optimize)
@@ -278,7 +284,7 @@ private:
                          items);
 
     builder.SetInsertPoint(items);
-    const ItemLoop loop = buildItemLoop(region);
+    const ItemLoop loop = buildItemLoop(region, sizes[0]);
     IRBuilder<>(loop.done).CreateBr(round);
     builder.SetInsertPoint(loop.body);
     Value *state = builder.CreateInBoundsGEP(stateType, states, loop.index);

@@ -42,13 +42,31 @@ uint32_t __dpcxx_sub_group_size() noexcept {
 // caller's own value, and a work-item that does not exist gives 0.
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   const uint32_t size = __dpcxx_sub_group_max_size(), lane = __dpcxx_sub_group_local_id();
-  const uint32_t wanted = kind == Shuffle::Index  ? operand % size
-                          : kind == Shuffle::Up   ? lane - operand
-                          : kind == Shuffle::Down ? lane + operand
-                                                  : lane ^ operand;
-  const size_t source = firstOfSubGroup() + (wanted < size ? wanted : lane);
+  const ptrdiff_t index = __dpcxx_item_index();
+  // Where the distance is uniform, neighbours read adjacent elements, whether they use them or not.
+  const ptrdiff_t distance = operand % 64;
+  ptrdiff_t source = 0;
+  bool isInside = operand < size;
+  switch (kind) {
+  case Shuffle::Index:
+    source = firstOfSubGroup() + operand % size;
+    isInside = true;
+    break;
+  case Shuffle::Up:
+    source = index - distance;
+    isInside = operand <= lane;
+    break;
+  case Shuffle::Down:
+    source = index + distance;
+    isInside = operand < size - lane;
+    break;
+  case Shuffle::Xor:
+    source = index ^ distance;
+    break;
+  }
   const uint32_t result = __dpcxx_item_exchange(value, source);
-  return source < group().itemCount ? result : 0;
+  const bool exists = kind == Shuffle::Up || int32_t(source) < int32_t(group().itemCount);
+  return !isInside ? value : exists ? result : 0;
 }
 
 uint64_t __dpcxx_ballot(bool predicate) noexcept {

@@ -62,7 +62,8 @@ private:
 Axes chooseTile(const abi::LaunchInfo &info, uint64_t itemCount, const abi::CpuKernel &code) {
   constexpr uint64_t TilesPerThread = 16, Vector = 16;
   // Work-items that take turns keep their values in the first-level cache.
-  const uint64_t largest = code.itemStorageSize ? abi::CpuMaxWorkGroupSize / 2 : 1 << 16;
+  const uint64_t largest =
+      code.itemStorageSize ? abi::CpuMaxWorkGroupSize / 2 : abi::CpuMaxTileSize;
   const uint64_t share = divideUp(itemCount, threadLimit());
   uint64_t room = std::min(largest, divideUp(share, TilesPerThread));
   if (share >= Vector * 4)
