@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 namespace dpcxx::runtime::opencl {
 
@@ -28,6 +29,7 @@ static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {
   find(memory.allocateDevice, "clDeviceMemAllocINTEL");
   find(memory.allocateShared, "clSharedMemAllocINTEL");
   find(memory.free, "clMemBlockingFreeINTEL");
+  find(memory.describe, "clGetMemAllocInfoINTEL");
   find(memory.copy, "clEnqueueMemcpyINTEL");
   find(memory.fill, "clEnqueueMemFillINTEL");
   find(memory.migrate, "clEnqueueMigrateMemINTEL", false);
@@ -72,33 +74,40 @@ std::unique_ptr<Program> OpenClDevice::load(const abi::Image &image,
 std::unique_ptr<Stream> OpenClDevice::createStream(bool timed) { return openStream(*this, timed); }
 
 void *OpenClDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
-  // Drivers align to their largest type by default, and may refuse to do more.
-  constexpr size_t DefaultAlignment = 128;
-  if (alignment > UINT32_MAX)
+  // Drivers align to their largest type, and may refuse to do more.
+  constexpr size_t DriverAlignment = 128;
+  const size_t slack = alignment > DriverAlignment ? alignment : 0;
+  size_t total = 0;
+  if (__builtin_add_overflow(size, slack, &total))
     return nullptr;
-  const auto wanted = static_cast<cl_uint>(alignment > DefaultAlignment ? alignment : 0);
   const auto &[context, memory, trapped] = session();
   cl_int status = CL_SUCCESS;
-  void *address = kind == MemoryKind::Host
-                      ? memory.allocateHost(context, nullptr, size, wanted, &status)
-                  : kind == MemoryKind::Device
-                      ? memory.allocateDevice(context, id, nullptr, size, wanted, &status)
-                      : memory.allocateShared(context, id, nullptr, size, wanted, &status);
-  if (status != CL_SUCCESS)
-    return nullptr;
-  if (wanted == 0 || reinterpret_cast<uintptr_t>(address) % wanted == 0)
-    return address;
-  memory.free(context, address);
-  return nullptr;
+  void *base = kind == MemoryKind::Host ? memory.allocateHost(context, nullptr, total, 0, &status)
+               : kind == MemoryKind::Device
+                   ? memory.allocateDevice(context, id, nullptr, total, 0, &status)
+                   : memory.allocateShared(context, id, nullptr, total, 0, &status);
+  if (status != CL_SUCCESS || slack == 0)
+    return status == CL_SUCCESS ? base : nullptr;
+  void *aligned = base;
+  std::align(alignment, size, aligned, total);
+  const std::lock_guard lock(mutex);
+  basesOfAligned[aligned] = base;
+  return aligned;
+}
+
+bool OpenClDevice::owns(const void *address) {
+  return query<cl_unified_shared_memory_type_intel>(session().memory.describe, session().context,
+                                                    address, CL_MEM_ALLOC_TYPE_INTEL) >
+         CL_MEM_TYPE_UNKNOWN_INTEL;
 }
 
 void OpenClDevice::addQueue(cl_command_queue queue) {
-  const std::lock_guard lock(queuesMutex);
+  const std::lock_guard lock(mutex);
   queues.insert(queue);
 }
 
 void OpenClDevice::removeQueue(cl_command_queue queue) {
-  const std::lock_guard lock(queuesMutex);
+  const std::lock_guard lock(mutex);
   queues.erase(queue);
 }
 
@@ -106,7 +115,9 @@ void OpenClDevice::removeQueue(cl_command_queue queue) {
 void OpenClDevice::free(MemoryKind, void *address) {
   std::vector<OwnedQueue> busy;
   {
-    const std::lock_guard lock(queuesMutex);
+    const std::lock_guard lock(mutex);
+    if (const auto entry = basesOfAligned.extract(address))
+      address = entry.mapped();
     for (cl_command_queue queue : queues)
       if (api(id).clRetainCommandQueue(queue) == CL_SUCCESS)
         busy.emplace_back(queue);

@@ -3,6 +3,7 @@
 #include "runtime/src/backend.hpp"
 #include "runtime/src/opencl/api.hpp"
 
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -14,6 +15,7 @@ struct UnifiedMemory {
   clDeviceMemAllocINTEL_fn allocateDevice;
   clSharedMemAllocINTEL_fn allocateShared;
   clMemBlockingFreeINTEL_fn free;
+  clGetMemAllocInfoINTEL_fn describe;
   clEnqueueMemcpyINTEL_fn copy;
   clEnqueueMemFillINTEL_fn fill;
   /// May be null.
@@ -47,6 +49,8 @@ public:
   void retainNative(NativeObject, void *) override;
 
   const Session &session();
+  /// Whether the address lies in an allocation of this device, rather than in ordinary memory.
+  bool owns(const void *address);
   /// Ends the program as a failed `assert` on the host would, if a kernel has trapped.
   void abortIfTrapped();
 
@@ -63,8 +67,10 @@ private:
   DeviceProperties described;
   std::once_flag opened;
   Session state{};
-  std::mutex queuesMutex;
+  std::mutex mutex;
   std::set<cl_command_queue> queues;
+  /// The driver's allocation around each one that needed more alignment.
+  std::map<void *, void *> basesOfAligned;
 };
 
 } // namespace dpcxx::runtime::opencl

@@ -130,12 +130,12 @@ public:
     const size_t size = pattern.size() * count;
     if (size == 0)
       return;
-    // Drivers refuse other patterns, and some refuse memory that they did not allocate.
+    // Drivers take no other patterns, and PoCL crashes on memory that it did not allocate.
     if (std::has_single_bit(pattern.size()) && pattern.size() <= LargestPattern &&
-        reinterpret_cast<uintptr_t>(destination) % pattern.size() == 0 &&
-        session.memory.fill(queue, destination, pattern.data(), pattern.size(), size, 0, nullptr,
-                            nullptr) == CL_SUCCESS)
-      return start(CL_SUCCESS, "fill memory");
+        reinterpret_cast<uintptr_t>(destination) % pattern.size() == 0 && device.owns(destination))
+      return start(session.memory.fill(queue, destination, pattern.data(), pattern.size(), size, 0,
+                                       nullptr, nullptr),
+                   "fill memory");
     copyFromTemporary(destination, pattern);
     for (size_t done = pattern.size(); done < size; done *= 2)
       copy(static_cast<std::byte *>(destination) + done, destination, std::min(done, size - done));

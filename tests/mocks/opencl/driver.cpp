@@ -125,6 +125,7 @@ void *findExtension(cl_platform_id, const char *name) {
       {"clDeviceMemAllocINTEL", address(allocateOnDevice)},
       {"clSharedMemAllocINTEL", address(allocateOnDevice)},
       {"clMemBlockingFreeINTEL", address(free)},
+      {"clGetMemAllocInfoINTEL", address(static_cast<clGetMemAllocInfoINTEL_fn>(succeed))},
       {"clEnqueueMemcpyINTEL", address(static_cast<clEnqueueMemcpyINTEL_fn>(succeed))},
       {"clEnqueueMemFillINTEL", address(static_cast<clEnqueueMemFillINTEL_fn>(succeed))}};
   return functions.contains(name) ? functions.at(name) : nullptr;
