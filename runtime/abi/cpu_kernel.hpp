@@ -22,6 +22,10 @@ inline constexpr uint32_t CpuMemoryAlignment = 4096;
 inline constexpr uint32_t CpuItemWaits = 0x40000000;
 inline constexpr uint32_t CpuItemDone = 0x7fffffff;
 
+struct CpuItemRange {
+  uint32_t begin, end;
+};
+
 /// One work-group, or for a plain range one tile of it. Arrays go by axis.
 struct CpuWorkGroup {
   uint64_t groupId[3];
@@ -37,8 +41,8 @@ struct CpuWorkGroup {
   char *itemStorage, *itemStorageEnd;
   const char *stack, *stackEnd;
   /// Opens the barrier if all work-items wait or are done, marks in `active` those that run next,
-  /// and returns their state.
-  uint32_t (*schedule)(uint32_t *states, uint8_t *active, uint32_t itemCount);
+  /// and returns their state. Narrows `live`, outside which all work-items are done.
+  uint32_t (*schedule)(uint32_t *states, uint8_t *active, CpuItemRange *live);
 };
 
 /// What `Kernel::hostEntry` points to.

@@ -265,26 +265,70 @@ private:
         LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, hints));
   }
 
+  /// One loop over an `abi::CpuItemRange`, for code that is not vectorised anyway.
+  ItemLoop buildRangeLoop(Region &region, Value *range) {
+    BasicBlock *start = builder.GetInsertBlock(), *body = newBlock("item", region.entry);
+    BasicBlock *next = newBlock("next.item", region.exit->getNextNode());
+    BasicBlock *done = newBlock("items.done", next->getNextNode());
+    Value *zero = builder.getInt64(0), *one = builder.getInt64(1);
+    const auto bound = [&](size_t offset) {
+      Value *field = builder.CreateInBoundsPtrAdd(range, builder.getInt64(offset));
+      return builder.CreateZExt(builder.CreateLoad(builder.getInt32Ty(), field), zero->getType());
+    };
+    Value *begin = bound(offsetof(abi::CpuItemRange, begin));
+    Value *end = bound(offsetof(abi::CpuItemRange, end));
+    Value *row = builder.CreateUDiv(begin, sizes[0]);
+    Value *const firsts[] = {builder.CreateURem(begin, sizes[0]), builder.CreateURem(row, sizes[1]),
+                             builder.CreateUDiv(row, sizes[1]), begin};
+    builder.CreateBr(body);
+
+    builder.SetInsertPoint(body);
+    SmallVector<PHINode *, 4> ids;
+    for (Value *first : firsts) {
+      ids.push_back(builder.CreatePHI(first->getType(), 2));
+      ids.back()->addIncoming(first, start);
+    }
+    selectItem(ids[0], ids[1], ids[2], ids[3]);
+
+    builder.SetInsertPoint(next);
+    Value *carry = one;
+    for (unsigned axis = 0; axis < 2; ++axis) {
+      Value *id = builder.CreateAdd(ids[axis], carry),
+            *wraps = builder.CreateICmpEQ(id, sizes[axis]);
+      ids[axis]->addIncoming(builder.CreateSelect(wraps, zero, id), next);
+      carry = builder.CreateZExt(wraps, zero->getType());
+    }
+    ids[2]->addIncoming(builder.CreateAdd(ids[2], carry), next);
+    ids[3]->addIncoming(builder.CreateAdd(ids[3], one), next);
+    builder.CreateCondBr(builder.CreateICmpEQ(ids[3]->getIncomingValue(1), end), done, body);
+    return {.body = body, .next = next, .done = done, .index = ids[3]};
+  }
+
   /// Runs the region in rounds. In each, the work-items that are at the earliest point go on to
   /// their next meeting.
   void schedule(Region &region) {
     beginBefore(region);
     Type *stateType = builder.getInt32Ty(), *pointer = builder.getPtrTy();
     builder.CreateMemSet(states, builder.getInt8(0), builder.CreateShl(itemCount, 2), Align(4));
+    Type *rangeType = StructType::get(stateType, stateType);
+    Value *live = IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(rangeType);
+    builder.CreateStore(builder.getInt32(0), live);
+    builder.CreateStore(builder.CreateTrunc(itemCount, stateType),
+                        builder.CreateStructGEP(rangeType, live, 1));
     BasicBlock *round = newBlock("round", region.entry), *items = newBlock("items", region.entry);
     BasicBlock *done = newBlock("rounds.done", region.exit->getNextNode());
     builder.CreateBr(round);
 
     builder.SetInsertPoint(round);
     Value *point =
-        builder.CreateCall(FunctionType::get(stateType, {pointer, pointer, stateType}, false),
+        builder.CreateCall(FunctionType::get(stateType, {pointer, pointer, pointer}, false),
                            loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)),
-                           {states, active, builder.CreateTrunc(itemCount, stateType)});
+                           {states, active, live});
     builder.CreateCondBr(builder.CreateICmpEQ(point, builder.getInt32(abi::CpuItemDone)), done,
                          items);
 
     builder.SetInsertPoint(items);
-    const ItemLoop loop = buildItemLoop(region, sizes[0]);
+    const ItemLoop loop = buildRangeLoop(region, live);
     IRBuilder<>(loop.done).CreateBr(round);
     builder.SetInsertPoint(loop.body);
     Value *state = builder.CreateInBoundsGEP(stateType, states, loop.index);

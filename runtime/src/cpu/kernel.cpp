@@ -20,19 +20,25 @@ using Axes = std::array<size_t, 3>;
 uint64_t divideUp(uint64_t value, uint64_t divisor) { return (value - 1) / divisor + 1; }
 uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
-uint32_t schedule(uint32_t *states, uint8_t *active, uint32_t itemCount) {
+uint32_t schedule(uint32_t *states, uint8_t *active, abi::CpuItemRange *live) {
+  size_t begin = live->begin, end = live->end;
   uint32_t earliest = abi::CpuItemDone;
-  for (uint32_t i = 0; i < itemCount; ++i)
+  for (size_t i = begin; i < end; ++i)
     earliest = states[i] < earliest ? states[i] : earliest;
   if (earliest == abi::CpuItemDone)
     return earliest;
   if (earliest >= abi::CpuItemWaits) {
     earliest -= abi::CpuItemWaits;
-    for (uint32_t i = 0; i < itemCount; ++i)
+    for (size_t i = begin; i < end; ++i)
       states[i] -= states[i] == abi::CpuItemDone ? 0 : abi::CpuItemWaits;
   }
-  for (uint32_t i = 0; i < itemCount; ++i)
+  for (size_t i = begin; i < end; ++i)
     active[i] = states[i] == earliest;
+  while (states[begin] == abi::CpuItemDone)
+    ++begin;
+  while (states[end - 1] == abi::CpuItemDone)
+    --end;
+  *live = {uint32_t(begin), uint32_t(end)};
   return earliest;
 }
 
