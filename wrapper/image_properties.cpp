@@ -42,17 +42,33 @@ static bool fromJSON(const json::Value &value, ImageProperties::SpecializationCo
   return llvm::tryGetFromHex(digits, constant.defaultValue);
 }
 
+static json::Value toJSON(const ImageProperties::DeviceOnlyGlobal &global) {
+  return json::Object{{"symbol", global.symbol},
+                      {"size", global.size},
+                      {"value", llvm::toHex(global.initialValue, /*LowerCase=*/true)}};
+}
+
+static bool fromJSON(const json::Value &value, ImageProperties::DeviceOnlyGlobal &global,
+                     json::Path path) {
+  json::ObjectMapper mapper(value, path);
+  std::string digits;
+  return mapper && mapper.map("symbol", global.symbol) && mapper.map("size", global.size) &&
+         mapper.map("value", digits) && llvm::tryGetFromHex(digits, global.initialValue);
+}
+
 json::Value toJSON(const ImageProperties &image) {
   return json::Object{{"kernels", image.kernels},
                       {"specializationConstants", image.specializationConstants},
-                      {"deviceGlobals", image.deviceGlobals}};
+                      {"deviceGlobals", image.deviceGlobals},
+                      {"deviceOnlyGlobals", image.deviceOnlyGlobals}};
 }
 
 static bool fromJSON(const json::Value &value, ImageProperties &image, json::Path path) {
   json::ObjectMapper mapper(value, path);
   return mapper && mapper.map("kernels", image.kernels) &&
          mapper.map("specializationConstants", image.specializationConstants) &&
-         mapper.map("deviceGlobals", image.deviceGlobals);
+         mapper.map("deviceGlobals", image.deviceGlobals) &&
+         mapper.mapOptional("deviceOnlyGlobals", image.deviceOnlyGlobals);
 }
 
 static bool fromJSON(const json::Value &value, LinkProperties &link, json::Path path) {

@@ -30,9 +30,18 @@ struct ImageProperties {
     /// The bytes of the value.
     std::string defaultValue;
   };
+  /// A device global from an archive member that only kernels need. No host object registers it,
+  /// so the wrapper does.
+  struct DeviceOnlyGlobal {
+    std::string symbol;
+    uint64_t size = 0;
+    /// Empty for zeros.
+    std::string initialValue;
+  };
   std::vector<Kernel> kernels;
   std::vector<SpecializationConstant> specializationConstants;
   std::vector<std::string> deviceGlobals;
+  std::vector<DeviceOnlyGlobal> deviceOnlyGlobals;
 };
 
 struct LinkProperties {

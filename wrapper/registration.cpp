@@ -2,6 +2,7 @@
 
 #include "wrapper/object_format.hpp"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -10,7 +11,8 @@ namespace dpcxx {
 
 // The structures below are built field by field, in the order of their declarations.
 static_assert(sizeof(abi::Kernel) == 72 && sizeof(abi::SpecializationConstant) == 24 &&
-              sizeof(abi::Image) == 104 && sizeof(abi::ImageTable) == 24);
+              sizeof(abi::Image) == 104 && sizeof(abi::ImageTable) == 24 &&
+              sizeof(abi::Variable) == 24 && sizeof(abi::VariableTable) == 24);
 
 namespace {
 
@@ -34,6 +36,8 @@ public:
         record.isCompressed() ? abi::Compression::Zlib : abi::Compression::None;
 
     const ImageProperties &properties = image.properties;
+    for (const ImageProperties::DeviceOnlyGlobal &global : properties.deviceOnlyGlobals)
+      addVariable(global);
     images.push_back(structOf({
         builder.getInt32(llvm::to_underlying(*format)),
         builder.getInt32(llvm::to_underlying(compression)),
@@ -64,17 +68,11 @@ public:
     llvm::appendToCompilerUsed(module, retained);
     if (images.empty())
       return;
-
-    llvm::Constant *table = constant(
-        structOf({builder.getInt32(abi::ImageTableVersion), builder.getInt32(images.size()),
-                  arrayOf(images, std::identity()), hiddenSymbol("__dso_handle")}));
-    // Before the user's first constructor and after the last destructor, which may run kernels.
-    constexpr int Priority = 1;
-    llvm::Function *constructor = passTable(table, "register_images");
+    if (!variables.empty())
+      registerTable(variables, "variables");
+    llvm::Function *constructor = registerTable(images, "images");
     if (annotationSwitch)
       setAnnotationSwitch(*constructor);
-    llvm::appendToGlobalCtors(module, constructor, Priority);
-    llvm::appendToGlobalDtors(module, passTable(table, "unregister_images"), Priority);
   }
 
 private:
@@ -180,6 +178,32 @@ private:
                      builder.getInt32(value.offset), builder.getInt32(value.defaultValue.size())});
   }
 
+  void addVariable(const ImageProperties::DeviceOnlyGlobal &global) {
+    if (!variableSymbols.insert(global.symbol).second)
+      return;
+    llvm::GlobalVariable *value = global.initialValue.empty()
+                                      ? constant(llvm::Constant::getNullValue(
+                                            llvm::ArrayType::get(builder.getInt8Ty(), global.size)))
+                                      : data(global.initialValue);
+    // Then zeros take no room in the file.
+    value->setConstant(false);
+    variables.push_back(structOf({string(global.symbol), value, builder.getInt64(global.size)}));
+  }
+
+  /// Registers a table of images or variables, and returns the constructor that does so.
+  llvm::Function *registerTable(const std::vector<llvm::Constant *> &entries,
+                                const std::string &kind) {
+    llvm::Constant *table = constant(
+        structOf({builder.getInt32(abi::ImageTableVersion), builder.getInt32(entries.size()),
+                  arrayOf(entries, std::identity()), hiddenSymbol("__dso_handle")}));
+    // Before the user's first constructor and after the last destructor, which may run kernels.
+    constexpr int Priority = 1;
+    llvm::Function *constructor = passTable(table, "register_" + kind);
+    llvm::appendToGlobalCtors(module, constructor, Priority);
+    llvm::appendToGlobalDtors(module, passTable(table, "unregister_" + kind), Priority);
+    return constructor;
+  }
+
   /// Defines a function that passes the table to the runtime's function `__dpcxx_<name>`.
   llvm::Function *passTable(llvm::Constant *table, llvm::StringRef name) {
     auto *function =
@@ -205,7 +229,8 @@ private:
   llvm::Module &module;
   llvm::IRBuilder<> builder;
   llvm::StringMap<llvm::Constant *> strings;
-  std::vector<llvm::Constant *> images;
+  std::vector<llvm::Constant *> images, variables;
+  llvm::StringSet<> variableSymbols;
   std::vector<llvm::GlobalValue *> retained;
   llvm::GlobalVariable *annotationSwitch = nullptr;
 };

@@ -106,6 +106,16 @@ TEST_CASE("device code follows the linker's choice of members, however the archi
   CHECK_CONTAINS(p.listing("app"), "idle_kernel");
 }
 
+TEST_CASE("a member that only kernels need brings its device globals") {
+  const Project &p = project();
+  p.write("stateful.cpp", R"(#include <sycl/sycl.hpp>
+static sycl::ext::oneapi::experimental::device_global<int> factor(3), calls;
+SYCL_EXTERNAL int doubled(int x) { return factor * x + ++calls.get(); })");
+  p.succeed(Compile + Arguments{"stateful.cpp"});
+  p.succeed({"ar", "qcs", "libstateful.a", "stateful.o"});
+  CHECK(p.linkAndRun({"used.o", "libstateful.a"}) == "64");
+}
+
 TEST_CASE("binutils handle fat objects, whose packages stay out of programs") {
   const Project &p = project();
   CHECK_CONTAINS(p.succeed({"nm", "libkernels.a"}).out, " T compute");

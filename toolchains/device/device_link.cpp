@@ -172,6 +172,8 @@ private:
         variable->setName(qualifyWithUnit(variable->getName(), input.unit.id));
       if (variable->hasInitializer())
         variable->setLinkage(llvm::GlobalValue::WeakODRLinkage);
+      if (variable->hasInitializer() && input.isSupplier)
+        variable->addAttribute(DeviceOnlyAttribute);
     }
     if (value.isDeclaration() || value.hasAppendingLinkage())
       return;

@@ -13,6 +13,8 @@ namespace dpcxx {
 /// From the front end: a `specialization_id` or `device_global`, and one that needs the unit's id.
 inline constexpr llvm::StringLiteral VariableAttribute = "dpcxx-variable";
 inline constexpr llvm::StringLiteral FileLocalAttribute = "dpcxx-file-local";
+/// On such a variable, if the host object that would register it is not in the link.
+inline constexpr llvm::StringLiteral DeviceOnlyAttribute = "dpcxx-device-only";
 /// The front end puts it on declarations. The link moves it to their calls, where it survives.
 inline constexpr llvm::StringLiteral CallPathAttribute = "dpcxx-call-path";
 /// On every function that is defined: its unit's id.

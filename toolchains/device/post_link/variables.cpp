@@ -48,8 +48,7 @@ static llvm::Expected<std::string> defaultValueOf(llvm::GlobalVariable &variable
                                               llvm::APInt(64, offset), variable.getDataLayout())
             : nullptr;
     if (!llvm::isa_and_nonnull<llvm::ConstantInt, llvm::UndefValue>(byte))
-      return llvm::createStringError("the default value of the specialization constant '" +
-                                     llvm::demangle(variable.getName()) +
+      return llvm::createStringError("the initial value of '" + llvm::demangle(variable.getName()) +
                                      "' is unknown to device code, or holds an address");
     const auto *number = llvm::dyn_cast<llvm::ConstantInt>(byte);
     bytes.push_back(static_cast<char>(number ? number->getZExtValue() : 0));
@@ -172,6 +171,15 @@ static void replaceByIndex(llvm::GlobalVariable &variable, uint32_t index) {
   variable.clearMetadata();
 }
 
+static llvm::Error describeDeviceOnly(llvm::GlobalVariable &variable, ImageProperties &properties) {
+  ImageProperties::DeviceOnlyGlobal &global = properties.deviceOnlyGlobals.emplace_back();
+  global.symbol = variable.getName();
+  global.size = variable.getDataLayout().getTypeAllocSize(variable.getValueType());
+  if (variable.getInitializer()->isNullValue())
+    return llvm::Error::success();
+  return defaultValueOf(variable, global.size).moveInto(global.initialValue);
+}
+
 llvm::Error lowerDeviceGlobals(llvm::Module &image, ImageProperties &properties) {
   auto calls = exposeBuiltinCalls(image, DeviceGlobalAddress, anyArguments);
   if (!calls)
@@ -180,6 +188,9 @@ llvm::Error lowerDeviceGlobals(llvm::Module &image, ImageProperties &properties)
     return llvm::Error::success();
   for (llvm::GlobalVariable &variable : image.globals())
     if (variable.hasAttribute(VariableAttribute)) {
+      if (variable.hasAttribute(DeviceOnlyAttribute))
+        if (llvm::Error error = describeDeviceOnly(variable, properties))
+          return error;
       replaceByIndex(variable, properties.deviceGlobals.size());
       properties.deviceGlobals.push_back(variable.getName().str());
     }
