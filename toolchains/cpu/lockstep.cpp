@@ -62,19 +62,16 @@ struct LoopProfile {
   size_t instructions = 0, adjacentAccesses = 0, scatteredAccesses = 0;
 
   LoopProfile(const Loop &loop, Strides &strides) {
-    constexpr int64_t CacheLine = 64;
     isVectorizable = loop.isInnermost() && loop.isLoopSimplifyForm();
     for (const BasicBlock *block : loop.blocks())
       for (const Instruction &instruction : *block) {
         isVectorizable &= canVectorize(instruction);
         ++instructions;
         differsAlongRow |= strides.of(&instruction) != 0;
-        if (const Value *address = getLoadStorePointerOperand(&instruction)) {
-          const std::optional<int64_t> stride = strides.of(address);
-          const bool isNear = stride && *stride > -CacheLine && *stride < CacheLine;
-          scatteredAccesses += !isNear;
-          adjacentAccesses += isNear && stride != 0 && !loop.isLoopInvariant(address);
-        }
+        if (strides.isScattered(instruction))
+          ++scatteredAccesses;
+        else if (const Value *address = getLoadStorePointerOperand(&instruction))
+          adjacentAccesses += strides.of(address) != 0 && !loop.isLoopInvariant(address);
       }
   }
 

@@ -19,11 +19,19 @@ std::optional<int64_t> Strides::of(const Value *value) {
   return known[value] = stride;
 }
 
+bool Strides::isScattered(const Instruction &access) {
+  constexpr int64_t CacheLine = 64;
+  const Value *address = getLoadStorePointerOperand(&access);
+  const std::optional<int64_t> stride = address ? of(address) : 0;
+  return !stride || *stride <= -CacheLine || *stride >= CacheLine;
+}
+
 std::optional<int64_t> Strides::compute(const Instruction &instruction) {
   const Primitive primitive = primitiveCalledBy(instruction);
   if (primitive == Primitive::X || primitive == Primitive::Index)
     return 1;
-  if (isa<AllocaInst>(instruction) || isMeeting(instruction) || instruction.isAtomic())
+  if (isa<AllocaInst>(instruction) || primitive == Primitive::Frame || isMeeting(instruction) ||
+      instruction.isAtomic())
     return std::nullopt;
   if (const auto *phi = dyn_cast<PHINode>(&instruction))
     return ofPhi(*phi);

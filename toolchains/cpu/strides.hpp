@@ -16,6 +16,8 @@ public:
 
   /// Empty if that is not one constant.
   std::optional<int64_t> of(const llvm::Value *);
+  /// A load or store that takes a gather or scatter when it is vectorised.
+  bool isScattered(const llvm::Instruction &);
 
 private:
   std::optional<int64_t> compute(const llvm::Instruction &);

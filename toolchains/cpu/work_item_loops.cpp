@@ -4,6 +4,7 @@
 #include "toolchains/cpu/item_storage.hpp"
 #include "toolchains/cpu/primitives.hpp"
 #include "toolchains/cpu/region_bounds.hpp"
+#include "toolchains/cpu/strides.hpp"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -52,6 +53,8 @@ public:
     builder.SetInsertPoint(kernel.getEntryBlock().getTerminator());
     Value *zero = builder.getInt64(0);
     selectItem(zero, zero, zero, zero);
+    if (optimize)
+      findRegularRegions();
     for (Region &region : plan.regions)
       if (region.isScheduled())
         schedule(region);
@@ -137,6 +140,16 @@ private:
     builder.SetInsertPoint(&meeting);
     meeting.replaceAllUsesWith(builder.CreateLoad(type, any));
     builder.CreateStore(builder.getFalse(), any);
+  }
+
+  void findRegularRegions() {
+    const DominatorTree dominators(kernel);
+    Strides strides(dominators);
+    for (const Region &region : plan.regions)
+      if (none_of(region.blocks, [&](BasicBlock *block) {
+            return any_of(*block, [&](Instruction &access) { return strides.isScattered(access); });
+          }))
+        regularRegions.insert(&region);
   }
 
   bool runsOnce(const Region &region) const {
@@ -259,8 +272,13 @@ private:
     // Rows are often too short for several vectors at a time.
     SmallVector<MDNode *> hints = {
         hint("llvm.loop.interleave.count", ConstantAsMetadata::get(builder.getInt32(1)))};
-    if (MDNode *group = markIndependent(region))
+    if (MDNode *group = markIndependent(region)) {
       hints.push_back(hint("llvm.loop.parallel_accesses", group));
+      // Left to itself, the vectoriser runs short rows in scalar code to save its overflow checks.
+      if (regularRegions.contains(&region))
+        hints.push_back(
+            hint("llvm.loop.vectorize.enable", ConstantAsMetadata::get(builder.getTrue())));
+    }
     loop.next->getTerminator()->setMetadata(
         LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, hints));
   }
@@ -376,6 +394,8 @@ private:
   /// The arrays of `abi::CpuWorkGroup::schedule`.
   Value *states = nullptr, *active = nullptr;
   std::map<Primitive, AllocaInst *> identities;
+  /// Those whose neighbouring work-items access neighbouring memory.
+  DenseSet<const Region *> regularRegions;
 };
 
 } // namespace
