@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(SidedProgram, "-E is stable text that covers every pass and co
 
 TEST_CASE_FIXTURE(SidedProgram, "the -M family writes one rule with the includes of every pass") {
   CHECK(succeed({"dpcxx", "-fsycl", CpuOnly, "-MM", "a.cpp"}).out ==
-        "a.o: a.cpp device_only.hpp\n");
+        "a.o: a.cpp \\\n  device_only.hpp\n");
   write("Makefile", "o/a.o: a.cpp\n\t$(CXX) -fsycl $(FLAGS) -MD -MP -c $< -o $@\n-include o/a.d\n");
   write("o/keep", "");
   const Arguments make = {"make", "CXX=" + buildPath("bin/dpcxx"), std::string("FLAGS=") + CpuOnly};
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(SidedProgram, "the -M family writes one rule with the includes
   CHECK(linkAndRun("o/a.o") == "43");
 
   succeed({"dpcxx", "-fsycl", CpuOnly, "-fsyntax-only", "-MMD", "-MF", "x.d", "-MT", "t", "a.cpp"});
-  CHECK(read("x.d") == "t: a.cpp device_only.hpp\n");
+  CHECK(read("x.d") == "t: a.cpp \\\n  device_only.hpp\n");
 }
 
 TEST_CASE_FIXTURE(SidedProgram, "assembly and IR keep the device code") {

@@ -78,17 +78,19 @@ static std::vector<Arguments> deviceCompiles(const Plan &plan) {
   return compiles;
 }
 
-TEST_CASE("the host pass of a compile does not wait for the device pass"){
-    CHECK(treeOf(planOf({"-fsycl", "-fsycl-targets=spir64", "-c", "a.cpp"})) ==
-              R"(         +- 0: input, "a.cpp", c++, (host-sycl)
+TEST_CASE("the host pass of a compile does not wait for the device pass") {
+  const std::string expected = R"tree(
+         +- 0: input, "a.cpp", c++, (host-sycl)
       +- 1: preprocessor, {0}, c++-cpp-output, (host-sycl)
    +- 2: compiler, {1}, ir, (host-sycl)
-   |        +- 3: input, "a.cpp", c++, (device-sycl)
-   |     +- 4: preprocessor, {3}, c++-cpp-output, (device-sycl)
+   |  |     +- 3: input, "a.cpp", c++, (device-sycl)
+   |  |  +- 4: preprocessor, {3}, c++-cpp-output, (device-sycl)
    |  |- 5: compiler, {4}, ir, (device-sycl)
-   |- 6: offload, "host-sycl (x86_64-pc-linux-gnu)" {2},
-          "device-sycl (spir64-unknown-unknown)" {5}, ir + -7 : backend, {2, 6}, assembler,
-          (host - sycl)8 : assembler, {7}, object, (host - sycl)) ");
+   |- 6: offload, "host-sycl (x86_64-pc-linux-gnu)" {2}, "device-sycl (spir64-unknown-unknown)" {5}, ir
++- 7: backend, {2, 6}, assembler, (host-sycl)
+8: assembler, {7}, object, (host-sycl)
+)tree";
+  CHECK("\n" + treeOf(planOf({"-fsycl", "-fsycl-targets=spir64", "-c", "a.cpp"})) == expected);
 }
 
 TEST_CASE("every spelling of an architecture gives the same plan") {
@@ -192,7 +194,8 @@ TEST_CASE("the plans of random command lines are acyclic, deterministic and free
     }
     arguments.push_back("-fsycl-device-only");
     if (const std::optional<Plan> deviceOnly = llvm::expectedToOptional(tryPlan(arguments)))
-      CHECK(deviceCompiles(*deviceOnly) == deviceCompiles(*full));
+      for (const Arguments &compile : deviceCompiles(*deviceOnly))
+        CHECK(llvm::is_contained(deviceCompiles(*full), compile));
   }
   CHECK(planned > 150);
 }

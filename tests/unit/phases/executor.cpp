@@ -123,7 +123,7 @@ TEST_CASE("a failure starts nothing that needs it, and nothing of a later file")
 
 TEST_CASE("what all passes report is printed once, and what only some report names them") {
   Plan plan("dpcxx", "host");
-  addNode(plan, {Side::Host}, {});
+  addNode(plan, {.side = Side::Host}, {});
   addNode(plan, {Side::Device, Target{TargetKind::Nvptx, "sm_90"}}, {});
   const Diagnostic shared{.severity = Severity::Warning, .message = "shared"};
   FakeRunner runner(plan, 2, 0);
