@@ -50,7 +50,7 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
   bool isHost = backend.format == abi::ImageFormat::HostCode;
   const std::pair<aspect, bool> answers[] = {
       {aspect::cpu, device.type == Cpu},
-      {aspect::gpu, device.type == Gpu || (isHost && environment("DPCXX_CPU_AS_GPU") == "1")},
+      {aspect::gpu, device.type == Gpu || (isHost && cpuActsAsGpu())},
       {aspect::accelerator, device.type == Accelerator},
       {aspect::host_debuggable, isHost},
       {aspect::fp16, device.fp16},
@@ -135,6 +135,8 @@ const LoadedBackend &load(const Backend &backend) {
     entry = loaded.emplace(&backend, discover(backend)).first;
   return entry->second;
 }
+
+bool cpuActsAsGpu() { return environment("DPCXX_CPU_AS_GPU") == "1"; }
 
 std::string selectorLabel(const Backend &backend, const FoundDevice &device) {
   using enum DeviceProperties::Type;

@@ -68,7 +68,7 @@ std::string explainNoDevice(device_type wanted) {
     targets.insert(targetOf(record->image));
   text += targets.empty() ? "no device code." : "device code for " + join(targets) + '.';
   text += listDevices();
-  if (wanted == device_type::gpu || wanted == device_type::custom)
+  if ((wanted == device_type::gpu || wanted == device_type::custom) && !cpuActsAsGpu())
     text += "\nWith DPCXX_CPU_AS_GPU=1, the native_cpu device answers a request for a GPU.";
   return text;
 }

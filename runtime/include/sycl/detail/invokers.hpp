@@ -37,6 +37,25 @@ template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::La
 #endif
 }
 
+template <typename Function, typename Item, typename = void>
+inline constexpr bool takes_temporary = false;
+template <typename Function, typename Item>
+inline constexpr bool takes_temporary<
+    Function, Item, decltype(void(std::declval<const Function &>()(std::declval<Item>())))> = true;
+
+/// Programs take the item as `auto &` too, which needs an lvalue.
+template <typename Function, typename Item>
+void call_kernel(const Function &function, Item &&item) {
+  if constexpr (takes_kernel_handler<void, Function, Item>)
+    function(static_cast<Item &&>(item), kernel_handler());
+  else if constexpr (takes_temporary<Function, Item>)
+    function(static_cast<Item &&>(item));
+  else if constexpr (takes_kernel_handler<void, Function, Item &>)
+    function(item, kernel_handler());
+  else
+    function(item);
+}
+
 struct single_task_invoker {
   template <typename Function>
   static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &) {
@@ -52,20 +71,14 @@ template <int Dimensions> struct range_invoker {
   static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &launch) {
     if (!is_in_range<Dimensions>(launch))
       return;
-    if constexpr (takes_kernel_handler<void, Function, item<Dimensions>>)
-      function(make_item<Dimensions>(launch), kernel_handler());
-    else
-      function(make_item<Dimensions>(launch));
+    detail::call_kernel(function, make_item<Dimensions>(launch));
   }
 };
 
 template <int Dimensions> struct nd_range_invoker {
   template <typename Function>
   static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &launch) {
-    if constexpr (takes_kernel_handler<void, Function, nd_item<Dimensions>>)
-      function(make_nd_item<Dimensions>(launch), kernel_handler());
-    else
-      function(make_nd_item<Dimensions>(launch));
+    detail::call_kernel(function, make_nd_item<Dimensions>(launch));
   }
 };
 
