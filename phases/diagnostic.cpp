@@ -18,7 +18,7 @@ std::string render(const Diagnostic &diagnostic) {
     text += llvm::formatv(":{0}:{1}", range.line, range.column);
   text += llvm::formatv(": {0}: {1}", severityName(diagnostic.severity), diagnostic.message);
   if (!diagnostic.flag.empty())
-    text += " [-W" + diagnostic.flag + "]";
+    text += (diagnostic.severity == Severity::Remark ? " [-R" : " [-W") + diagnostic.flag + "]";
   text += '\n';
   for (const Diagnostic &note : diagnostic.notes)
     text += render(note);

@@ -58,7 +58,7 @@ private:
     for (const Field &field : fieldsOf(lambda)) {
       const QualType type = field.declaration->getType();
       const CXXRecordDecl *inner = definitionOf(*type);
-      if (field.isImplicitThis) {
+      if (field.isImplicitThis && lambda.getLocation() == kernel.location) {
         reportError(context.getDiagnostics(), field.location,
                     "a kernel cannot capture 'this' implicitly, as it points to host memory; copy "
                     "the member into a local variable, or capture '*this'");

@@ -88,7 +88,9 @@ private:
       return llvm::Error::success();
     }
     source = llvm::MemoryBuffer::getMemBufferCopy(text, name);
-    inputs[0] = clang::FrontendInputFile(source->getMemBufferRef(), kind);
+    inputs[0] = clang::FrontendInputFile(name, kind);
+    invocation.getPreprocessorOpts().addRemappedFile(name, source.get());
+    invocation.getPreprocessorOpts().RetainRemappedFileBuffers = true;
     return llvm::Error::success();
   }
 
@@ -116,9 +118,8 @@ private:
     dependencies = std::make_shared<DependencyRecorder>(!usesHeaderCache);
     if (!step.has("dependencies") && emit != "dependencies")
       return;
-    if (const clang::FrontendInputFile &input = invocation.getFrontendOpts().Inputs[0];
-        input.isFile())
-      dependencies->add(input.getFile(), false);
+    if (!step.has("stdin"))
+      dependencies->add(sourceName, false);
     for (const auto &[path, kind] : invocation.getDependencyOutputOpts().ExtraDeps)
       dependencies->add(path, false);
     session->compiler().addDependencyCollector(dependencies);

@@ -3,6 +3,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/Support/Regex.h>
 
 namespace dpcxx::frontend {
 
@@ -28,6 +29,18 @@ static clang::CharSourceRange primaryRange(const clang::Diagnostic &info) {
     if (range.isValid() && range.getBegin() == info.getLocation())
       return range;
   return clang::CharSourceRange::getTokenRange(info.getLocation());
+}
+
+/// LLVM's own diagnostics about a module give their position as part of the text.
+static void takePositionFromMessage(Diagnostic &diagnostic) {
+  llvm::SmallVector<llvm::StringRef> parts;
+  SourceRange range;
+  if (!llvm::Regex("^([^:]+):([0-9]+):([0-9]+): (.*)$").match(diagnostic.message, &parts) ||
+      parts[2].getAsInteger(10, range.line) || parts[3].getAsInteger(10, range.column))
+    return;
+  if (range.line != 0)
+    diagnostic.range = {parts[1].str(), range.line, range.column, range.line, range.column};
+  diagnostic.message = parts[4].str();
 }
 
 SourceRange positionOf(const clang::SourceManager &sources, clang::SourceLocation location) {
@@ -92,6 +105,8 @@ void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &
         diagnostic.fixIts.push_back({rangeOf(sources, hint.RemoveRange), hint.CodeToInsert});
     printer.HandleDiagnostic(level, info);
     rendered = std::exchange(text, {});
+  } else {
+    takePositionFromMessage(diagnostic);
   }
 
   if (level != Level::Note || recorded.empty()) {

@@ -120,8 +120,14 @@ std::string Identities::placeOf(const Decl &declaration) const {
   if (precision == Precision::Line)
     return text;
   text += ":" + std::to_string(place.getColumn());
-  const SourceLocation spelling = sources.getSpellingLoc(location);
-  if (location.isMacroID() && sources.getFileEntryRefForID(sources.getFileID(spelling)))
+  // Within a macro, a lambda's closing brace tells more than its `[=]`, which may come from a
+  // macro that each side defines for itself.
+  const auto *record = dyn_cast<CXXRecordDecl>(&declaration);
+  const SourceLocation token = record && record->isLambda() && record->getLambdaCallOperator()
+                                   ? record->getLambdaCallOperator()->getEndLoc()
+                                   : location;
+  const SourceLocation spelling = sources.getSpellingLoc(token);
+  if (token.isMacroID() && sources.getFileEntryRefForID(sources.getFileID(spelling)))
     text += "@" + std::to_string(sources.getFileOffset(spelling));
   return text;
 }

@@ -101,8 +101,7 @@ private:
 
 bool includesSyclHeader(const CompilerInvocation &flags, const HeaderToolchain &toolchain) {
   // A pipe can be read only once.
-  if (const FrontendInputFile &input = flags.getFrontendOpts().Inputs[0];
-      input.isFile() && !llvm::sys::fs::is_regular_file(input.getFile()))
+  if (llvm::sys::fs::is_other(flags.getFrontendOpts().Inputs[0].getFile()))
     return false;
   Session session(flags);
   session.compiler().getHeaderSearchOpts().Verbose = false;

@@ -19,13 +19,10 @@ using namespace clang::options;
 constexpr llvm::StringLiteral EntryFormat = "1";
 
 /// Macros and folders are checked against each entry instead.
-constexpr ID ProjectOptions[] = {OPT_INPUT,       OPT_D,
-                                 OPT_U,           OPT_I,
-                                 OPT_isystem,     OPT_iquote,
-                                 OPT_idirafter,   OPT_c_isystem,
-                                 OPT_cxx_isystem, OPT_objc_isystem,
-                                 OPT_include,     OPT_imacros,
-                                 OPT_remap_file,  OPT_objcxx_isystem};
+constexpr ID ProjectOptions[] = {
+    OPT_INPUT,        OPT_x,       OPT_D,         OPT_U,          OPT_I,
+    OPT_isystem,      OPT_iquote,  OPT_idirafter, OPT_c_isystem,  OPT_cxx_isystem,
+    OPT_objc_isystem, OPT_include, OPT_imacros,   OPT_remap_file, OPT_objcxx_isystem};
 
 /// These leave the syntax tree as it is.
 constexpr ID OutputOptions[] = {OPT_W_Group,
@@ -77,6 +74,7 @@ HeaderToolchain::HeaderToolchain(llvm::ArrayRef<std::string> compileArguments) {
     argument->render(parsed, rendered);
     llvm::append_range(arguments, rendered);
   }
+  arguments.insert(arguments.end(), {"-x", "c++"});
 }
 
 bool HeaderToolchain::owns(llvm::StringRef path) const {

@@ -1,0 +1,221 @@
+// The right kernel runs with the right arguments, or the build fails.
+#include "tests/support/workspace.hpp"
+
+#include <string>
+
+using namespace dpcxx::test;
+
+namespace {
+
+Arguments sycl(const Arguments &rest) {
+  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2"};
+  command.insert(command.end(), rest.begin(), rest.end());
+  return command;
+}
+
+/// Has `int run(kernel submission)`, which returns what the kernel wrote.
+const std::string Prologue = R"(#include <sycl/sycl.hpp>
+template <typename Submit> static int run(Submit submit) {
+  sycl::queue q;
+  int *p = sycl::malloc_shared<int>(1, q);
+  *p = 0;
+  submit(q, p);
+  q.wait();
+  return *p;
+}
+)";
+
+} // namespace
+
+TEST_CASE("lambdas that only one side sees, or that share a place, do not confuse kernels") {
+  const Workspace workspace;
+  workspace.write("a.cpp", Prologue + R"(
+#ifdef __SYCL_DEVICE_ONLY__
+#define ON_HOST(code)
+#define LAMBDA [=]
+#else
+#define LAMBDA [=]
+#define ON_HOST(code) code
+#endif
+#define WRITE(index) q.single_task([=] { p[index] = index; });
+#define WRITE_TWO ON_HOST([] {};) WRITE(4) WRITE(5)
+template <int... I> void writeEach(sycl::queue &q, int *p) {
+  (q.single_task([=] { p[I] = I; }), ...);
+}
+struct Twice {
+  int *p;
+  void operator()(sycl::item<1>) const { p[8] = 8; }
+  void operator()(sycl::item<2>) const { p[9] = 9; }
+};
+inline void submit(sycl::queue &q, int *p) {
+  ON_HOST([=] { p[0] = -1; };) q.single_task([=] { p[0] = 10; });
+  q.single_task(LAMBDA { p[1] = 1; });
+#ifdef __SYCL_DEVICE_ONLY__
+  q.single_task([=] { p[2] = -1; });
+#endif
+  { q.single_task<class Local>([=] { p[2] = 2; }); }
+  { q.single_task<class Local>([=] { p[3] = 3; }); }
+  WRITE_TWO
+  writeEach<6, 7>(q, p);
+  q.parallel_for(sycl::range(1), Twice{p});
+  q.parallel_for(sycl::range(1, 1), Twice{p});
+}
+int main() {
+  sycl::queue q;
+  int *p = sycl::malloc_shared<int>(10, q);
+  submit(q, p);
+  q.wait();
+  for (int i = 0; i < 10; ++i)
+    std::cout << p[i] << ' ';
+})");
+  workspace.succeed(sycl({"-w", "a.cpp", "-o", "a"}));
+  CHECK(workspace.succeed({"./a"}, OnCpu).out == "10 1 2 3 4 5 6 7 8 9 ");
+}
+
+TEST_CASE("files of one name keep their own static kernels, in a program and in libraries") {
+  const Workspace workspace;
+  for (const std::string value : {"1", "2"}) {
+    workspace.write(value + "/k.cpp", Prologue + R"(
+namespace { struct Name; }
+static void submit(sycl::queue &q, int *p) {
+  q.single_task([=] { *p = )" + value + R"(; }).wait();
+  q.single_task<Name>([=] { *p += 10 * )" +
+                                          value + R"(; });
+}
+int result)" + value + "() { return run(submit); }");
+    workspace.succeed({"sh", "-c", "cd " + value + " && exec \"$@\"", "sh", buildPath("bin/dpcxx"),
+                       "-fsycl", "-fsycl-targets=native_cpu", "-O2", "-fPIC", "-c", "k.cpp"});
+    workspace.succeed(sycl({"-shared", value + "/k.o", "-o", "libk" + value + ".so"}));
+  }
+  workspace.write("main.cpp", R"(#include <cstdio>
+int result1(), result2();
+int main() { std::printf("%d %d", result1(), result2()); })");
+  workspace.succeed({"dpcxx", "-c", "main.cpp"});
+  workspace.succeed(sycl({"main.o", "1/k.o", "2/k.o", "-o", "together"}));
+  CHECK(workspace.succeed({"./together"}, OnCpu).out == "11 22");
+  workspace.succeed(sycl({"main.o", "./libk1.so", "./libk2.so", "-o", "apart"}));
+  CHECK(workspace.succeed({"./apart"}, OnCpu).out == "11 22");
+}
+
+TEST_CASE("one inline kernel may be in many files, but two kernels may not share a name") {
+  const Workspace workspace;
+  workspace.write("include/shared.hpp", Prologue + R"(class Shared; class Clash;
+inline void submit(sycl::queue &q, int *p) { q.single_task<Shared>([=] { *p = 7; }); }
+)");
+  workspace.write("a.cpp", R"(#include "include/shared.hpp"
+void one(sycl::queue &q, int *p) { q.single_task<Clash>([=] { *p = 1; }); }
+int other();
+int main() { std::cout << run(submit) << other() << run(one); })");
+  workspace.write("b.cpp", "#include <shared.hpp>\nint other() { return run(submit); }");
+  workspace.write("c.cpp", R"(#include <shared.hpp>
+
+void two(sycl::queue &q, int *p) { q.single_task<Clash>([=] { *p = 2; }); })");
+  workspace.succeed(sycl({"-c", "a.cpp", "c.cpp", "-Iinclude"}));
+  workspace.succeed(sycl({"-c", "b.cpp", "-O0", "-I" + workspace.path("include")}));
+  workspace.succeed(sycl({"a.o", "b.o", "-o", "good"}));
+  CHECK(workspace.succeed({"./good"}, OnCpu).out == "771");
+
+  const std::string errors = workspace.fail(sycl({"a.o", "b.o", "c.o", "-o", "bad"})).err;
+  CHECK_CONTAINS(errors, "Clash");
+  CHECK_CONTAINS(errors, "a.cpp:2:");
+  CHECK_CONTAINS(errors, "c.cpp:3:");
+
+  workspace.write("d.cpp", R"(#include "a.cpp"
+void two(sycl::queue &q, int *p) { q.single_task<Clash>([=] { *p = 2; }); })");
+  CHECK_CONTAINS(workspace.fail(sycl({"-c", "d.cpp"})).err,
+                 "d.cpp:2:57: error: two different kernels have the name 'Clash'");
+}
+
+TEST_CASE("host and device must agree on kernels, captures and shared structs") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include <sycl/sycl.hpp>
+struct Particle {
+#ifndef __SYCL_DEVICE_ONLY__
+  int tag;
+#endif
+  float mass;
+};
+void submit(sycl::queue &q, int *p, int left, int right, int extra, sycl::buffer<Particle> &b) {
+  q.single_task<class Missing>([=] {
+#ifndef __SYCL_DEVICE_ONLY__
+    *p = extra;
+#endif
+    *p = left;
+  });
+  q.single_task<class Swapped>([=] {
+#ifdef __SYCL_DEVICE_ONLY__
+    *p = left - right;
+#else
+    *p = -right + left;
+#endif
+  });
+  q.submit([&](sycl::handler &h) {
+    sycl::accessor particles(b, h);
+    h.single_task<class Shares>([=] { particles[0].mass = 1; });
+  });
+#ifndef __SYCL_DEVICE_ONLY__
+  q.single_task<class HostOnly>([] {});
+#endif
+})");
+  const std::string errors = workspace.fail(sycl({"-c", "a.cpp"})).err;
+  CHECK_CONTAINS(errors, "a.cpp:9:32: error: kernel 'Missing' has different captures");
+  CHECK_CONTAINS(errors, "'extra' (4 bytes at offset 8)");
+  CHECK_CONTAINS(errors, "kernel 'Swapped' has different captures");
+  CHECK_CONTAINS(errors, "'right' (4 bytes at offset 8), 'left' (4 bytes at offset 12)");
+  CHECK_CONTAINS(errors, "'left' (4 bytes at offset 8), 'right' (4 bytes at offset 12)");
+  CHECK_CONTAINS(errors, "kernel 'Shares' uses 'Particle', which has a different layout");
+  CHECK_CONTAINS(errors, "kernel 'HostOnly' is submitted by host code but does not exist");
+  CHECK_FALSE(workspace.exists("a.o"));
+}
+
+TEST_CASE("attributes follow template arguments, and variables keep their identity") {
+  const Workspace workspace;
+  workspace.write("a.cpp", Prologue + R"(
+template <int N> struct Functor {
+  int *p;
+  [[intel::reqd_sub_group_size(N)]] void operator()(sycl::nd_item<1> i) const {
+    *p = i.get_sub_group().get_max_local_range()[0];
+  }
+};
+template <int N> struct Trailing {
+  int *p;
+  void operator()(sycl::nd_item<1> i) const [[sycl::reqd_sub_group_size(N)]] {
+    *p = i.get_sub_group().get_max_local_range()[0];
+  }
+};
+struct Runner {
+  template <int N> static int width(size_t groupSize) {
+    return run([&](sycl::queue &q, int *p) {
+      constexpr int Size = 2 * N;
+      try {
+        q.parallel_for(sycl::nd_range<2>({2, groupSize}, {2, groupSize}),
+                       [=](auto i) [[sycl::reqd_work_group_size(2, Size),
+                                     sycl::reqd_sub_group_size(N), sycl::device_has(),
+                                     sycl::vec_type_hint(float), intel::kernel_args_restrict]] {
+                         *p = i.get_sub_group().get_max_local_range()[0];
+                       });
+      } catch (const sycl::exception &error) {
+        *p = error.code() == sycl::errc::nd_range ? -1 : -2;
+      }
+    });
+  }
+};
+template <typename Kernel> int widthOf() {
+  return run([](sycl::queue &q, int *p) { q.parallel_for(sycl::nd_range<1>(32, 32), Kernel{p}); });
+}
+constexpr sycl::specialization_id<int> factor(3);
+static sycl::ext::oneapi::experimental::device_global<int> total;
+int main() {
+  std::cout << Runner::width<4>(8) << ' ' << Runner::width<8>(16) << ' ' << Runner::width<8>(8)
+            << ' ' << widthOf<Functor<16>>() << ' ' << widthOf<Trailing<2>>() << ' ';
+  std::cout << run([](sycl::queue &q, int *p) {
+    q.submit([&](sycl::handler &h) {
+       h.set_specialization_constant<factor>(5);
+       h.single_task([](sycl::kernel_handler k) { total = k.get_specialization_constant<factor>(); });
+     }).wait();
+    q.single_task([=] { *p = total; });
+  });
+})");
+  workspace.succeed(sycl({"-Wall", "-Wextra", "-Werror", "a.cpp", "-o", "a"}));
+  CHECK(workspace.succeed({"./a"}, OnCpu).out == "4 8 -1 16 2 5");
+}
