@@ -101,7 +101,8 @@ private:
 
 bool includesSyclHeader(const CompilerInvocation &flags, const HeaderToolchain &toolchain) {
   // A pipe can be read only once.
-  if (llvm::sys::fs::is_other(flags.getFrontendOpts().Inputs[0].getFile()))
+  if (bool isPipe = false;
+      !llvm::sys::fs::is_other(flags.getFrontendOpts().Inputs[0].getFile(), isPipe) && isPipe)
     return false;
   Session session(flags);
   session.compiler().getHeaderSearchOpts().Verbose = false;
