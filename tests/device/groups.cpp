@@ -12,6 +12,7 @@ namespace {
 
 static_assert((id(7, 9) * 2 - range(1, 2)) % 5 == id(3, 1) && range(2, 3, 4).size() == 24);
 static_assert(id(3) == 3 && 2 < id(3) && (1 << id(1, 2)) == id(2, 4));
+static_assert(2.5f * id(3) == 7.5f && id(3) / 2.0 == 1.5 && id(3) < 3.5f && id(3) != 3.5);
 static_assert(!sycl::has_known_identity_v<sycl::bit_or<>, float>);
 
 int valueOf(size_t position) { return static_cast<int>(position * 7 % 11) - 3; }

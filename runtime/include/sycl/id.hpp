@@ -8,8 +8,7 @@ template <int Dimensions = 1, bool WithOffset = true> class item;
 
 template <int Dimensions = 1> class id : public detail::coordinates<id<Dimensions>, Dimensions> {
   using base = detail::coordinates<id, Dimensions>;
-  template <typename T>
-  using if_comparable = std::enable_if_t<Dimensions == 1, detail::if_index<T>>;
+  template <typename T> using number = std::conditional_t<__is_floating_point(T), T, size_t>;
 
 public:
   constexpr id() noexcept : base() {}
@@ -30,23 +29,27 @@ public:
     return detail::size_if_one_dimensional<Dimensions>(this->m_values[0]);
   }
 
-  // Without these, comparing with a number is ambiguous: either side converts to the other.
-  template <typename T, if_comparable<T> = 0>
-  friend constexpr bool operator==(const id &a, const T &b) noexcept {
-    return a[0] == static_cast<size_t>(b);
+  // Without these, either side converts to the other. An index then acts as the `size_t` it is.
+#define DPCXX_AS_SIZE(op, condition)                                                               \
+  template <typename T, std::enable_if_t<Dimensions == 1 && (condition), int> = 0>                 \
+  friend constexpr auto operator op(const id &a, const T &b) noexcept                              \
+      -> decltype(number<T>() op number<T>()) {                                                    \
+    return static_cast<number<T>>(a[0]) op static_cast<number<T>>(b);                              \
+  }                                                                                                \
+  template <typename T, std::enable_if_t<Dimensions == 1 && (condition), int> = 0>                 \
+  friend constexpr auto operator op(const T &a, const id &b) noexcept                              \
+      -> decltype(number<T>() op number<T>()) {                                                    \
+    return static_cast<number<T>>(a) op static_cast<number<T>>(b[0]);                              \
   }
-  template <typename T, if_comparable<T> = 0>
-  friend constexpr bool operator==(const T &a, const id &b) noexcept {
-    return static_cast<size_t>(a) == b[0];
-  }
-  template <typename T, if_comparable<T> = 0>
-  friend constexpr bool operator!=(const id &a, const T &b) noexcept {
-    return !(a == b);
-  }
-  template <typename T, if_comparable<T> = 0>
-  friend constexpr bool operator!=(const T &a, const id &b) noexcept {
-    return !(a == b);
-  }
+#define DPCXX_WITH_FLOAT(op) DPCXX_AS_SIZE(op, __is_floating_point(T))
+  // clang-format off
+  DPCXX_AS_SIZE(==, __is_floating_point(T) || detail::is_index<T>)
+  DPCXX_AS_SIZE(!=, __is_floating_point(T) || detail::is_index<T>)
+  DPCXX_WITH_FLOAT(+) DPCXX_WITH_FLOAT(-) DPCXX_WITH_FLOAT(*) DPCXX_WITH_FLOAT(/)
+  DPCXX_WITH_FLOAT(<) DPCXX_WITH_FLOAT(>) DPCXX_WITH_FLOAT(<=) DPCXX_WITH_FLOAT(>=)
+  // clang-format on
+#undef DPCXX_WITH_FLOAT
+#undef DPCXX_AS_SIZE
 };
 
 id(size_t) -> id<1>;

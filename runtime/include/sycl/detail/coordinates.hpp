@@ -14,7 +14,8 @@ template <int Dimensions>
 using size_if_one_dimensional = std::conditional_t<Dimensions == 1, size_t, not_one_dimensional>;
 
 template <typename T>
-using if_index = std::enable_if_t<__is_integral(T) || (__is_enum(T) && !__is_scoped_enum(T)), int>;
+inline constexpr bool is_index = __is_integral(T) || (__is_enum(T) && !__is_scoped_enum(T));
+template <typename T> using if_index = std::enable_if_t<is_index<T>, int>;
 
 template <typename Self, int Dimensions> class coordinates {
   static_assert(Dimensions >= 1 && Dimensions <= 3, "an index space has 1, 2 or 3 dimensions");
