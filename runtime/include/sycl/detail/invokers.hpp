@@ -32,8 +32,13 @@ template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::La
 #ifdef __SYCL_NATIVE_CPU__
   return true;
 #else
-  return global_id(0) < launch.range[0] && (Dimensions < 2 || global_id(1) < launch.range[1]) &&
-         (Dimensions < 3 || global_id(2) < launch.range[2]);
+  // One branch for all axes lets the reads of the ids overlap.
+  bool inside = global_id(0) < launch.range[0];
+  if constexpr (Dimensions > 1)
+    inside &= global_id(1) < launch.range[1];
+  if constexpr (Dimensions > 2)
+    inside &= global_id(2) < launch.range[2];
+  return inside;
 #endif
 }
 
