@@ -83,3 +83,24 @@ TEST_CASE("fill repeats a pattern of any size at any address") {
   checkFill<3>(queue, 2, 70001);
   checkFill<100>(queue, 4, 77);
 }
+
+TEST_CASE("tiles in local memory are right whether or not their rows are aligned") {
+  constexpr size_t Side = 8;
+  sycl::queue queue;
+  for (const size_t padding : {0, 1, 4})
+    checkNumbering(queue, Side * Side, [&](unsigned *numbers) {
+      return queue.submit([&](sycl::handler &handler) {
+        const sycl::local_accessor<unsigned, 2> tile({Side, Side + padding}, handler);
+        handler.parallel_for(sycl::nd_range<2>({Side, Side}, {Side, Side}),
+                             [=](sycl::nd_item<2> item) {
+                               const size_t y = item.get_global_id(0), x = item.get_global_id(1);
+                               tile[x][y] = x * Side + y + 1;
+                               sycl::group_barrier(item.get_group());
+                               unsigned rowSum = 0;
+                               for (size_t k = 0; k < Side; ++k)
+                                 rowSum += tile[y][k];
+                               numbers[y * Side + x] = rowSum / Side - Side / 2 + x + 1;
+                             });
+      });
+    });
+}

@@ -29,9 +29,11 @@ void submit(queue &q, float *out, const float *in, unsigned *count, double *wide
       atomic_ref<unsigned, memory_order::acq_rel, memory_scope::system>(count[1]) += 1;
       wide[i] = std::exp(std::complex<double>(wide[i], 1)).real();
       assert(i < 640);
-      ext::oneapi::experimental::printf("%d\n", int(i));
+      ext::oneapi::experimental::printf("%zu %%zu\n", i);
     });
   });
+  struct alignas(16) Block { float values[4]; };
+  q.parallel_for(64, [=](size_t i) { ((Block *)out)[i] = ((const Block *)in)[i]; });
 }
 int main() {}
 )";
@@ -79,11 +81,14 @@ TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only 
   const Workspace workspace;
   workspace.write("kernels.cpp", Kernels);
   const std::string ptx = ptxOf(workspace, {"-O2", "-g", "--offload-arch=sm_80"});
-  for (const char *part : {".version 7.0", ".target sm_80\n", ".reqntid 64, 1, 1", "ld.global",
-                           "st.shared", "shfl.sync.down", "atom.global.add.u32", "atom.sys.add.u32",
-                           "fence.acq_rel.sys", "div.rn.f32", "vprintf", "__assertfail"})
+  for (const char *part :
+       {".version 7.0", ".target sm_80\n", ".reqntid 64, 1, 1", "ld.global.b32", "ld.global.v4.b32",
+        "st.shared", "shfl.sync.down", "atom.global.add.u32", "atom.sys.add.u32",
+        "fence.acq_rel.sys", "div.rn.f32", "vprintf", "__assertfail"})
     CHECK_MESSAGE(contains(ptx, part), part);
   CHECK_FALSE(contains(ptx, "sin.approx"));
+  // The format has become "%lu %%zu\n".
+  CHECK(contains(ptx, "{37, 108, 117, 32, 37, 37, 122, 117, 10"));
 }
 
 TEST_CASE("fast math reaches libdevice") {

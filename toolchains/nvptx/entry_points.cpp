@@ -15,7 +15,6 @@ namespace dpcxx::nvptx {
 
 constexpr llvm::StringLiteral FirstGroup = "__dpcxx_nvptx_first_group",
                               GroupCount = "__dpcxx_nvptx_group_count";
-enum Parameter : unsigned { Closure, Launch, Grid };
 
 uint64_t parameterBytes(const KernelRecord &record) {
   return llvm::alignTo(record.closureSize, alignof(abi::LaunchInfo)) + sizeof(abi::LaunchInfo) +

@@ -12,6 +12,7 @@
 namespace dpcxx::nvptx {
 
 inline constexpr unsigned GlobalAddressSpace = 1, SharedAddressSpace = 3;
+enum Parameter : unsigned { Closure, Launch, Grid };
 
 uint64_t parameterBytes(const KernelRecord &);
 

@@ -1,8 +1,10 @@
 // The step `ptx`: from one image to the assembly that ptxas and the CUDA driver take.
 #include "toolchains/device/image_tools.hpp"
+#include "toolchains/nvptx/common_case.hpp"
 #include "toolchains/nvptx/entry_points.hpp"
 #include "toolchains/nvptx/libraries.hpp"
 #include "toolchains/nvptx/machine.hpp"
+#include "toolchains/nvptx/rewrites.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 
@@ -25,7 +27,8 @@ void retargetFunctions(llvm::Module &module, const Settings &settings) {
   for (llvm::Function &function : module) {
     if (function.isIntrinsic())
       continue;
-    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu", "frame-pointer"})
+    // Functions that differ in these would not be inlined into each other.
+    for (const char *attribute : {"target-cpu", "target-features", "tune-cpu", "no-builtins"})
       function.removeFnAttr(attribute);
     if (settings.fastMath)
       function.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
@@ -70,10 +73,12 @@ llvm::Error flattenKernels(llvm::Module &module, llvm::TargetMachine &machine) {
   if (llvm::Error error = runPasses(module, &machine,
                                     "always-inline,cgscc(inline,function(sroa,early-cse,"
                                     "simplifycfg,instcombine<no-verify-fixpoint>)),"
-                                    "globaldce"))
+                                    "globaldce,cgscc(function-attrs)"))
     return error;
-  for (llvm::Function *kernel : kernelsOf(module))
+  for (llvm::Function *kernel : kernelsOf(module)) {
+    specializeForCommonCase(*kernel);
     markArgumentPointersGlobal(*kernel, GlobalAddressSpace);
+  }
   return llvm::Error::success();
 }
 
@@ -131,6 +136,8 @@ private:
             module, &machine, optimize ? "function(infer-address-spaces),default<O3>" : "globaldce",
             optimize))
       return error;
+    widenStructureCopies(module);
+    simplifyFormatLengths(module);
     return relocatable ? llvm::Error::success() : checkNothingIsUndefined(module);
   }
 
@@ -146,12 +153,12 @@ llvm::Error runPtx(Step &step) {
   auto module = loadOnlyInput(step, context);
   if (!module)
     return module.takeError();
-  if (llvm::Error error = applyInlineThreshold(step))
-    return error;
   const Settings settings = settingsOf(step);
   auto machine = createMachine(**module, settings);
   if (!machine)
     return machine.takeError();
+  if (llvm::Error error = applyInlineThreshold(step))
+    return error;
   auto ptx = ImageCompiler(step, **module, **machine, settings).compile();
   return ptx ? step.write("output", *ptx) : ptx.takeError();
 }
