@@ -33,12 +33,13 @@ int main(int argc, char **) {
       printf(data[1] ? "[%-5s|%5.2s]\n" : "%s %s\n", Names[data[2]], Names[data[3] + 1]);
       const Aligned *volatile address = &aligned;
       printf("aligned %d %d\n", int(reinterpret_cast<uintptr_t>(address) % 64), address->value);
-      assert(argc == 1 && "one argument");
+      assert(argc != 2 && "one argument");
     });
   }).wait();
 
   queue.parallel_for(sycl::nd_range<1>(6, 6), [=](sycl::nd_item<1> item) [[sycl::reqd_sub_group_size(4)]] {
     const sycl::sub_group group = item.get_sub_group();
+    assert(argc != 3 || item.get_global_id(0) != 3);
     data[item.get_global_id(0)] = 100 * group.get_local_range()[0] + 10 * group.get_group_range()[0] +
                                   sycl::select_from_group(group, int(item.get_global_id(0)), 1);
   }).wait();
@@ -48,7 +49,7 @@ int main(int argc, char **) {
   triples[11] = {};
   queue.fill(triples, Triple{1, 2, 3}, 11).wait();
   std::printf("filled %d %d %d\n", triples[0].a, triples[10].c, triples[11].a);
-  if (argc == 3)
+  if (argc == 4)
     queue.single_task([=] { data[0] = sycl::khr::clock<sycl::khr::clock_scope::sub_group>(); });
 })";
 
@@ -88,8 +89,12 @@ TEST_CASE("both engines make valid modules that run, with debug information too"
     const Result failed = workspace.run({"./" + program, "fail"}, OnOpenCl);
     CHECK(failed.status == 128 + SIGABRT);
     CHECK_CONTAINS(failed.out, "features.cpp:");
-    CHECK_CONTAINS(failed.out, "Assertion `argc == 1 && \"one argument\"' failed.");
+    CHECK_CONTAINS(failed.out, "Assertion `argc != 2 && \"one argument\"' failed.");
     CHECK_LACKS(failed.out, "sub-groups");
+
+    const Result failedInGroup = workspace.run({"./" + program, "fail", "in a group"}, OnOpenCl);
+    CHECK(failedInGroup.status == 128 + SIGABRT);
+    CHECK_CONTAINS(failedInGroup.out, "global id [3, 0, 0]");
   }
 }
 

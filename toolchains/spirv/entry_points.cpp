@@ -8,16 +8,13 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallSet.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace dpcxx::spirv {
 
 namespace {
-enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParameter };
 constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
 constexpr StringRef AddressSpaceQuery = "__dpcxx_is_";
 constexpr StringRef SubGroupSizeBuiltin = "__dpcxx_required_sub_group_size";
@@ -92,10 +89,13 @@ Error buildEntryPoints(Module &module) {
 }
 
 Error lowerKernelBuiltins(Module &module) {
+  // With barriers inlined too, the conditions around most of them fold, and drivers for CPUs are
+  // slow or wrong on those that stay.
   if (Error error = inlineIntoKernels(module, [](const Function &function) {
         return function.getName() == LocalMemoryBuiltin ||
                function.getName() == SubGroupSizeBuiltin ||
-               function.getName().starts_with(AddressSpaceQuery);
+               function.getName().starts_with(AddressSpaceQuery) ||
+               instructionName(function) == "ControlBarrier";
       }))
     return error;
   for (CallInst *call : callsTo(module, LocalMemoryBuiltin)) {
@@ -160,33 +160,6 @@ void lowerAddressSpaceQueries(Module &module) {
   for (const auto &[space, name] : spaces)
     for (CallInst *call : callsTo(module, (AddressSpaceQuery + name.lower()).str()))
       replace(*call, isIn(space, name, *call));
-}
-
-static bool isTrap(const Function &function) {
-  return is_contained({Intrinsic::trap, Intrinsic::debugtrap, Intrinsic::ubsantrap},
-                      function.getIntrinsicID());
-}
-
-Error lowerTraps(Module &module) {
-  if (Error error = inlineIntoKernels(module, isTrap))
-    return error;
-  for (Function *entry : kernelsOf(module))
-    for (BasicBlock &block : *entry) {
-      const auto trap = find_if(block, [](Instruction &instruction) {
-        auto *call = dyn_cast<IntrinsicInst>(&instruction);
-        return call && isTrap(*call->getCalledFunction());
-      });
-      if (trap == block.end())
-        continue;
-      changeToUnreachable(&*trap);
-      block.getTerminator()->eraseFromParent();
-      IRBuilder<> builder(&block);
-      Value *slot =
-          addBytes(builder, entry->getArg(LaunchParameter), offsetof(abi::SpirVLaunch, trapped));
-      builder.CreateStore(builder.getInt32(1), builder.CreateLoad(builder.getPtrTy(Global), slot));
-      builder.CreateRetVoid();
-    }
-  return Error::success();
 }
 
 } // namespace dpcxx::spirv

@@ -5,6 +5,8 @@
 
 namespace dpcxx::spirv {
 
+enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParameter };
+
 /// Wraps each kernel in the entry point that runtime/abi/spirv_entry.hpp describes.
 llvm::Error buildEntryPoints(llvm::Module &);
 
@@ -13,9 +15,5 @@ llvm::Error lowerKernelBuiltins(llvm::Module &);
 
 /// Answers `__dpcxx_is_local` and its kin, from the IR where it shows the address space.
 void lowerAddressSpaceQueries(llvm::Module &);
-
-/// Makes each trap tell the host and leave the kernel. Comes after optimising, since the
-/// optimiser knows that a trap is rare and does not know this of a return.
-llvm::Error lowerTraps(llvm::Module &);
 
 } // namespace dpcxx::spirv

@@ -6,6 +6,7 @@
 #include "toolchains/spirv/legalize.hpp"
 #include "toolchains/spirv/printf.hpp"
 #include "toolchains/spirv/translator.hpp"
+#include "toolchains/spirv/traps.hpp"
 #include "toolchains/step.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -57,7 +58,9 @@ private:
       alias.eraseFromParent();
     }
     for (Function &function : module) {
-      if (function.hasOptNone() && !function.getName().starts_with("__itt_")) {
+      const bool isUnoptimized = function.hasOptNone() ||
+                                 function.getFnAttributeAsParsedInteger("dpcxx-opt-level", 1) == 0;
+      if (isUnoptimized && !function.getName().starts_with("__itt_")) {
         function.removeFnAttr(Attribute::OptimizeNone);
         function.removeFnAttr(Attribute::NoInline);
       }
