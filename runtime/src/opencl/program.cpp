@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <string_view>
 
 namespace dpcxx::runtime::opencl {
 
@@ -81,24 +82,39 @@ Words specializedModule(const OpenClDevice &device, std::span<const std::byte> c
   return module;
 }
 
+/// Intel's CPU runtime lists the kernel clocks and runs them, but refuses their capability.
+/// Says whether the module had it.
+bool dropClockCapability(Words &module) {
+  constexpr uint32_t OpCapability = 2 << 16 | 17, ShaderClock = 5055;
+  for (auto at = module.begin() + HeaderWords; module.end() - at >= 2 && at[0] == OpCapability;
+       at += 2)
+    if (at[1] == ShaderClock) {
+      module.erase(at, at + 2);
+      return true;
+    }
+  return false;
+}
+
+std::string_view bytesOf(const Words &module) {
+  return {reinterpret_cast<const char *>(module.data()), module.size() * sizeof(uint32_t)};
+}
+
 class OpenClProgram final : public Program {
 public:
-  OpenClProgram(OpenClDevice &device, const abi::Image &image, const Words &module)
+  OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module)
       : device(device), driver(api(device.id)), image(image), version(module[1]),
         options(image.buildOptions ? image.buildOptions : "") {
     const DeviceProperties &properties = device.properties();
-    const std::string bytes(reinterpret_cast<const char *>(module.data()), module.size() * 4);
     // Asking PoCL for a binary makes it compile every kernel, used or not.
     const ProgramCache cache(!device.isPocl,
                              {properties.vendor, properties.name, properties.version,
-                              properties.driverVersion, options, bytes});
+                              properties.driverVersion, options, bytesOf(module)});
     if (loadBinary(cache.read()))
       return;
-    cl_int status = CL_SUCCESS;
-    handle = OwnedProgram(driver.clCreateProgramWithIL(device.session().context, bytes.data(),
-                                                       bytes.size(), &status));
-    failUnless(status, "load");
-    failUnless(build(), "build");
+    cl_int status = buildModule(module);
+    if (status != CL_SUCCESS && dropClockCapability(module))
+      status = buildModule(module);
+    failUnless(status, handle ? "build" : "load");
     if (cache.isEnabled())
       cache.write(binary());
   }
@@ -120,6 +136,13 @@ public:
 private:
   cl_int build() {
     return driver.clBuildProgram(handle, 1, &device.id, options.c_str(), nullptr, nullptr);
+  }
+
+  cl_int buildModule(const Words &module) {
+    cl_int status = CL_SUCCESS;
+    handle = OwnedProgram(driver.clCreateProgramWithIL(device.session().context, module.data(),
+                                                       bytesOf(module).size(), &status));
+    return status == CL_SUCCESS ? build() : status;
   }
 
   bool loadBinary(const std::string &binary) {
