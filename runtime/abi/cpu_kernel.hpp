@@ -18,12 +18,21 @@ inline constexpr uint32_t CpuMemoryAlignment = 4096;
 
 // Where work-items may take different paths, each has a state: the number of the point at which it
 // goes on. The numbers follow the program's order, and the lowest runs first.
+/// Set in the number of a point at which a work-item only lets the others run, since it may be
+/// spinning until one of them acts.
+inline constexpr uint32_t CpuItemYields = 1;
 /// Added to the state of a work-item that waits at a work-group barrier.
 inline constexpr uint32_t CpuItemWaits = 0x40000000;
 inline constexpr uint32_t CpuItemDone = 0x7fffffff;
 
-struct CpuItemRange {
+/// What the scheduler keeps between rounds.
+struct CpuSchedule {
+  /// The work-items outside this range are done.
   uint32_t begin, end;
+  /// The sub-group size if work-items may yield, else 0.
+  uint32_t yieldingSubGroupSize;
+  /// Starts as 0.
+  uint32_t turn;
 };
 
 /// One work-group, or for a plain range one tile of it. Arrays go by axis.
@@ -41,8 +50,8 @@ struct CpuWorkGroup {
   char *itemStorage, *itemStorageEnd;
   const char *stack, *stackEnd;
   /// Opens the barrier if all work-items wait or are done, marks in `active` those that run next,
-  /// and returns their state. Narrows `live`, outside which all work-items are done.
-  uint32_t (*schedule)(uint32_t *states, uint8_t *active, CpuItemRange *live);
+  /// and returns their state.
+  uint32_t (*schedule)(uint32_t *states, uint8_t *active, CpuSchedule *);
 };
 
 /// What `Kernel::hostEntry` points to.

@@ -85,7 +85,28 @@ int main() {
     item.barrier();
     out[id] = table[shared[1023 - id] % 16 * 512];
   }));
+  show("goto", 64, KERNEL({
+    const sycl::sub_group group = item.get_sub_group();
+    long value = group.get_local_linear_id(), rounds = item.get_local_range(0) / 16;
+    if (group.get_group_linear_id() == 1)
+      goto inside;
+    for (; rounds > 0; --rounds) {
+      value += item.get_group(0) + 100;
+    inside:
+      value = sycl::select_from_group(group, value, (group.get_local_linear_id() + 31) % 32);
+    }
+    out[item.get_local_id(0)] = value;
+  }));
 #ifdef __OPTIMIZE__
+  show("spin", 96, KERNEL({
+    const sycl::sub_group group = item.get_sub_group();
+    const size_t number = group.get_group_linear_id();
+    using Flag = sycl::atomic_ref<long, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
+    long value = 1;
+    if (group.leader() && number != 2)
+      while ((value = Flag(out[32 * (number + 1)]).load()) == 0) {}
+    Flag(out[item.get_local_id(0)]).store(sycl::reduce_over_group(group, value, sycl::plus<>()));
+  }));
   show("volatile", 64, KERNEL({
     const size_t id = item.get_local_id(0);
     volatile long *sums = &shared[0];
@@ -122,7 +143,8 @@ TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can us
                               "early return: 752 28 0\n"
                               "some lanes: 4 68 31\n"
                               "two barriers: 2 1 1\n"
-                              "large arrays: 7680 8192 1023\n";
+                              "large arrays: 7680 8192 1023\n"
+                              "goto: 428 328 327\n";
   const std::string forked = "fork: 6000002 0\n";
   const Workspace workspace;
   workspace.write("k.cpp", Habits);
@@ -130,7 +152,7 @@ TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can us
   CHECK(workspace.succeed({"./k"}).out == kernels + forked);
 
   build(workspace, {"-O2"});
-  const std::string expected = kernels + "volatile: 2016 0 0\n" + forked;
+  const std::string expected = kernels + "spin: 94 63 32\nvolatile: 2016 0 0\n" + forked;
   CHECK(workspace.succeed({"./k"}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "1"}}).out == expected);

@@ -1,6 +1,7 @@
 // The step `cpu-backend`: an image becomes an object file that the host link takes.
 #include "toolchains/cpu/coverage.hpp"
 #include "toolchains/cpu/entry_point.hpp"
+#include "toolchains/cpu/gpu_habits.hpp"
 #include "toolchains/cpu/local_atomics.hpp"
 #include "toolchains/cpu/lockstep.hpp"
 #include "toolchains/cpu/primitives.hpp"
@@ -10,7 +11,9 @@
 #include "toolchains/device/image_tools.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 
@@ -95,6 +98,12 @@ std::string sanitizerPasses(const Module &module) {
   return passes;
 }
 
+bool hasMeetingsAndTangles(Function &kernel) {
+  ReversePostOrderTraversal order(&kernel);
+  return !meetingsOf(kernel).empty() &&
+         containsIrreducibleCFG<BasicBlock *>(order, LoopInfo(DominatorTree(kernel)));
+}
+
 Error verify(const Module &module) {
   std::string problem;
   raw_string_ostream stream(problem);
@@ -129,11 +138,17 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
     if (Error error = runPasses(module, &machine, BeforeLoops))
       return error;
 
+  // The order of meetings comes from the loops, so a `goto` into one must not hide it.
+  if (any_of(*entries, [](EntryPoint &entry) { return hasMeetingsAndTangles(*entry.function); }))
+    if (Error error = runPasses(module, &machine, "function(lower-switch,fix-irreducible)"))
+      return error;
+
   for (EntryPoint &entry : *entries) {
     entry.function->setLinkage(GlobalValue::InternalLinkage);
     prepareForRegions(*entry.function, optimize);
     if (optimize) {
       synchronizeVolatileStores(*entry.function);
+      yieldInSpinLoops(*entry.function);
       runLoopsInLockstep(*entry.function);
       unlockLocalAtomics(*entry.function);
     }

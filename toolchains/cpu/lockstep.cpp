@@ -1,6 +1,7 @@
 #include "toolchains/cpu/lockstep.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "toolchains/cpu/gpu_habits.hpp"
 #include "toolchains/cpu/primitives.hpp"
 #include "toolchains/cpu/strides.hpp"
 #include "toolchains/cpu/uniformity.hpp"
@@ -35,16 +36,6 @@ struct Analyses {
 };
 
 bool holdsMeeting(const BasicBlock *block) { return any_of(*block, isMeeting); }
-
-/// A work-item that holds a lock must not stop for others that spin on it.
-bool mayHoldLock(Function &kernel, const LoopInfo &loops, bool countVolatile) {
-  return any_of(instructions(kernel), [&](Instruction &instruction) {
-    if (const auto *call = dyn_cast<CallInst>(&instruction))
-      return call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
-    return (instruction.isAtomic() || (countVolatile && instruction.isVolatile())) &&
-           !instruction.use_empty() && loops.getLoopFor(instruction.getParent());
-  });
-}
 
 bool canVectorize(const Instruction &instruction) {
   if (isa<CallInst>(instruction))
@@ -294,23 +285,6 @@ void runLoopsInLockstep(Function &kernel) {
   }
   for (Loop *loop : together)
     separateUniformSteps(*loop, analyses->uniformity);
-}
-
-void synchronizeVolatileStores(Function &kernel) {
-  std::vector<Instruction *> stores;
-  for (Instruction &instruction : instructions(kernel))
-    if (const auto *store = dyn_cast<StoreInst>(&instruction);
-        store && store->isVolatile() &&
-        !isa<AllocaInst>(getUnderlyingObject(store->getPointerOperand())))
-      stores.push_back(&instruction);
-  if (stores.empty() || meetingsOf(kernel).empty() ||
-      mayHoldLock(kernel, LoopInfo(DominatorTree(kernel)), /*countVolatile=*/false))
-    return;
-  for (Instruction *store : stores)
-    for (Instruction *position : {store->getNextNode(), store}) {
-      IRBuilder<> builder(position);
-      callPrimitive(builder, Primitive::SubGroupBarrier);
-    }
 }
 
 } // namespace dpcxx::cpu

@@ -9,7 +9,4 @@ namespace dpcxx::cpu {
 /// loop, so that the loop over the work-items ends up inside it. `prepareForRegions` must have run.
 void runLoopsInLockstep(llvm::Function &kernel);
 
-/// Old GPU code ends a reduction with volatile accesses in place of sub-group barriers.
-void synchronizeVolatileStores(llvm::Function &kernel);
-
 } // namespace dpcxx::cpu

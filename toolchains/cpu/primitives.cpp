@@ -22,6 +22,7 @@ static constexpr std::pair<Primitive, StringLiteral> Names[] = {
     {Primitive::SubGroupBarrier, "__dpcxx_sub_group_barrier"},
     {Primitive::Exchange, "__dpcxx_item_exchange"},
     {Primitive::Votes, "__dpcxx_item_votes"},
+    {Primitive::Yield, "__dpcxx_item_yield"},
     {Primitive::Pace, "__dpcxx_item_pace"},
     {Primitive::AnyItem, "__dpcxx_item_any"},
 };
@@ -70,6 +71,8 @@ std::vector<CallInst *> meetingsOf(Function &function) {
       meetings.push_back(cast<CallInst>(&instruction));
   return meetings;
 }
+
+bool isYield(const CallInst *meeting) { return primitiveCalledBy(*meeting) == Primitive::Yield; }
 
 Value *loadGroupField(Function &entry, Type *type, size_t offset) {
   BasicBlock &block = entry.getEntryBlock();

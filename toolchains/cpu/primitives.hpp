@@ -25,6 +25,8 @@ enum class Primitive {
   SubGroupBarrier,
   Exchange,
   Votes,
+  /// Lets other work-items run, and waits for none.
+  Yield,
   // Meetings that only make the code faster. They vanish unless all work-items reach them together.
   Pace,
   /// `i1 (i1 predicate, i1 otherwise)`: whether any work-item's predicate holds.
@@ -43,6 +45,7 @@ llvm::CallInst *callPrimitive(llvm::IRBuilderBase &, Primitive,
                               llvm::ArrayRef<llvm::Value *> arguments = {});
 
 std::vector<llvm::CallInst *> meetingsOf(llvm::Function &);
+bool isYield(const llvm::CallInst *meeting);
 
 /// Loads the field at `offset` of the `abi::CpuWorkGroup` that an entry point takes.
 llvm::Value *loadGroupField(llvm::Function &entry, llvm::Type *, size_t offset);

@@ -251,7 +251,7 @@ void orderMeetings(Function &kernel, RegionPlan &plan) {
   for (Region &region : plan.regions) {
     SetVector<Loop *> enclosing;
     for (CallInst *meeting : region.meetings)
-      if (primitiveCalledBy(*meeting) != Primitive::WorkGroupBarrier)
+      if (primitiveCalledBy(*meeting) != Primitive::WorkGroupBarrier && !isYield(meeting))
         for (Loop *loop = loops.getLoopFor(meeting->getParent());
              loop && !plan.nodes.contains(loop->getHeader()); loop = loop->getParentLoop())
           enclosing.insert(loop);
@@ -298,7 +298,9 @@ void prepareForRegions(Function &kernel, bool optimize) {
 }
 
 RegionPlan planRegions(Function &kernel, bool optimize) {
-  const bool tryMany = optimize && !meetingsOf(kernel).empty();
+  // The work-item that a spinning one waits for must be free to run on to the kernel's end.
+  const std::vector<CallInst *> meetings = meetingsOf(kernel);
+  const bool tryMany = optimize && !meetings.empty() && none_of(meetings, isYield);
   if (tryMany)
     encloseDivergentMeetings(kernel);
   for (CallInst *meeting : meetingsOf(kernel))

@@ -283,7 +283,7 @@ private:
         LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, hints));
   }
 
-  /// One loop over an `abi::CpuItemRange`, for code that is not vectorised anyway.
+  /// One loop over the range of an `abi::CpuSchedule`, for code that is not vectorised anyway.
   ItemLoop buildRangeLoop(Region &region, Value *range) {
     BasicBlock *start = builder.GetInsertBlock(), *body = newBlock("item", region.entry);
     BasicBlock *next = newBlock("next.item", region.exit->getNextNode());
@@ -293,8 +293,8 @@ private:
       Value *field = builder.CreateInBoundsPtrAdd(range, builder.getInt64(offset));
       return builder.CreateZExt(builder.CreateLoad(builder.getInt32Ty(), field), zero->getType());
     };
-    Value *begin = bound(offsetof(abi::CpuItemRange, begin));
-    Value *end = bound(offsetof(abi::CpuItemRange, end));
+    Value *begin = bound(offsetof(abi::CpuSchedule, begin));
+    Value *end = bound(offsetof(abi::CpuSchedule, end));
     Value *row = builder.CreateUDiv(begin, sizes[0]);
     Value *const firsts[] = {builder.CreateURem(begin, sizes[0]), builder.CreateURem(row, sizes[1]),
                              builder.CreateUDiv(row, sizes[1]), begin};
@@ -328,11 +328,13 @@ private:
     beginBefore(region);
     Type *stateType = builder.getInt32Ty(), *pointer = builder.getPtrTy();
     builder.CreateMemSet(states, builder.getInt8(0), builder.CreateShl(itemCount, 2), Align(4));
-    Type *rangeType = StructType::get(stateType, stateType);
-    Value *live = IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(rangeType);
-    builder.CreateStore(builder.getInt32(0), live);
-    builder.CreateStore(builder.CreateTrunc(itemCount, stateType),
-                        builder.CreateStructGEP(rangeType, live, 1));
+    auto *progressType = ArrayType::get(stateType, sizeof(abi::CpuSchedule) / sizeof(uint32_t));
+    Value *progress = IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(progressType);
+    Value *const fields[] = {builder.getInt32(0), builder.CreateTrunc(itemCount, stateType),
+                             builder.getInt32(any_of(region.meetings, isYield) ? subGroupSize : 0),
+                             builder.getInt32(0)};
+    for (const auto [position, field] : enumerate(fields))
+      builder.CreateStore(field, builder.CreateConstInBoundsGEP1_64(stateType, progress, position));
     BasicBlock *round = newBlock("round", region.entry), *items = newBlock("items", region.entry);
     BasicBlock *done = newBlock("rounds.done", region.exit->getNextNode());
     builder.CreateBr(round);
@@ -341,12 +343,12 @@ private:
     Value *point =
         builder.CreateCall(FunctionType::get(stateType, {pointer, pointer, pointer}, false),
                            loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)),
-                           {states, active, live});
+                           {states, active, progress});
     builder.CreateCondBr(builder.CreateICmpEQ(point, builder.getInt32(abi::CpuItemDone)), done,
                          items);
 
     builder.SetInsertPoint(items);
-    const ItemLoop loop = buildRangeLoop(region, live);
+    const ItemLoop loop = buildRangeLoop(region, progress);
     IRBuilder<>(loop.done).CreateBr(round);
     builder.SetInsertPoint(loop.body);
     Value *state = builder.CreateInBoundsGEP(stateType, states, loop.index);
@@ -359,7 +361,7 @@ private:
     SwitchInst *points = builder.CreateSwitch(point, region.entry);
 
     for (auto [position, meeting] : enumerate(region.meetings)) {
-      const uint32_t number = position + 1;
+      const uint32_t number = 2 * (position + 1) + (isYield(meeting) ? abi::CpuItemYields : 0);
       const bool waits = primitiveCalledBy(*meeting) == Primitive::WorkGroupBarrier;
       Instruction *jump = meeting->getParent()->getTerminator();
       points->addCase(builder.getInt32(number), jump->getSuccessor(0));

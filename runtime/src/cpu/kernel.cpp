@@ -1,5 +1,6 @@
 #include "runtime/src/cpu/kernel.hpp"
 
+#include "runtime/src/cpu/schedule.hpp"
 #include "runtime/src/cpu/thread_pool.hpp"
 
 #include <algorithm>
@@ -19,28 +20,6 @@ using Axes = std::array<size_t, 3>;
 
 uint64_t divideUp(uint64_t value, uint64_t divisor) { return (value - 1) / divisor + 1; }
 uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
-
-uint32_t schedule(uint32_t *states, uint8_t *active, abi::CpuItemRange *live) {
-  size_t begin = live->begin, end = live->end;
-  uint32_t earliest = abi::CpuItemDone;
-  for (size_t i = begin; i < end; ++i)
-    earliest = states[i] < earliest ? states[i] : earliest;
-  if (earliest == abi::CpuItemDone)
-    return earliest;
-  if (earliest >= abi::CpuItemWaits) {
-    earliest -= abi::CpuItemWaits;
-    for (size_t i = begin; i < end; ++i)
-      states[i] -= states[i] == abi::CpuItemDone ? 0 : abi::CpuItemWaits;
-  }
-  for (size_t i = begin; i < end; ++i)
-    active[i] = states[i] == earliest;
-  while (states[begin] == abi::CpuItemDone)
-    ++begin;
-  while (states[end - 1] == abi::CpuItemDone)
-    --end;
-  *live = {uint32_t(begin), uint32_t(end)};
-  return earliest;
-}
 
 /// A thread's own memory. Only the pages that a kernel touches cost anything.
 class ThreadMemory {
@@ -97,7 +76,7 @@ public:
     abi::CpuWorkGroup group = {.groupId = {begin % counts[0], begin / counts[0] % counts[1],
                                            begin / counts[0] / counts[1]},
                                .groupCount = {counts[0], counts[1], counts[2]},
-                               .schedule = schedule};
+                               .schedule = scheduleWorkItems};
     if (!assignMemory(group)) {
       lacksMemory = true;
       return;

@@ -3,6 +3,7 @@
 #include "runtime/src/backend.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -181,6 +182,8 @@ void ThreadPool::awaitProgress(std::unique_lock<std::mutex> &held) {
 
 void ThreadPool::serve() {
   pthread_setname_np(pthread_self(), "dpcxx-cpu");
+  // Kernels must not depend on the settings of whichever thread submitted first.
+  std::fesetround(FE_TONEAREST);
   const std::vector<cpu_set_t> &processors = allowedProcessors();
   sched_setaffinity(0, processors.size() * sizeof(cpu_set_t), processors.data());
   std::unique_lock held(mutex);
