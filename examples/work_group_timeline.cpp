@@ -22,7 +22,7 @@ struct Span {
 int stepsToEscape(float x, float y) {
   sycl::float2 z(0.0f);
   int steps = 0;
-  for (; steps < 20000 && sycl::dot(z, z) < 4; ++steps)
+  for (; steps < 2000 && sycl::dot(z, z) < 4; ++steps)
     z = {z.x() * z.x() - z.y() * z.y() + x, 2 * z.x() * z.y() + y};
   return steps;
 }

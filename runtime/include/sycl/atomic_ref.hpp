@@ -74,13 +74,13 @@ public:
   DPCXX_UPDATE(exchange, T, true, op::Exchange, operand)
   DPCXX_UPDATE(fetch_add, difference_type, true, op::Add, addend(operand))
   DPCXX_UPDATE(fetch_sub, difference_type, true, op::Add, addend(negated(operand)))
-  DPCXX_UPDATE(fetch_and, T, __is_integral(T), op::And, operand)
-  DPCXX_UPDATE(fetch_or, T, __is_integral(T), op::Or, operand)
-  DPCXX_UPDATE(fetch_xor, T, __is_integral(T), op::Xor, operand)
-  DPCXX_UPDATE(fetch_min, T, !__is_pointer(T), __is_unsigned(T) ? op::UnsignedMin : op::Min,
-               operand)
-  DPCXX_UPDATE(fetch_max, T, !__is_pointer(T), __is_unsigned(T) ? op::UnsignedMax : op::Max,
-               operand)
+  DPCXX_UPDATE(fetch_and, T, std::is_integral_v<T>, op::And, operand)
+  DPCXX_UPDATE(fetch_or, T, std::is_integral_v<T>, op::Or, operand)
+  DPCXX_UPDATE(fetch_xor, T, std::is_integral_v<T>, op::Xor, operand)
+  DPCXX_UPDATE(fetch_min, T, !std::is_pointer_v<T>,
+               std::is_unsigned_v<T> ? op::UnsignedMin : op::Min, operand)
+  DPCXX_UPDATE(fetch_max, T, !std::is_pointer_v<T>,
+               std::is_unsigned_v<T> ? op::UnsignedMax : op::Max, operand)
 #undef DPCXX_UPDATE
 
   T operator+=(difference_type operand) const noexcept { return sum(fetch_add(operand), operand); }
@@ -96,20 +96,20 @@ public:
 private:
   // Atomic integers wrap around, signed or not.
   static difference_type negated(difference_type value) noexcept {
-    if constexpr (__is_floating_point(T))
+    if constexpr (std::is_floating_point_v<T>)
       return -value;
     else
       return static_cast<difference_type>(0 - static_cast<detail::atomic_bits<T>>(value));
   }
   static T sum(T value, difference_type operand) noexcept {
-    if constexpr (__is_integral(T))
+    if constexpr (std::is_integral_v<T>)
       return static_cast<T>(static_cast<detail::atomic_bits<T>>(value) + operand);
     else
       return value + operand;
   }
   /// A pointer is added to as an integer, in bytes.
   static T addend(difference_type operand) noexcept {
-    if constexpr (__is_pointer(T))
+    if constexpr (std::is_pointer_v<T>)
       return reinterpret_cast<T>(static_cast<size_t>(operand) * sizeof(std::remove_pointer_t<T>));
     else
       return operand;

@@ -15,7 +15,7 @@ public:
   constexpr operator float() const { return decode(m_bits); }
 
 private:
-#if defined(__NVPTX__) || (defined(__F16C__) && !defined(__SPIR__))
+#if defined(__NVPTX__) || (defined(__F16C__) && defined(__clang__) && !defined(__SPIR__))
   static constexpr uint32_t encode(float value) {
     return __builtin_bit_cast(uint16_t, static_cast<_Float16>(value));
   }

@@ -8,7 +8,7 @@ template <int Dimensions = 1, bool WithOffset = true> class item;
 
 template <int Dimensions = 1> class id : public detail::coordinates<id<Dimensions>, Dimensions> {
   using base = detail::coordinates<id, Dimensions>;
-  template <typename T> using number = std::conditional_t<__is_floating_point(T), T, size_t>;
+  template <typename T> using number = std::conditional_t<std::is_floating_point_v<T>, T, size_t>;
 
 public:
   constexpr id() noexcept : base() {}
@@ -41,10 +41,10 @@ public:
       -> decltype(number<T>() op number<T>()) {                                                    \
     return static_cast<number<T>>(a) op static_cast<number<T>>(b[0]);                              \
   }
-#define DPCXX_WITH_FLOAT(op) DPCXX_AS_SIZE(op, __is_floating_point(T))
+#define DPCXX_WITH_FLOAT(op) DPCXX_AS_SIZE(op, std::is_floating_point_v<T>)
   // clang-format off
-  DPCXX_AS_SIZE(==, __is_floating_point(T) || detail::is_index<T>)
-  DPCXX_AS_SIZE(!=, __is_floating_point(T) || detail::is_index<T>)
+  DPCXX_AS_SIZE(==, std::is_floating_point_v<T> || detail::is_index<T>)
+  DPCXX_AS_SIZE(!=, std::is_floating_point_v<T> || detail::is_index<T>)
   DPCXX_WITH_FLOAT(+) DPCXX_WITH_FLOAT(-) DPCXX_WITH_FLOAT(*) DPCXX_WITH_FLOAT(/)
   DPCXX_WITH_FLOAT(<) DPCXX_WITH_FLOAT(>) DPCXX_WITH_FLOAT(<=) DPCXX_WITH_FLOAT(>=)
   // clang-format on

@@ -63,7 +63,7 @@ T atomic_apply(T *object, [[maybe_unused]] T operand, memory_order, memory_scope
     __atomic_load(object, &before, __ATOMIC_SEQ_CST);
   else if constexpr (Op == atomic_op::Store || Op == atomic_op::Exchange)
     __atomic_exchange(object, &operand, &before, __ATOMIC_SEQ_CST);
-  else if constexpr (Op == atomic_op::Add && __is_pointer(T)) {
+  else if constexpr (Op == atomic_op::Add && std::is_pointer_v<T>) {
     using bits = atomic_bits<T>;
     before = reinterpret_cast<T>(__atomic_fetch_add(
         reinterpret_cast<bits *>(object), reinterpret_cast<bits>(operand), __ATOMIC_SEQ_CST));

@@ -15,26 +15,28 @@ template <typename T, typename = void> struct number {
   using type = void;
 };
 template <typename T>
-struct number<T, std::enable_if_t<__is_arithmetic(T) || is_narrow_float<T> || is_vector<T>>> {
+struct number<T, std::enable_if_t<std::is_arithmetic_v<T> || is_narrow_float<T> || is_vector<T>>> {
   using type = std::conditional_t<__is_same(T, long double), void, whole_t<T>>;
 };
 /// Enumerators, and classes that convert to a number.
 template <typename T>
-struct number<T, std::enable_if_t<!__is_arithmetic(T) && !is_narrow_float<T> && !is_vector<T> &&
-                                  __is_arithmetic(decltype(+std::declval<T>()))>>
+struct number<T,
+              std::enable_if_t<!std::is_arithmetic_v<T> && !is_narrow_float<T> && !is_vector<T> &&
+                               std::is_arithmetic_v<decltype(+std::declval<T>())>>>
     : number<decltype(+std::declval<T>())> {};
 
 /// A pointer to the type in which a function of `A` and `B` works, or to `void`.
 template <typename A, typename B> constexpr auto *common_of_two() {
   if constexpr (__is_same(A, B))
     return static_cast<A *>(nullptr);
-  else if constexpr (__is_void(A) || __is_void(B) || (shape<A>::size > 1 && shape<B>::size > 1))
+  else if constexpr (std::is_void_v<A> || std::is_void_v<B> ||
+                     (shape<A>::size > 1 && shape<B>::size > 1))
     return static_cast<void *>(nullptr);
   else if constexpr (is_vector<A> || is_vector<B>)
     return static_cast<std::conditional_t<is_vector<A> && shape<B>::size == 1, A, B> *>(nullptr);
   else
     return static_cast<
-        std::conditional_t<__is_floating_point(A) || __is_floating_point(B),
+        std::conditional_t<std::is_floating_point_v<A> || std::is_floating_point_v<B>,
                            decltype(widened<A>() + widened<B>()), decltype(A() + B())> *>(nullptr);
 }
 
@@ -49,17 +51,18 @@ struct common_number<First, Second, Rest...> {
                              typename common_number<Second, Rest...>::type>())>;
 };
 
-template <typename T, bool Accepted> using accept = std::enable_if_t<Accepted && !__is_void(T), T>;
+template <typename T, bool Accepted>
+using accept = std::enable_if_t<Accepted && !std::is_void_v<T>, T>;
 
 template <typename T> using as_number = accept<T, true>;
-template <typename T> using as_integer = accept<T, __is_integral(element_t<T>)>;
+template <typename T> using as_integer = accept<T, std::is_integral_v<element_t<T>>>;
 /// Integers alone count as `double`, as in <cmath>.
 template <typename T>
-using as_float = std::conditional_t<__is_integral(T), double,
-                                    accept<T, __is_integral(T) || is_float<element_t<T>>>>;
+using as_float = std::conditional_t<std::is_integral_v<T>, double,
+                                    accept<T, std::is_integral_v<T> || is_float<element_t<T>>>>;
 /// Every scalar counts as `float`.
 template <typename T>
-using as_single = std::conditional_t<is_vector<T>, as_float<T>, accept<float, !__is_void(T)>>;
+using as_single = std::conditional_t<is_vector<T>, as_float<T>, accept<float, !std::is_void_v<T>>>;
 
 /// The common type of exactly `Arity` arguments, or `void`.
 template <size_t Arity, typename... Arguments>

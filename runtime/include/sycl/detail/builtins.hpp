@@ -33,7 +33,11 @@ enum class Shuffle : int { Index, Up, Down, Xor };
 } // namespace dpcxx::builtin
 
 #define DPCXX_PURE noexcept __attribute__((const))
+#ifdef __clang__
 #define DPCXX_COLLECTIVE noexcept __attribute__((convergent))
+#else
+#define DPCXX_COLLECTIVE noexcept
+#endif
 
 extern "C" {
 

@@ -1,6 +1,7 @@
 // Conversion of one number in each rounding mode.
 #pragma once
 
+#include <sycl/detail/scalar_math.hpp>
 #include <sycl/detail/vector_traits.hpp>
 
 #include <limits>
@@ -25,7 +26,7 @@ template <typename T> T next_float(T x, bool upwards) {
 
 /// The sign of `rounded - exact`, where `rounded` is a floating-point neighbour of `exact`.
 template <typename Float, typename From> int rounding_direction(Float rounded, From exact) {
-  if constexpr (__is_integral(From)) {
+  if constexpr (std::is_integral_v<From>) {
     using limits = std::numeric_limits<From>;
     const widened<Float> wide = rounded;
     if (wide >= 2 * static_cast<widened<Float>>((limits::max)() / 2 + 1))
@@ -39,11 +40,11 @@ template <typename Float, typename From> int rounding_direction(Float rounded, F
 
 template <rounding_mode Mode, typename T> T round_to_integer(T x) {
   if constexpr (Mode == rounding_mode::rte)
-    return __builtin_elementwise_rint(x);
+    return scalar::rint(x);
   else if constexpr (Mode == rounding_mode::rtp)
-    return __builtin_elementwise_ceil(x);
+    return scalar::ceil(x);
   else if constexpr (Mode == rounding_mode::rtn)
-    return __builtin_elementwise_floor(x);
+    return scalar::floor(x);
   else
     return x;
 }

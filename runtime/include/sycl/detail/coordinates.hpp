@@ -14,7 +14,8 @@ template <int Dimensions>
 using size_if_one_dimensional = std::conditional_t<Dimensions == 1, size_t, not_one_dimensional>;
 
 template <typename T>
-inline constexpr bool is_index = __is_integral(T) || (__is_enum(T) && !__is_scoped_enum(T));
+inline constexpr bool is_index =
+    std::is_integral_v<T> || (__is_enum(T) && std::is_convertible_v<T, size_t>);
 template <typename T> using if_index = std::enable_if_t<is_index<T>, int>;
 
 template <typename Self, int Dimensions> class coordinates {

@@ -12,7 +12,7 @@ namespace sycl::detail {
 template <typename Self, bool Absorbing> class narrow_float {
   template <typename T>
   static constexpr bool is_operand =
-      __is_same(T, Self) || __is_integral(T) || (Absorbing && __is_floating_point(T));
+      __is_same(T, Self) || std::is_integral_v<T> || (Absorbing && std::is_floating_point_v<T>);
   template <typename A, typename B>
   using result =
       std::enable_if_t<(__is_same(A, Self) || __is_same(B, Self)) && is_operand<A> && is_operand<B>,

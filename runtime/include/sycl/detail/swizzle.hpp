@@ -47,9 +47,9 @@ public:
   static constexpr size_t get_size() noexcept { return byte_size(); }
 
   constexpr operator scalar_if_single<T, N>() const { return scalar_if_single<T, N>(self()[0]); }
-  template <typename U,
-            std::enable_if_t<
-                N == 1 && !__is_same(U, T) && (__is_arithmetic(U) || is_narrow_float<U>), int> = 0>
+  template <typename U, std::enable_if_t<N == 1 && !__is_same(U, T) &&
+                                             (std::is_arithmetic_v<U> || is_narrow_float<U>),
+                                         int> = 0>
   constexpr explicit operator U() const {
     return static_cast<U>(self()[0]);
   }

@@ -19,7 +19,8 @@ namespace detail {
 
 template <typename T>
 inline constexpr bool is_narrow_float = __is_same(T, half) || __is_same(T, ext::oneapi::bfloat16);
-template <typename T> inline constexpr bool is_float = __is_floating_point(T) || is_narrow_float<T>;
+template <typename T>
+inline constexpr bool is_float = std::is_floating_point_v<T> || is_narrow_float<T>;
 
 /// The type in which arithmetic on `T` is done.
 template <typename T> using widened = std::conditional_t<is_narrow_float<T>, float, T>;
@@ -82,7 +83,7 @@ template <typename T, typename Operand> constexpr T at(const Operand &operand, i
 /// Whether `Operand` is one value that converts to `T`.
 template <typename Operand, typename T>
 inline constexpr bool is_single =
-    shape<Operand>::size == 1 && __is_convertible(const element_t<Operand> &, T);
+    shape<Operand>::size == 1 && std::is_convertible_v<const element_t<Operand> &, T>;
 
 /// Whether `Parts` together hold the elements of `Vector`.
 template <typename Vector, typename... Parts>

@@ -12,13 +12,13 @@ template <typename T> T max(T x, T y) { return x < y ? y : x; }
 template <typename T> T min(T x, T y) { return y < x ? y : x; }
 
 template <typename T> T abs(T x) {
-  if constexpr (__is_floating_point(T))
+  if constexpr (std::is_floating_point_v<T>)
     return fabs(x);
   else
     return x < 0 ? static_cast<T>(0 - static_cast<std::make_unsigned_t<T>>(x)) : x;
 }
 template <typename T> T clamp(T x, T low, T high) {
-  if constexpr (__is_floating_point(T))
+  if constexpr (std::is_floating_point_v<T>)
     return fmin(fmax(x, low), high);
   else
     return min(max(x, low), high);
@@ -43,7 +43,7 @@ namespace detail {
 
 template <typename From, typename To>
 inline constexpr bool keeps_value =
-    is_narrow_float<To> ? __is_same(From, To) : !(__is_signed(From) && __is_unsigned(To));
+    is_narrow_float<To> ? __is_same(From, To) : !(std::is_signed_v<From> && std::is_unsigned_v<To>);
 
 /// Programs often have a `min`, `max` or `clamp` of their own. Ours take mixed arguments only where
 /// no value changes, so they never take over such a call and give another answer.

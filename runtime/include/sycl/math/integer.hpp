@@ -14,7 +14,7 @@ template <typename T> inline constexpr int width = 8 * sizeof(T);
 template <typename T> inline constexpr T highest = (std::numeric_limits<T>::max)();
 template <typename T> inline constexpr T lowest = std::numeric_limits<T>::lowest();
 /// Holds the product of two `T` of up to 32 bits.
-template <typename T> using product_of = std::conditional_t<__is_signed(T), int64_t, uint64_t>;
+template <typename T> using product_of = std::conditional_t<std::is_signed_v<T>, int64_t, uint64_t>;
 
 template <typename T> T abs_diff(T x, T y) {
   return static_cast<T>(x < y ? bits_of<T>(y) - bits_of<T>(x) : bits_of<T>(x) - bits_of<T>(y));
@@ -33,9 +33,21 @@ template <typename T> T hadd(T x, T y) { return static_cast<T>((x >> 1) + (y >> 
 template <typename T> T rhadd(T x, T y) {
   return static_cast<T>((x >> 1) + (y >> 1) + ((x | y) & 1));
 }
-template <typename T> T clz(T x) { return static_cast<T>(__builtin_clzg(bits_of<T>(x), width<T>)); }
-template <typename T> T ctz(T x) { return static_cast<T>(__builtin_ctzg(bits_of<T>(x), width<T>)); }
-template <typename T> T popcount(T x) { return static_cast<T>(__builtin_popcountg(bits_of<T>(x))); }
+template <typename T> T clz(T x) {
+  if (x == 0)
+    return width<T>;
+  return static_cast<T>(sizeof(T) == 8 ? __builtin_clzll(x)
+                                       : __builtin_clz(bits_of<T>(x)) - (32 - width<T>));
+}
+template <typename T> T ctz(T x) {
+  if (x == 0)
+    return width<T>;
+  return static_cast<T>(sizeof(T) == 8 ? __builtin_ctzll(x) : __builtin_ctz(x));
+}
+template <typename T> T popcount(T x) {
+  return static_cast<T>(sizeof(T) == 8 ? __builtin_popcountll(x)
+                                       : __builtin_popcount(bits_of<T>(x)));
+}
 
 template <typename T> T rotate(T x, T count) {
   const bits_of<T> bits = x;
@@ -52,7 +64,7 @@ template <typename T> T mul_hi(T x, T y) {
     const uint64_t middle = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
     const uint64_t carry = (a & low) * (b >> 32) + (middle & low);
     uint64_t high = (a >> 32) * (b >> 32) + (middle >> 32) + (carry >> 32);
-    if constexpr (__is_signed(T))
+    if constexpr (std::is_signed_v<T>)
       high -= (x < 0 ? b : 0) + (y < 0 ? a : 0);
     return static_cast<T>(high);
   }
@@ -103,7 +115,7 @@ template <typename High, typename Low, typename T = detail::element_t<detail::as
 auto upsample(High high, Low low) {
   static_assert(sizeof(T) < 8, "upsample takes integers of up to 32 bits");
   using Bits = detail::unsigned_of_size<2 * sizeof(T)>;
-  using Wide = std::conditional_t<__is_signed(T), std::make_signed_t<Bits>, Bits>;
+  using Wide = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits>, Bits>;
   return detail::generate<detail::with_element<High, Wide>>([&](int i) {
     return detail::at<Bits>(high, i) << 8 * sizeof(T) | detail::at<std::make_unsigned_t<T>>(low, i);
   });

@@ -44,12 +44,12 @@ public:
   bool all() const { return m_bits == lowest_bits(m_size); }
   bool any() const { return m_bits != 0; }
   bool none() const { return m_bits == 0; }
-  uint32_t count() const { return static_cast<uint32_t>(__builtin_popcountg(m_bits)); }
+  uint32_t count() const { return static_cast<uint32_t>(__builtin_popcountll(m_bits)); }
   uint32_t size() const { return m_size; }
   /// Both give `size()` if no bit is set.
-  id<1> find_low() const { return any() ? static_cast<size_t>(__builtin_ctzg(m_bits)) : m_size; }
+  id<1> find_low() const { return any() ? static_cast<size_t>(__builtin_ctzll(m_bits)) : m_size; }
   id<1> find_high() const {
-    return any() ? max_bits - 1 - static_cast<size_t>(__builtin_clzg(m_bits)) : m_size;
+    return any() ? max_bits - 1 - static_cast<size_t>(__builtin_clzll(m_bits)) : m_size;
   }
 
   /// `T` is an integer, or an `marray` of integers with the lowest bits first.
