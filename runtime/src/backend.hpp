@@ -104,6 +104,8 @@ public:
   virtual void *allocate(MemoryKind, size_t size, size_t alignment) = 0;
   /// Programs free memory without waiting, so it must outlast the commands already in streams.
   virtual void free(MemoryKind, void *) = 0;
+  /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
+  virtual uint64_t freeMemory() { return 0; }
   /// Nanoseconds, on the clock of timed markers.
   virtual uint64_t now() = 0;
   virtual void *nativeHandle() = 0;

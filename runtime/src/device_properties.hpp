@@ -33,6 +33,7 @@ struct DeviceProperties {
 
   uint64_t globalMemorySize = 0;
   uint64_t maxAllocationSize = 0;
+  bool reportsFreeMemory = false;
   uint64_t cacheSize = 0;
   uint32_t cacheLineSize = 64;
   uint64_t localMemorySize = 0;

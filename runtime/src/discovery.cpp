@@ -65,6 +65,7 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
       {aspect::usm_system_allocations, device.sharesHostMemory},
       {aspect::usm_atomic_host_allocations, device.concurrentHostAtomics},
       {aspect::usm_atomic_shared_allocations, device.concurrentSharedAtomics},
+      {aspect::ext_intel_free_memory, device.reportsFreeMemory},
       {aspect::khr_clock_sub_group, device.subGroupClock},
       {aspect::khr_clock_work_group, device.workGroupClock},
       {aspect::khr_clock_device, device.deviceClock},

@@ -50,6 +50,14 @@ uint32_t maxSubGroups(const DeviceProperties &device) {
          (device.subGroupSizes.empty() ? 1 : std::ranges::min(device.subGroupSizes));
 }
 
+/// Programs keep these in signed integers, so a device without a limit reports the largest `int`.
+std::array<size_t, 3> groupCounts(const device &self) {
+  std::array<size_t, 3> counts = propertiesOf(self).maxGroupCounts;
+  for (size_t &count : counts)
+    count = std::min<size_t>(count, INT_MAX);
+  return counts;
+}
+
 /// Turns sizes by axis into SYCL's order.
 template <typename Result> Result byDimension(const std::array<size_t, 3> &byAxis, Result result) {
   for (int axis = 0; axis < Result::dimensions; ++axis)
@@ -189,17 +197,23 @@ DEVICE(partition_type_affinity_domain, partition_affinity_domain::not_applicable
 
 namespace ext::oneapi::experimental::info::device {
 
-DEVICE(max_global_work_groups, std::ranges::max(propertiesOf(self).maxGroupCounts))
+DEVICE(max_global_work_groups, std::ranges::max(groupCounts(self)))
 
 template <int Dimensions>
 id<Dimensions> max_work_groups<Dimensions>::query(const sycl::device &self) {
-  return byDimension(propertiesOf(self).maxGroupCounts, id<Dimensions>());
+  return byDimension(groupCounts(self), id<Dimensions>());
 }
 template struct max_work_groups<1>;
 template struct max_work_groups<2>;
 template struct max_work_groups<3>;
 
 } // namespace ext::oneapi::experimental::info::device
+
+uint64_t ext::intel::info::device::free_memory::query(const sycl::device &self) {
+  if (!self.has(aspect::ext_intel_free_memory))
+    sycl::detail::refuse_query(aspect::ext_intel_free_memory);
+  return state_of(self).native.freeMemory();
+}
 
 void detail::refuse_query(aspect needed) {
   fail(errc::feature_not_supported,

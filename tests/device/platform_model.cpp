@@ -85,6 +85,14 @@ TEST_CASE("information queries agree with aspects and with each other") {
   CHECK(sizes[1] == device.get_info<info::device::max_work_item_sizes<2>>()[0]);
   CHECK(sizes[2] <= device.get_info<info::device::max_work_group_size>());
 
+  using GroupCounts = sycl::ext::oneapi::experimental::info::device::max_work_groups<3>;
+  CHECK(static_cast<int>(device.get_info<GroupCounts>()[0]) > 0);
+  auto freeMemory = [&] { return device.get_info<sycl::ext::intel::info::device::free_memory>(); };
+  if (device.has(aspect::ext_intel_free_memory))
+    CHECK(freeMemory() - 1 < device.get_info<info::device::global_mem_size>());
+  else
+    CHECK(errorOf(freeMemory) == errc::feature_not_supported);
+
   CHECK(errorOf([&] { device.get_info<info::device::parent_device>(); }) == errc::invalid);
   CHECK(errorOf([&] {
           device.create_sub_devices<info::partition_property::partition_equally>(1);

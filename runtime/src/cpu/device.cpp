@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <fstream>
 #include <map>
+#include <string>
 
 #include <unistd.h>
 
@@ -16,6 +18,16 @@
 
 namespace dpcxx::runtime::cpu {
 namespace {
+
+/// Unlike `sysconf`, this counts the file cache that the system would give up.
+uint64_t availableMemory() {
+  std::ifstream table("/proc/meminfo");
+  uint64_t kibibytes = 0;
+  for (std::string word; table >> word;)
+    if (word == "MemAvailable:" && table >> kibibytes)
+      return kibibytes << 10;
+  return uint64_t(sysconf(_SC_AVPHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
 
 // Reading /proc/cpuinfo would take longer than running a small program.
 void identifyProcessor(DeviceProperties &properties) {
@@ -58,6 +70,7 @@ DeviceProperties describeDevice() {
       .vectorBytes = usesAvx2() ? 32U : 16U,
       .globalMemorySize = memory,
       .maxAllocationSize = memory,
+      .reportsFreeMemory = true,
       .cacheSize = setting(_SC_LEVEL2_CACHE_SIZE),
       .localMemorySize = LocalMemoryLimit,
       .sharesHostMemory = true,
@@ -106,6 +119,7 @@ public:
     return allocateMemory(size, alignment);
   }
   void free(MemoryKind, void *block) override { freeAfterPendingCommands(block); }
+  uint64_t freeMemory() override { return availableMemory(); }
   uint64_t now() override { return steadyNanoseconds(); }
   void *nativeHandle() override { return this; }
   void *nativeContext() override { return this; }

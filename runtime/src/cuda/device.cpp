@@ -57,6 +57,7 @@ DeviceProperties propertiesOf(int device) {
           .maxParameterSize = capability >= 70 ? 32600U : 4000U,
           .globalMemorySize = memory,
           .maxAllocationSize = memory,
+          .reportsFreeMemory = true,
           .cacheSize = query(L2CacheSize),
           .cacheLineSize = 128,
           .localMemorySize =
@@ -99,6 +100,12 @@ public:
   void *allocate(MemoryKind, size_t size, size_t alignment) override;
   void free(MemoryKind, void *) override;
 
+  uint64_t freeMemory() override {
+    const Context::Scope scope(context);
+    size_t available = 0, total = 0;
+    check(driver.getFreeMemory(&available, &total), "query a device");
+    return available;
+  }
   uint64_t now() override { return clock.now(); }
   void *nativeHandle() override { return reinterpret_cast<void *>(intptr_t{context.device}); }
   void *nativeContext() override { return context.handle(); }

@@ -69,6 +69,7 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(getDevice, cuDeviceGet, int *, int)                                                            \
   X(getDeviceName, cuDeviceGetName, char *, int, int)                                              \
   X(getDeviceAttribute, cuDeviceGetAttribute, int *, DeviceAttribute, int)                         \
+  X(getFreeMemory, cuMemGetInfo_v2, size_t *, size_t *)                                            \
   X(getTotalMemory, cuDeviceTotalMem_v2, size_t *, int)                                            \
   X(retainPrimaryContext, cuDevicePrimaryCtxRetain, CUctx_st **, int)                              \
   X(getCurrentContext, cuCtxGetCurrent, CUctx_st **)                                               \

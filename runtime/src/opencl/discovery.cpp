@@ -86,7 +86,16 @@ Platform describePlatform(cl_platform_id id) {
   return platform;
 }
 
+/// A program that uses native handles calls OpenCL through a loader of its own. Under cl_khr_icd
+/// 2.0, that loader can dispatch only on objects that were made after it had met the driver.
+void startProgramsLoader() {
+  cl_uint count = 0;
+  if (void *list = dlsym(RTLD_DEFAULT, "clGetPlatformIDs"))
+    reinterpret_cast<decltype(&clGetPlatformIDs)>(list)(0, nullptr, &count);
+}
+
 Discovery discover() {
+  startProgramsLoader();
   Discovery discovery;
   std::set<void *> loaded;
   std::string searched, failures;

@@ -104,6 +104,9 @@ Status cuDeviceGet(int *device, int ordinal) { return *device = ordinal, Success
 Status cuDeviceGetName(char *name, int size, int) {
   return std::snprintf(name, size, "Mock GPU"), Success;
 }
+Status cuMemGetInfo_v2(size_t *available, size_t *total) {
+  return *available = *total = TotalMemory, Success;
+}
 Status cuDeviceTotalMem_v2(size_t *size, int) { return *size = TotalMemory, Success; }
 Status cuDeviceGetAttribute(int *value, int attribute, int) {
   // By their numbers in cuda.h; the rest are 0.

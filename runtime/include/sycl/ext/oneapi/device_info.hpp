@@ -32,6 +32,7 @@ template <typename Result, aspect Needed> struct guarded_descriptor {
 } // namespace sycl::detail
 
 namespace sycl::ext::intel::info::device {
+DPCXX_DESCRIPTOR(free_memory, std::uint64_t, const sycl::device &);
 using device_id = sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_device_id>;
 using pci_address = sycl::detail::guarded_descriptor<std::string, aspect::ext_intel_pci_address>;
 using gpu_eu_count =
@@ -49,7 +50,6 @@ using max_mem_bandwidth =
     sycl::detail::guarded_descriptor<std::uint64_t, aspect::ext_intel_max_mem_bandwidth>;
 using uuid = sycl::detail::guarded_descriptor<std::array<unsigned char, 16>,
                                               aspect::ext_intel_device_info_uuid>;
-using free_memory = sycl::detail::guarded_descriptor<std::uint64_t, aspect::ext_intel_free_memory>;
 using memory_clock_rate =
     sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_memory_clock_rate>;
 using memory_bus_width =
