@@ -127,8 +127,17 @@ TEST_CASE("a damaged, outdated or unwritable cache does not fail a build") {
       bytes[bytes.size() / 2] ^= 1;
       shared().write(name, bytes);
     }
-  CHECK_CONTAINS(check(Include).err, Filled);
-  CHECK_CONTAINS(check(Include).err, Used);
+  // Of the builds that find the damage together, one mends it and the others wait.
+  const std::string together =
+      shared()
+          .succeed({"sh", "-c",
+                    "for i in 1 2 3; do \"$0\" -fsycl -fsycl-host-only -fsyntax-only -v check.cpp "
+                    "2>log$i & done; wait; cat log1 log2 log3",
+                    buildPath("bin/dpcxx")},
+                   {{"DPCXX_CACHE", "headers"}, {"DPCXX_CACHE_DIR", shared().path("cache")}})
+          .out;
+  CHECK_MESSAGE(occurrences(together, Filled) == 1, together);
+  CHECK(occurrences(together, Used) == 2);
 
   // A header of the toolchain changes, as in an upgrade.
   for (const std::string version : {"1", "22"}) {

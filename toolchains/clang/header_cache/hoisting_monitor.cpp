@@ -131,7 +131,7 @@ private:
   Preprocessor &preprocessor;
 };
 
-bool hasDynamicInitializer(const VarDecl &variable) {
+bool runsCodeAtStartup(const VarDecl &variable) {
   return variable.isFileVarDecl() && !variable.isTemplated() && variable.hasInit() &&
          (variable.needsDestruction(variable.getASTContext()) ||
           !variable.hasConstantInitialization());
@@ -181,7 +181,7 @@ public:
   }
 
   bool VisitVarDecl(const VarDecl *variable) override {
-    if (hasDynamicInitializer(*variable))
+    if (runsCodeAtStartup(*variable))
       for (const VarDecl *cached : startupVariables)
         if (!prelude.isVisible(cached->getLocation(), variable->getLocation()))
           prelude.object(variable->getLocation(),
@@ -226,7 +226,7 @@ public:
     for (const Decl *declaration : group)
       if (const auto *variable = dyn_cast<VarDecl>(declaration);
           variable && !variable->isInline() && !variable->isStaticDataMember() &&
-          !variable->isConstexpr() && hasDynamicInitializer(*variable))
+          !variable->isConstexpr() && runsCodeAtStartup(*variable))
         names.startupVariables.push_back(variable);
   }
 
