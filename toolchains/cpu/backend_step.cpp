@@ -16,6 +16,7 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
+#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
@@ -98,6 +99,27 @@ std::string sanitizerPasses(const Module &module) {
   return passes;
 }
 
+/// `#pragma unroll` is meant for a GPU's many registers. Here it would mostly cost build time.
+void limitUnrollPragmas() {
+  constexpr StringLiteral Name = "pragma-unroll-threshold";
+  if (cl::Option *option = cl::getRegisteredOptions().lookup(Name);
+      option && !option->getNumOccurrences())
+    option->addOccurrence(0, Name, "400");
+}
+
+/// Each copy of a meeting would cost another loop over the work-items, whatever a pragma says.
+void keepMeetingsRolled(Function &kernel) {
+  const std::vector<CallInst *> meetings = meetingsOf(kernel);
+  if (meetings.empty())
+    return;
+  const LoopInfo loops((DominatorTree(kernel)));
+  SmallPtrSet<Loop *, 8> seen;
+  for (CallInst *meeting : meetings)
+    for (Loop *loop = loops.getLoopFor(meeting->getParent()); loop && seen.insert(loop).second;
+         loop = loop->getParentLoop())
+      loop->setLoopAlreadyUnrolled();
+}
+
 bool hasMeetingsAndTangles(Function &kernel) {
   ReversePostOrderTraversal order(&kernel);
   return !meetingsOf(kernel).empty() &&
@@ -122,6 +144,7 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
     upgradeToAvx2(module);
   dropDeviceAssumptions(module);
   markMathPure(module);
+  limitUnrollPragmas();
   if (step.has("fast-math"))
     allowFastMathInLibrary(module);
   if (optimize)
@@ -131,9 +154,11 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
   auto entries = createEntryPoints(module);
   if (!entries)
     return entries.takeError();
-  // Until their descriptors exist, nothing else keeps the entry points.
-  for (EntryPoint &entry : *entries)
+  for (EntryPoint &entry : *entries) {
+    // Until its descriptor exists, nothing else keeps an entry point.
     entry.function->setLinkage(GlobalValue::ExternalLinkage);
+    keepMeetingsRolled(*entry.function);
+  }
   if (optimize)
     if (Error error = runPasses(module, &machine, BeforeLoops))
       return error;

@@ -165,12 +165,25 @@ private:
     return crossed;
   }
 
+  bool leavesItsRegion(Instruction &value) const {
+    const Region *region = regions.lookup(value.getParent());
+    if (!region || !value.isUsedOutsideOfBlock(value.getParent()))
+      return false;
+    bool needsSearch = region->isScheduled();
+    for (const Use &use : value.uses()) {
+      const Region *user = regions.lookup(blockOf(use));
+      if (user && user != region)
+        return true;
+      needsSearch |= !user;
+    }
+    return needsSearch && cutsCrossedBy(value).any();
+  }
+
   std::vector<Instruction *> liveValues() const {
     std::vector<Instruction *> values;
     for (Instruction &value : instructions(kernel))
       if (!isa<AllocaInst>(value) && !plan.uniformity.isUniform(&value) &&
-          (isNodePhi(value) ||
-           (value.isUsedOutsideOfBlock(value.getParent()) && cutsCrossedBy(value).any())))
+          (isNodePhi(value) || leavesItsRegion(value)))
         values.push_back(&value);
     return values;
   }
