@@ -42,6 +42,11 @@ constexpr const char *Launches = R"(
 #include <sycl/sycl.hpp>
 #include <thread>
 using namespace sycl;
+struct Table { int values[100]; };
+static int lookUp(Table copy, size_t i) { return copy.values[i]; }
+void readInPlace(queue &q, Table table, int *out) {
+  q.parallel_for(100, [=](size_t i) { out[i] = lookUp(table, i); });
+}
 int main() try {
   queue q(property_list{property::queue::in_order(), property::queue::enable_profiling()});
   for (const range<3> shape : {range<3>(1, 1, 100000), range<3>(1, 1000, 260), range<3>(65536 * 64, 1, 1)})

@@ -4,20 +4,30 @@
 
 constexpr size_t Count = 1 << 16;
 
-static std::vector<int> results(Count);
+/// Dies last, and finds what the first buffer wrote back.
+static struct Results {
+  std::vector<int> values = std::vector<int>(Count);
+  ~Results() {
+    if (values.front() != 7)
+      std::fputs("the buffer was not written back\n", stderr);
+  }
+} results;
 static std::vector<sycl::queue> queues;
 static std::vector<sycl::buffer<int>> buffers;
 
 int main(int argc, char **) {
   sycl::queue &queue = queues.emplace_back();
   buffers.reserve(2);
-  buffers.emplace_back(results.data(), sycl::range(Count));
+  buffers.emplace_back(results.values.data(), sycl::range(Count));
   buffers.emplace_back(sycl::range(Count));
   for (sycl::buffer<int> &buffer : buffers)
     queue.submit([&](sycl::handler &handler) {
       const sycl::accessor values(buffer, handler, sycl::write_only);
       handler.parallel_for(Count, [=](size_t i) { values[i] = static_cast<int>(i); });
     });
+  queue.submit([&](sycl::handler &handler) {
+    handler.fill(sycl::accessor(buffers.front(), handler, sycl::write_only), 7);
+  });
   if (argc > 1)
     std::exit(0);
   return 0;

@@ -81,7 +81,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::Module 
   // Close to what nvcc does. LLVM's own limits suit processors with small instruction caches.
   setLlvmOption("inline-threshold", "500");
   setLlvmOption("unroll-threshold", "800");
-  setLlvmOption("unroll-partial-threshold", "200");
+  setLlvmOption("unroll-partial-threshold", "300");
   setLlvmOption("unroll-max-count", "8");
   const bool optimize = optimizationLevelOf(module) != llvm::OptimizationLevel::O0;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(

@@ -70,10 +70,11 @@ void inlineWhereFree(llvm::Module &module) {
 /// Brings the user's code into its kernels, where the origin of each pointer shows.
 llvm::Error flattenKernels(llvm::Module &module, llvm::TargetMachine &machine) {
   inlineWhereFree(module);
+  const std::string cleanUp =
+      "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)";
   if (llvm::Error error = runPasses(module, &machine,
-                                    "always-inline,cgscc(inline,function(sroa,early-cse,"
-                                    "simplifycfg,instcombine<no-verify-fixpoint>)),"
-                                    "globaldce,cgscc(function-attrs)"))
+                                    "always-inline,cgscc(inline," + cleanUp +
+                                        "),globaldce,cgscc(function-attrs)," + cleanUp))
     return error;
   for (llvm::Function *kernel : kernelsOf(module)) {
     specializeForCommonCase(*kernel);

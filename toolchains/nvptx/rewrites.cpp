@@ -17,24 +17,29 @@ template <typename Call> static std::vector<Call *> allOf(llvm::Module &module) 
 }
 
 void widenStructureCopies(llvm::Module &module) {
-  constexpr uint64_t Width = 16, MaxSize = 128;
+  constexpr uint64_t MaxWidth = 16, MaxPieces = 16;
   for (llvm::MemTransferInst *copy : allOf<llvm::MemTransferInst>(module)) {
     const auto *length = llvm::dyn_cast<llvm::ConstantInt>(copy->getLength());
-    if (!length || length->getZExtValue() > MaxSize || length->getZExtValue() % Width != 0 ||
-        copy->isVolatile() || copy->getSourceAlign().valueOrOne() < Width ||
-        copy->getDestAlign().valueOrOne() < Width)
+    if (!length || copy->isVolatile())
+      continue;
+    const uint64_t width = llvm::MinAlign(length->getZExtValue() | MaxWidth,
+                                          copy->getSourceAlign().valueOrOne().value() |
+                                              copy->getDestAlign().valueOrOne().value());
+    if (length->getZExtValue() > MaxPieces * width)
       continue;
     llvm::IRBuilder<> builder(copy);
     const auto piece = [&](llvm::Value *base, uint64_t index) {
-      return builder.CreateInBoundsPtrAdd(base, builder.getInt64(index * Width));
+      return builder.CreateInBoundsPtrAdd(base, builder.getInt64(index * width));
     };
-    llvm::Type *type = llvm::FixedVectorType::get(builder.getInt32Ty(), 4);
+    llvm::Type *type = builder.getIntNTy(8 * width);
+    if (width == MaxWidth)
+      type = llvm::FixedVectorType::get(builder.getInt32Ty(), 4);
     llvm::SmallVector<llvm::Value *> values;
-    while (values.size() < length->getZExtValue() / Width)
+    while (values.size() < length->getZExtValue() / width)
       values.push_back(builder.CreateAlignedLoad(type, piece(copy->getRawSource(), values.size()),
-                                                 llvm::Align(Width)));
+                                                 llvm::Align(width)));
     for (const auto [index, value] : llvm::enumerate(values))
-      builder.CreateAlignedStore(value, piece(copy->getRawDest(), index), llvm::Align(Width));
+      builder.CreateAlignedStore(value, piece(copy->getRawDest(), index), llvm::Align(width));
     copy->eraseFromParent();
   }
 }

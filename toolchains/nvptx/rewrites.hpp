@@ -5,7 +5,8 @@
 
 namespace dpcxx::nvptx {
 
-/// Copies small aligned structures 16 bytes at a time. LLVM would take 8.
+/// Copies small structures up to 16 bytes at a time, with all loads first. LLVM would take 8 bytes
+/// at most, and wait for each load in turn.
 void widenStructureCopies(llvm::Module &);
 
 /// CUDA's `printf` knows only the lengths h, l and ll, and misreads all arguments after another.

@@ -2,6 +2,7 @@
 
 #include "runtime/src/commands/lane.hpp"
 #include "runtime/src/commands/queue_state.hpp"
+#include "runtime/src/commands/storage.hpp"
 #include "runtime/src/commands/workers.hpp"
 
 #include <unistd.h>
@@ -147,6 +148,8 @@ std::atomic<bool> exiting = false;
 void finishForExit() {
   exiting = true;
   finishAllCommands();
+  if (processWithCommands == getpid())
+    Storage::rescueAll();
 }
 
 /// The main thread's `thread_local` objects go before every static one, even those that a driver

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <mutex>
 #include <new>
+#include <set>
 #include <string>
 
 namespace dpcxx::runtime {
@@ -17,6 +19,16 @@ constexpr size_t SmallestAlignment = 128;
 [[noreturn]] void failToAllocate(size_t size, const std::string &where) {
   fail(sycl::errc::memory_allocation,
        "cannot allocate " + std::to_string(size) + " bytes for a buffer on " + where);
+}
+
+struct StorageList {
+  std::mutex mutex;
+  std::set<Storage *> storages;
+};
+
+StorageList &storagesOnDevices() {
+  static auto *const list = new StorageList;
+  return *list;
 }
 
 } // namespace
@@ -45,6 +57,10 @@ Storage::Storage(size_t size, size_t alignment, const void *data, bool isWritabl
 }
 
 Storage::~Storage() {
+  if (!deviceMemory.empty()) {
+    const std::lock_guard lock(storagesOnDevices().mutex);
+    storagesOnDevices().storages.erase(this);
+  }
   // Commands in the graph keep the storage alive, so these are all in streams.
   try {
     for (const EventPtr &user : users())
@@ -86,7 +102,38 @@ std::byte *Storage::addressIn(Place place) {
   void *memory = place->native.allocate(MemoryKind::Device, std::max<size_t>(size, 1), alignment);
   if (!memory)
     failToAllocate(size, "'" + place->properties.name + "'");
+  const std::lock_guard lock(storagesOnDevices().mutex);
+  storagesOnDevices().storages.insert(this);
   return deviceMemory[place] = static_cast<std::byte *>(memory);
+}
+
+void Storage::rescue() {
+  for (const auto &[begin, segment] : segments) {
+    if (segment.current.empty() || segment.copyIn(nullptr))
+      continue;
+    const Copy &copy = segment.current.front();
+    if (rescued.contains(copy.place))
+      continue;
+    std::shared_ptr<std::byte[]> bytes(new std::byte[size]);
+    Stream &stream = *Lane::forDownloads(*copy.place).stream;
+    stream.copy(bytes.get(), deviceMemory.at(copy.place), size);
+    stream.finish();
+    rescued.emplace(copy.place, std::move(bytes));
+  }
+}
+
+void Storage::rescueAll() noexcept {
+  const std::lock_guard graphLock(graphMutex());
+  const std::lock_guard listLock(storagesOnDevices().mutex);
+  for (Storage *storage : storagesOnDevices().storages) {
+    try {
+      // A command that is still held back would change the contents later.
+      if (std::ranges::all_of(storage->users(), &Event::isResolved))
+        storage->rescue();
+    } catch (const std::exception &) {
+      continue;
+    }
+  }
 }
 
 std::byte *Storage::initialContents() {
@@ -146,9 +193,15 @@ void Storage::bring(Segments::iterator position, Place place, Lane *uploads,
   Lane *lane = place ? uploads : &Lane::forDownloads(*source.place);
 
   const size_t begin = position->first, count = std::next(position)->first - begin;
+  const auto saved = rescued.contains(source.place) ? rescued.at(source.place) : nullptr;
   const auto transfer = std::make_shared<Command>(
       lane, [lane, count, to = addressIn(place) + begin, from = addressIn(source.place) + begin,
-             keptAlive = shared_from_this()] { lane->stream->copy(to, from, count); });
+             saved, begin, keptAlive = shared_from_this()] {
+        if (saved)
+          std::memcpy(to, saved.get() + begin, count);
+        else
+          lane->stream->copy(to, from, count);
+      });
   transfer->dependOn(source.producer);
   link(transfer);
   segment.current.push_back({place, transfer->event});
@@ -180,6 +233,8 @@ std::vector<CommandPtr> Storage::schedule(Command &command, std::span<Requiremen
   // Last, so that a command's own write does not hide the contents from its other accessors.
   for (const Requirement &each : requirements) {
     each.storage->written |= each.writes;
+    if (each.writes && each.place)
+      each.storage->rescued.erase(each.place);
     for (auto &[begin, segment] : each.storage->segmentsOf(each))
       if (each.writes)
         segment = {{{each.place, command.event}}, {}};

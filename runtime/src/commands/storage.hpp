@@ -46,6 +46,10 @@ public:
   /// that it needs, for the caller to start. Data reaches a device by `uploads`.
   static std::vector<CommandPtr> schedule(Command &, std::span<Requirement>, Lane *uploads);
 
+  /// A driver may shut down before static buffers die. This keeps what only devices hold, for those
+  /// buffers to write back. It takes the graph's lock, and all commands must have finished.
+  static void rescueAll() noexcept;
+
   /// Allocates on first use.
   std::byte *addressIn(Place);
   /// Host memory that counts as current.
@@ -80,6 +84,7 @@ private:
   std::ranges::subrange<Segments::iterator> segmentsOf(const Requirement &);
   void allocateFor(const Requirement &);
   void makeHostWritable();
+  void rescue();
   void bring(Segments::iterator, Place, Lane *uploads, std::vector<CommandPtr> &transfers);
 
   const size_t size, alignment;
@@ -87,6 +92,8 @@ private:
   std::byte *host;
   bool ownsHost = false, isHostWritable, written = false;
   std::map<DeviceState *, std::byte *> deviceMemory;
+  /// Copies of `deviceMemory` from `rescueAll`, until the next write.
+  std::map<DeviceState *, std::shared_ptr<std::byte[]>> rescued;
   /// By their first byte. The last is an empty one at `size`.
   Segments segments;
 };

@@ -124,8 +124,8 @@ std::string describe(Status);
 
 [[noreturn]] void fail(Status, const char *action);
 
-/// The driver may shut down before the user's static objects die. Their last commands then do
-/// nothing, and are no error.
+/// The driver may shut down before the user's static objects die. Waiting and releasing then have
+/// nothing to do, and are no error.
 inline bool succeeded(Status status) {
   return status == Status::Success || status == Status::Deinitialized;
 }
@@ -133,6 +133,12 @@ inline bool succeeded(Status status) {
 /// `action` completes "CUDA could not ...".
 inline void check(Status status, const char *action) {
   if (!succeeded(status))
+    fail(status, action);
+}
+
+/// For work whose result would be missed: a driver that has shut down is an error too.
+inline void require(Status status, const char *action) {
+  if (status != Status::Success)
     fail(status, action);
 }
 

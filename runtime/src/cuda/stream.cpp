@@ -76,16 +76,16 @@ void CudaStream::launch(const Launch &launch) {
   auto &[y, z] = part.firstGroup;
   for (z = 0; z < grid[2]; z += MaxGridExtent)
     for (y = 0; y < grid[1]; y += MaxGridExtent)
-      check(driver.launchKernel(kernel.function, grid[0], std::min(grid[1] - y, MaxGridExtent),
-                                std::min(grid[2] - z, MaxGridExtent), block[0], block[1], block[2],
-                                launch.localMemorySize, stream, const_cast<void **>(arguments),
-                                nullptr),
-            "launch a kernel");
+      require(driver.launchKernel(kernel.function, grid[0], std::min(grid[1] - y, MaxGridExtent),
+                                  std::min(grid[2] - z, MaxGridExtent), block[0], block[1],
+                                  block[2], launch.localMemorySize, stream,
+                                  const_cast<void **>(arguments), nullptr),
+              "launch a kernel");
 }
 
 void CudaStream::copy(void *destination, const void *source, size_t size) {
   const Context::Scope scope(context);
-  check(driver.copy(destination, source, size, stream), "copy memory");
+  require(driver.copy(destination, source, size, stream), "copy memory");
 }
 
 size_t CudaStream::seedFill(std::byte *destination, std::span<const std::byte> pattern,
@@ -101,12 +101,12 @@ size_t CudaStream::seedFill(std::byte *destination, std::span<const std::byte> p
     return 1;
   }
   for (size_t offset = 0; offset < size; offset += step)
-    check(step == 4
-              ? driver.setWordColumn(destination + offset, size, wordAt(pattern, offset), 1, rows,
-                                     stream)
-              : driver.setByteColumn(destination + offset, size,
-                                     static_cast<unsigned char>(pattern[offset]), 1, rows, stream),
-          "fill memory");
+    require(step == 4 ? driver.setWordColumn(destination + offset, size, wordAt(pattern, offset), 1,
+                                             rows, stream)
+                      : driver.setByteColumn(destination + offset, size,
+                                             static_cast<unsigned char>(pattern[offset]), 1, rows,
+                                             stream),
+            "fill memory");
   return rows;
 }
 
@@ -116,12 +116,12 @@ void CudaStream::fill(void *destination, std::span<const std::byte> pattern, siz
     return;
   const Context::Scope scope(context);
   if (repeatsEvery(pattern, 1))
-    return check(
+    return require(
         driver.setBytes(destination, static_cast<unsigned char>(pattern[0]), total, stream),
         "fill memory");
   if (repeatsEvery(pattern, 4) && isWordAligned(destination))
-    return check(driver.setWords(destination, wordAt(pattern, 0), total / 4, stream),
-                 "fill memory");
+    return require(driver.setWords(destination, wordAt(pattern, 0), total / 4, stream),
+                   "fill memory");
   auto *const bytes = static_cast<std::byte *>(destination);
   for (size_t done = seedFill(bytes, pattern, count) * pattern.size(); done < total; done *= 2)
     copy(bytes + done, bytes, std::min(done, total - done));
