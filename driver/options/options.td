@@ -89,7 +89,7 @@ let Group = implemented in {
   def print_commands : F<"###", "Print each step's command and run nothing">;
   def verbose : F<"v", "Print each step's command as it runs">;
   def verbose_long : Flag<["--"], "verbose">, Alias<verbose>;
-  def help : Flag<["-", "--"], "help">, HelpText<"Print this text">;
+  def help : Flag<["--", "-"], "help">, HelpText<"Print this text">;
   def version : FF<"version", "Print the versions of dpcxx, LLVM and CUDA">;
   def doctor : FF<"doctor", "Report the toolkits, targets and devices that are found">;
 

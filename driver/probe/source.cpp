@@ -146,8 +146,9 @@ static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
   // The checked variants of C functions do not exist on devices.
   kept.push_back("-U_FORTIFY_SOURCE");
   // Both sides must see the same code, and what only a directive uses must not look unused.
+  // From OpenMP 5.0 on, <omp.h> itself needs directives.
   if (usesOpenMp)
-    llvm::append_values(kept, "-D_OPENMP=202011", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas",
+    llvm::append_values(kept, "-D_OPENMP=201511", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas",
                         "-Wno-unused", "-Wno-unused-parameter");
   return kept;
 }

@@ -45,7 +45,8 @@ Arguments passArguments(const Request &request, const SourceFacts &facts,
     return arguments;
   }
   if (const std::optional<unsigned> capability = computeCapabilityOf(pass->architecture))
-    arguments.push_back("-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
+    // Code that sees __CUDA_ARCH__ expects the CUDA language.
+    llvm::append_values(arguments, "-U__CUDA_ARCH__", "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
   llvm::append_range(arguments, retargeted(device, *pass));
   return arguments;
 }

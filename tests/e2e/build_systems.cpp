@@ -105,7 +105,7 @@ timeout 300 distccd --no-detach --daemon --listen 127.0.0.1 --allow 127.0.0.1 --
   --enable-tcp-insecure --jobs 1 --log-stderr --log-level info 2>server.log &
 trap "kill $!" EXIT
 for _ in $(seq 100); do (: <>"/dev/tcp/127.0.0.1/$1") 2>/dev/null && break; sleep 0.1; done
-DISTCC_HOSTS="127.0.0.1:$1" DISTCC_FALLBACK=0 DISTCC_DIR=$PWD/state \
+DISTCC_HOSTS="127.0.0.1:$1" DISTCC_FALLBACK=0 DISTCC_DIR=$PWD \
   distcc "$PWD/prefix/bin/dpcxx" -fsycl -Iinclude -DEXTRA=2 -Wall -Werror -c a.cpp -o a.o
 )sh");
   succeed({"bash", "compile.sh", freeLoopbackPort()});
@@ -116,7 +116,7 @@ DISTCC_HOSTS="127.0.0.1:$1" DISTCC_FALLBACK=0 DISTCC_DIR=$PWD/state \
 
 TEST_CASE_FIXTURE(Workspace, "every jobserver token is given back") {
   write("a.cpp", "SYCL_EXTERNAL int one() { return 1; }\n");
-  write("Makefile", "all: 1.o 2.o 3.o\n%.o:\n\t+$(CXX) -fsycl -c a.cpp -o $@\n");
+  write("Makefile", ".PHONY: all\nall: 1.o 2.o 3.o\n%.o:\n\t+$(CXX) -fsycl -c a.cpp -o $@\n");
   // make complains at its exit if a token is missing.
   CHECK(succeed({"make", "-s", "-j5", "CXX=" + buildPath("bin/dpcxx")}).err == "");
   CHECK(exists("3.o"));
