@@ -29,6 +29,8 @@ struct SourceFacts {
   std::optional<DependencyFile> dependencies;
   /// Where the assembler looks for what `.include` and `.incbin` name.
   Arguments assemblerIncludeFolders;
+  /// The path as objects may record it, after -ffile-prefix-map.
+  std::string recordedName;
   std::string userPch;
   bool linkTimeOptimization = false;
 };

@@ -13,6 +13,9 @@ llvm::Expected<Plan> plan(const Request &, const Installation &);
 /// Where a link or a device link writes its result.
 std::string linkOutputOf(const Request &);
 
+/// The flags that define SYCL's macros in the host pass (no target) or a device pass.
+Arguments passMacros(const Request &, llvm::ArrayRef<Target> all, const std::optional<Target> &pass);
+
 /// Such as "a-sycl-nvptx64-nvidia-cuda-sm_90", as DPC++ names a pass's files.
 std::string passFileStem(const Plan &, const std::string &stem, const Lane &);
 

@@ -72,6 +72,8 @@ struct Request {
   std::string output;
   /// In the order of the command line, which matters to the linker.
   std::vector<ClangArgument> clangArguments;
+  /// Files that an editor holds, and where their text is.
+  std::map<std::string, std::string> unsavedFiles;
   bool emitLlvm = false;
   /// A partial link (-r) passes device code on unlinked.
   bool partialLink = false;

@@ -1,5 +1,9 @@
 #include "wrapper/kernel_record.hpp"
 
+#include "runtime/abi/image_table.hpp"
+
+#include <llvm/ADT/STLForwardCompat.h>
+#include <llvm/ADT/bit.h>
 #include <llvm/IR/Function.h>
 #include <llvm/Support/JSON.h>
 
@@ -72,5 +76,25 @@ std::optional<KernelRecord> getKernelRecord(const llvm::Function &function) {
 bool isKernel(const llvm::Function &function) { return function.hasFnAttribute(AttributeName); }
 
 void clearKernelRecord(llvm::Function &function) { function.removeFnAttr(AttributeName); }
+
+std::vector<std::string> aspectNames(uint64_t mask) {
+  constexpr std::pair<abi::Aspect, const char *> Known[] = {
+      {abi::Aspect::Fp16, "fp16"},
+      {abi::Aspect::Fp64, "fp64"},
+      {abi::Aspect::Atomic64, "atomic64"},
+      {abi::Aspect::ClockSubGroup, "khr_clock_sub_group"},
+      {abi::Aspect::ClockWorkGroup, "khr_clock_work_group"},
+      {abi::Aspect::ClockDevice, "khr_clock_device"},
+      {abi::Aspect::ClockRealtime, "khr_clock_realtime"}};
+  std::vector<std::string> names;
+  for (; mask != 0; mask &= mask - 1) {
+    const unsigned value = llvm::countr_zero(mask);
+    names.push_back("aspect " + std::to_string(value));
+    for (const auto &[aspect, name] : Known)
+      if (llvm::to_underlying(aspect) == value)
+        names.back() = name;
+  }
+  return names;
+}
 
 } // namespace dpcxx

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace llvm {
 class Function;
@@ -52,6 +53,9 @@ void clearKernelRecord(llvm::Function &);
 llvm::json::Object toJson(const KernelRecord &);
 /// Fields that are absent keep their defaults.
 KernelRecord kernelRecordFromJson(const llvm::json::Object &);
+
+/// The names of the `sycl::aspect` values in a mask.
+std::vector<std::string> aspectNames(uint64_t mask);
 
 /// The program-wide symbol of a file-local kernel or variable.
 inline std::string qualifyWithUnit(llvm::StringRef symbol, llvm::StringRef unitId) {

@@ -1,3 +1,5 @@
+#include "driver/main/compile_commands.hpp"
+#include "driver/main/kernel_listing.hpp"
 #include "driver/main/reports.hpp"
 #include "driver/main/terminal.hpp"
 #include "driver/main/worker.hpp"
@@ -8,7 +10,6 @@
 #include "phases/print.hpp"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 #include <csignal>
 
@@ -19,11 +20,6 @@ namespace dpcxx {
 using Action = CommandLine::Action;
 
 static volatile std::sig_atomic_t receivedSignal = 0;
-
-static Prefix findPrefix(const std::string &name) {
-  const std::string program = llvm::sys::fs::getMainExecutable(name.c_str(), nullptr);
-  return {llvm::sys::path::parent_path(llvm::sys::path::parent_path(program)).str()};
-}
 
 static void printPlan(Action action, const Plan &plan, Terminal &terminal) {
   llvm::SmallString<128> intermediatePrefix;
@@ -58,7 +54,7 @@ static void build(const Request &request, const Plan &plan, Terminal &terminal) 
         return receivedSignal != 0;
       },
   };
-  const Verdict verdict = runPlan(request, plan, {observer, runWorker, [&](llvm::StringRef text) { terminal.log(text); }});
+  const Verdict verdict = runPlan(request, plan, {observer, runWorker, nullptr, [&](llvm::StringRef text) { terminal.log(text); }});
   if (verdict != Verdict::Cancelled)
     return;
   // Everything is cleaned up by now, and the caller should see the signal as the cause of death.
@@ -73,7 +69,7 @@ static llvm::Error compile(const Arguments &arguments, Terminal &terminal) {
   if (!commandLine)
     return commandLine.takeError();
   const auto &[action, sarif, request] = *commandLine;
-  const Prefix prefix = findPrefix(arguments.front());
+  const Prefix prefix = Prefix::find();
   if (sarif)
     terminal.useSarif();
   if (action == Action::Query)
@@ -109,12 +105,15 @@ static int run(const Arguments &arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
   Terminal terminal;
-  if (command != "cache")
-    terminal.report(compile(arguments, terminal));
-  else if (llvm::Expected<std::string> text = runCacheCommand(from(2)))
-    terminal.print(*text);
+  const auto print = [&](llvm::Expected<std::string> text) { text ? terminal.print(*text) : terminal.report(text.takeError()); };
+  if (command == "cache")
+    print(runCacheCommand(from(2)));
+  else if (command == "compile-commands")
+    print(runCompileCommands(from(2), Prefix::find()));
+  else if (command == "kernels")
+    print(runKernelsCommand(from(2)));
   else
-    terminal.report(text.takeError());
+    terminal.report(compile(arguments, terminal));
   return terminal.finish();
 }
 

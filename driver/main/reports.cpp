@@ -21,6 +21,8 @@ std::string helpText() {
   options::table().printHelp(stream,
       "dpcxx [options] file...\n"
       "       dpcxx inspect FILE [--json] [--extract=DIR]   list a file's images and kernels\n"
+      "       dpcxx kernels [--json] [options] SOURCE       list a source's kernels and their needs\n"
+      "       dpcxx compile-commands BUILD [--target=T]     write a database for clangd and clang-tidy\n"
       "       dpcxx cache [show|clear]                      show or clear the cache\n"
       "       dpcxx --step NAME ...                         run one step, as -### prints it",
       "a SYCL compiler driver. It also takes Clang's options for C++.");

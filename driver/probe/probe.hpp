@@ -12,6 +12,9 @@ namespace dpcxx {
 struct Prefix {
   std::string root;
 
+  /// The prefix of the program or shared library that this code is in.
+  static Prefix find();
+
   std::string driver() const { return root + "/bin/dpcxx"; }
   std::string headers() const { return root + "/include/dpcxx-sycl"; }
   std::string libraries() const { return root + "/lib"; }

@@ -195,10 +195,20 @@ static llvm::Expected<Arguments> frontEndArguments(const Request &request, const
   Arguments arguments(command->begin() + 2, command->end());
   if (request.sycl && input.language.starts_with("c++"))
     arguments.insert(arguments.begin(), {"-internal-isystem", prefix.headers()});
+  for (const auto &[path, text] : request.unsavedFiles)
+    llvm::append_values(arguments, "-remap-file", path + ";" + text);
   if (request.trace.enabled)
     arguments.push_back("-ftime-trace-granularity=" +
                         std::to_string(request.trace.granularityMicroseconds));
   return arguments;
+}
+
+static std::string withPrefixMapped(const std::string &path, const Arguments &arguments) {
+  llvm::SmallString<128> mapped(path);
+  for (llvm::StringRef map : llvm::reverse(arguments))
+    if (map.consume_front("-fmacro-prefix-map=") && llvm::sys::path::replace_path_prefix(mapped, map.split('=').first, map.split('=').second))
+      break;
+  return mapped.str().str();
 }
 
 static llvm::Error readAssemblerFlags(const Request &request, SourceFacts &facts) {
@@ -226,6 +236,7 @@ llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &inp
     if (!host)
       return host.takeError();
     facts.host = withoutOutputs(*host, isSycl, facts);
+    facts.recordedName = withPrefixMapped(input.path, facts.host);
   }
   if (input.kind == Input::Kind::Assembly)
     if (llvm::Error error = readAssemblerFlags(request, facts))

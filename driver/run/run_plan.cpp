@@ -6,6 +6,20 @@
 
 namespace dpcxx {
 
+static llvm::Error deliver(const Plan &plan, Storage &storage, const RunOptions &options) {
+  if (!options.takeResult)
+    return storage.deliverResults(options.observer.onStandardOutput);
+  for (const FileId result : plan.results) {
+    if (plan.files[result].place != FileInfo::Place::Output)
+      continue;
+    llvm::Expected<std::string> bytes = storage.read(result);
+    if (!bytes)
+      return bytes.takeError();
+    options.takeResult(result, std::move(*bytes));
+  }
+  return llvm::Error::success();
+}
+
 Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &options) {
   const auto origin = TaskTiming::Clock::now();
   const auto failed = [&](llvm::Error error) {
@@ -15,7 +29,7 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     return isError;
   };
   Storage storage(plan);
-  if (failed(storage.checkOutputs()))
+  if (!options.takeResult && failed(storage.checkOutputs()))
     return Verdict::Failed;
 
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
@@ -33,7 +47,7 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     return verdict;
   if (request.trace.enabled && failed(writeTraces(request, plan, storage, runner.timings(), origin)))
     verdict = Verdict::Failed;
-  if (verdict == Verdict::Succeeded && failed(storage.deliverResults(options.observer.onStandardOutput)))
+  if (verdict == Verdict::Succeeded && failed(deliver(plan, storage, options)))
     verdict = Verdict::Failed;
   if (request.timeReport) {
     std::string report;

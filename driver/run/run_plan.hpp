@@ -9,6 +9,8 @@ struct RunOptions {
   Observer observer;
   /// See `Child::step`.
   WorkerFunction worker = nullptr;
+  /// If set, gets each result, and no output file is written.
+  std::function<void(FileId, std::string)> takeResult;
   /// Gets what -v and -ftime-report print.
   std::function<void(llvm::StringRef)> log = [](llvm::StringRef) {};
 };

@@ -1,18 +1,26 @@
 #include "phases/planning/planning.hpp"
 
-namespace dpcxx::planning {
+namespace dpcxx {
 
-static void defineLanguageMacros(Arguments &arguments, const Request &request,
-                                 llvm::ArrayRef<Target> all) {
+Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
+  Arguments macros;
   if (request.unnamedKernels)
-    arguments.push_back("-D__SYCL_UNNAMED_LAMBDA__=1");
+    macros.push_back("-D__SYCL_UNNAMED_LAMBDA__=1");
   if (request.idsFitInInt)
-    arguments.push_back("-D__SYCL_ID_QUERIES_FIT_IN_INT__=1");
+    macros.push_back("-D__SYCL_ID_QUERIES_FIT_IN_INT__=1");
   // A device pass defines only its own target's macro; the host pass those of all targets.
-  for (const Target &target : all)
-    if (target.kind == TargetKind::Nvptx)
-      arguments.push_back("-D__SYCL_TARGET_NVIDIA_GPU_" +
-                          llvm::StringRef(target.architecture).upper() + "__=1");
+  for (const Target &target : pass ? llvm::ArrayRef(*pass) : all)
+    if (computeCapabilityOf(target.architecture))
+      macros.push_back("-D__SYCL_TARGET_NVIDIA_GPU_" + llvm::StringRef(target.architecture).upper() + "__=1");
+  if (!pass)
+    return macros;
+  macros.push_back("-DSYCL_USE_NATIVE_FP_ATOMICS=1");
+  if (pass->kind == TargetKind::NativeCpu)
+    macros.push_back("-D__SYCL_NATIVE_CPU__=1");
+  // Code that sees __CUDA_ARCH__ expects the CUDA language.
+  if (const std::optional<unsigned> capability = computeCapabilityOf(pass->architecture))
+    llvm::append_values(macros, "-U__CUDA_ARCH__", "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
+  return macros;
 }
 
 /// Makes the host the auxiliary target, whose macros and type layouts a GPU pass then shares.
@@ -28,27 +36,12 @@ static Arguments retargeted(const Arguments &host, const Target &target) {
   return arguments;
 }
 
-Arguments passArguments(const Request &request, const SourceFacts &facts,
-                        llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
+Arguments planning::passArguments(const Request &request, const SourceFacts &facts, llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
   Arguments arguments = {pass ? "-fsycl-is-device" : "-fsycl-is-host", "-sycl-std=2020"};
-  defineLanguageMacros(arguments, request, pass ? llvm::ArrayRef(*pass) : all);
-  if (!pass) {
-    llvm::append_range(arguments, facts.host);
-    return arguments;
-  }
-
-  arguments.push_back("-DSYCL_USE_NATIVE_FP_ATOMICS=1");
-  const Arguments &device = facts.device.at(pass->kind);
-  if (pass->kind == TargetKind::NativeCpu) {
-    arguments.push_back("-D__SYCL_NATIVE_CPU__=1");
-    llvm::append_range(arguments, device);
-    return arguments;
-  }
-  if (const std::optional<unsigned> capability = computeCapabilityOf(pass->architecture))
-    // Code that sees __CUDA_ARCH__ expects the CUDA language.
-    llvm::append_values(arguments, "-U__CUDA_ARCH__", "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
-  llvm::append_range(arguments, retargeted(device, *pass));
+  llvm::append_range(arguments, passMacros(request, all, pass));
+  const Arguments &own = pass ? facts.device.at(pass->kind) : facts.host;
+  llvm::append_range(arguments, pass && pass->kind != TargetKind::NativeCpu ? retargeted(own, *pass) : own);
   return arguments;
 }
 
-} // namespace dpcxx::planning
+} // namespace dpcxx

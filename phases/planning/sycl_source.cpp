@@ -138,7 +138,7 @@ void SourcePlanner::planBundle(FileType type, const char *kind) {
 }
 
 File<FileType::Package> SourcePlanner::planPackage() {
-  node::Offload offload{.sourceName = input.path,
+  node::Offload offload{.sourceName = facts.recordedName,
                         .hostKernels = passes.front().kernels,
                         .package = plan.file<FileType::Package>(stem)};
   std::vector<TargetKind> kinds;

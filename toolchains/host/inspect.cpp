@@ -1,5 +1,6 @@
 // The step `inspect`: lists and extracts the device code in an object, archive, library or program.
 #include "phases/files.hpp"
+#include "phases/print.hpp"
 #include "toolchains/device/image_tools.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/linked_image.hpp"
@@ -26,26 +27,6 @@ struct Entry {
 };
 
 } // namespace
-
-static std::vector<std::string> aspectNames(uint64_t mask) {
-  constexpr std::pair<abi::Aspect, const char *> Known[] = {
-      {abi::Aspect::Fp16, "fp16"},
-      {abi::Aspect::Fp64, "fp64"},
-      {abi::Aspect::Atomic64, "atomic64"},
-      {abi::Aspect::ClockSubGroup, "khr_clock_sub_group"},
-      {abi::Aspect::ClockWorkGroup, "khr_clock_work_group"},
-      {abi::Aspect::ClockDevice, "khr_clock_device"},
-      {abi::Aspect::ClockRealtime, "khr_clock_realtime"}};
-  std::vector<std::string> names;
-  for (; mask != 0; mask &= mask - 1) {
-    const unsigned value = llvm::countr_zero(mask);
-    names.push_back("aspect " + std::to_string(value));
-    for (const auto &[aspect, name] : Known)
-      if (llvm::to_underlying(aspect) == value)
-        names.back() = name;
-  }
-  return names;
-}
 
 static llvm::Expected<Entry> readUnitEntry(const OffloadRecord &record) {
   auto unit = readUnit(record);
@@ -95,10 +76,6 @@ static llvm::Expected<std::vector<Entry>> readEntries(const HostObject &object) 
   for (Entry &entry : entries)
     entry.member = object.member;
   return entries;
-}
-
-static llvm::json::Value jsonText(llvm::StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
 }
 
 static llvm::json::Value describeAsJson(const Entry &entry) {

@@ -27,6 +27,7 @@ static Installation inventMachine(const Request &request, std::vector<FatInput> 
       continue;
     SourceFacts &facts = installation.sources[index];
     facts.host = {"-triple", installation.hostTriple, "-target-cpu", "znver3", input.path};
+    facts.recordedName = input.path;
     facts.output = request.output.empty() ? input.path + ".result" : request.output;
     for (const Target &target : request.targets)
       facts.device[target.kind] = facts.host;
