@@ -1,12 +1,16 @@
 cmake_minimum_required(VERSION 3.25)
 
-# Clang 22 is a dependency anyway, and the linter can reuse only its precompiled headers.
+# The runtime includes the SYCL headers, which use Clang's built-ins to parse quickly.
 if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ REQUIRED)
 endif()
 
 project(dpcxx VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A standalone SYCL offload compiler driver")
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "dpcxx is built with Clang: unset CXX, or pass -DCMAKE_CXX_COMPILER=clang++-22")
+endif()
 
 option(DPCXX_BUILD_TESTS "Build the tests" ON)
 option(DPCXX_WERROR "Treat compiler warnings as errors" OFF)

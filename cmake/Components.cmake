@@ -9,14 +9,10 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra $<$<BOOL:${DPCXX_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  # Omitting fields is the point of a designated initialiser.
-  add_compile_options(-Wno-missing-designated-field-initializers)
-  if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
-    add_link_options(--ld-path=${LLVM_TOOLS_BINARY_DIR}/ld.lld)
-  endif()
-else()
-  add_compile_options(-Wno-missing-field-initializers)
+# Omitting fields is the point of a designated initialiser.
+add_compile_options(-Wno-missing-designated-field-initializers)
+if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
+  add_link_options(--ld-path=${LLVM_TOOLS_BINARY_DIR}/ld.lld)
 endif()
 
 # Parsing LLVM's headers is most of the build, so each layer has a precompiled header.

@@ -22,7 +22,8 @@ struct Editor : Workspace {
 
 TEST_CASE_FIXTURE(Editor, "an unsaved buffer gives diagnostics as values") {
   write("a.cpp", "// saved and fine\n");
-  const RunResult result = plan({"-fsyntax-only"}, "int count;\n#ifdef __SPIR__\nint other = cuont;\n#endif\n").run();
+  const RunResult result =
+      plan({"-fsyntax-only"}, "int count;\n#ifdef __SPIR__\nint other = cuont;\n#endif\n").run();
   CHECK(result.status == Status::Failed);
   REQUIRE(result.diagnostics.size() == 1);
   const Diagnostic &error = result.diagnostics.front();
@@ -46,10 +47,11 @@ TEST_CASE_FIXTURE(Editor, "one node runs with only what it needs, and outputs st
   CHECK(images.nodes()[spirv->inputs.at(0)].kind == Node::Kind::PostLink);
 
   std::vector<Node::Kind> finished;
-  const RunResult result = images.run({.node = spirv->id, .onProgress = [&](const Node &node, RunOptions::Progress progress) {
-                                         if (progress == RunOptions::Progress::Succeeded)
-                                           finished.push_back(node.kind);
-                                       }});
+  const RunResult result = images.run(
+      {.node = spirv->id, .onProgress = [&](const Node &node, RunOptions::Progress progress) {
+         if (progress == RunOptions::Progress::Succeeded)
+           finished.push_back(node.kind);
+       }});
   REQUIRE(result.outputs.size() == 1);
   CHECK(result.outputs.front().bytes.starts_with("\x03\x02\x23\x07"));
   CHECK(finished.back() == Node::Kind::LlvmSpirv);
@@ -60,13 +62,15 @@ TEST_CASE_FIXTURE(Editor, "one node runs with only what it needs, and outputs st
   REQUIRE(whole.outputs.size() == 1);
   CHECK(whole.outputs.front().path == path("a.o"));
   write("taken.o", whole.outputs.front().bytes);
-  CHECK(Plan::create({"-fsycl", path("taken.o"), "-o", path("app")}).run().status == Status::Succeeded);
+  CHECK(Plan::create({"-fsycl", path("taken.o"), "-o", path("app")}).run().status ==
+        Status::Succeeded);
   CHECK(succeed({"./app"}).out == "42");
 }
 
 TEST_CASE_FIXTURE(Editor, "kernels are listed with their position, aspects and resources") {
   const bool hasCuda = hasCudaToolkit();
-  const KernelList list = plan({hasCuda ? "--offload-arch=sm_90" : CpuOnly}, R"(#include <sycl/sycl.hpp>
+  const KernelList list =
+      plan({hasCuda ? "--offload-arch=sm_90" : CpuOnly}, R"(#include <sycl/sycl.hpp>
 void scale(sycl::queue &queue, double *x) {
   queue.parallel_for<class Scale>(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
     auto &tile = *sycl::ext::oneapi::group_local_memory_for_overwrite<double[64]>(item.get_group());
@@ -74,7 +78,8 @@ void scale(sycl::queue &queue, double *x) {
     item.barrier();
     x[item.get_local_id(0)] = tile[63 - item.get_local_id(0)];
   });
-})").kernels();
+})")
+          .kernels();
   REQUIRE(list.kernels.size() == 1);
   const Kernel &kernel = list.kernels.front();
   CHECK(list.diagnostics.empty());
@@ -89,16 +94,19 @@ void scale(sycl::queue &queue, double *x) {
 }
 
 TEST_CASE_FIXTURE(Editor, "a crash is a diagnostic, and a run can be cancelled") {
-  CHECK_CONTAINS(plan({}, "#pragma clang __debug crash\n").run().diagnostics.at(0).message, "crashed");
+  CHECK_CONTAINS(plan({}, "#pragma clang __debug crash\n").run().diagnostics.at(0).message,
+                 "crashed");
   CHECK(plan({}, "#pragma clang __debug llvm_fatal_error\n").run().status == Status::Failed);
 
   // Nothing ever writes to the header, so only cancelling ends this run.
   succeed({"mkfifo", "endless.hpp"});
   std::atomic<bool> cancel = false;
-  const RunResult result = plan({}, "#include \"endless.hpp\"\n").run({.onProgress = [&](auto &, auto) { cancel = true; }, .cancel = &cancel});
+  const RunResult result =
+      plan({}, "#include \"endless.hpp\"\n")
+          .run({.onProgress = [&](auto &, auto) { cancel = true; }, .cancel = &cancel});
   CHECK(result.status == Status::Cancelled);
   for (const int signal : {SIGINT, SIGPIPE, SIGCHLD})
-    CHECK(std::signal(signal, SIG_DFL) == SIG_DFL);
+    CHECK((std::signal(signal, SIG_DFL) == SIG_DFL));
 }
 
 TEST_CASE_FIXTURE(Editor, "builds with different flags run at the same time") {
@@ -107,7 +115,11 @@ TEST_CASE_FIXTURE(Editor, "builds with different flags run at the same time") {
     std::vector<std::jthread> threads;
     for (size_t index = 0; index < texts.size(); ++index)
       threads.emplace_back([&, index] {
-        texts[index] = plan({CpuOnly, "-S", "-emit-llvm", "-o", "-", "-DVALUE=70" + std::to_string(index)}, "int value = VALUE;").run().standardOutput;
+        texts[index] =
+            plan({CpuOnly, "-S", "-emit-llvm", "-o", "-", "-DVALUE=70" + std::to_string(index)},
+                 "int value = VALUE;")
+                .run()
+                .standardOutput;
       });
   }
   for (size_t index = 0; index < texts.size(); ++index)
@@ -125,7 +137,9 @@ target_compile_definitions(app PRIVATE ANSWER=42)
 add_sycl_to_target(TARGET app)
 )");
   write("a.cpp", programPrinting("ANSWER"));
-  succeed({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CXX_COMPILER=" + buildPath("bin/dpcxx"), "-DCMAKE_PREFIX_PATH=" + buildPath("")});
+  succeed({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+           "-DCMAKE_CXX_COMPILER=" + buildPath("bin/dpcxx"),
+           "-DCMAKE_PREFIX_PATH=" + buildPath("")});
   CHECK(Plan::fromDatabase(path("build"), path("a.cpp")).run().status == Status::Succeeded);
   CHECK(exists("build/CMakeFiles/app.dir/a.cpp.o"));
   CHECK_CONTAINS(succeed({"dpcxx", "kernels", "--json", "-DANSWER=1", "a.cpp"}).out, "\"line\": 6");
@@ -138,22 +152,33 @@ add_sycl_to_target(TARGET app)
 
   write("a.cpp", programPrinting("SIDE", SidedPrologue));
   succeed({"dpcxx", "compile-commands", "build", "--target=spir64", "--output=device"});
-  CHECK_CONTAINS(fail({"clang-tidy-22", "-p", "device", "-checks=-*,modernize-use-nullptr", "a.cpp"}).out, "'device_only.hpp' file not found");
+  CHECK_CONTAINS(
+      fail({"clang-tidy-22", "-p", "device", "-checks=-*,modernize-use-nullptr", "a.cpp"}).out,
+      "'device_only.hpp' file not found");
 }
 
-TEST_CASE_FIXTURE(Editor, "the example client builds against the installed package, and follows edits") {
+TEST_CASE_FIXTURE(Editor,
+                  "the example client builds against the installed package, and follows edits") {
   succeed({"cmake", "--install", buildPath(""), "--prefix", path("prefix")});
-  succeed({"cmake", "-S", "prefix/share/doc/dpcxx/examples/watch", "-B", "build", "-DCMAKE_PREFIX_PATH=" + path("prefix")});
+  succeed({"cmake", "-S", "prefix/share/doc/dpcxx/examples/watch", "-B", "build",
+           "-DCMAKE_PREFIX_PATH=" + path("prefix")});
   succeed({"cmake", "--build", "build"});
-  CHECK_CONTAINS(succeed({"bash", "-c", ". prefix/share/bash-completion/completions/dpcxx; COMP_LINE='dpcxx -fsycl-tar' COMP_POINT=16; "
-                          "_dpcxx prefix/bin/dpcxx; echo \"${COMPREPLY[@]}\""}).out, "-fsycl-targets=");
-  CHECK_CONTAINS(succeed({"prefix/bin/dpcxx", "--doctor"}).out, path("prefix/lib/dpcxx/device-spir64.bc\n"));
+  CHECK_CONTAINS(succeed({"bash", "-c",
+                          ". prefix/share/bash-completion/completions/dpcxx; COMP_LINE='dpcxx "
+                          "-fsycl-tar' COMP_POINT=16; "
+                          "_dpcxx prefix/bin/dpcxx; echo \"${COMPREPLY[@]}\""})
+                     .out,
+                 "-fsycl-targets=");
+  CHECK_CONTAINS(succeed({"prefix/bin/dpcxx", "--doctor"}).out,
+                 path("prefix/lib/dpcxx/device-spir64.bc\n"));
   if (!hasCudaToolkit())
     return;
   write("a.cpp", programPrinting("missing"));
   write("fixed.cpp", programPrinting("4242"));
-  const std::string shown = succeed({"timeout", "300", "bash", "-c", R"(build/watch a.cpp | while read -r line; do
-      echo "$line"; case $line in '== failed') touch fixed.cpp; mv fixed.cpp a.cpp ;; '== built') rm a.cpp ;; esac; done)"}).out;
+  const std::string shown =
+      succeed({"timeout", "300", "bash", "-c", R"(build/watch a.cpp | while read -r line; do
+      echo "$line"; case $line in '== failed') touch fixed.cpp; mv fixed.cpp a.cpp ;; '== built') rm a.cpp ;; esac; done)"})
+          .out;
   CHECK_CONTAINS(shown, "undeclared identifier 'missing'");
   CHECK_CONTAINS(shown, ".entry");
   CHECK_CONTAINS(shown, "4242");
