@@ -17,6 +17,8 @@ constexpr const char *Kernels = R"(
 #include <sycl/sycl.hpp>
 #include <complex>
 using namespace sycl;
+struct Table { int values[100]; };
+static int lookUp(Table copy, size_t i) { return copy.values[i]; }
 void submit(queue &q, float *out, const float *in, unsigned *count, double *wide) {
   q.submit([&](handler &h) {
     local_accessor<float> tile(64, h);
@@ -32,6 +34,7 @@ void submit(queue &q, float *out, const float *in, unsigned *count, double *wide
       ext::oneapi::experimental::printf("%zu %%zu\n", i);
     });
   });
+  q.parallel_for(100, [=, table = Table()](size_t i) { count[i] = lookUp(table, i); });
   struct alignas(16) Block { float values[4]; };
   q.parallel_for(64, [=](size_t i) { ((Block *)out)[i] = ((const Block *)in)[i]; });
 }
@@ -42,11 +45,6 @@ constexpr const char *Launches = R"(
 #include <sycl/sycl.hpp>
 #include <thread>
 using namespace sycl;
-struct Table { int values[100]; };
-static int lookUp(Table copy, size_t i) { return copy.values[i]; }
-void readInPlace(queue &q, Table table, int *out) {
-  q.parallel_for(100, [=](size_t i) { out[i] = lookUp(table, i); });
-}
 int main() try {
   queue q(property_list{property::queue::in_order(), property::queue::enable_profiling()});
   for (const range<3> shape : {range<3>(1, 1, 100000), range<3>(1, 1000, 260), range<3>(65536 * 64, 1, 1)})
@@ -92,6 +90,8 @@ TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only 
         "fence.acq_rel.sys", "div.rn.f32", "vprintf", "__assertfail"})
     CHECK_MESSAGE(contains(ptx, part), part);
   CHECK_FALSE(contains(ptx, "sin.approx"));
+  // The table is read from the closure itself, and has no copy on the stack.
+  CHECK_FALSE(contains(ptx, "[400];"));
   // The format has become "%lu %%zu\n".
   CHECK(contains(ptx, "{37, 108, 117, 32, 37, 37, 122, 117, 10"));
 }
@@ -128,7 +128,6 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
   const std::string ptx = workspace.succeed({toolPath("cuobjdump"), "--dump-ptx", "app"}).out;
   CHECK(contains(ptx, ".version 7.0\n.target sm_80"));
   CHECK(contains(ptx, ".version 7.8\n.target sm_90"));
-  CHECK_FALSE(contains(ptx, "st.local"));
 
   CHECK(workspace.succeed({"./app"}, onMock()).out ==
         "load sm_90\n"

@@ -25,8 +25,6 @@ static void passByValue(llvm::Argument &argument, uint64_t size, uint64_t alignm
   llvm::LLVMContext &context = argument.getContext();
   argument.addAttr(llvm::Attribute::getWithByValType(
       context, llvm::ArrayType::get(llvm::Type::getInt8Ty(context), size)));
-  // With `readonly`, this lets LLVM read a by-value copy of a capture from the closure itself.
-  argument.addAttr(llvm::Attribute::NoAlias);
   argument.addAttr(llvm::Attribute::getWithAlignment(context, llvm::Align(alignment)));
 }
 

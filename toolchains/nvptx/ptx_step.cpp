@@ -1,5 +1,6 @@
 // The step `ptx`: from one image to the assembly that ptxas and the CUDA driver take.
 #include "toolchains/device/image_tools.hpp"
+#include "toolchains/nvptx/closure_copies.hpp"
 #include "toolchains/nvptx/common_case.hpp"
 #include "toolchains/nvptx/entry_points.hpp"
 #include "toolchains/nvptx/libraries.hpp"
@@ -70,13 +71,14 @@ void inlineWhereFree(llvm::Module &module) {
 /// Brings the user's code into its kernels, where the origin of each pointer shows.
 llvm::Error flattenKernels(llvm::Module &module, llvm::TargetMachine &machine) {
   inlineWhereFree(module);
-  const std::string cleanUp =
-      "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)";
-  if (llvm::Error error = runPasses(module, &machine,
-                                    "always-inline,cgscc(inline," + cleanUp +
-                                        "),globaldce,cgscc(function-attrs)," + cleanUp))
+  if (llvm::Error error = runPasses(
+          module, &machine,
+          "always-inline,"
+          "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)),"
+          "globaldce,cgscc(function-attrs)"))
     return error;
   for (llvm::Function *kernel : kernelsOf(module)) {
+    readClosureInPlace(*kernel);
     specializeForCommonCase(*kernel);
     markArgumentPointersGlobal(*kernel, GlobalAddressSpace);
   }
