@@ -134,6 +134,13 @@ Error verify(const Module &module) {
   return Error::success();
 }
 
+Error vectorize(Module &module, TargetMachine &machine) {
+  for (Function &function : module)
+    if (!function.isDeclaration())
+      offerVectorMath(function, machine);
+  return runPasses(module, &machine, AfterLoops);
+}
+
 Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
   const bool optimize = optimizationLevelOf(module) != OptimizationLevel::O0;
   const std::string sanitizers = sanitizerPasses(module);
@@ -185,13 +192,7 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
   MapVector<Function *, Function *> portable;
   if (twoVersions)
     portable = makePortableCopies(module);
-  Error error = Error::success();
-  if (!error && optimize) {
-    for (Function &function : module)
-      if (!function.isDeclaration())
-        offerVectorMath(function, machine);
-    error = runPasses(module, &machine, AfterLoops);
-  }
+  Error error = optimize ? vectorize(module, machine) : Error::success();
   for (Function *copy : make_second_range(portable))
     module.getFunctionList().push_back(copy);
   if (error)
