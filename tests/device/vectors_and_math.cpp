@@ -30,7 +30,7 @@ static_assert(known_identity_v<sycl::maximum<>, half> == -numeric_limits<float>:
 static_assert(known_identity_v<sycl::bit_and<>, uchar2>[1] == 255);
 
 namespace with_own_functions {
-using sycl::min, sycl::clamp;
+using sycl::min, sycl::clamp; // NOLINT(misc-unused-using-decls): they must lose the calls below.
 constexpr int min(int a, int b) { return a < b ? a : b; }
 template <typename T> constexpr T clamp(T, T, T high) { return high; }
 static_assert(min(-1, size_t(2)) == -1 && clamp<half>(half(5), 0, 1) == 1);
