@@ -21,7 +21,8 @@ namespace dpcxx::spirv {
 
 /// Each appears in a module only if its code needs it.
 static const std::string Extensions =
-    "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_shader_clock";
+    "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_shader_clock,"
+    "+SPV_KHR_no_integer_wrap_decoration";
 
 /// In a module of several functions, LLVM's back end may look up the type of a format string in the
 /// wrong one and then insist on this. No format needs it, and drivers would refuse it.
@@ -158,7 +159,7 @@ Expected<std::string> emitWithTranslator(Module &module, StringRef program,
                                          ArrayRef<std::string> userArguments) {
   // At version 1.4 the translator leaves constants out of an entry point's interface.
   std::string version = "--spirv-max-version=1.3";
-  std::string extensions = "--spirv-ext=" + Extensions + ",+SPV_KHR_no_integer_wrap_decoration";
+  std::string extensions = "--spirv-ext=" + Extensions;
   std::vector<std::string> arguments;
   for (const std::string &argument : userArguments) {
     const auto [name, value] = StringRef(argument).ltrim('-').split('=');

@@ -10,6 +10,7 @@
 #include "toolchains/step.hpp"
 
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -24,6 +25,8 @@ namespace {
 /// thousands of tiny functions, which no debugger could step through anyway.
 constexpr StringRef CleanUp =
     "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+
+constexpr uint64_t WorkGroupSizeBound = 1 << 16;
 
 class Compilation {
 public:
@@ -104,6 +107,11 @@ private:
         function.addFnAttr(Attribute::AlwaysInline);
       if (!instructionName(function).empty() && function.doesNotAccessMemory())
         function.addFnAttr(Attribute::Speculatable);
+      // Without this, `int` indices become shifts that hide their stride from a driver's
+      // vectoriser.
+      if (is_contained({"BuiltInLocalInvocationId", "BuiltInWorkgroupSize"},
+                       instructionName(function)))
+        function.addRangeRetAttr(ConstantRange(APInt(64, 0), APInt(64, WorkGroupSizeBound)));
     }
     return lowerKernelBuiltins(module);
   }
