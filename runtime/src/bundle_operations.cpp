@@ -137,7 +137,9 @@ template <bundle_state S> bool has_kernel_bundle(const context &owner, const Ker
 }
 
 template <bundle_state S> kernel_bundle<S> join(const std::vector<kernel_bundle<S>> &parts) {
-  BundleState bundle = combine(parts, parts.empty() ? Devices() : parts.front().get_devices());
+  if (parts.empty())
+    return finish<S>(emptyBundle(platform().khr_get_default_context(), {device()}));
+  BundleState bundle = combine(parts, parts.front().get_devices());
   for (const auto &part : parts)
     if (state_of(part).devices.size() != bundle.devices.size())
       fail(errc::invalid, "the kernel bundles have different devices");

@@ -107,6 +107,7 @@ TEST_CASE("bundles are selected, joined and searched") {
   auto joined = sycl::join(std::vector{with, without, with});
   auto whole = sycl::get_kernel_bundle<bundle_state::input>(context);
   CHECK(std::is_permutation(joined.begin(), joined.end(), whole.begin(), whole.end()));
+  CHECK(sycl::join<bundle_state::input>({}).empty());
   auto foreign = sycl::get_kernel_bundle<bundle_state::input>(sycl::context());
   CHECK(errorOf([&] { sycl::join(std::vector{with, foreign}); }) == errc::invalid);
 }
