@@ -154,8 +154,8 @@ private:
           pick({"if ({B}) {\n{S}\n{S}\n}", "if ({B}) {\n{S}\n} else {\n{S}\n}",
                 "for (u32 i = 0, n = {u32} % 7; i < n; ++i) {\ns.words[i] += i;\n{S}\n}",
                 "for (int i = 0; i < 1#9; ++i) {\nif ({B}) continue;\n{S}\nif ({B}) break;\n}",
-                "switch ({u32} % 4) {\ncase 0: {S} break;\ncase 1: {S} [[fallthrough]];\ncase 3: "
-                "{S}\n}"}),
+                ("switch ({u32} % 4) {\ncase 0: {S} break;\ncase 1: {S} [[fallthrough]];\ncase 3: "
+                 "{S}\n}")}),
           depth);
     if (helpers != 0 && random() % 6 == 0)
       return fill("s.pairs[#3] = helper" + std::to_string(random() % helpers) +
