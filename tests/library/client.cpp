@@ -23,7 +23,8 @@ struct Editor : Workspace {
 TEST_CASE_FIXTURE(Editor, "an unsaved buffer gives diagnostics as values") {
   write("a.cpp", "// saved and fine\n");
   const RunResult result =
-      plan({"-fsyntax-only"}, "int count;\n#ifdef __SPIR__\nint other = cuont;\n#endif\n").run();
+      plan({"-fsyntax-only"}, "int itemCount;\n#ifdef __SPIR__\nint other = itemCuont;\n#endif\n")
+          .run();
   CHECK(result.status == Status::Failed);
   REQUIRE(result.diagnostics.size() == 1);
   const Diagnostic &error = result.diagnostics.front();
@@ -31,7 +32,7 @@ TEST_CASE_FIXTURE(Editor, "an unsaved buffer gives diagnostics as values") {
   CHECK(error.range.line == 3);
   CHECK(error.passes == Arguments{"spir64"});
   REQUIRE(error.fixIts.size() == 1);
-  CHECK(error.fixIts.front().replacement == "count");
+  CHECK(error.fixIts.front().replacement == "itemCount");
   CHECK(error.notes.front().range.line == 1);
 
   const Plan invalid = plan({"-fsycl-targets=none"}, "");
@@ -94,6 +95,9 @@ void scale(sycl::queue &queue, double *x) {
 }
 
 TEST_CASE_FIXTURE(Editor, "a crash is a diagnostic, and a run can be cancelled") {
+  constexpr int Signals[] = {SIGINT, SIGTERM, SIGPIPE, SIGCHLD};
+  for (const int signal : Signals)
+    std::signal(signal, SIG_DFL);
   CHECK_CONTAINS(plan({}, "#pragma clang __debug crash\n").run().diagnostics.at(0).message,
                  "crashed");
   CHECK(plan({}, "#pragma clang __debug llvm_fatal_error\n").run().status == Status::Failed);
@@ -105,7 +109,7 @@ TEST_CASE_FIXTURE(Editor, "a crash is a diagnostic, and a run can be cancelled")
       plan({}, "#include \"endless.hpp\"\n")
           .run({.onProgress = [&](auto &, auto) { cancel = true; }, .cancel = &cancel});
   CHECK(result.status == Status::Cancelled);
-  for (const int signal : {SIGINT, SIGPIPE, SIGCHLD})
+  for (const int signal : Signals)
     CHECK((std::signal(signal, SIG_DFL) == SIG_DFL));
 }
 

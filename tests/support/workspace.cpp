@@ -1,5 +1,6 @@
 #include "tests/support/workspace.hpp"
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -81,6 +82,9 @@ Result Workspace::run(const Arguments &arguments, const Environment &environment
     dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
     dup2(out, STDOUT_FILENO);
     dup2(err, STDERR_FILENO);
+    // Whatever started the tests may have ignored them.
+    for (const int signal : {SIGINT, SIGTERM, SIGPIPE})
+      std::signal(signal, SIG_DFL);
     for (const auto &[name, value] : environment)
       setenv(name.c_str(), value.c_str(), 1);
     if (chdir(root.c_str()) == 0)

@@ -7,9 +7,20 @@
 #include "toolchains/nvptx/machine.hpp"
 #include "toolchains/nvptx/rewrites.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfo.h>
 
 namespace dpcxx::nvptx {
+
+/// Unless `.file` gives a time and a size, ptxas reads them from the disk and puts them into the
+/// debug information, so that two checkouts would give different programs.
+static std::string withFixedFileTimes(llvm::StringRef ptx) {
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(ptx.rtrim('\n'), '\n'))
+    text +=
+        (line + (line.starts_with("\t.file\t") && line.ends_with("\"") ? ", 1, 1\n" : "\n")).str();
+  return text;
+}
 
 namespace {
 
@@ -98,7 +109,10 @@ public:
                              &ImageCompiler::finishModule})
       if (llvm::Error error = (this->*stage)())
         return error;
-    return emitCode(module, machine, llvm::CodeGenFileType::AssemblyFile);
+    auto ptx = emitCode(module, machine, llvm::CodeGenFileType::AssemblyFile);
+    if (!ptx)
+      return ptx.takeError();
+    return withFixedFileTimes(*ptx);
   }
 
 private:
