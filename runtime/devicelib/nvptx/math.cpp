@@ -61,12 +61,13 @@ DPCXX_UNARY_TO(int, int, ilogb, ilogb)
 DPCXX_UNARY_TO(long long, long long, llrint, llrint)
 DPCXX_UNARY_TO(long long, long long, llround, llround)
 
-DPCXX_BINARY(atan2) DPCXX_BINARY(pow) DPCXX_BINARY(hypot) DPCXX_BINARY(fmod)
+DPCXX_BINARY(atan2) DPCXX_BINARY(hypot) DPCXX_BINARY(fmod)
 DPCXX_BINARY(remainder) DPCXX_BINARY(fdim) DPCXX_BINARY(fmin) DPCXX_BINARY(fmax)
 DPCXX_BINARY(copysign) DPCXX_BINARY(nextafter)
 DPCXX_BINARY_WITH(int, int, ldexp) DPCXX_BINARY_WITH(int, int, scalbn)
 DPCXX_BINARY_WITH(int *, int *, frexp) DPCXX_BINARY_WITH(float *, double *, modf)
 
+DPCXX_FORWARD(double, pow, pow, (double x, double y), (x, y))
 DPCXX_FORWARD(float, fmaf, fmaf, (float x, float y, float z), (x, y, z))
 DPCXX_FORWARD(double, fma, fma, (double x, double y, double z), (x, y, z))
 DPCXX_FORWARD(float, remquof, remquof, (float x, float y, int *quotient), (x, y, quotient))
@@ -82,7 +83,18 @@ DPCXX_FORWARD(double, __dpcxx_rsqrt_f64, rsqrt, (double x), (x))
 
 void __nv_sincosf(float, float *, float *) noexcept;
 void __nv_fast_sincosf(float, float *, float *) noexcept;
+float __nv_powf(float, float) noexcept;
+float __nv_fast_powf(float, float) noexcept;
 // clang-format on
+
+float powf(float x, float y) noexcept {
+  if (!isFastMath())
+    return __nv_powf(x, y);
+  // The approximation alone gives NaN for a negative base, and for zero to the power of zero.
+  const float magnitude = y == 0 ? 1 : __nv_fast_powf(__builtin_fabsf(x), y);
+  const bool isOdd = __builtin_elementwise_trunc(y / 2) != y / 2;
+  return isOdd ? __builtin_copysignf(magnitude, x) : magnitude;
+}
 
 void sincosf(float x, float *sine, float *cosine) noexcept {
   if (isFastMath())
