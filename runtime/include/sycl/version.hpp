@@ -10,11 +10,10 @@
 #endif
 
 #define SYCL_IMPLEMENTATION_DPCXX 1
-// Programs test these before they use the oneAPI extensions.
+// Programs test this before they use the oneAPI extensions.
 #define SYCL_IMPLEMENTATION_ONEAPI 1
-#define SYCL_IMPLEMENTATION_INTEL 1
 /// The date of the DPC++ release whose interfaces these headers follow.
-#define __SYCL_COMPILER_VERSION 20251010
+#define __SYCL_COMPILER_VERSION 20260112
 
 #define SYCL_FEATURE_SET_FULL 1
 #define SYCL_DEVICE_COPYABLE 1
