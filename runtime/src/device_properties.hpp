@@ -27,6 +27,9 @@ struct DeviceProperties {
   std::array<size_t, 3> maxWorkItemSizes = {1, 1, 1};
   std::array<size_t, 3> maxGroupCounts = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
   std::vector<size_t> subGroupSizes;
+  /// A size that a kernel may require although the device does not list it, or 0. Programs take
+  /// the largest listed size for the one that their kernels get.
+  size_t unlistedSubGroupSize = 0;
   size_t maxParameterSize = 1024;
   /// The width of the device's vector registers, or 0 where work-items are scalar.
   uint32_t vectorBytes = 0;

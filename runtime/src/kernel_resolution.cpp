@@ -72,7 +72,7 @@ std::string unmetNeed(const abi::Kernel &kernel, const DeviceState &device) {
     return std::string("the aspect ") + nameOf(aspectsIn(missing).front());
 
   const DeviceProperties &limits = device.properties;
-  if (kernel.requiredSubGroupSize &&
+  if (kernel.requiredSubGroupSize && kernel.requiredSubGroupSize != limits.unlistedSubGroupSize &&
       std::ranges::count(limits.subGroupSizes, kernel.requiredSubGroupSize) == 0)
     return "sub-groups of size " + std::to_string(kernel.requiredSubGroupSize);
 
