@@ -110,6 +110,10 @@ public:
   virtual uint64_t now() = 0;
   virtual void *nativeHandle() = 0;
   virtual void *nativeContext() = 0;
+  /// What the native interface calls a range of device memory, for as long as the result lives.
+  virtual std::shared_ptr<void> nativeMemory(void *address, size_t /*size*/) {
+    return {std::shared_ptr<void>(), address};
+  }
   /// For `get_native`, where the native interface makes the caller release what it gets.
   virtual void retainNative(NativeObject, void *) {}
   /// Prepares the calling thread for the user's own calls to the native interface.

@@ -263,8 +263,15 @@ TEST_CASE("each misuse of a buffer throws its error code") {
           const sycl::local_accessor<int> local(1, group);
           group.single_task([=] { local[0] = 1; });
         }) == errc::kernel_argument);
+}
 
-  sycl::buffer<int> bound(1,
-                          sycl::property::buffer::context_bound(sycl::context(queue.get_device())));
-  CHECK(errorOf([&] { multiplyAdd(queue, bound, 1, 1); }) == errc::invalid);
+TEST_CASE("a buffer that is bound to a context works in the others too") {
+  sycl::queue queue;
+  int number = 5;
+  {
+    const sycl::context other(queue.get_device());
+    sycl::buffer<int> bound(&number, 1, sycl::property::buffer::context_bound(other));
+    multiplyAdd(queue, bound, 3, 1);
+  }
+  CHECK(number == 16);
 }

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <sycl/sycl.hpp>
 
+#include "runtime/src/opencl/api.hpp"
 #include "tests/support/error_of.hpp"
 #include "tests/support/kernel_checks.hpp"
 
@@ -216,6 +217,30 @@ TEST_CASE("an interop handle answers only for its own back end") {
   queue.wait();
   CHECK(backend == queue.get_backend());
   CHECK(error == (backend == sycl::backend::opencl ? errc::success : errc::backend_mismatch));
+}
+
+TEST_CASE("a host task writes to a buffer through its OpenCL memory object") {
+  sycl::queue queue;
+  constexpr auto OpenCl = sycl::backend::opencl;
+  if (queue.get_backend() != OpenCl)
+    return;
+  std::vector<int> numbers = {1, 2, 3, 4};
+  cl_int status = CL_INVALID_VALUE;
+  {
+    sycl::buffer buffer(numbers);
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor all(buffer, group);
+      group.host_task([all, &status](sycl::interop_handle handle) {
+        const std::vector<cl_mem> objects = handle.get_native_mem<OpenCl>(all);
+        cl_command_queue native = handle.get_native_queue<OpenCl>();
+        status = dpcxx::runtime::opencl::api(native).clEnqueueCopyBuffer(
+            native, objects.at(0), objects.at(0), 0, 2 * sizeof(int), 2 * sizeof(int), 0, nullptr,
+            nullptr);
+      });
+    });
+  }
+  CHECK(status == CL_SUCCESS);
+  CHECK(numbers == std::vector{1, 2, 1, 2});
 }
 
 TEST_CASE("each misuse throws its error code, and leaves the queue usable") {

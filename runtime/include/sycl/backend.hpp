@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <type_traits>
+#include <vector>
 
 // As the OpenCL and CUDA headers declare them, so that neither is needed here.
 struct _cl_command_queue;
@@ -13,6 +14,7 @@ struct _cl_context;
 struct _cl_device_id;
 struct _cl_event;
 struct _cl_kernel;
+struct _cl_mem;
 struct _cl_platform_id;
 struct _cl_program;
 using cl_bool = std::uint32_t;
@@ -54,10 +56,12 @@ DPCXX_NATIVE_TYPE(ext_oneapi_cuda, queue, CUstream_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, kernel, CUfunc_st *);
 #undef DPCXX_NATIVE_TYPE
 
-/// A buffer lives in USM memory on every back end, so its handle is an address.
 template <backend Backend, typename T, int Dimensions, typename Allocator>
 struct native_type<Backend, buffer<T, Dimensions, Allocator>> {
-  using type = std::conditional_t<Backend == backend::ext_oneapi_cuda, unsigned long long, void *>;
+  using element = std::conditional_t<
+      Backend == backend::opencl, _cl_mem *,
+      std::conditional_t<Backend == backend::ext_oneapi_cuda, unsigned long long, void *>>;
+  using type = std::conditional_t<Backend == backend::opencl, std::vector<element>, element>;
 };
 
 /// The runtime passes every native handle as a pointer, even those that are integers.

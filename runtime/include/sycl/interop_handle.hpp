@@ -19,11 +19,15 @@ public:
 
   backend get_backend() const noexcept;
 
+  /// The handle is valid until the host task ends.
   template <backend Backend, typename T, int Dimensions, access_mode Mode, target Target,
             access::placeholder IsPlaceholder>
   auto get_native_mem(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &access) const {
-    using native = backend_return_t<Backend, buffer<T, Dimensions, std::allocator<T>>>;
-    return detail::native_cast<native>(native_memory(Backend, access));
+    static_assert(Target != target::host_task && Target != target::host_buffer,
+                  "an accessor to the host's copy has no native handle");
+    using native = detail::native_type<Backend, buffer<T, Dimensions, std::allocator<T>>>;
+    return typename native::type{
+        detail::native_cast<typename native::element>(native_memory(Backend, access))};
   }
   /// Work that the host task puts into this queue is part of the task.
   template <backend Backend> backend_return_t<Backend, queue> get_native_queue() const {

@@ -60,12 +60,7 @@ void DeferredAction::runOnHost(Lane &lane) {
   moveVisitors(false);
 }
 
-void checkAccess(const AccessorState &accessor, const QueueState &queue) {
-  using sycl::property::buffer::context_bound;
-  if (accessor.bufferProperties.has_property<context_bound>() &&
-      accessor.bufferProperties.get_property<context_bound>().get_context() !=
-          toSycl(queue.context))
-    fail(sycl::errc::invalid, "the buffer is bound to another context than the queue's");
+void checkAlignment(const AccessorState &accessor, const QueueState &queue) {
   if (accessor.requirement.begin == 0 || accessor.target == sycl::target::host_task)
     return;
   const size_t alignment =
@@ -91,7 +86,7 @@ size_t CommandGroup::bind(const sycl::detail::accessor_handle &accessor) {
   const AccessorState *state = stateOf(accessor);
   if (!state || state->target == sycl::target::local || state->hostAccess)
     fail(sycl::errc::invalid, "this command needs a device accessor to a buffer");
-  checkAccess(*state, queue);
+  checkAlignment(*state, queue);
   bindings.accessors.push_back(accessor);
   bindings.requirements.push_back(state->requirement);
   return bindings.accessors.size() - 1;

@@ -13,6 +13,7 @@ void HostTask::issue(Lane &queueLane, const Bindings &accessors) {
   function->run(sycl::interop_handle(*this));
   if (usesStream)
     lane->stream->finish();
+  nativeMemory.clear();
 }
 
 Lane &HostTask::laneOf(sycl::backend backend) const {
@@ -32,11 +33,15 @@ backend interop_handle::get_backend() const noexcept {
 }
 
 void *interop_handle::native_memory(backend wanted, const detail::accessor_handle &accessor) const {
-  m_task->laneOf(wanted);
+  auto &device = m_task->laneOf(wanted).device.native;
   const auto index = m_task->bindings->find(accessor);
   if (!index)
     dpcxx::runtime::fail(errc::invalid, "the accessor is not one of the host task's command group");
-  return m_task->bindings->address(*index);
+  const auto &buffer = m_task->bindings->requirements[*index];
+  std::shared_ptr<void> &native = m_task->nativeMemory[*index];
+  if (!native)
+    native = device.nativeMemory(buffer.address, buffer.end - buffer.begin);
+  return native.get();
 }
 
 void *interop_handle::native_queue(backend wanted) const {

@@ -4,6 +4,7 @@
 
 #include <sycl/interop_handle.hpp>
 
+#include <map>
 #include <memory>
 
 namespace dpcxx::runtime {
@@ -25,6 +26,8 @@ private:
   std::unique_ptr<sycl::detail::host_function> function;
   Lane *lane = nullptr;
   const Bindings *bindings = nullptr;
+  /// By the index of the accessor in `bindings`.
+  std::map<size_t, std::shared_ptr<void>> nativeMemory;
   bool usesStream = false;
 };
 

@@ -127,6 +127,17 @@ void OpenClDevice::free(MemoryKind, void *address) {
   check(session().memory.free(session().context, address), "free memory");
 }
 
+// A memory object whose host pointer is a USM address uses that memory as its storage.
+std::shared_ptr<void> OpenClDevice::nativeMemory(void *address, size_t size) {
+  if (size == 0)
+    return nullptr;
+  cl_int status = CL_SUCCESS;
+  cl_mem object = api(id).clCreateBuffer(session().context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                         size, address, &status);
+  check(status, "make a memory object for a buffer");
+  return {object, api(id).clReleaseMemObject};
+}
+
 void OpenClDevice::retainNative(NativeObject kind, void *object) {
   const auto &cl = api(id);
   using enum NativeObject;

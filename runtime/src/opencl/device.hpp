@@ -46,6 +46,7 @@ public:
   uint64_t now() override;
   void *nativeHandle() override { return id; }
   void *nativeContext() override { return session().context; }
+  std::shared_ptr<void> nativeMemory(void *address, size_t size) override;
   void retainNative(NativeObject, void *) override;
 
   const Session &session();
