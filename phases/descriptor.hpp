@@ -10,7 +10,8 @@ namespace dpcxx {
 /// Owns a file descriptor.
 class Descriptor {
 public:
-  explicit Descriptor(int number = -1) : number(number) {}
+  Descriptor() = default;
+  explicit Descriptor(int number) : number(number) {}
   Descriptor(Descriptor &&other) noexcept : number(std::exchange(other.number, -1)) {}
   Descriptor &operator=(Descriptor other) noexcept {
     std::swap(number, other.number);
@@ -28,7 +29,7 @@ public:
   std::string contents(size_t limit = SIZE_MAX) const;
 
 private:
-  int number;
+  int number = -1;
 };
 
 } // namespace dpcxx

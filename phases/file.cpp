@@ -44,8 +44,6 @@ static std::pair<llvm::StringRef, llvm::StringRef> nameAndExtension(FileType typ
     return {"cuda-fatbin", ".fatbin"};
   case FileType::Image:
     return {"image", ".out"};
-  case FileType::Trace:
-    return {"trace", ".trace"};
   }
   return {"none", ""};
 }

@@ -32,7 +32,6 @@ enum class FileType {
   Cubin,
   Fatbinary,
   Image,
-  Trace,
 };
 
 /// The name that the phase dump prints.

@@ -22,8 +22,7 @@ static Command hostCodeGeneration(const HostModule &module, const char *emit, Fi
                                 .read("", module.ir)
                                 .read("--package=", module.package)
                                 .addValue("--emit=", emit)
-                                .write("--output=", output)
-                                .write("--trace=", module.trace),
+                                .write("--output=", output),
                             module.clangArguments);
 }
 
@@ -51,7 +50,7 @@ Command Compile::command() const {
     command = frontEnd(pass, "pch").write("--output=", *pch);
   else
     command = frontEnd(pass, "none").yield(std::get<File<None>>(result));
-  command.after(text).write("--dependencies=", includes).write("--trace=", trace);
+  command.after(text).write("--dependencies=", includes);
   return withClangArguments(std::move(command), pass.clangArguments);
 }
 
@@ -81,13 +80,9 @@ Command Assemble::command() const {
 }
 
 Command PlainCompile::command() const {
-  Command command = withClangArguments(Command::step("compile")
-                                           .add("--side=plain")
-                                           .add("--emit=native")
-                                           .after(source)
-                                           .yield(result)
-                                           .write("--trace=", trace),
-                                       clangArguments);
+  Command command = withClangArguments(
+      Command::step("compile").add("--side=plain").add("--emit=native").after(source).yield(result),
+      clangArguments);
   if (writesResult)
     command.add("-o").words.push_back({"", result});
   // Clang writes its output under another name and renames it.

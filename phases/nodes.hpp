@@ -46,7 +46,6 @@ struct Compile {
   File<Preprocessed> text;
   std::variant<Module, File<Pch>, File<None>> result;
   Maybe<Includes> includes;
-  Maybe<Trace> trace;
   Command command() const;
 };
 
@@ -71,7 +70,6 @@ struct HostModule {
   File<Ir> ir;
   Maybe<Package> package;
   Arguments clangArguments;
-  Maybe<Trace> trace;
 };
 
 struct Backend {
@@ -99,7 +97,6 @@ struct PlainCompile {
   Arguments clangArguments;
   FileId result;
   bool writesResult;
-  Maybe<Trace> trace;
   Command command() const;
 };
 

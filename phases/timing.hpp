@@ -17,12 +17,14 @@ struct TaskTiming {
   std::chrono::microseconds cpuTime{};
   uint64_t peakBytes = 0;
   bool cached = false;
+  /// The events that the step recorded itself, if the build is traced.
+  std::string innerTrace;
 };
 
-/// A trace in Chrome's format: a span for each task, with the events of `innerTraceOf` inside.
+/// A trace in Chrome's format: a span for each task, with its own events inside.
 /// `subject` is the output that the trace belongs to.
-std::string renderTrace(const Plan &, llvm::ArrayRef<TaskTiming>, TaskTiming::Clock::time_point origin,
-    llvm::function_ref<std::string(NodeId)> innerTraceOf, llvm::StringRef subject);
+std::string renderTrace(const Plan &, llvm::ArrayRef<TaskTiming>,
+                        TaskTiming::Clock::time_point origin, llvm::StringRef subject);
 
 /// The subject of a trace that `renderTrace` made; empty for any other text.
 std::string subjectOfTrace(llvm::StringRef);

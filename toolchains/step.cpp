@@ -3,7 +3,9 @@
 #include "phases/files.hpp"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx {
 
@@ -54,6 +56,22 @@ llvm::Error Step::write(llvm::StringRef key, llvm::StringRef bytes) const {
   return writeFile(value(key), bytes);
 }
 
+/// With --trace=FILE, records LLVM's and Clang's events of --trace-granularity microseconds or
+/// more.
+static llvm::Error runTraced(llvm::Error (*run)(Step &), Step &step) {
+  if (!step.has("trace"))
+    return run(step);
+  unsigned granularity = 0;
+  llvm::to_integer(step.value("trace-granularity"), granularity);
+  llvm::timeTraceProfilerInitialize(granularity, "dpcxx");
+  llvm::Error result = run(step);
+  llvm::SmallString<0> trace;
+  llvm::raw_svector_ostream stream(trace);
+  llvm::timeTraceProfilerWrite(stream);
+  llvm::timeTraceProfilerCleanup();
+  return llvm::joinErrors(std::move(result), step.write("trace", trace));
+}
+
 bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &diagnostics) {
   const std::string name = arguments.empty() ? "" : arguments.front();
   const auto run = registeredSteps().lookup(name);
@@ -62,7 +80,7 @@ bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &dia
     return false;
   }
   Step step(arguments.drop_front(), diagnostics);
-  llvm::handleAllErrors(run(step), [&](const llvm::ErrorInfoBase &error) {
+  llvm::handleAllErrors(runTraced(run, step), [&](const llvm::ErrorInfoBase &error) {
     diagnostics.push_back({.message = error.message()});
   });
   return llvm::none_of(diagnostics, [](const Diagnostic &diagnostic) {

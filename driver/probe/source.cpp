@@ -197,16 +197,14 @@ static llvm::Expected<Arguments> frontEndArguments(const Request &request, const
     arguments.insert(arguments.begin(), {"-internal-isystem", prefix.headers()});
   for (const auto &[path, text] : request.unsavedFiles)
     llvm::append_values(arguments, "-remap-file", path + ";" + text);
-  if (request.trace.enabled)
-    arguments.push_back("-ftime-trace-granularity=" +
-                        std::to_string(request.trace.granularityMicroseconds));
   return arguments;
 }
 
 static std::string withPrefixMapped(const std::string &path, const Arguments &arguments) {
   llvm::SmallString<128> mapped(path);
   for (llvm::StringRef map : llvm::reverse(arguments))
-    if (map.consume_front("-fmacro-prefix-map=") && llvm::sys::path::replace_path_prefix(mapped, map.split('=').first, map.split('=').second))
+    if (map.consume_front("-fmacro-prefix-map=") &&
+        llvm::sys::path::replace_path_prefix(mapped, map.split('=').first, map.split('=').second))
       break;
   return mapped.str().str();
 }

@@ -48,10 +48,12 @@ std::string ProcessRunner::cacheKey(Task task) const {
   for (const Command::Word &word : plan.nodes[task.node].command.words)
     parts.push_back(word.text);
   for (size_t index = 0, count = parts.size(); index < count; ++index) {
-    const llvm::StringRef part = parts[index], path = part.starts_with("-") ? part.split('=').second : part;
+    const llvm::StringRef part = parts[index],
+                          path = part.starts_with("-") ? part.split('=').second : part;
     llvm::sys::fs::file_status status;
     if (path.contains('/') && !llvm::sys::fs::status(path, status))
-      parts.push_back(std::to_string(status.getSize()) + " " + std::to_string(status.getLastModificationTime().time_since_epoch().count()));
+      parts.push_back(std::to_string(status.getSize()) + " " +
+                      std::to_string(status.getLastModificationTime().time_since_epoch().count()));
   }
   for (const auto &[file, elements] : images.at(task.node).inputs)
     parts.push_back(elements[task.image]);
@@ -70,7 +72,8 @@ bool ProcessRunner::tryStart(Task task) {
   if (perImage && options.imageCache) {
     if (std::optional<std::string> image = options.imageCache->findImage(cacheKey(task))) {
       images[task.node].outputs[task.image] = std::move(*image);
-      taskTimings.push_back({.task = task, .start = now, .end = TaskTiming::Clock::now(), .cached = true});
+      taskTimings.push_back(
+          {.task = task, .start = now, .end = TaskTiming::Clock::now(), .cached = true});
       ended.push_back({task, true, {}, ""});
       slots.release();
       return true;
@@ -88,7 +91,8 @@ llvm::Error ProcessRunner::stageImage(Running &job) {
   const Images &lists = images[job.task.node];
   for (const FileId file : llvm::concat<const FileId>(command.inputs, command.outputs)) {
     // The name is the same for every image and build, since a tool may record it.
-    const std::string name = std::to_string(job.task.node) + "-" + std::to_string(job.task.image) + "/image" + extensionOf(plan.files[file].type).str();
+    const std::string name = std::to_string(job.task.node) + "-" + std::to_string(job.task.image) +
+                             "/image" + extensionOf(plan.files[file].type).str();
     llvm::Expected<Scratch> scratch = storage.scratch(name, command.needsDisk);
     if (!scratch)
       return scratch.takeError();
@@ -109,6 +113,13 @@ llvm::Error ProcessRunner::start(Running &job) {
     return node.perImage ? job.imageFiles.at(file).path() : storage.pathOf(file);
   });
   const bool isStep = node.command.runs == Command::Runs::Step;
+  if (isStep && options.traceGranularity) {
+    if (llvm::Error error = Descriptor::inMemory().moveInto(job.trace))
+      return error;
+    command.insert(command.begin() + 1,
+                   {"--trace=" + job.trace.path(),
+                    "--trace-granularity=" + std::to_string(*options.traceGranularity)});
+  }
   if (options.onCommand) {
     Arguments shown = isStep ? Arguments{plan.driver, "--step"} : Arguments{};
     llvm::append_range(shown, command);
@@ -132,7 +143,8 @@ llvm::Error ProcessRunner::start(Running &job) {
 }
 
 llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
-  auto image = readFile(job.imageFiles.at(plan.nodes[job.task.node].command.outputs.front()).path());
+  auto image =
+      readFile(job.imageFiles.at(plan.nodes[job.task.node].command.outputs.front()).path());
   if (!image)
     return image.takeError();
   images[job.task.node].outputs[job.task.image] = (*image)->getBuffer();
@@ -144,27 +156,36 @@ llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
 Diagnostic ProcessRunner::explainFailure(NodeId id, int waitStatus) const {
   const Node &node = plan.nodes[id];
   if (node.command.runs == Command::Runs::Program)
-    return {.message = "'" + node.command.words.front().text + "' " + describeExit(waitStatus) + " (use -v to see its command)"};
+    return {.message = "'" + node.command.words.front().text + "' " + describeExit(waitStatus) +
+                       " (use -v to see its command)"};
   const Diagnostic note{.severity = Severity::Note,
-      .message = "to reproduce it, build again with -save-temps and then run:\n" + quoteForShell(shellCommandOf(plan, node, ""))};
-  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(waitStatus), .notes = {note}};
+                        .message = "to reproduce it, build again with -save-temps and then run:\n" +
+                                   quoteForShell(shellCommandOf(plan, node, ""))};
+  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(waitStatus),
+          .notes = {note}};
 }
 
 Outcome ProcessRunner::finish(Running &job) {
   Child::Ending ending = job.child->reap();
-  taskTimings.push_back({job.task, job.start, TaskTiming::Clock::now(), ending.cpuTime, ending.peakBytes, false});
+  taskTimings.push_back({job.task, job.start, TaskTiming::Clock::now(), ending.cpuTime,
+                         ending.peakBytes, false, job.trace.contents()});
 
-  Outcome outcome{job.task, ending.waitStatus == 0, std::move(ending.diagnostics), std::move(ending.output)};
+  Outcome outcome{job.task, ending.waitStatus == 0, std::move(ending.diagnostics),
+                  std::move(ending.output)};
   std::vector<Diagnostic> &diagnostics = outcome.diagnostics;
-  const bool isExplained = llvm::any_of(diagnostics, [](const Diagnostic &each) { return each.severity == Severity::Error; });
+  const bool isExplained = llvm::any_of(
+      diagnostics, [](const Diagnostic &each) { return each.severity == Severity::Error; });
   if (!ending.errors.empty())
-    diagnostics.insert(diagnostics.begin(), {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
+    diagnostics.insert(
+        diagnostics.begin(),
+        {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
   if (!outcome.succeeded && (!isExplained || WIFSIGNALED(ending.waitStatus)))
     diagnostics.push_back(explainFailure(job.task.node, ending.waitStatus));
 
   if (outcome.succeeded && plan.nodes[job.task.node].perImage) {
     // What a step prints must be printed again by the next build.
-    if (llvm::Error error = collectImage(job, diagnostics.empty() && outcome.standardOutput.empty())) {
+    if (llvm::Error error =
+            collectImage(job, diagnostics.empty() && outcome.standardOutput.empty())) {
       outcome.succeeded = false;
       diagnostics.push_back({.message = llvm::toString(std::move(error))});
     }
@@ -183,7 +204,8 @@ std::optional<Outcome> ProcessRunner::wait() {
     descriptors.push_back({job.child->endDescriptor(), POLLIN, 0});
   if (poll(descriptors.data(), descriptors.size(), PollMilliseconds) <= 0)
     return std::nullopt;
-  const auto first = llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
+  const auto first =
+      llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
   Outcome outcome = finish(*std::next(running.begin(), first - descriptors.begin()));
   cancel(outcome.task);
   return outcome;
@@ -198,7 +220,8 @@ void ProcessRunner::cancel(Task task) {
 llvm::Error ProcessRunner::complete(NodeId id) {
   const Node &node = plan.nodes[id];
   if (const auto lists = images.extract(id))
-    if (llvm::Error error = writeFile(storage.pathOf(node.command.outputs.front()), writePack(lists.mapped().outputs)))
+    if (llvm::Error error = writeFile(storage.pathOf(node.command.outputs.front()),
+                                      writePack(lists.mapped().outputs)))
       return error;
   return storage.complete(node);
 }

@@ -19,6 +19,8 @@ public:
     WorkerFunction worker = nullptr;
     unsigned jobs = 0, imageJobs = 0;
     std::optional<Cache> imageCache;
+    /// If set, steps record their own events of at least this many microseconds.
+    std::optional<unsigned> traceGranularity;
     /// Gets each command as it starts.
     std::function<void(const Arguments &)> onCommand;
   };
@@ -45,6 +47,7 @@ private:
     TaskTiming::Clock::time_point start;
     std::map<FileId, Scratch> imageFiles;
     std::optional<Scratch> responseFile;
+    Descriptor trace;
     std::unique_ptr<Child> child;
   };
 

@@ -35,17 +35,22 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
   if (cache && (!request.sycl || cache->reuse == Cache::Reuse::Nothing || !cache->open()))
     cache.reset();
-  ProcessRunner::Options runnerOptions{.worker = options.worker, .jobs = request.jobs, .imageJobs = request.imageJobs};
+  ProcessRunner::Options runnerOptions{
+      .worker = options.worker, .jobs = request.jobs, .imageJobs = request.imageJobs};
   if (cache && cache->reuse == Cache::Reuse::All)
     runnerOptions.imageCache = cache;
+  if (request.trace.enabled)
+    runnerOptions.traceGranularity = request.trace.granularityMicroseconds;
   if (request.verbose)
-    runnerOptions.onCommand = [&](const Arguments &command) { options.log(quoteForShell(command) + "\n"); };
+    runnerOptions.onCommand = [&](const Arguments &command) {
+      options.log(quoteForShell(command) + "\n");
+    };
   ProcessRunner runner(plan, storage, std::move(runnerOptions));
 
   Verdict verdict = execute(plan, runner, options.observer);
   if (verdict == Verdict::Cancelled)
     return verdict;
-  if (request.trace.enabled && failed(writeTraces(request, plan, storage, runner.timings(), origin)))
+  if (request.trace.enabled && failed(writeTraces(request, plan, runner.timings(), origin)))
     verdict = Verdict::Failed;
   if (verdict == Verdict::Succeeded && failed(deliver(plan, storage, options)))
     verdict = Verdict::Failed;

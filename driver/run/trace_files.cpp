@@ -7,6 +7,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <map>
+
 #include <unistd.h>
 
 namespace dpcxx {
@@ -14,7 +16,9 @@ namespace dpcxx {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-static std::string withoutExtension(llvm::StringRef file) { return file.drop_back(path::extension(file).size()).str(); }
+static std::string withoutExtension(llvm::StringRef file) {
+  return file.drop_back(path::extension(file).size()).str();
+}
 
 static std::string flattened(const std::string &file) {
   std::string name = withoutExtension(path::remove_leading_dotslash(path::relative_path(file)));
@@ -40,7 +44,8 @@ static TraceFile traceFileOf(const Request &request, const Plan &plan, const Nod
   TraceFile file;
   if (links && (!request.trace.perPass || !ofSource))
     file.subject = linkOutputOf(request);
-  else if (links || request.output.empty() || request.output == "-" || request.output == "/dev/null")
+  else if (links || request.output.empty() || request.output == "-" ||
+           request.output == "/dev/null")
     file.subject = request.inputs[node.lane.group].path;
   else
     file.subject = request.output;
@@ -62,7 +67,8 @@ static bool claim(const std::string &file, const std::string &subject) {
   return (*existing)->getBufferSize() != 0 && (owner.empty() || owner == jsonText(subject));
 }
 
-static std::string pathOf(const Request &request, const TraceFile &file, const std::string &absoluteSubject, bool isOnlyFile) {
+static std::string pathOf(const Request &request, const TraceFile &file,
+                          const std::string &absoluteSubject, bool isOnlyFile) {
   const TraceOptions &options = request.trace;
   const bool isOutput = file.subject == linkOutputOf(request);
   std::string prefix = options.dumpPrefix;
@@ -73,34 +79,32 @@ static std::string pathOf(const Request &request, const TraceFile &file, const s
     if (isOnlyFile)
       return options.path;
     const bool oneSubject = request.inputs.size() == 1 || isOutput;
-    return withoutExtension(options.path) + (oneSubject ? "" : "-" + flattened(file.subject)) + file.suffix + ".json";
+    return withoutExtension(options.path) + (oneSubject ? "" : "-" + flattened(file.subject)) +
+           file.suffix + ".json";
   } else if (isOutput && prefix.empty()) {
     return withoutExtension(file.subject) + file.suffix + ".json";
-  } else if (prefix.empty() && request.mode >= Mode::DeviceLink && path::has_parent_path(request.output)) {
+  } else if (prefix.empty() && request.mode >= Mode::DeviceLink &&
+             path::has_parent_path(request.output)) {
     prefix = path::parent_path(request.output).str() + "/";
   }
   // Files of one name from different folders meet here, so the later ones get longer names.
   for (const std::string &name : {path::stem(file.subject).str(), flattened(file.subject)})
-    if (const std::string candidate = prefix + name + file.suffix + ".json"; claim(candidate, absoluteSubject))
+    if (const std::string candidate = prefix + name + file.suffix + ".json";
+        claim(candidate, absoluteSubject))
       return candidate;
   return prefix + flattened(absoluteSubject) + file.suffix + ".json";
 }
 
-llvm::Error writeTraces(const Request &request, const Plan &plan, const Storage &storage, llvm::ArrayRef<TaskTiming> timings, TaskTiming::Clock::time_point origin) {
+llvm::Error writeTraces(const Request &request, const Plan &plan,
+                        llvm::ArrayRef<TaskTiming> timings, TaskTiming::Clock::time_point origin) {
   std::map<TraceFile, std::vector<TaskTiming>> files;
   for (const TaskTiming &timing : timings)
     files[traceFileOf(request, plan, plan.nodes[timing.task.node])].push_back(timing);
-  const auto innerTraceOf = [&](NodeId id) -> std::string {
-    for (const FileId output : plan.nodes[id].command.outputs)
-      if (plan.files[output].type == FileType::Trace)
-        return llvm::expectedToOptional(storage.read(output)).value_or("");
-    return "";
-  };
   for (const auto &[file, own] : files) {
     llvm::SmallString<128> absolute(file.subject);
     std::ignore = fs::make_absolute(absolute);
     const std::string subject(absolute);
-    const std::string text = renderTrace(plan, own, origin, innerTraceOf, subject);
+    const std::string text = renderTrace(plan, own, origin, subject);
     if (llvm::Error error = replaceFile(pathOf(request, file, subject, files.size() == 1), text))
       return error;
   }

@@ -35,8 +35,7 @@ CompiledInput planPlainSource(const Context &context, size_t index) {
     const FileType type = resultTypeOf(request, input);
     result =
         type == FileType::None ? plan.fused<FileType::None>().id : plan.addFile(type, stem, false);
-    plan.add(lane, node::PlainCompile{source, facts.host, result, type != FileType::None,
-                                      traceFile(context, stem)});
+    plan.add(lane, node::PlainCompile{source, facts.host, result, type != FileType::None});
   }
   if (input.kind == Input::Kind::Assembly && request.mode >= Mode::Object) {
     const auto object = plan.file<FileType::Object>(stem);

@@ -21,13 +21,6 @@ Arguments planning::targetStepOptions(const Target &target) {
   return options;
 }
 
-std::optional<File<FileType::Trace>> planning::traceFile(const Context &context,
-                                                         const std::string &stem) {
-  if (!context.request.trace.enabled)
-    return std::nullopt;
-  return context.plan.file<FileType::Trace>(stem);
-}
-
 std::string linkOutputOf(const Request &request) {
   if (!request.output.empty())
     return request.output;
@@ -41,8 +34,7 @@ static bool isDeviceCode(FileType type) {
 
 static void keepIntermediates(const Request &request, Plan &plan) {
   for (FileInfo &file : plan.files) {
-    if (file.place != FileInfo::Place::Intermediate || !file.producer ||
-        file.type == FileType::Trace)
+    if (file.place != FileInfo::Place::Intermediate || !file.producer)
       continue;
     const bool isImage = isDeviceCode(file.type) || (file.isList && file.type == FileType::Object);
     const auto &folder =

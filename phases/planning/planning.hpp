@@ -59,7 +59,4 @@ llvm::Error planLink(const Context &, const std::map<size_t, CompiledInput> &);
 /// The options by which a step learns its target.
 Arguments targetStepOptions(const Target &);
 
-/// A file for Clang's own events, if the build is traced.
-std::optional<File<FileType::Trace>> traceFile(const Context &, const std::string &stem);
-
 } // namespace dpcxx::planning

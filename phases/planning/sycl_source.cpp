@@ -97,7 +97,7 @@ SourcePlanner::Pass SourcePlanner::planPass(const Lane &lane) {
   if (stopsHere)
     return pass;
 
-  node::Compile compile{clang, text, {}, pass.includes, traceFile(context, name)};
+  node::Compile compile{clang, text, {}, pass.includes};
   if (request.mode == Mode::SyntaxOnly) {
     pass.result = compile.result.emplace<File<FileType::None>>(plan.fused<FileType::None>());
   } else if (input.kind == Input::Kind::SyclHeader) {
@@ -165,10 +165,7 @@ File<FileType::Package> SourcePlanner::planPackage() {
 
 FileId SourcePlanner::planHostCode(std::optional<File<FileType::Package>> package) {
   const std::string name = passFileStem(plan, stem, hostLane());
-  const node::HostModule module{{passes.front().result},
-                                package,
-                                passes.front().clangArguments,
-                                traceFile(context, name + "-backend")};
+  const node::HostModule module{{passes.front().result}, package, passes.front().clangArguments};
   const auto finishWith = [&](auto file) {
     plan.add(hostLane(), node::Backend{false, module, file});
     return file.id;
@@ -183,8 +180,7 @@ FileId SourcePlanner::planHostCode(std::optional<File<FileType::Package>> packag
   const bool fused = !request.temporariesFolder;
   const auto assembly =
       fused ? plan.fused<FileType::Assembly>() : plan.file<FileType::Assembly>(name);
-  plan.add(hostLane(),
-           node::Backend{fused, {module.ir, package, module.clangArguments, {}}, assembly});
+  plan.add(hostLane(), node::Backend{fused, module, assembly});
   const auto object = plan.file<FileType::Object>(name);
   plan.add(hostLane(), node::Assemble{assembly, module, facts.linkTimeOptimization, object});
   return object;

@@ -113,26 +113,25 @@ TEST_CASE_FIXTURE(Rebuild, "a crash inside Clang names the node and the command 
   const std::string errors = failure({});
   CHECK_CONTAINS(errors, "the step 'compiler a.cpp (spir64)' crashed");
   const size_t start = errors.find(" \"" + buildPath("bin/dpcxx"));
-  CHECK(run({"sh", "-c", errors.substr(start, errors.find('
-', start) - start)}).status > 128);
+  CHECK(run({"sh", "-c", errors.substr(start, errors.find('\n', start) - start)}).status > 128);
 }
 
 TEST_CASE_FIXTURE(Rebuild, "a signal ends the build and all its processes") {
-    install("ld", "echo partial >\"$2\"; touch started; exec sleep 100");
-    const std::string slowLinker = "--ld-path=" + path("ld");
-    CHECK(interrupt("INT", slowLinker).out == "status 130\nchildren ended\n");
-    checkUntouched();
-    CHECK(interrupt("TERM", slowLinker).out == "status 143\nchildren ended\n");
-    checkUntouched();
+  install("ld", "echo partial >\"$2\"; touch started; exec sleep 100");
+  const std::string slowLinker = "--ld-path=" + path("ld");
+  CHECK(interrupt("INT", slowLinker).out == "status 130\nchildren ended\n");
+  checkUntouched();
+  CHECK(interrupt("TERM", slowLinker).out == "status 143\nchildren ended\n");
+  checkUntouched();
 
-    // The front ends wait for ever on a header that is a pipe.
+  // The front ends wait for ever on a header that is a pipe.
+  succeed({"mkfifo", "endless.hpp"});
+  write("a.cpp", "#include \"endless.hpp\"\n");
+  for (const auto &[name, status] : {std::pair{"INT", "130"}, {"KILL", "137"}}) {
+    succeed({"sh", "-c", "(exec 3>endless.hpp; touch started; exec sleep 5) >/dev/null 2>&1 &"});
+    CHECK(interrupt(name, "-j1").out == std::string("status ") + status + "\nchildren ended\n");
+    checkUntouched();
+    fs::remove(path("endless.hpp"));
     succeed({"mkfifo", "endless.hpp"});
-    write("a.cpp", "#include \"endless.hpp\"\n");
-    for (const auto &[name, status] : {std::pair{"INT", "130"}, {"KILL", "137"}}) {
-      succeed({"sh", "-c", "(exec 3>endless.hpp; touch started; exec sleep 5) >/dev/null 2>&1 &"});
-      CHECK(interrupt(name, "-j1").out == std::string("status ") + status + "\nchildren ended\n");
-      checkUntouched();
-      fs::remove(path("endless.hpp"));
-      succeed({"mkfifo", "endless.hpp"});
-    }
+  }
 }

@@ -48,13 +48,15 @@ OnlyOnDevices<7> instance;
   }
   CHECK(occurrences(trace, "\"detail\":\"OnlyOnDevices<7>\"") == 2);
 
-  const Result link =
-      succeed({"dpcxx", "-fsycl", "-ftime-trace", "-ftime-report", "o/a.o", "-o", "o/app"});
+  const Result link = succeed({"dpcxx", "-fsycl", "-ftime-trace", "-ftime-report",
+                               "-ftime-trace-granularity=0", "o/a.o", "-o", "o/app"},
+                              {{"DPCXX_CACHE", "off"}});
   for (const char *node : {"sycl-post-link (spir64)", "llvm-spirv (spir64)", "backend (native_cpu)",
                            "linker (host)"}) {
     CHECK(contains(read("o/app.json"), node));
     CHECK_CONTAINS(link.err, node);
   }
+  CHECK(contains(read("o/app.json"), "InstCombinePass"));
   CHECK_CONTAINS(link.err, "on the critical path");
   CHECK(succeed({"o/app"}).out == "42");
 }

@@ -1,7 +1,5 @@
 #include "toolchains/clang/session.hpp"
 
-#include "phases/files.hpp"
-
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -60,19 +58,9 @@ llvm::Error withLlvm(Step &step, const clang::CompilerInvocation &invocation,
   if (llvm::Error error = applyLlvmOptions(options.LLVMArgs))
     return error;
 
-  const std::string tracePath = step.has("trace") ? step.value("trace") : options.TimeTracePath;
-  if (tracePath.empty())
-    return work();
-  llvm::timeTraceProfilerInitialize(options.TimeTraceGranularity, "dpcxx",
-                                    options.TimeTraceVerbose);
-  llvm::timeTraceProfilerBegin("ExecuteCompiler", "");
-  llvm::Error result = work();
-  llvm::timeTraceProfilerEnd();
-  llvm::SmallString<0> trace;
-  llvm::raw_svector_ostream stream(trace);
-  llvm::timeTraceProfilerWrite(stream);
-  llvm::timeTraceProfilerCleanup();
-  return llvm::joinErrors(std::move(result), writeFile(tracePath, trace));
+  // Tools that read Clang's traces take this event for the root of one compilation.
+  const llvm::TimeTraceScope scope("ExecuteCompiler");
+  return work();
 }
 
 Session::Session(const clang::CompilerInvocation &invocation)

@@ -12,7 +12,7 @@ namespace dpcxx::frontend {
 /// Reads `clang -cc1` arguments. Returns null after reporting what is wrong with them.
 std::shared_ptr<clang::CompilerInvocation> parseArguments(Step &, llvm::ArrayRef<std::string>);
 
-/// Sets up LLVM's global state as the invocation asks, and runs `work` under the step's time trace.
+/// Sets up LLVM's global state as the invocation asks, and runs `work`.
 llvm::Error withLlvm(Step &, const clang::CompilerInvocation &,
                      llvm::function_ref<llvm::Error()> work);
 
