@@ -68,6 +68,15 @@ TEST_CASE_FIXTURE(SidedProgram, "the -M family writes one rule with the includes
   CHECK(read("x.d") == "t: a.cpp \\\n  device_only.hpp\n");
 }
 
+TEST_CASE_FIXTURE(Workspace, "make reads a dependency file with odd paths") {
+  write("é dir/a $1 #.hpp", "");
+  write("é dir/a.cpp", "#include \"a $1 #.hpp\"\n");
+  succeed({"dpcxx", "-fsycl", "-c", "é dir/a.cpp", "-o", "é dir/a.o", "-MMD", "-MF", "rule.d"});
+  write("Makefile", "include rule.d\né\\ dir/a.o:\n\t@echo rebuilt\n");
+  CHECK_CONTAINS(succeed({"make"}).out, "up to date");
+  CHECK_CONTAINS(succeed({"make", "-W", "é dir/a $1 #.hpp"}).out, "rebuilt");
+}
+
 TEST_CASE_FIXTURE(SidedProgram, "assembly and IR keep the device code") {
   succeed({"dpcxx", "-fsycl", CpuOnly, "-S", "a.cpp"});
   CHECK(linkAndRun("a.s") == "42");
