@@ -99,12 +99,18 @@ std::string sanitizerPasses(const Module &module) {
   return passes;
 }
 
-/// `#pragma unroll` is meant for a GPU's many registers. Here it would mostly cost build time.
-void limitUnrollPragmas() {
-  constexpr StringLiteral Name = "pragma-unroll-threshold";
-  if (cl::Option *option = cl::getRegisteredOptions().lookup(Name);
+void setOptionUnlessGiven(StringRef name, StringRef value) {
+  if (cl::Option *option = cl::getRegisteredOptions().lookup(name);
       option && !option->getNumOccurrences())
-    option->addOccurrence(0, Name, "400");
+    option->addOccurrence(0, name, value);
+}
+
+void limitBuildTime() {
+  // `#pragma unroll` is meant for a GPU's many registers.
+  setOptionUnlessGiven("pragma-unroll-threshold", "400");
+  // Below this many blocks CodeGenPrepare starts a function anew after each change to its control
+  // flow, which takes quadratic time in a kernel of many work-item loops.
+  setOptionUnlessGiven("cgpp-huge-func", "200");
 }
 
 /// Each copy of a meeting would cost another loop over the work-items, whatever a pragma says.
@@ -151,7 +157,7 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
     upgradeToAvx2(module);
   dropDeviceAssumptions(module);
   markMathPure(module);
-  limitUnrollPragmas();
+  limitBuildTime();
   if (step.has("fast-math"))
     allowFastMathInLibrary(module);
   if (optimize)
