@@ -24,7 +24,8 @@ std::string Descriptor::path() const {
   // In a new PID namespace, /proc may know this process by another number than getpid's.
   char process[32];
   const ssize_t length = readlink("/proc/self", process, sizeof process);
-  return "/proc/" + std::string(process, std::max<ssize_t>(length, 0)) + "/fd/" + std::to_string(number);
+  return "/proc/" + std::string(process, std::max<ssize_t>(length, 0)) + "/fd/" +
+         std::to_string(number);
 }
 
 std::string Descriptor::contents(size_t limit) const {
@@ -33,7 +34,8 @@ std::string Descriptor::contents(size_t limit) const {
   std::string bytes(std::min<size_t>(status.st_size, limit), '\0');
   size_t done = 0;
   while (done < bytes.size()) {
-    const ssize_t count = llvm::sys::RetryAfterSignal(-1, pread, number, bytes.data() + done, bytes.size() - done, done);
+    const ssize_t count = llvm::sys::RetryAfterSignal(-1, pread, number, bytes.data() + done,
+                                                      bytes.size() - done, done);
     if (count <= 0)
       break;
     done += count;

@@ -41,7 +41,8 @@ llvm::Error replaceFile(llvm::StringRef path, llvm::StringRef bytes, bool execut
   fs::createUniquePath(".dpcxx-%%%%%%%%%%%%", name, false);
   llvm::sys::path::append(temporary, llvm::sys::path::parent_path(path), name);
   int descriptor = -1;
-  std::error_code error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew, fs::OF_None, executable ? 0777 : 0666);
+  std::error_code error = fs::openFileForWrite(temporary, descriptor, fs::CD_CreateNew, fs::OF_None,
+                                               executable ? 0777 : 0666);
   if (error)
     return writeError(path, error);
   {

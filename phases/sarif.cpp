@@ -23,7 +23,9 @@ static Object artifactOf(const SourceRange &range) {
 
 static Object regionOf(const SourceRange &range) {
   Object region{{"startLine", range.line}};
-  for (const auto &[key, value] : {std::pair{"startColumn", range.column}, {"endLine", range.endLine}, {"endColumn", range.endColumn}})
+  for (const auto &[key, value] : {std::pair{"startColumn", range.column},
+                                   {"endLine", range.endLine},
+                                   {"endColumn", range.endColumn}})
     if (value != 0)
       region[key] = value;
   return region;
@@ -32,14 +34,19 @@ static Object regionOf(const SourceRange &range) {
 static Object locationOf(const SourceRange &range) {
   if (range.line == 0)
     return {};
-  return Object{{"physicalLocation", Object{{"artifactLocation", artifactOf(range)}, {"region", regionOf(range)}}}};
+  return Object{{"physicalLocation",
+                 Object{{"artifactLocation", artifactOf(range)}, {"region", regionOf(range)}}}};
 }
 
 static Object textOf(const std::string &text) { return Object{{"text", jsonText(text)}}; }
 
 static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
-  const char *level = diagnostic.severity == Severity::Error ? "error" : diagnostic.severity == Severity::Warning ? "warning" : "note";
-  Object result{{"level", level}, {"message", textOf(diagnostic.message)}, {"properties", Object{{"passes", diagnostic.origins}}}};
+  const char *level = diagnostic.severity == Severity::Error     ? "error"
+                      : diagnostic.severity == Severity::Warning ? "warning"
+                                                                 : "note";
+  Object result{{"level", level},
+                {"message", textOf(diagnostic.message)},
+                {"properties", Object{{"passes", diagnostic.origins}}}};
   if (!diagnostic.flag.empty())
     result["ruleId"] = diagnostic.flag;
   if (diagnostic.range.line != 0)
@@ -53,8 +60,10 @@ static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
     related.push_back(std::move(location));
   }
   for (const FixIt &fixIt : diagnostic.fixIts)
-    changes.push_back(Object{{"artifactLocation", artifactOf(fixIt.range)},
-        {"replacements", Array{Object{{"deletedRegion", regionOf(fixIt.range)}, {"insertedContent", textOf(fixIt.replacement)}}}}});
+    changes.push_back(
+        Object{{"artifactLocation", artifactOf(fixIt.range)},
+               {"replacements", Array{Object{{"deletedRegion", regionOf(fixIt.range)},
+                                             {"insertedContent", textOf(fixIt.replacement)}}}}});
   if (!related.empty())
     result["relatedLocations"] = std::move(related);
   if (!changes.empty())
@@ -63,10 +72,12 @@ static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
 }
 
 std::string renderSarif(const std::vector<Diagnostic> &diagnostics) {
-  Object run{{"tool", Object{{"driver", Object{{"name", "dpcxx"}}}}}, {"results", Array(llvm::map_range(diagnostics, resultOf))}};
+  Object run{{"tool", Object{{"driver", Object{{"name", "dpcxx"}}}}},
+             {"results", Array(llvm::map_range(diagnostics, resultOf))}};
   std::string text;
   llvm::raw_string_ostream stream(text);
-  llvm::json::OStream(stream, 2).value(Object{{"version", "2.1.0"}, {"runs", Array{std::move(run)}}});
+  llvm::json::OStream(stream, 2).value(
+      Object{{"version", "2.1.0"}, {"runs", Array{std::move(run)}}});
   return text + "\n";
 }
 

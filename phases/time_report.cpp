@@ -37,7 +37,8 @@ void printTimeReport(const Plan &plan, llvm::ArrayRef<TaskTiming> timings, llvm:
         row.predecessor = dependency;
     row.path = row.longestTask + (row.predecessor ? rows[*row.predecessor].path : Seconds());
   }
-  const auto last = llvm::max_element(rows, [](const Row &left, const Row &right) { return left.path < right.path; });
+  const auto last = llvm::max_element(
+      rows, [](const Row &left, const Row &right) { return left.path < right.path; });
   for (std::optional<NodeId> id = last - rows.begin(); id; id = rows[*id].predecessor)
     rows[*id].critical = true;
 
@@ -45,10 +46,12 @@ void printTimeReport(const Plan &plan, llvm::ArrayRef<TaskTiming> timings, llvm:
   for (const auto [id, row] : llvm::enumerate(rows)) {
     if (row.tasks == 0)
       continue;
-    out << llvm::format("%c %7.3f %7.3f %8.0f  ", row.critical ? '*' : ' ', row.wall.count(), row.cpu.count(), static_cast<double>(row.peakBytes) / 1e6)
+    out << llvm::format("%c %7.3f %7.3f %8.0f  ", row.critical ? '*' : ' ', row.wall.count(),
+                        row.cpu.count(), static_cast<double>(row.peakBytes) / 1e6)
         << describe(plan, id);
     if (plan.nodes[id].perImage)
-      out << ", " << row.tasks << (row.tasks == 1 ? " image, " : " images, ") << row.cached << " cached";
+      out << ", " << row.tasks << (row.tasks == 1 ? " image, " : " images, ") << row.cached
+          << " cached";
     out << '\n';
   }
   out << llvm::format("* %7.3f on the critical path\n", last->path.count());

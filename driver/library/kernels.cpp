@@ -8,20 +8,27 @@ namespace dpcxx {
 /// The number before `unit` in a text such as "Used 12 registers, 256 bytes smem"; 0 if none.
 static unsigned numberBefore(llvm::StringRef text, llvm::StringRef unit) {
   unsigned number = 0;
-  return text.contains(unit) && llvm::to_integer(text.split(unit).first.rsplit(' ').second, number) ? number : 0;
+  return text.contains(unit) && llvm::to_integer(text.split(unit).first.rsplit(' ').second, number)
+             ? number
+             : 0;
 }
 
 /// Reads what `ptxas -v` says of a kernel.
-static std::optional<driver::Kernel::Resources> resourcesIn(llvm::StringRef report, const std::string &symbol) {
-  const llvm::StringRef own = report.split("Function properties for " + symbol + "\n").second.split("Function properties").first;
+static std::optional<driver::Kernel::Resources> resourcesIn(llvm::StringRef report,
+                                                            const std::string &symbol) {
+  const llvm::StringRef own = report.split("Function properties for " + symbol + "\n")
+                                  .second.split("Function properties")
+                                  .first;
   if (own.empty())
     return std::nullopt;
-  return {{numberBefore(own, " registers"), numberBefore(own, " bytes smem"), numberBefore(own, " bytes stack frame"),
-           numberBefore(own, " bytes spill stores"), numberBefore(own, " bytes spill loads")}};
+  return {{numberBefore(own, " registers"), numberBefore(own, " bytes smem"),
+           numberBefore(own, " bytes stack frame"), numberBefore(own, " bytes spill stores"),
+           numberBefore(own, " bytes spill loads")}};
 }
 
 /// Plans the sources as -fsycl-link would.
-static std::shared_ptr<driver::Plan::State> planImages(const driver::Plan::State &original, const Arguments &ptxasOptions) {
+static std::shared_ptr<driver::Plan::State> planImages(const driver::Plan::State &original,
+                                                       const Arguments &ptxasOptions) {
   const auto state = std::make_shared<driver::Plan::State>(original);
   if (!original.graph)
     return state;
@@ -37,8 +44,10 @@ static std::shared_ptr<driver::Plan::State> planImages(const driver::Plan::State
   request.sides = Sides::Both;
   request.emitLlvm = false;
   std::erase_if(request.clangArguments, [](const ClangArgument &argument) {
-    const llvm::StringRef flag = argument.words.empty() ? llvm::StringRef() : argument.words.front();
-    return flag.starts_with("-M") || llvm::is_contained({"-E", "-S", "-fsyntax-only", "-emit-llvm"}, flag);
+    const llvm::StringRef flag =
+        argument.words.empty() ? llvm::StringRef() : argument.words.front();
+    return flag.starts_with("-M") ||
+           llvm::is_contained({"-E", "-S", "-fsyntax-only", "-emit-llvm"}, flag);
   });
   llvm::append_range(request.targetOptions[TargetKind::Nvptx].code.backend, ptxasOptions);
   state->plan({});
@@ -62,7 +71,9 @@ driver::KernelList driver::Plan::kernels(const std::atomic<bool> *cancel) const 
     return {.status = RunResult::Status::Succeeded};
 
   std::map<FileId, std::string> results;
-  const RunResult run = images->run({.cancel = cancel}, wanted, [&](FileId file, std::string bytes) { results[file] = std::move(bytes); });
+  const RunResult run =
+      images->run({.cancel = cancel}, wanted,
+                  [&](FileId file, std::string bytes) { results[file] = std::move(bytes); });
   KernelList list{.status = run.status};
   std::map<std::string, std::string> reports;
   for (const Diagnostic &diagnostic : run.diagnostics) {
@@ -80,8 +91,13 @@ driver::KernelList driver::Plan::kernels(const std::atomic<bool> *cancel) const 
     const LinkProperties properties = llvm::cantFail(parseLinkProperties(bytes));
     for (const ImageProperties &image : properties.images)
       for (const auto &[symbol, entry, record] : image.kernels)
-        list.kernels.push_back({record.displayName, symbol, nameOf(target.kind).str(), target.architecture, {record.file, record.line, record.column},
-            aspectNames(record.requiredAspects), resourcesIn(reports[target.passName()], entry)});
+        list.kernels.push_back({record.displayName,
+                                symbol,
+                                nameOf(target.kind).str(),
+                                target.architecture,
+                                {record.file, record.line, record.column},
+                                aspectNames(record.requiredAspects),
+                                resourcesIn(reports[target.passName()], entry)});
   }
   return list;
 }

@@ -18,8 +18,13 @@ static driver::Range published(const SourceRange &range) {
 }
 
 static driver::Diagnostic published(const Diagnostic &diagnostic) {
-  driver::Diagnostic result{.severity = static_cast<driver::Diagnostic::Severity>(diagnostic.severity), .message = diagnostic.message,
-      .range = published(diagnostic.range), .flag = diagnostic.flag, .passes = diagnostic.origins, .text = render(diagnostic)};
+  driver::Diagnostic result{.severity =
+                                static_cast<driver::Diagnostic::Severity>(diagnostic.severity),
+                            .message = diagnostic.message,
+                            .range = published(diagnostic.range),
+                            .flag = diagnostic.flag,
+                            .passes = diagnostic.origins,
+                            .text = render(diagnostic)};
   for (const FixIt &fixIt : diagnostic.fixIts)
     result.fixIts.push_back({published(fixIt.range), fixIt.replacement});
   for (const Diagnostic &note : diagnostic.notes)
@@ -30,8 +35,10 @@ static driver::Diagnostic published(const Diagnostic &diagnostic) {
 static driver::Node::Kind kindOf(const Node &node) {
   using enum driver::Node::Kind;
   // In the order of node::Kind.
-  constexpr driver::Node::Kind Kinds[] = {Input, Preprocess, Compile, Offload, Backend, Assemble, Compile, Assemble, Bundle,
-      Dependencies, Backend, Unbundle, DeviceLink, PostLink, LlvmSpirv, Backend, Ptxas, Fatbinary, Backend, Backend, Archive, OffloadWrapper, Llc, HostLink};
+  constexpr driver::Node::Kind Kinds[] = {
+      Input,  Preprocess,   Compile, Offload,  Backend,    Assemble,       Compile,   Assemble,
+      Bundle, Dependencies, Backend, Unbundle, DeviceLink, PostLink,       LlvmSpirv, Backend,
+      Ptxas,  Fatbinary,    Backend, Backend,  Archive,    OffloadWrapper, Llc,       HostLink};
   static_assert(std::size(Kinds) == std::variant_size_v<node::Kind>);
   return Kinds[node.kind.index()];
 }
@@ -40,9 +47,15 @@ static driver::Node published(const Plan &graph, NodeId id) {
   const Node &node = graph.nodes[id];
   const std::vector<NodeId> inputs = graph.dependenciesOf(node);
   const std::optional<Target> &target = node.lane.target;
-  return {id, kindOf(node), static_cast<driver::Node::Side>(node.lane.side), target ? nameOf(target->kind).str() : "",
-      target ? target->architecture : "", extensionOf(graph.files[node.command.outputs.front()].type).str(),
-      {inputs.begin(), inputs.end()}, shellCommandOf(graph, node, ""), node.perImage};
+  return {id,
+          kindOf(node),
+          static_cast<driver::Node::Side>(node.lane.side),
+          target ? nameOf(target->kind).str() : "",
+          target ? target->architecture : "",
+          extensionOf(graph.files[node.command.outputs.front()].type).str(),
+          {inputs.begin(), inputs.end()},
+          shellCommandOf(graph, node, ""),
+          node.perImage};
 }
 
 static void resolve(std::string &path, const std::string &directory) {
@@ -72,7 +85,8 @@ void State::plan(std::vector<dpcxx::Diagnostic> warnings) {
     nodes.push_back(published(*graph, id));
 }
 
-static llvm::Error prepare(State &state, Arguments arguments, const driver::PlanOptions &options, std::vector<Diagnostic> &warnings) {
+static llvm::Error prepare(State &state, Arguments arguments, const driver::PlanOptions &options,
+                           std::vector<Diagnostic> &warnings) {
   state.directory = options.directory;
   arguments.insert(arguments.begin(), "dpcxx");
   // The driver's own -working-directory would change this process's.
@@ -85,7 +99,8 @@ static llvm::Error prepare(State &state, Arguments arguments, const driver::Plan
     return llvm::createStringError("these arguments ask a question, and describe no build");
   Request &request = state.request = std::move(commandLine->request);
   if (!options.directory.empty() && request.mode >= Mode::DeviceLink)
-    return llvm::createStringError("a link cannot be planned for another directory; give it absolute paths");
+    return llvm::createStringError(
+        "a link cannot be planned for another directory; give it absolute paths");
   for (Input &input : request.inputs)
     resolve(input.path, options.directory);
 
@@ -103,7 +118,8 @@ static llvm::Error prepare(State &state, Arguments arguments, const driver::Plan
   return llvm::Error::success();
 }
 
-driver::RunResult State::run(const driver::RunOptions &options, const std::vector<FileId> &wanted, std::function<void(FileId, std::string)> take) const {
+driver::RunResult State::run(const driver::RunOptions &options, const std::vector<FileId> &wanted,
+                             std::function<void(FileId, std::string)> take) const {
   dpcxx::Plan part = *graph;
   if (!wanted.empty()) {
     part.keepOnly(wanted);
@@ -115,17 +131,24 @@ driver::RunResult State::run(const driver::RunOptions &options, const std::vecto
   const auto progress = [&](NodeId id, driver::RunOptions::Progress step) {
     // Files keep their numbers when nodes are dropped.
     if (options.onProgress)
-      options.onProgress(nodes[*graph->files[part.nodes[id].command.outputs.front()].producer], step);
+      options.onProgress(nodes[*graph->files[part.nodes[id].command.outputs.front()].producer],
+                         step);
   };
   RunResult result;
   const Observer observer{
-      .onDiagnostic = [&](const dpcxx::Diagnostic &diagnostic) { result.diagnostics.push_back(published(diagnostic)); },
+      .onDiagnostic =
+          [&](const dpcxx::Diagnostic &diagnostic) {
+            result.diagnostics.push_back(published(diagnostic));
+          },
       .onStandardOutput = [&](llvm::StringRef text) { result.standardOutput += text; },
       .onNodeStarted = [&](NodeId id) { progress(id, Started); },
-      .onNodeFinished = [&](NodeId id, bool succeeded) { progress(id, succeeded ? Succeeded : Failed); },
+      .onNodeFinished = [&](NodeId id,
+                            bool succeeded) { progress(id, succeeded ? Succeeded : Failed); },
       .isCancelled = [&] { return options.cancel && options.cancel->load(); },
   };
-  const Verdict verdict = runPlan(request, part, {observer, nullptr, std::move(take), [&](llvm::StringRef text) { result.log += text; }});
+  const Verdict verdict = runPlan(
+      request, part,
+      {observer, nullptr, std::move(take), [&](llvm::StringRef text) { result.log += text; }});
   result.status = static_cast<RunResult::Status>(verdict);
   return result;
 }
@@ -140,7 +163,8 @@ driver::Plan driver::Plan::create(const Arguments &arguments, const PlanOptions 
   return Plan(state);
 }
 
-driver::Plan driver::Plan::fromDatabase(const std::string &buildFolder, const std::string &file, const Arguments &more, PlanOptions options) {
+driver::Plan driver::Plan::fromDatabase(const std::string &buildFolder, const std::string &file,
+                                        const Arguments &more, PlanOptions options) {
   llvm::Expected<DatabaseEntry> entry = findInDatabase(buildFolder, file);
   if (!entry) {
     const auto state = std::make_shared<State>();
@@ -155,7 +179,9 @@ driver::Plan driver::Plan::fromDatabase(const std::string &buildFolder, const st
 
 bool driver::Plan::isValid() const { return state->graph.has_value(); }
 
-const std::vector<driver::Diagnostic> &driver::Plan::diagnostics() const { return state->diagnostics; }
+const std::vector<driver::Diagnostic> &driver::Plan::diagnostics() const {
+  return state->diagnostics;
+}
 
 const std::vector<driver::Node> &driver::Plan::nodes() const { return state->nodes; }
 
@@ -173,8 +199,11 @@ driver::RunResult driver::Plan::run(const RunOptions &options) const {
     for (const llvm::StringRef image : llvm::cantFail(readPack(bytes)))
       outputs.push_back({"", image.str()});
   };
-  RunResult result = options.node ? state->run(options, {state->graph->nodes[*options.node].command.outputs.front()}, take)
-                     : options.inMemory ? state->run(options, {}, take) : state->run(options, {}, nullptr);
+  RunResult result =
+      options.node
+          ? state->run(options, {state->graph->nodes[*options.node].command.outputs.front()}, take)
+      : options.inMemory ? state->run(options, {}, take)
+                         : state->run(options, {}, nullptr);
   result.outputs = std::move(outputs);
   return result;
 }

@@ -21,7 +21,8 @@ struct driver::Plan::State {
   void report(llvm::Error);
 
   /// Runs the whole graph or, if there are `wanted` files, what they need. `take` gets results.
-  RunResult run(const driver::RunOptions &, const std::vector<FileId> &wanted, std::function<void(FileId, std::string)> take) const;
+  RunResult run(const driver::RunOptions &, const std::vector<FileId> &wanted,
+                std::function<void(FileId, std::string)> take) const;
 };
 
 } // namespace dpcxx

@@ -21,13 +21,15 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
     // A precompiled header for all passes is not one that Clang can read.
     if (flags[index] == "-include-pch")
       ++index;
-    else if (flags[index] == "-Xclang" && index + 1 < flags.size() && flags[index + 1] == "-include-pch")
+    else if (flags[index] == "-Xclang" && index + 1 < flags.size() &&
+             flags[index + 1] == "-include-pch")
       index += 3;
     else
       view.push_back(flags[index]);
   }
   if (pass) {
-    const auto built = llvm::find_if(request.targets, [&](const Target &target) { return target.kind == pass->kind; });
+    const auto built = llvm::find_if(
+        request.targets, [&](const Target &target) { return target.kind == pass->kind; });
     if (built != request.targets.end())
       pass = *built;
     llvm::append_range(view, request.optionsFor(pass->kind).frontend);
@@ -36,7 +38,8 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
       view.push_back(pass->kind == TargetKind::Spir64 ? "-D__SPIR__=1" : "-D__NVPTX__=1");
   }
   llvm::append_range(view, passMacros(request, request.targets, pass));
-  llvm::append_values(view, "-DSYCL_LANGUAGE_VERSION=202012L", "-DSYCL_EXTERNAL=", "-Wno-unknown-attributes", "-isystem", prefix.headers());
+  llvm::append_values(view, "-DSYCL_LANGUAGE_VERSION=202012L",
+                      "-DSYCL_EXTERNAL=", "-Wno-unknown-attributes", "-isystem", prefix.headers());
   for (const Input &input : request.inputs)
     llvm::append_values(view, "-x", input.language, input.path);
   return view;
@@ -49,7 +52,8 @@ llvm::Expected<std::string> runCompileCommands(const Arguments &arguments, const
     if (argument.consume_front("--target=")) {
       const std::optional<TargetKind> kind = targetKindNamed(argument);
       if (!kind)
-        return llvm::createStringError("unknown target '" + argument + "'; it takes spir64, native_cpu or nvptx64");
+        return llvm::createStringError("unknown target '" + argument +
+                                       "'; it takes spir64, native_cpu or nvptx64");
       pass = Target{*kind, ""};
     } else if (argument.consume_front("--output=")) {
       output = argument;
@@ -59,10 +63,12 @@ llvm::Expected<std::string> runCompileCommands(const Arguments &arguments, const
     }
   }
   if (build.empty())
-    return llvm::createStringError("usage: dpcxx compile-commands BUILD [--target=T] [--output=DIR]");
+    return llvm::createStringError(
+        "usage: dpcxx compile-commands BUILD [--target=T] [--output=DIR]");
   const std::string path = output + "/compile_commands.json";
   if (llvm::sys::fs::equivalent(path, build + "/compile_commands.json"))
-    return llvm::createStringError("'" + path + "' is the build's own database; name another folder with --output");
+    return llvm::createStringError(
+        "'" + path + "' is the build's own database; name another folder with --output");
   auto entries = readDatabase(build);
   if (!entries)
     return entries.takeError();
@@ -72,12 +78,16 @@ llvm::Expected<std::string> runCompileCommands(const Arguments &arguments, const
     std::vector<Diagnostic> ignored;
     // Entries for other compilers pass through.
     const auto parsed = llvm::expectedToOptional(parseCommandLine(entry.arguments, ignored));
-    const Arguments view = parsed && parsed->request.sycl ? viewOf(parsed->request, pass, prefix) : entry.arguments;
-    views.push_back(llvm::json::Object{{"directory", jsonText(entry.directory)}, {"file", jsonText(entry.file)},
-                                       {"arguments", llvm::json::Array(llvm::map_range(view, jsonText))}});
+    const Arguments view =
+        parsed && parsed->request.sycl ? viewOf(parsed->request, pass, prefix) : entry.arguments;
+    views.push_back(
+        llvm::json::Object{{"directory", jsonText(entry.directory)},
+                           {"file", jsonText(entry.file)},
+                           {"arguments", llvm::json::Array(llvm::map_range(view, jsonText))}});
   }
   std::ignore = llvm::sys::fs::create_directories(output);
-  if (llvm::Error error = replaceFile(path, llvm::formatv("{0:2}\n", llvm::json::Value(std::move(views))).str()))
+  if (llvm::Error error =
+          replaceFile(path, llvm::formatv("{0:2}\n", llvm::json::Value(std::move(views))).str()))
     return error;
   return "wrote " + path + "\n";
 }

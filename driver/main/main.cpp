@@ -37,7 +37,8 @@ static void printPlan(Action action, const Plan &plan, Terminal &terminal) {
       if (node.command.runs != Command::Runs::Nothing)
         stream << quoteForShell(shellCommandOf(plan, node, intermediatePrefix)) << '\n';
   // Clang prints its two views on standard error.
-  action == Action::PrintJson || action == Action::PrintDot ? terminal.print(text) : terminal.log(text);
+  action == Action::PrintJson || action == Action::PrintDot ? terminal.print(text)
+                                                            : terminal.log(text);
 }
 
 static void build(const Request &request, const Plan &plan, Terminal &terminal) {
@@ -49,12 +50,15 @@ static void build(const Request &request, const Plan &plan, Terminal &terminal) 
       .onStandardOutput = [&](llvm::StringRef text) { terminal.print(text); },
       .onNodeStarted = [&](NodeId id) { terminal.nodeStarted(id); },
       .onNodeFinished = [&](NodeId id, bool) { terminal.nodeFinished(id); },
-      .isCancelled = [&] {
-        terminal.showProgress(plan);
-        return receivedSignal != 0;
-      },
+      .isCancelled =
+          [&] {
+            terminal.showProgress(plan);
+            return receivedSignal != 0;
+          },
   };
-  const Verdict verdict = runPlan(request, plan, {observer, runWorker, nullptr, [&](llvm::StringRef text) { terminal.log(text); }});
+  const Verdict verdict =
+      runPlan(request, plan,
+              {observer, runWorker, nullptr, [&](llvm::StringRef text) { terminal.log(text); }});
   if (verdict != Verdict::Cancelled)
     return;
   // Everything is cleaned up by now, and the caller should see the signal as the cause of death.
@@ -75,7 +79,9 @@ static llvm::Error compile(const Arguments &arguments, Terminal &terminal) {
   if (action == Action::Query)
     return answerClangQuery(clangFlags(request, Sides::HostOnly));
   if (action >= Action::Help) {
-    terminal.print(action == Action::Help ? helpText() : action == Action::Version ? versionText(request) : doctorText(request, prefix));
+    terminal.print(action == Action::Help      ? helpText()
+                   : action == Action::Version ? versionText(request)
+                                               : doctorText(request, prefix));
     return llvm::Error::success();
   }
 
@@ -93,7 +99,9 @@ static llvm::Error compile(const Arguments &arguments, Terminal &terminal) {
 
 static int run(const Arguments &arguments) {
   const std::string command = arguments.size() > 1 ? arguments[1] : "";
-  const auto from = [&](size_t first) { return Arguments(arguments.begin() + first, arguments.end()); };
+  const auto from = [&](size_t first) {
+    return Arguments(arguments.begin() + first, arguments.end());
+  };
   if (command == "--worker" && arguments.size() > 2)
     return runWorker(from(3), arguments[2]);
   if (command == "--step")
@@ -105,7 +113,9 @@ static int run(const Arguments &arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
   Terminal terminal;
-  const auto print = [&](llvm::Expected<std::string> text) { text ? terminal.print(*text) : terminal.report(text.takeError()); };
+  const auto print = [&](llvm::Expected<std::string> text) {
+    text ? terminal.print(*text) : terminal.report(text.takeError());
+  };
   if (command == "cache")
     print(runCacheCommand(from(2)));
   else if (command == "compile-commands")

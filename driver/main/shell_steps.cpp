@@ -30,7 +30,8 @@ static llvm::Error forEachImage(Step &step) {
       return pack.takeError();
     elements.emplace_back(pack->begin(), pack->end());
   }
-  if (elements.empty() || step.trailing().empty() || !llvm::all_equal(llvm::map_range(elements, [](const auto &each) { return each.size(); })))
+  if (elements.empty() || step.trailing().empty() ||
+      !llvm::all_equal(llvm::map_range(elements, [](const auto &each) { return each.size(); })))
     return llvm::createStringError("foreach needs --input lists of one length, and a command");
   lists.push_back(step.value("output"));
 

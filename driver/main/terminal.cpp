@@ -34,23 +34,29 @@ void Terminal::report(const Diagnostic &diagnostic) {
 }
 
 void Terminal::report(llvm::Error errors) {
-  llvm::handleAllErrors(std::move(errors), [&](const llvm::ErrorInfoBase &error) { report(Diagnostic{.message = error.message()}); });
+  llvm::handleAllErrors(std::move(errors), [&](const llvm::ErrorInfoBase &error) {
+    report(Diagnostic{.message = error.message()});
+  });
 }
 
 void Terminal::nodeStarted(NodeId id) { started[id] = std::chrono::steady_clock::now(); }
 
 void Terminal::showProgress(const Plan &plan) {
   // Under make, several compilers share the terminal and would overwrite each other's line.
-  static const bool ownsTerminal = llvm::sys::Process::StandardErrIsDisplayed() && !llvm::sys::Process::GetEnv("MAKELEVEL") &&
-      llvm::sys::Process::GetEnv("TERM") != "dumb";
+  static const bool ownsTerminal = llvm::sys::Process::StandardErrIsDisplayed() &&
+                                   !llvm::sys::Process::GetEnv("MAKELEVEL") &&
+                                   llvm::sys::Process::GetEnv("TERM") != "dumb";
   if (!ownsTerminal)
     return;
   const auto oldest = llvm::min_element(started, llvm::less_second());
-  const auto elapsed = oldest == started.end() ? std::chrono::seconds(0)
-          : std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - oldest->second);
+  const auto elapsed = oldest == started.end()
+                           ? std::chrono::seconds(0)
+                           : std::chrono::duration_cast<std::chrono::seconds>(
+                                 std::chrono::steady_clock::now() - oldest->second);
   if (elapsed < ProgressDelay)
     return clearProgress();
-  const std::string line = "dpcxx: " + describe(plan, oldest->first) + ", " + std::to_string(elapsed.count()) + " s";
+  const std::string line =
+      "dpcxx: " + describe(plan, oldest->first) + ", " + std::to_string(elapsed.count()) + " s";
   if (line != progress) {
     log(line);
     progress = line;

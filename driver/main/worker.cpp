@@ -15,7 +15,8 @@ int runWorker(const Arguments &step, const std::string &reportPath) {
   const bool succeeded = runStep(step, diagnostics);
   llvm::outs().flush();
   std::fflush(nullptr);
-  const bool reported = diagnostics.empty() || !llvm::errorToBool(writeFile(reportPath, encodeDiagnostics(diagnostics)));
+  const bool reported = diagnostics.empty() ||
+                        !llvm::errorToBool(writeFile(reportPath, encodeDiagnostics(diagnostics)));
   return succeeded && reported ? 0 : 1;
 }
 

@@ -9,7 +9,8 @@ namespace dpcxx {
 
 class ClangOptionReader {
 public:
-  explicit ClangOptionReader(CommandLine &commandLine) : commandLine(commandLine), request(commandLine.request) {}
+  explicit ClangOptionReader(CommandLine &commandLine)
+      : commandLine(commandLine), request(commandLine.request) {}
 
   /// `words` are the argument as it was written.
   llvm::Error read(const llvm::opt::Arg &, Arguments words);

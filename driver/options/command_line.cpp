@@ -20,20 +20,26 @@ using llvm::opt::InputArgList;
 static std::string clangSpellingOf(const Arg &argument) {
   switch (argument.getOption().getID()) {
   case OPT_qopenmp:
-  case OPT_fiopenmp: return "-fopenmp";
-  case OPT_qopenmp_simd: return "-fopenmp-simd";
-  case OPT_xhost: return "-march=native";
-  case OPT_ipo: return "-flto";
+  case OPT_fiopenmp:
+    return "-fopenmp";
+  case OPT_qopenmp_simd:
+    return "-fopenmp-simd";
+  case OPT_xhost:
+    return "-march=native";
+  case OPT_ipo:
+    return "-flto";
   case OPT_fp_model_eq: {
     const llvm::StringRef model = llvm::StringRef(argument.getValue()).split('=').first;
     return "-ffp-model=" + (model == "consistent" || model == "source" ? "precise" : model).str();
   }
-  default: return "";
+  default:
+    return "";
   }
 }
 
 static std::unique_ptr<Arg> parseAsClang(const InputArgList &list, unsigned &index) {
-  return clang::getDriverOptTable().ParseOneArg(list, index, llvm::opt::Visibility(clang::options::ClangOption));
+  return clang::getDriverOptTable().ParseOneArg(list, index,
+                                                llvm::opt::Visibility(clang::options::ClangOption));
 }
 
 static llvm::Error refusal(const Arg &argument, const std::string &word) {
@@ -48,12 +54,15 @@ static llvm::Error refusal(const Arg &argument, const std::string &word) {
 /// Appends our own options to `list`, and hands every other argument to `clang`, in order.
 static llvm::Error sortArguments(InputArgList &list, ClangOptionReader &clang, Request &request) {
   llvm::Error errors = llvm::Error::success();
-  const auto note = [&](llvm::Error error) { errors = llvm::joinErrors(std::move(errors), std::move(error)); };
+  const auto note = [&](llvm::Error error) {
+    errors = llvm::joinErrors(std::move(errors), std::move(error));
+  };
   for (unsigned index = 0, count = list.getNumInputArgStrings(); index < count;) {
     const unsigned start = index;
     const std::string word = list.getArgString(start);
     std::unique_ptr<Arg> argument = table().ParseOneArg(list, index);
-    const bool isOurs = !argument || (!argument->getOption().matches(OPT_INPUT) && !argument->getOption().matches(OPT_UNKNOWN));
+    const bool isOurs = !argument || (!argument->getOption().matches(OPT_INPUT) &&
+                                      !argument->getOption().matches(OPT_UNKNOWN));
     if (!isOurs)
       argument = parseAsClang(list, index = start);
     if (!argument) {
@@ -75,7 +84,9 @@ static llvm::Error sortArguments(InputArgList &list, ClangOptionReader &clang, R
       unsigned first = 0;
       note(clang.read(*parseAsClang(translated, first), {spelling}));
     } else if (option.matches(OPT_Xarch_host) || option.matches(OPT_Xarch_device)) {
-      request.clangArguments.push_back({.words = {argument->getValue()}, .sides = option.matches(OPT_Xarch_host) ? Sides::HostOnly : Sides::DeviceOnly});
+      request.clangArguments.push_back(
+          {.words = {argument->getValue()},
+           .sides = option.matches(OPT_Xarch_host) ? Sides::HostOnly : Sides::DeviceOnly});
     } else {
       list.append(argument.release());
     }
@@ -84,13 +95,16 @@ static llvm::Error sortArguments(InputArgList &list, ClangOptionReader &clang, R
 }
 
 /// Sets `result` to the place of the option's last value among `choices`, if the option is given.
-static llvm::Error readChoice(const InputArgList &list, Id id, llvm::ArrayRef<llvm::StringRef> choices, std::optional<size_t> &result) {
+static llvm::Error readChoice(const InputArgList &list, Id id,
+                              llvm::ArrayRef<llvm::StringRef> choices,
+                              std::optional<size_t> &result) {
   const Arg *argument = list.getLastArg(id);
   if (!argument)
     return llvm::Error::success();
   result = llvm::find(choices, argument->getValue()) - choices.begin();
   if (*result == choices.size())
-    return createStringError("invalid value in '" + argument->getAsString(list) + "'; it takes " + llvm::join(choices, ", "));
+    return createStringError("invalid value in '" + argument->getAsString(list) + "'; it takes " +
+                             llvm::join(choices, ", "));
   return llvm::Error::success();
 }
 
@@ -124,19 +138,23 @@ static llvm::Error readValues(const InputArgList &list, CommandLine &commandLine
   using enum CommandLine::Action;
   request.deviceFormat = static_cast<DeviceFormat>(format.value_or(0));
   if (temporaries)
-    request.temporariesFolder = *temporaries == 0 ? "" : llvm::sys::path::parent_path(request.output);
+    request.temporariesFolder =
+        *temporaries == 0 ? "" : llvm::sys::path::parent_path(request.output);
   if (view)
     commandLine.action = std::array{PrintTree, PrintJson, PrintDot}[*view];
   else if (list.hasArg(OPT_print_commands))
     commandLine.action = PrintCommands;
   if (const Arg *last = list.getLastArg(OPT_help, OPT_version, OPT_doctor))
-    commandLine.action = last->getOption().matches(OPT_help) ? Help : last->getOption().matches(OPT_version) ? Version : Doctor;
+    commandLine.action = last->getOption().matches(OPT_help)      ? Help
+                         : last->getOption().matches(OPT_version) ? Version
+                                                                  : Doctor;
   return llvm::Error::success();
 }
 
 static void readSwitches(const InputArgList &list, Request &request) {
   if (const Arg *side = list.getLastArg(OPT_device_only, OPT_host_only))
-    request.sides = side->getOption().matches(OPT_device_only) ? Sides::DeviceOnly : Sides::HostOnly;
+    request.sides =
+        side->getOption().matches(OPT_device_only) ? Sides::DeviceOnly : Sides::HostOnly;
   request.sycl = list.hasFlag(OPT_sycl, OPT_no_sycl, request.sides == Sides::DeviceOnly);
   request.codeSplit = list.getLastArgValue(OPT_code_split_eq, request.codeSplit);
   request.cudaPath = list.getLastArgValue(OPT_cuda_path);
@@ -158,26 +176,34 @@ static void readSwitches(const InputArgList &list, Request &request) {
 }
 
 static llvm::Error settleMode(const InputArgList &list, Request &request) {
-  if (const Arg *needsSycl = list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only); needsSycl && !request.sycl)
+  if (const Arg *needsSycl =
+          list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only);
+      needsSycl && !request.sycl)
     return createStringError("'" + needsSycl->getSpelling() + "' must be used with -fsycl");
   if (request.deviceFormat == DeviceFormat::Assembly && request.sides != Sides::DeviceOnly)
     return createStringError("-fsycl-device-obj=asm must be used with -fsycl-device-only");
 
-  const auto isHeader = [](const Input &input) { return input.kind == Input::Kind::SyclHeader || input.kind == Input::Kind::PlainHeader; };
+  const auto isHeader = [](const Input &input) {
+    return input.kind == Input::Kind::SyclHeader || input.kind == Input::Kind::PlainHeader;
+  };
   const bool onlyHeaders = !request.inputs.empty() && llvm::all_of(request.inputs, isHeader);
   if (onlyHeaders || (request.sycl && request.sides == Sides::DeviceOnly))
     request.mode = std::min(request.mode, Mode::Object);
   // DPC++ also takes -c with -fsycl-link, whose result is an object.
-  const bool hasObjects = llvm::any_of(request.inputs, [](const Input &input) { return !input.isCompiled(); });
-  if (list.hasArg(OPT_sycl_link) && (request.mode == Mode::Link || (request.mode == Mode::Object && hasObjects)))
+  const bool hasObjects =
+      llvm::any_of(request.inputs, [](const Input &input) { return !input.isCompiled(); });
+  if (list.hasArg(OPT_sycl_link) &&
+      (request.mode == Mode::Link || (request.mode == Mode::Object && hasObjects)))
     request.mode = Mode::DeviceLink;
   if (request.emitLlvm && request.mode >= Mode::DeviceLink)
     return createStringError("-emit-llvm cannot be used when linking");
   return llvm::Error::success();
 }
 
-llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
-  llvm::Expected<Arguments> expanded = expandResponseFiles({arguments.begin() + 1, arguments.end()});
+llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
+                                             std::vector<Diagnostic> &warnings) {
+  llvm::Expected<Arguments> expanded =
+      expandResponseFiles({arguments.begin() + 1, arguments.end()});
   if (!expanded)
     return expanded.takeError();
   std::vector<const char *> words;
@@ -194,7 +220,8 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::ve
   commandLine.sarif = list.hasArg(OPT_diagnostics_sarif);
   if (llvm::Error error = readValues(list, commandLine))
     return error;
-  if (llvm::Error error = clang.finish(llvm::sys::path::filename(arguments.front()) == "icpx", warnings))
+  if (llvm::Error error =
+          clang.finish(llvm::sys::path::filename(arguments.front()) == "icpx", warnings))
     return error;
   if (llvm::Error error = settleMode(list, request))
     return error;
@@ -204,7 +231,8 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::ve
   if (clang.suppressesWarnings)
     warnings.clear();
 
-  if (request.inputs.empty() && !clang.hasLinkerArguments && commandLine.action < CommandLine::Action::Help) {
+  if (request.inputs.empty() && !clang.hasLinkerArguments &&
+      commandLine.action < CommandLine::Action::Help) {
     if (!request.verbose && commandLine.action != CommandLine::Action::PrintCommands)
       return createStringError("no input files");
     commandLine.action = CommandLine::Action::Version;

@@ -9,7 +9,14 @@ namespace dpcxx {
 
 struct CommandLine {
   enum class Action {
-    Build, PrintCommands, PrintTree, PrintJson, PrintDot, Help, Version, Doctor,
+    Build,
+    PrintCommands,
+    PrintTree,
+    PrintJson,
+    PrintDot,
+    Help,
+    Version,
+    Doctor,
     /// A question that Clang's driver answers, such as -print-search-dirs.
     Query,
   };
@@ -19,6 +26,7 @@ struct CommandLine {
 };
 
 /// `arguments` starts with the name that dpcxx was called by: as `icpx` it optimises by default.
-llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments, std::vector<Diagnostic> &warnings);
+llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
+                                             std::vector<Diagnostic> &warnings);
 
 } // namespace dpcxx

@@ -14,6 +14,7 @@ struct DatabaseEntry {
 };
 
 llvm::Expected<std::vector<DatabaseEntry>> readDatabase(const std::string &buildFolder);
-llvm::Expected<DatabaseEntry> findInDatabase(const std::string &buildFolder, const std::string &file);
+llvm::Expected<DatabaseEntry> findInDatabase(const std::string &buildFolder,
+                                             const std::string &file);
 
 } // namespace dpcxx

@@ -32,7 +32,8 @@ std::string nearestOption(llvm::StringRef misspelt) {
   constexpr unsigned MaximumDistance = 2;
   std::string ours, clangs;
   const unsigned ourDistance = table().findNearest(misspelt, ours, Visibility());
-  const unsigned clangDistance = clang::getDriverOptTable().findNearest(misspelt, clangs, Visibility(clang::options::ClangOption));
+  const unsigned clangDistance = clang::getDriverOptTable().findNearest(
+      misspelt, clangs, Visibility(clang::options::ClangOption));
   if (std::min(ourDistance, clangDistance) > MaximumDistance)
     return "";
   return ourDistance <= clangDistance ? ours : clangs;

@@ -39,13 +39,17 @@ struct Expansion {
 
   llvm::Error expandFile(const std::string &path, unsigned depth) {
     if (depth > MaximumDepth)
-      return llvm::createStringError("response file '%s' includes itself, or files nest more than %u deep", path.c_str(), MaximumDepth);
+      return llvm::createStringError(
+          "response file '%s' includes itself, or files nest more than %u deep", path.c_str(),
+          MaximumDepth);
     auto buffer = readFile(path);
     if (!buffer)
       return buffer.takeError();
     llvm::StringRef text = (*buffer)->getBuffer();
     if (++files > MaximumFiles || (bytes += text.size()) > MaximumBytes)
-      return llvm::createStringError("response files expand to more than %zu files or %zu MiB, at '%s'", MaximumFiles, MaximumBytes >> 20, path.c_str());
+      return llvm::createStringError(
+          "response files expand to more than %zu files or %zu MiB, at '%s'", MaximumFiles,
+          MaximumBytes >> 20, path.c_str());
 
     std::string converted;
     const llvm::ArrayRef<char> raw(text.data(), text.size());

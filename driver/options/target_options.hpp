@@ -10,6 +10,7 @@
 namespace dpcxx {
 
 /// Needs the request's mode, sides and output.
-llvm::Error readTargetOptions(const llvm::opt::ArgList &, bool fastMath, Request &, std::vector<Diagnostic> &warnings);
+llvm::Error readTargetOptions(const llvm::opt::ArgList &, bool fastMath, Request &,
+                              std::vector<Diagnostic> &warnings);
 
 } // namespace dpcxx

@@ -16,14 +16,19 @@ struct Collector : clang::DiagnosticConsumer {
   std::vector<Diagnostic> warnings;
   std::vector<std::string> errors;
 
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
     llvm::SmallString<128> message;
     diagnostic.FormatDiagnostic(message);
     if (level >= clang::DiagnosticsEngine::Error)
       errors.emplace_back(message);
     else if (level == clang::DiagnosticsEngine::Warning)
-      warnings.push_back({.severity = Severity::Warning, .message = std::string(message),
-           .flag = diagnostic.getDiags()->getDiagnosticIDs()->getWarningOptionForDiag(diagnostic.getID()).str()});
+      warnings.push_back({.severity = Severity::Warning,
+                          .message = std::string(message),
+                          .flag = diagnostic.getDiags()
+                                      ->getDiagnosticIDs()
+                                      ->getWarningOptionForDiag(diagnostic.getID())
+                                      .str()});
   }
 };
 
@@ -31,7 +36,8 @@ struct Collector : clang::DiagnosticConsumer {
 
 std::string llvmProgramFolder() { return DPCXX_LLVM_PROGRAM_FOLDER; }
 
-static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
+static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &arguments,
+                                                        std::vector<Diagnostic> &warnings) {
   // Only the path matters: Clang's own headers and libraries are found from it.
   const std::string program = llvmProgramFolder() + "/clang++";
   std::vector<const char *> words = {program.c_str(), "--driver-mode=g++"};
@@ -47,7 +53,8 @@ static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &argumen
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(words));
 
   for (Diagnostic &warning : collector.warnings)
-    if (llvm::none_of(warnings, [&](const Diagnostic &known) { return known.message == warning.message; }))
+    if (llvm::none_of(warnings,
+                      [&](const Diagnostic &known) { return known.message == warning.message; }))
       warnings.push_back(std::move(warning));
   llvm::Error errors = llvm::Error::success();
   for (const std::string &message : collector.errors)
@@ -63,12 +70,16 @@ static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &argumen
   return commands;
 }
 
-llvm::Expected<Arguments> clangCommand(const Arguments &arguments, std::vector<Diagnostic> &warnings) {
+llvm::Expected<Arguments> clangCommand(const Arguments &arguments,
+                                       std::vector<Diagnostic> &warnings) {
   auto commands = runDriver(arguments, warnings);
   if (!commands)
     return commands.takeError();
   if (commands->size() != 1)
-    return llvm::createStringError("these options need %zu of Clang's tools for one file, which dpcxx does not support; CUDA, HIP and OpenMP offloading are not available", commands->size());
+    return llvm::createStringError(
+        "these options need %zu of Clang's tools for one file, which dpcxx does not support; CUDA, "
+        "HIP and OpenMP offloading are not available",
+        commands->size());
   return std::move(commands->front());
 }
 

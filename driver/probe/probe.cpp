@@ -3,9 +3,9 @@
 #include "driver/run/cache.hpp"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Path.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <dlfcn.h>
@@ -17,9 +17,11 @@ Prefix Prefix::find() {
   // A program's own entry in the list of loaded objects has no name.
   Dl_info ignored;
   link_map *object = nullptr;
-  dladdr1(reinterpret_cast<void *>(&Prefix::find), &ignored, reinterpret_cast<void **>(&object), RTLD_DL_LINKMAP);
+  dladdr1(reinterpret_cast<void *>(&Prefix::find), &ignored, reinterpret_cast<void **>(&object),
+          RTLD_DL_LINKMAP);
   llvm::SmallString<128> file;
-  std::ignore = llvm::sys::fs::real_path(object && *object->l_name ? object->l_name : "/proc/self/exe", file);
+  std::ignore =
+      llvm::sys::fs::real_path(object && *object->l_name ? object->l_name : "/proc/self/exe", file);
   return {llvm::sys::path::parent_path(llvm::sys::path::parent_path(file)).str()};
 }
 
@@ -55,7 +57,8 @@ Arguments clangFlags(const Request &request, Sides side) {
 static llvm::Error checkInputs(const Request &request, std::vector<Diagnostic> &warnings) {
   llvm::Error errors = llvm::Error::success();
   for (const Input &input : request.inputs) {
-    if (input.path != "-" && !request.unsavedFiles.contains(input.path) && !llvm::sys::fs::exists(input.path))
+    if (input.path != "-" && !request.unsavedFiles.contains(input.path) &&
+        !llvm::sys::fs::exists(input.path))
       errors = llvm::joinErrors(
           std::move(errors),
           llvm::createStringError("no such file or directory: '" + input.path + "'"));

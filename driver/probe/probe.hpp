@@ -23,12 +23,15 @@ struct Prefix {
 };
 
 /// Looks only for what the request needs.
-llvm::Expected<Installation> probe(const Request &, const Prefix &, std::vector<Diagnostic> &warnings);
+llvm::Expected<Installation> probe(const Request &, const Prefix &,
+                                   std::vector<Diagnostic> &warnings);
 
-llvm::Expected<SourceFacts> probeSource(const Request &, const Input &, const Prefix &, std::vector<Diagnostic> &warnings);
+llvm::Expected<SourceFacts> probeSource(const Request &, const Input &, const Prefix &,
+                                        std::vector<Diagnostic> &warnings);
 
 /// Fills in the linker's command, and for a SYCL link the inputs that hold device code.
-llvm::Error probeLink(const Request &, const Prefix &, Installation &, std::vector<Diagnostic> &warnings);
+llvm::Error probeLink(const Request &, const Prefix &, Installation &,
+                      std::vector<Diagnostic> &warnings);
 
 /// `absence` gets a line for each place that was tried in vain.
 std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std::string &absence);

@@ -28,7 +28,8 @@ llvm::Expected<Cache> Cache::fromEnvironment() {
   if (!llvm::is_contained({"", "off", "headers", "all"}, reuse))
     return llvm::createStringError("DPCXX_CACHE is '" + reuse + "'; it takes off, headers or all");
   uint64_t megabytes = DefaultMegabytes;
-  if (const auto size = Process::GetEnv("DPCXX_CACHE_SIZE_MB"); size && !llvm::to_integer(*size, megabytes, 10))
+  if (const auto size = Process::GetEnv("DPCXX_CACHE_SIZE_MB");
+      size && !llvm::to_integer(*size, megabytes, 10))
     return llvm::createStringError("DPCXX_CACHE_SIZE_MB is '" + *size + "'; it takes a number");
   cache.sizeLimit = megabytes << 20;
 
@@ -44,9 +45,11 @@ llvm::Expected<Cache> Cache::fromEnvironment() {
 
 bool Cache::open() const {
   fs::file_status status;
-  if (fs::status(folder, status) && (fs::create_directories(folder, true, fs::owner_all) || fs::status(folder, status)))
+  if (fs::status(folder, status) &&
+      (fs::create_directories(folder, true, fs::owner_all) || fs::status(folder, status)))
     return false;
-  return fs::is_directory(status) && status.getUser() == geteuid() && !(status.permissions() & fs::others_write);
+  return fs::is_directory(status) && status.getUser() == geteuid() &&
+         !(status.permissions() & fs::others_write);
 }
 
 static std::string imageHeader(llvm::StringRef bytes) {
@@ -82,7 +85,8 @@ struct Entry {
 static std::vector<Entry> entriesOf(const std::string &folder) {
   std::vector<Entry> entries;
   std::error_code error;
-  for (fs::recursive_directory_iterator each(folder, error, false), end; each != end && !error; each.increment(error))
+  for (fs::recursive_directory_iterator each(folder, error, false), end; each != end && !error;
+       each.increment(error))
     if (const auto status = each->status(); status && status->type() == fs::file_type::regular_file)
       entries.push_back({status->getLastModificationTime(), status->getSize(), each->path()});
   return entries;
@@ -103,7 +107,9 @@ std::vector<Cache::Section> Cache::sections() const {
 void Cache::trim() const {
   const std::string stamp = folder + "/trimmed";
   fs::file_status status;
-  if (!fs::status(stamp, status) && std::chrono::abs(std::chrono::system_clock::now() - status.getLastModificationTime()) < std::chrono::minutes(1))
+  if (!fs::status(stamp, status) &&
+      std::chrono::abs(std::chrono::system_clock::now() - status.getLastModificationTime()) <
+          std::chrono::minutes(1))
     return;
   llvm::consumeError(writeFile(stamp, "\n"));
 

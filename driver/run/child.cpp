@@ -33,12 +33,15 @@ llvm::Expected<std::unique_ptr<Child>> Child::program(const Arguments &command) 
   llvm::Expected<Descriptor> held = child->openDescriptors();
   if (!held)
     return held.takeError();
-  if (llvm::Error error = startProgram(command, {child->output.get(), child->errors.get(), held->get()}).moveInto(child->pid))
+  if (llvm::Error error =
+          startProgram(command, {child->output.get(), child->errors.get(), held->get()})
+              .moveInto(child->pid))
     return error;
   return child;
 }
 
-llvm::Expected<std::unique_ptr<Child>> Child::step(const Arguments &step, WorkerFunction worker, const std::string &driver) {
+llvm::Expected<std::unique_ptr<Child>> Child::step(const Arguments &step, WorkerFunction worker,
+                                                   const std::string &driver) {
   auto child = std::make_unique<Child>();
   llvm::Expected<Descriptor> held = child->openDescriptors();
   if (!held)
@@ -78,7 +81,8 @@ Child::Ending Child::reap() {
   // A host program that ignores SIGCHLD leaves no status to collect.
   if (llvm::sys::RetryAfterSignal(-1, wait4, ended, &ending.waitStatus, 0, &usage) < 0)
     ending.waitStatus = W_EXITCODE(127, 0);
-  ending.cpuTime = seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) + microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+  ending.cpuTime = seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                   microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
   ending.peakBytes = static_cast<uint64_t>(usage.ru_maxrss) << 10;
   ending.diagnostics = decodeDiagnostics(report.contents());
   ending.output = output.contents();

@@ -18,7 +18,8 @@ public:
   static llvm::Expected<std::unique_ptr<Child>> program(const Arguments &command);
   /// Forks and calls `worker` if there is one, which only a single-threaded process may do.
   /// Otherwise starts `driver` anew.
-  static llvm::Expected<std::unique_ptr<Child>> step(const Arguments &step, WorkerFunction worker, const std::string &driver);
+  static llvm::Expected<std::unique_ptr<Child>> step(const Arguments &step, WorkerFunction worker,
+                                                     const std::string &driver);
 
   ~Child();
 

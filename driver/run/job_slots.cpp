@@ -20,7 +20,8 @@ static std::string jobserverPath() {
     if (!flag.consume_front("--jobserver-auth=") && !flag.consume_front("--jobserver-fds="))
       continue;
     // Opening the pipe anew lets us read without blocking, and leaves make's own end as it is.
-    path = flag.consume_front("fifo:") ? flag.str() : "/proc/self/fd/" + flag.split(',').first.str();
+    path =
+        flag.consume_front("fifo:") ? flag.str() : "/proc/self/fd/" + flag.split(',').first.str();
   }
   return path;
 }
@@ -34,7 +35,8 @@ static bool machineHasIdleCore() {
   return runnable <= static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-JobSlots::JobSlots(unsigned limit) : limit(limit != 0 ? limit : llvm::hardware_concurrency().compute_thread_count()) {
+JobSlots::JobSlots(unsigned limit)
+    : limit(limit != 0 ? limit : llvm::hardware_concurrency().compute_thread_count()) {
   const std::string path = jobserverPath();
   underMake = !path.empty();
   if (underMake && llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)

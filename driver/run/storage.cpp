@@ -40,7 +40,8 @@ Storage::Storage(const Plan &plan)
     }
     for (const FileId output : node.command.outputs) {
       needsDisk[output] = node.command.needsDisk && !node.perImage;
-      writtenInPlace[output] = plan.files[output].place == Place::Output && !plan.files[output].path.empty() && recordsOutputPath(node.command);
+      writtenInPlace[output] = plan.files[output].place == Place::Output &&
+                               !plan.files[output].path.empty() && recordsOutputPath(node.command);
     }
   }
 }

@@ -14,7 +14,8 @@ public:
   Scratch() = default;
   explicit Scratch(Descriptor memory) : location(memory.path()), memory(std::move(memory)) {}
   explicit Scratch(std::string path) : location(std::move(path)) {}
-  Scratch(Scratch &&other) noexcept : location(std::exchange(other.location, "")), memory(std::move(other.memory)) {}
+  Scratch(Scratch &&other) noexcept
+      : location(std::exchange(other.location, "")), memory(std::move(other.memory)) {}
   ~Scratch();
 
   const std::string &path() const { return location; }

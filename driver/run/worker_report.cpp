@@ -22,19 +22,25 @@ static unsigned toNumber(llvm::StringRef text) {
 
 static std::string encodeRange(const SourceRange &range) {
   using std::to_string;
-  return writePack({range.file, to_string(range.line), to_string(range.column), to_string(range.endLine), to_string(range.endColumn)});
+  return writePack({range.file, to_string(range.line), to_string(range.column),
+                    to_string(range.endLine), to_string(range.endColumn)});
 }
 
 static SourceRange decodeRange(llvm::StringRef bytes) {
   const Fields fields = fieldsOf(bytes, 5);
-  return {fields[0].str(), toNumber(fields[1]), toNumber(fields[2]), toNumber(fields[3]), toNumber(fields[4])};
+  return {fields[0].str(), toNumber(fields[1]), toNumber(fields[2]), toNumber(fields[3]),
+          toNumber(fields[4])};
 }
 
 std::string encodeDiagnostics(const std::vector<Diagnostic> &diagnostics) {
   std::vector<std::string> encoded;
   for (const Diagnostic &diagnostic : diagnostics) {
-    std::vector<std::string> fields = {std::to_string(static_cast<int>(diagnostic.severity)), diagnostic.message,
-        encodeRange(diagnostic.range), diagnostic.flag, diagnostic.text, encodeDiagnostics(diagnostic.notes)};
+    std::vector<std::string> fields = {std::to_string(static_cast<int>(diagnostic.severity)),
+                                       diagnostic.message,
+                                       encodeRange(diagnostic.range),
+                                       diagnostic.flag,
+                                       diagnostic.text,
+                                       encodeDiagnostics(diagnostic.notes)};
     for (const FixIt &fixIt : diagnostic.fixIts)
       llvm::append_values(fields, encodeRange(fixIt.range), fixIt.replacement);
     encoded.push_back(writePack(fields));
@@ -47,8 +53,13 @@ std::vector<Diagnostic> decodeDiagnostics(llvm::StringRef bytes) {
   std::vector<Diagnostic> diagnostics;
   for (const llvm::StringRef encoded : fieldsOf(bytes)) {
     const Fields fields = fieldsOf(encoded, FixedFields);
-    Diagnostic &diagnostic = diagnostics.emplace_back(Diagnostic{.severity = static_cast<Severity>(toNumber(fields[0])), .message = fields[1].str(),
-        .range = decodeRange(fields[2]), .flag = fields[3].str(), .notes = decodeDiagnostics(fields[5]), .text = fields[4].str()});
+    Diagnostic &diagnostic =
+        diagnostics.emplace_back(Diagnostic{.severity = static_cast<Severity>(toNumber(fields[0])),
+                                            .message = fields[1].str(),
+                                            .range = decodeRange(fields[2]),
+                                            .flag = fields[3].str(),
+                                            .notes = decodeDiagnostics(fields[5]),
+                                            .text = fields[4].str()});
     for (size_t index = FixedFields; index + 1 < fields.size(); index += 2)
       diagnostic.fixIts.push_back({decodeRange(fields[index]), fields[index + 1].str()});
   }

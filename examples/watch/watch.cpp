@@ -20,7 +20,8 @@ static void show(const Plan &plan) {
   if (options.node)
     for (const Output &image : result.outputs)
       std::cout << image.bytes;
-  std::cout << (result.status == RunResult::Status::Succeeded ? "== built" : "== failed") << std::endl;
+  std::cout << (result.status == RunResult::Status::Succeeded ? "== built" : "== failed")
+            << std::endl;
 }
 
 int main(int argc, char **argv) {

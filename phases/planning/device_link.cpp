@@ -5,7 +5,8 @@
 namespace dpcxx::planning {
 
 static std::string libraryOption(const Installation &installation, const Target &target) {
-  return "--library=" + installation.deviceLibraryFolder + "/device-" + nameOf(target.kind).str() + ".bc";
+  return "--library=" + installation.deviceLibraryFolder + "/device-" + nameOf(target.kind).str() +
+         ".bc";
 }
 
 /// The options of the step that makes a target's code.
@@ -119,7 +120,8 @@ DeviceImages planDeviceLink(const Context &context, unsigned group, llvm::ArrayR
     plan.add(lane, unbundle);
 
     const auto linked = plan.file<FileType::Ir>(name + "-linked");
-    plan.add(lane, node::DeviceLink{{unbundle.units, linked, {libraryOption(installation, target)}}});
+    plan.add(lane,
+             node::DeviceLink{{unbundle.units, linked, {libraryOption(installation, target)}}});
 
     node::PostLink split{linked, targetStepOptions(target), plan.list<FileType::Ir>(name),
                          plan.file<FileType::Properties>(name)};

@@ -2,7 +2,8 @@
 
 namespace dpcxx {
 
-Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
+Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all,
+                     const std::optional<Target> &pass) {
   Arguments macros;
   if (request.unnamedKernels)
     macros.push_back("-D__SYCL_UNNAMED_LAMBDA__=1");
@@ -11,7 +12,8 @@ Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all, const s
   // A device pass defines only its own target's macro; the host pass those of all targets.
   for (const Target &target : pass ? llvm::ArrayRef(*pass) : all)
     if (computeCapabilityOf(target.architecture))
-      macros.push_back("-D__SYCL_TARGET_NVIDIA_GPU_" + llvm::StringRef(target.architecture).upper() + "__=1");
+      macros.push_back("-D__SYCL_TARGET_NVIDIA_GPU_" +
+                       llvm::StringRef(target.architecture).upper() + "__=1");
   if (!pass)
     return macros;
   macros.push_back("-DSYCL_USE_NATIVE_FP_ATOMICS=1");
@@ -19,7 +21,8 @@ Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all, const s
     macros.push_back("-D__SYCL_NATIVE_CPU__=1");
   // Code that sees __CUDA_ARCH__ expects the CUDA language.
   if (const std::optional<unsigned> capability = computeCapabilityOf(pass->architecture))
-    llvm::append_values(macros, "-U__CUDA_ARCH__", "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
+    llvm::append_values(macros, "-U__CUDA_ARCH__",
+                        "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
   return macros;
 }
 
@@ -36,11 +39,13 @@ static Arguments retargeted(const Arguments &host, const Target &target) {
   return arguments;
 }
 
-Arguments planning::passArguments(const Request &request, const SourceFacts &facts, llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
+Arguments planning::passArguments(const Request &request, const SourceFacts &facts,
+                                  llvm::ArrayRef<Target> all, const std::optional<Target> &pass) {
   Arguments arguments = {pass ? "-fsycl-is-device" : "-fsycl-is-host", "-sycl-std=2020"};
   llvm::append_range(arguments, passMacros(request, all, pass));
   const Arguments &own = pass ? facts.device.at(pass->kind) : facts.host;
-  llvm::append_range(arguments, pass && pass->kind != TargetKind::NativeCpu ? retargeted(own, *pass) : own);
+  llvm::append_range(arguments,
+                     pass && pass->kind != TargetKind::NativeCpu ? retargeted(own, *pass) : own);
   return arguments;
 }
 

@@ -39,8 +39,24 @@ struct Diagnostic {
 
 struct Node {
   enum class Kind {
-    Input, Preprocess, Compile, Offload, Backend, Assemble, Bundle, Dependencies, Unbundle, DeviceLink,
-    PostLink, LlvmSpirv, Ptxas, Fatbinary, Archive, OffloadWrapper, Llc, HostLink,
+    Input,
+    Preprocess,
+    Compile,
+    Offload,
+    Backend,
+    Assemble,
+    Bundle,
+    Dependencies,
+    Unbundle,
+    DeviceLink,
+    PostLink,
+    LlvmSpirv,
+    Ptxas,
+    Fatbinary,
+    Archive,
+    OffloadWrapper,
+    Llc,
+    HostLink,
   };
   enum class Side { None, Host, Device };
   /// The node's place in `Plan::nodes`.
@@ -95,7 +111,8 @@ struct RunResult {
 
 struct Kernel {
   struct Resources {
-    unsigned registers = 0, sharedBytes = 0, stackBytes = 0, spillStoreBytes = 0, spillLoadBytes = 0;
+    unsigned registers = 0, sharedBytes = 0, stackBytes = 0, spillStoreBytes = 0,
+             spillLoadBytes = 0;
   };
   std::string name, symbol, target, architecture;
   Range position;
