@@ -200,6 +200,16 @@ TEST_CASE("variables at work-group scope are shared, and private memory is not")
   });
 }
 
+TEST_CASE("work-groups that run at the same time do not share an algorithm's local memory") {
+  sycl::queue queue;
+  collectVerdicts(queue, [&](Verdicts *verdicts) {
+    queue.parallel_for(sycl::nd_range<1>(1 << 20, 64), [=](sycl::nd_item<1> item) {
+      const size_t group = item.get_group(0);
+      EXPECT(reduce_over_group(item.get_group(), group, sycl::plus<>()) == 64 * group);
+    });
+  });
+}
+
 TEST_CASE("atomics lose no update") {
   sycl::queue queue;
   checkAtomics<int, unsigned, float>(queue);

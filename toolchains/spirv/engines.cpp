@@ -111,7 +111,8 @@ void keepOnlyExpressible(Module &module, bool allowContraction) {
     object.setSection("");
     object.setVisibility(GlobalValue::DefaultVisibility);
     // Drivers take a function called `min` or `dot` for their own. Profilers look for their stubs.
-    if (object.hasLocalLinkage() && !object.getName().starts_with("__itt_"))
+    if (object.hasLocalLinkage() && object.getAddressSpace() != Local &&
+        !object.getName().starts_with("__itt_"))
       object.setName("dpcxx." + object.getName().str());
   }
   module.getComdatSymbolTable().clear();

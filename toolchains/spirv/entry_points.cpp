@@ -112,9 +112,10 @@ Error lowerKernelBuiltins(Module &module) {
   }
   return lowerLocalAllocations(module, [&](CallInst &call, uint64_t size, Align alignment) {
     Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);
-    auto *variable =
-        new GlobalVariable(module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
-                           "local", nullptr, GlobalValue::NotThreadLocal, Local);
+    // PoCL gives each work-group its own copy only if the name starts with the kernel's and a dot.
+    auto *variable = new GlobalVariable(
+        module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+        call.getFunction()->getName() + ".local", nullptr, GlobalValue::NotThreadLocal, Local);
     variable->setAlignment(alignment);
     return ConstantExpr::getAddrSpaceCast(variable, call.getType());
   });
