@@ -33,7 +33,7 @@ struct is_device_copyable<std::tuple<Types...>>
 #if defined(__GLIBCXX__) && !_GLIBCXX_INLINE_VERSION
 namespace std {
 template <typename... Types> class variant;
-}
+} // namespace std
 #else
 #include <variant>
 #endif
