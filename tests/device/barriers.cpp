@@ -210,3 +210,27 @@ TEST_CASE("Sub-groups take paths of their own") {
   results.check(5, rounds);
   results.check(6, [&](unsigned i) { return rounds(i / Size * Size + Size - 1 - i % Size); });
 }
+
+TEST_CASE("A value that was read before a barrier is not read again after it") {
+  constexpr unsigned Size = 8, Items = Groups * Size;
+  sycl::queue queue;
+  const Results results(queue, 2, Items);
+  unsigned *out = results.data();
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::local_accessor<unsigned> shared(Size, handler);
+    handler.parallel_for(sycl::nd_range<1>(Items, Size), [=](sycl::nd_item<1> item) {
+      const size_t id = item.get_local_id(0);
+      shared[id] = id;
+      sycl::group_barrier(item.get_group());
+      const unsigned first = shared[0], next = shared[(id + 1) % Size];
+      sycl::group_barrier(item.get_group());
+      shared[id] = 100;
+      sycl::group_barrier(item.get_group());
+      out[item.get_global_id(0)] = first + shared[1];
+      out[Items + item.get_global_id(0)] = next;
+    });
+  });
+  queue.wait();
+  results.check(0, [](unsigned) { return 100U; });
+  results.check(1, [](unsigned item) { return (item + 1) % Size; });
+}

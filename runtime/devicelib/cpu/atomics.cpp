@@ -1,4 +1,4 @@
-#include <sycl/detail/builtins.hpp>
+#include "runtime/devicelib/common/atomic_entry_points.hpp"
 
 using namespace dpcxx::builtin;
 
@@ -11,7 +11,7 @@ template <typename Action> auto withOrder(Order order, Action action) {
                                  : action.template operator()<__ATOMIC_SEQ_CST>();
 }
 
-template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order order) {
+template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order order, Scope) {
   using Signed = __make_signed(T);
   return withOrder(order, [=]<int Model>() -> T {
     switch (op) {
@@ -44,10 +44,10 @@ template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order o
 }
 
 template <typename Bits, typename T>
-T floatingAtomic(T *object, AtomicOp op, T operand, Order order) {
+T floatingAtomic(T *object, AtomicOp op, T operand, Order order, Scope scope) {
   if (op == AtomicOp::Load || op == AtomicOp::Store || op == AtomicOp::Exchange)
     return __builtin_bit_cast(T, integerAtomic(reinterpret_cast<Bits *>(object), op,
-                                               __builtin_bit_cast(Bits, operand), order));
+                                               __builtin_bit_cast(Bits, operand), order, scope));
   return withOrder(order, [=]<int Model>() {
     return op == AtomicOp::Add   ? __atomic_fetch_add(object, operand, Model)
            : op == AtomicOp::Min ? __atomic_fetch_min(object, operand, Model)
@@ -55,7 +55,7 @@ T floatingAtomic(T *object, AtomicOp op, T operand, Order order) {
   });
 }
 
-template <typename T> T compareExchange(T *object, T expected, T desired, Order order) {
+template <typename T> T compareExchange(T *object, T expected, T desired, Order order, Scope) {
   withOrder(order, [&]<int Model>() {
     return __atomic_compare_exchange_n(object, &expected, desired, false, Model, Model);
   });
@@ -64,30 +64,7 @@ template <typename T> T compareExchange(T *object, T expected, T desired, Order 
 
 } // namespace
 
-uint32_t __dpcxx_atomic_u32(uint32_t *object, AtomicOp op, uint32_t operand, Order order,
-                            Scope) noexcept {
-  return integerAtomic(object, op, operand, order);
-}
-uint64_t __dpcxx_atomic_u64(uint64_t *object, AtomicOp op, uint64_t operand, Order order,
-                            Scope) noexcept {
-  return integerAtomic(object, op, operand, order);
-}
-float __dpcxx_atomic_f32(float *object, AtomicOp op, float operand, Order order, Scope) noexcept {
-  return floatingAtomic<uint32_t>(object, op, operand, order);
-}
-double __dpcxx_atomic_f64(double *object, AtomicOp op, double operand, Order order,
-                          Scope) noexcept {
-  return floatingAtomic<uint64_t>(object, op, operand, order);
-}
-
-uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
-                                      Order order, Scope) noexcept {
-  return compareExchange(object, expected, desired, order);
-}
-uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
-                                      Order order, Scope) noexcept {
-  return compareExchange(object, expected, desired, order);
-}
+DPCXX_DEFINE_ATOMICS(integerAtomic, floatingAtomic, compareExchange)
 
 void __dpcxx_fence(Order order, Scope scope) noexcept {
   // One thread runs a whole work-group.

@@ -1,9 +1,8 @@
 // LLVM 22 drops the order and the scope of `atomicrmw` on this target, and emits a relaxed `atom`
 // for the whole GPU. So orders become fences around a relaxed access, and the system scope is
 // written in PTX. The rest stays in IR, where the address space of the object can be inferred.
+#include "runtime/devicelib/common/atomic_entry_points.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
-
-#include <sycl/detail/builtins.hpp>
 
 using namespace dpcxx::builtin;
 using namespace dpcxx::nvptx;
@@ -127,6 +126,16 @@ T floatingAccess(T *object, AtomicOp op, T operand, Scope scope) {
   }
 }
 
+template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order order, Scope scope) {
+  return ordered(op, order, scope, [&] { return integerAccess(object, op, operand, scope); });
+}
+
+template <typename Bits, typename T>
+T floatingAtomic(T *object, AtomicOp op, T operand, Order order, Scope scope) {
+  return ordered(op, order, scope,
+                 [&] { return floatingAccess<Bits>(object, op, operand, scope); });
+}
+
 template <typename T>
 T compareExchange(T *object, T expected, T desired, Order order, Scope scope) {
   return ordered(AtomicOp::Exchange, order, scope, [&] {
@@ -141,26 +150,6 @@ T compareExchange(T *object, T expected, T desired, Order order, Scope scope) {
 } // namespace
 
 // Callers nearly always pass constants, which reduce each function to an instruction or two.
-extern "C" {
+DPCXX_DEFINE_ATOMICS(integerAtomic, floatingAtomic, compareExchange)
 
 void __dpcxx_fence(Order order, Scope scope) noexcept { fence(order, scope); }
-
-#define DPCXX_DEFINE_ATOMIC(suffix, Type, access)                                                  \
-  Type __dpcxx_atomic_##suffix(Type *object, AtomicOp op, Type operand, Order order,               \
-                               Scope scope) noexcept {                                             \
-    return ordered(op, order, scope, [&] { return access(object, op, operand, scope); });          \
-  }
-DPCXX_DEFINE_ATOMIC(u32, uint32_t, integerAccess)
-DPCXX_DEFINE_ATOMIC(u64, uint64_t, integerAccess)
-DPCXX_DEFINE_ATOMIC(f32, float, floatingAccess<uint32_t>)
-DPCXX_DEFINE_ATOMIC(f64, double, floatingAccess<uint64_t>)
-
-uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
-                                      Order order, Scope scope) noexcept {
-  return compareExchange(object, expected, desired, order, scope);
-}
-uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
-                                      Order order, Scope scope) noexcept {
-  return compareExchange(object, expected, desired, order, scope);
-}
-}

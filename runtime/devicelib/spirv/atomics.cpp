@@ -1,4 +1,5 @@
 // Orders and scopes that stay variable after inlining are replaced by the strongest.
+#include "runtime/devicelib/common/atomic_entry_points.hpp"
 #include "runtime/devicelib/spirv/instructions.hpp"
 
 using dpcxx::builtin::AtomicOp;
@@ -47,9 +48,9 @@ static int toSpirV(Order order, bool reads = true, bool writes = true) {
 
 template <typename T>
 [[gnu::always_inline]] static T integerAtomic(T *object, AtomicOp op, T operand, Order order,
-                                              int scope) {
+                                              Scope sharers) {
   using Signed = __make_signed(T);
-  const int semantics = toSpirV(order);
+  const int scope = toSpirV(sharers), semantics = toSpirV(order);
   switch (op) {
   case AtomicOp::Load:
     return __spirv_AtomicLoad(object, scope, toSpirV(order, true, false));
@@ -80,13 +81,13 @@ template <typename T>
 
 template <typename Bits, typename T>
 [[gnu::always_inline]] static T floatingAtomic(T *object, AtomicOp op, T operand, Order order,
-                                               int scope) {
+                                               Scope scope) {
   if (op == AtomicOp::Add)
-    return __spirv_AtomicFAddEXT(object, scope, toSpirV(order), operand);
+    return __spirv_AtomicFAddEXT(object, toSpirV(scope), toSpirV(order), operand);
   if (op == AtomicOp::Min)
-    return __spirv_AtomicFMinEXT(object, scope, toSpirV(order), operand);
+    return __spirv_AtomicFMinEXT(object, toSpirV(scope), toSpirV(order), operand);
   if (op == AtomicOp::Max)
-    return __spirv_AtomicFMaxEXT(object, scope, toSpirV(order), operand);
+    return __spirv_AtomicFMaxEXT(object, toSpirV(scope), toSpirV(order), operand);
   return __builtin_bit_cast(T, integerAtomic(reinterpret_cast<Bits *>(object), op,
                                              __builtin_bit_cast(Bits, operand), order, scope));
 }
@@ -97,29 +98,9 @@ static T compareExchange(T *object, T expected, T desired, Order order, Scope sc
                                        toSpirV(order, true, false), desired, expected);
 }
 
-extern "C" {
-
 void __dpcxx_fence(Order order, Scope scope) noexcept {
   if (order != Order::Relaxed)
     __spirv_MemoryBarrier(toSpirV(scope), toSpirV(order));
 }
 
-#define DEFINE_ATOMIC(suffix, T, implementation)                                                   \
-  T __dpcxx_atomic_##suffix(T *object, AtomicOp op, T operand, Order order,                        \
-                            Scope scope) noexcept {                                                \
-    return implementation(object, op, operand, order, toSpirV(scope));                             \
-  }
-DEFINE_ATOMIC(u32, uint32_t, integerAtomic)
-DEFINE_ATOMIC(u64, uint64_t, integerAtomic)
-DEFINE_ATOMIC(f32, float, floatingAtomic<uint32_t>)
-DEFINE_ATOMIC(f64, double, floatingAtomic<uint64_t>)
-
-uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint32_t desired,
-                                      Order order, Scope scope) noexcept {
-  return compareExchange(object, expected, desired, order, scope);
-}
-uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
-                                      Order order, Scope scope) noexcept {
-  return compareExchange(object, expected, desired, order, scope);
-}
-}
+DPCXX_DEFINE_ATOMICS(integerAtomic, floatingAtomic, compareExchange)

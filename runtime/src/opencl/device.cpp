@@ -12,7 +12,7 @@ namespace dpcxx::runtime::opencl {
 
 OpenClDevice::OpenClDevice(cl_platform_id platform, const std::string &platformName,
                            cl_device_id id)
-    : id(id), isPocl(platformName == "Portable Computing Language"), platform(platform),
+    : id(id), isPocl(platformName == PoclName), platform(platform),
       described(readProperties(id, isPocl)) {}
 
 static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {

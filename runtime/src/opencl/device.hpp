@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <string_view>
 
 namespace dpcxx::runtime::opencl {
 
@@ -29,6 +30,8 @@ struct Session {
   /// See `abi::SpirVLaunch`.
   uint32_t *trapped;
 };
+
+inline constexpr std::string_view PoclName = "Portable Computing Language";
 
 DeviceProperties readProperties(cl_device_id, bool emulatesSubGroups);
 

@@ -2,6 +2,7 @@
 #include "runtime/src/opencl/device.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <set>
@@ -67,6 +68,16 @@ std::vector<cl_platform_id> platformsOf(void *library) {
                                                               : std::vector<cl_platform_id>();
 }
 
+/// PoCL's default way to compile barriers gives wrong results: it repeats a load after a barrier
+/// instead of keeping the value, and adds barriers of its own where work-items disagree. Only the
+/// environment selects another, and PoCL writes to the environment itself as it starts.
+void avoidPoclMiscompilations() {
+  setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/0);
+  // Kernels without barriers still take the default way, which this keeps from adding any.
+  setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", /*replace=*/0);
+  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0);
+}
+
 Platform describePlatform(cl_platform_id id) {
   const auto text = [&](cl_platform_info name) {
     return query<std::string>(api(id).clGetPlatformInfo, id, name);
@@ -76,6 +87,8 @@ Platform describePlatform(cl_platform_id id) {
                     .version = text(CL_PLATFORM_VERSION),
                     .extensions = split(text(CL_PLATFORM_EXTENSIONS), ' '),
                     .nativeHandle = id};
+  if (platform.name == PoclName)
+    avoidPoclMiscompilations();
   cl_uint count = 0;
   if (api(id).clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS)
     return platform;
