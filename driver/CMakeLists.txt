@@ -4,17 +4,17 @@ add_custom_command(OUTPUT options.inc
           ${CMAKE_CURRENT_SOURCE_DIR}/options/options.td -o options.inc
   DEPENDS options/options.td VERBATIM)
 
-# Everything but the steps, which only the dpcxx program has.
+# The unit tests link this, since the shared library exports only its public interface.
 dpcxx_sources(sources options probe run library)
 add_library(dpcxx-driver-core STATIC ${sources} options.inc)
 target_include_directories(dpcxx-driver-core SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(dpcxx-driver-core PUBLIC include)
 target_link_libraries(dpcxx-driver-core PUBLIC dpcxx-phases dpcxx-wrapper dpcxx-clang)
 target_compile_definitions(dpcxx-driver-core PRIVATE
+  DPCXX_VERSION="${PROJECT_VERSION}"
   DPCXX_LLVM_PROGRAM_FOLDER="${LLVM_TOOLS_BINARY_DIR}" DPCXX_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
 dpcxx_use_pch(dpcxx-driver-core support)
 
-# The program links the same code statically, which starts faster.
 add_library(dpcxx-driver SHARED ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(dpcxx-driver PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,dpcxx-driver-core>)
 target_link_options(dpcxx-driver PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map)
@@ -22,8 +22,8 @@ target_include_directories(dpcxx-driver INTERFACE include)
 set_target_properties(dpcxx-driver PROPERTIES SOVERSION 1)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/dpcxx ${PROJECT_BINARY_DIR}/include/dpcxx SYMBOLIC)
 
-dpcxx_sources(sources main)
+# main/ uses only the public headers. worker/ runs the steps for the library.
+dpcxx_sources(sources main worker)
 add_executable(dpcxx ${sources})
-target_link_libraries(dpcxx PRIVATE dpcxx-driver-core dpcxx-toolchains dpcxx-toolchains-clang)
-target_compile_definitions(dpcxx PRIVATE DPCXX_VERSION="${PROJECT_VERSION}")
+target_link_libraries(dpcxx PRIVATE dpcxx-driver dpcxx-toolchains dpcxx-toolchains-clang)
 dpcxx_use_pch(dpcxx support)

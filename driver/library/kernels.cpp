@@ -1,4 +1,5 @@
 #include "driver/library/plan_state.hpp"
+#include "driver/library/published.hpp"
 #include "wrapper/image_properties.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -30,14 +31,17 @@ static std::optional<driver::Kernel::Resources> resourcesIn(llvm::StringRef repo
 static std::shared_ptr<driver::Plan::State> planImages(const driver::Plan::State &original,
                                                        const Arguments &ptxasOptions) {
   const auto state = std::make_shared<driver::Plan::State>(original);
-  if (!original.graph)
+  if (!original.isValid)
     return state;
+  state->isValid = false;
   state->graph.reset();
   state->nodes.clear();
   state->diagnostics.clear();
-  Request &request = state->request;
-  if (!request.sycl) {
-    state->report(llvm::createStringError("there are no kernels without -fsycl"));
+  Request &request = state->commandLine.request;
+  if (!request.sycl || !original.graph) {
+    state->diagnostics = published(llvm::createStringError(
+        original.graph ? "there are no kernels without -fsycl"
+                       : "these arguments ask a question, and describe no build"));
     return state;
   }
   request.mode = Mode::DeviceLink;
@@ -72,8 +76,8 @@ driver::KernelList driver::Plan::kernels(const std::atomic<bool> *cancel) const 
 
   std::map<FileId, std::string> results;
   const RunResult run =
-      images->run({.cancel = cancel}, wanted,
-                  [&](FileId file, std::string bytes) { results[file] = std::move(bytes); });
+      images->build({.cancel = cancel}, wanted,
+                    [&](FileId file, std::string bytes) { results[file] = std::move(bytes); });
   KernelList list{.status = run.status};
   std::map<std::string, std::string> reports;
   for (const Diagnostic &diagnostic : run.diagnostics) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/options/command_line.hpp"
 #include "driver/run/run_plan.hpp"
 
 #include <dpcxx/driver.hpp>
@@ -7,8 +8,9 @@
 namespace dpcxx {
 
 struct driver::Plan::State {
-  Request request;
-  /// Empty if the command line could not be planned.
+  CommandLine commandLine;
+  bool isValid = false;
+  /// Empty if the command line could not be planned, or asks a question.
   std::optional<dpcxx::Plan> graph;
   std::vector<driver::Node> nodes;
   std::vector<driver::Diagnostic> diagnostics;
@@ -16,13 +18,12 @@ struct driver::Plan::State {
   std::vector<std::shared_ptr<Descriptor>> unsavedFiles;
   std::string directory;
 
-  /// Probes and plans `request`.
+  /// Probes and plans the request.
   void plan(std::vector<dpcxx::Diagnostic> warnings);
-  void report(llvm::Error);
 
   /// Runs the whole graph or, if there are `wanted` files, what they need. `take` gets results.
-  RunResult run(const driver::RunOptions &, const std::vector<FileId> &wanted,
-                std::function<void(FileId, std::string)> take) const;
+  RunResult build(const driver::RunOptions &, const std::vector<FileId> &wanted,
+                  std::function<void(FileId, std::string)> take) const;
 };
 
 } // namespace dpcxx

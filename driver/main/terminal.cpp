@@ -1,12 +1,11 @@
 #include "driver/main/terminal.hpp"
 
-#include "phases/files.hpp"
-#include "phases/print.hpp"
-#include "phases/sarif.hpp"
-
+#include <dpcxx/tools.hpp>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/raw_ostream.h>
 
-namespace dpcxx {
+namespace dpcxx::program {
 
 constexpr std::chrono::seconds ProgressDelay(2);
 
@@ -22,41 +21,44 @@ void Terminal::log(llvm::StringRef text) {
 
 void Terminal::print(llvm::StringRef standardOutput) {
   clearProgress();
-  report(writeFile("-", standardOutput));
+  llvm::outs() << standardOutput;
+  llvm::outs().flush();
+  if (const std::error_code error = llvm::outs().error()) {
+    llvm::outs().clear_error();
+    fail("cannot write to standard output: " + error.message());
+  }
 }
 
-void Terminal::report(const Diagnostic &diagnostic) {
-  failed |= diagnostic.severity == Severity::Error;
-  if (sarif)
-    held.push_back(diagnostic);
+void Terminal::report(llvm::ArrayRef<driver::Diagnostic> diagnostics) {
+  for (const driver::Diagnostic &diagnostic : diagnostics) {
+    failed |= diagnostic.severity == driver::Diagnostic::Severity::Error;
+    sarif ? held.push_back(diagnostic) : log(diagnostic.text);
+  }
+}
+
+void Terminal::fail(const std::string &message) {
+  report(driver::Diagnostic{.message = message, .text = "dpcxx: error: " + message + "\n"});
+}
+
+void Terminal::noteProgress(const driver::Node &node, driver::RunOptions::Progress step) {
+  if (step == driver::RunOptions::Progress::Started)
+    running[node.id] = {Clock::now(), node.description};
   else
-    log(render(diagnostic));
+    running.erase(node.id);
 }
 
-void Terminal::report(llvm::Error errors) {
-  llvm::handleAllErrors(std::move(errors), [&](const llvm::ErrorInfoBase &error) {
-    report(Diagnostic{.message = error.message()});
-  });
-}
-
-void Terminal::nodeStarted(NodeId id) { started[id] = std::chrono::steady_clock::now(); }
-
-void Terminal::showProgress(const Plan &plan) {
+void Terminal::showProgress() {
   // Under make, several compilers share the terminal and would overwrite each other's line.
   static const bool ownsTerminal = llvm::sys::Process::StandardErrIsDisplayed() &&
                                    !llvm::sys::Process::GetEnv("MAKELEVEL") &&
                                    llvm::sys::Process::GetEnv("TERM") != "dumb";
-  if (!ownsTerminal)
-    return;
-  const auto oldest = llvm::min_element(started, llvm::less_second());
-  const auto elapsed = oldest == started.end()
-                           ? std::chrono::seconds(0)
-                           : std::chrono::duration_cast<std::chrono::seconds>(
-                                 std::chrono::steady_clock::now() - oldest->second);
+  if (!ownsTerminal || running.empty())
+    return clearProgress();
+  const auto &[start, description] = llvm::min_element(running, llvm::less_second())->second;
+  const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - start);
   if (elapsed < ProgressDelay)
     return clearProgress();
-  const std::string line =
-      "dpcxx: " + describe(plan, oldest->first) + ", " + std::to_string(elapsed.count()) + " s";
+  const std::string line = "dpcxx: " + description + ", " + std::to_string(elapsed.count()) + " s";
   if (line != progress) {
     log(line);
     progress = line;
@@ -64,10 +66,10 @@ void Terminal::showProgress(const Plan &plan) {
 }
 
 int Terminal::finish() {
-  log(sarif ? renderSarif(held) : "");
+  log(sarif ? driver::toSarif(held) : "");
   // Nothing can be said about a standard error that cannot be written.
   llvm::errs().clear_error();
   return failed ? 1 : 0;
 }
 
-} // namespace dpcxx
+} // namespace dpcxx::program

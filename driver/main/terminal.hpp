@@ -1,41 +1,42 @@
-// What the dpcxx command prints while it builds.
+// What the dpcxx program prints.
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/plan.hpp"
-
-#include <llvm/Support/Error.h>
+#include <dpcxx/driver.hpp>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <chrono>
 #include <map>
 
-namespace dpcxx {
+namespace dpcxx::program {
 
 class Terminal {
 public:
   /// Holds diagnostics back, for `finish` to print as one SARIF document.
   void useSarif() { sarif = true; }
 
-  void report(const Diagnostic &);
-  void report(llvm::Error);
+  void report(llvm::ArrayRef<driver::Diagnostic>);
+  void fail(const std::string &message);
   void log(llvm::StringRef);
   void print(llvm::StringRef standardOutput);
 
-  void nodeStarted(NodeId);
-  void nodeFinished(NodeId id) { started.erase(id); }
+  void noteProgress(const driver::Node &, driver::RunOptions::Progress);
   /// On a terminal, names the oldest running node once it has taken seconds.
-  void showProgress(const Plan &);
+  void showProgress();
 
   /// Returns the exit status, which is 1 if there was an error or output was lost.
   int finish();
 
 private:
+  using Clock = std::chrono::steady_clock;
+
   void clearProgress();
 
   bool sarif = false, failed = false;
-  std::vector<Diagnostic> held;
-  std::map<NodeId, std::chrono::steady_clock::time_point> started;
+  std::vector<driver::Diagnostic> held;
+  /// The start and the description of each running node.
+  std::map<size_t, std::pair<Clock::time_point, std::string>> running;
   std::string progress;
 };
 
-} // namespace dpcxx
+} // namespace dpcxx::program

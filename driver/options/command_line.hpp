@@ -23,6 +23,9 @@ struct CommandLine {
   Action action = Action::Build;
   bool sarif = false;
   Request request;
+
+  /// A question needs no plan.
+  bool isQuestion() const { return action >= Action::Help; }
 };
 
 /// `arguments` starts with the name that dpcxx was called by: as `icpx` it optimises by default.

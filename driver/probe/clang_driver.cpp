@@ -36,19 +36,25 @@ struct Collector : clang::DiagnosticConsumer {
 
 std::string llvmProgramFolder() { return DPCXX_LLVM_PROGRAM_FOLDER; }
 
+Arguments clangInvocation(const Arguments &arguments) {
+  // Only the path matters: Clang's own headers and libraries are found from it.
+  Arguments invocation = {llvmProgramFolder() + "/clang++", "--driver-mode=g++"};
+  llvm::append_range(invocation, arguments);
+  return invocation;
+}
+
 static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &arguments,
                                                         std::vector<Diagnostic> &warnings) {
-  // Only the path matters: Clang's own headers and libraries are found from it.
-  const std::string program = llvmProgramFolder() + "/clang++";
-  std::vector<const char *> words = {program.c_str(), "--driver-mode=g++"};
-  for (const std::string &argument : arguments)
-    words.push_back(argument.c_str());
+  const Arguments invocation = clangInvocation(arguments);
+  std::vector<const char *> words;
+  for (const std::string &word : invocation)
+    words.push_back(word.c_str());
 
   Collector collector;
   const auto options = clang::CreateAndPopulateDiagOpts(words);
   clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), *options, &collector, false);
   clang::ProcessWarningOptions(engine, *options, *llvm::vfs::getRealFileSystem(), false);
-  clang::driver::Driver driver(program, llvm::sys::getDefaultTargetTriple(), engine);
+  clang::driver::Driver driver(invocation.front(), llvm::sys::getDefaultTargetTriple(), engine);
   driver.setCheckInputsExist(false);
   const std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(words));
 
@@ -81,11 +87,6 @@ llvm::Expected<Arguments> clangCommand(const Arguments &arguments,
         "HIP and OpenMP offloading are not available",
         commands->size());
   return std::move(commands->front());
-}
-
-llvm::Error answerClangQuery(const Arguments &arguments) {
-  std::vector<Diagnostic> ignored;
-  return runDriver(arguments, ignored).takeError();
 }
 
 } // namespace dpcxx

@@ -12,8 +12,8 @@ namespace dpcxx {
 /// The one command, program first, that `clang++` would run for these arguments.
 llvm::Expected<Arguments> clangCommand(const Arguments &, std::vector<Diagnostic> &warnings);
 
-/// Prints the answer to an option such as -print-search-dirs on standard output.
-llvm::Error answerClangQuery(const Arguments &);
+/// What Clang's driver is given for these arguments, its own path first.
+Arguments clangInvocation(const Arguments &);
 
 /// The folder of LLVM's own programs.
 std::string llvmProgramFolder();

@@ -1,7 +1,7 @@
 #include "driver/run/child.hpp"
 
-#include "driver/run/worker_report.hpp"
 #include "phases/process.hpp"
+#include "phases/worker_report.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Errno.h>

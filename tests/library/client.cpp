@@ -1,7 +1,7 @@
 #include "tests/support/programs.hpp"
 #include "tests/support/workspace.hpp"
 
-#include <dpcxx/driver.hpp>
+#include <dpcxx/tools.hpp>
 
 #include <algorithm>
 #include <csignal>
@@ -38,6 +38,30 @@ TEST_CASE_FIXTURE(Editor, "an unsaved buffer gives diagnostics as values") {
   const Plan invalid = plan({"-fsycl-targets=none"}, "");
   CHECK_FALSE(invalid.isValid());
   CHECK_CONTAINS(invalid.run().diagnostics.at(0).message, "unknown target");
+}
+
+TEST_CASE_FIXTURE(Editor, "questions and views of the plan are answered, and nothing is built") {
+  CHECK_CONTAINS(Plan::create({"--version"}).run().standardOutput, "LLVM 22");
+  CHECK_CONTAINS(Plan::create({"-print-search-dirs"}).run().standardOutput, "libraries: =");
+  CHECK(Plan::create({"--version"}).kernels().status == Status::Failed);
+
+  const RunResult commands = plan({"-###"}, "syntax error").run({.inMemory = true});
+  CHECK(commands.status == Status::Succeeded);
+  CHECK(commands.outputs.empty());
+  CHECK_CONTAINS(commands.log, "--side=host");
+}
+
+TEST_CASE_FIXTURE(Editor, "callbacks get diagnostics and text in place of the result") {
+  std::vector<Diagnostic> diagnostics;
+  std::string log;
+  const RunResult result =
+      plan({"-fsyntax-only", "-v"}, "#warning careful\n")
+          .run({.onDiagnostic = [&](const Diagnostic &each) { diagnostics.push_back(each); },
+                .onLog = [&](const std::string &text) { log += text; }});
+  CHECK(result.diagnostics.empty());
+  CHECK(result.log.empty());
+  CHECK_CONTAINS(log, "--side=device");
+  CHECK_CONTAINS(toSarif(diagnostics), R"("text": "careful")");
 }
 
 TEST_CASE_FIXTURE(Editor, "one node runs with only what it needs, and outputs stay in memory") {

@@ -73,6 +73,8 @@ struct Node {
   std::vector<std::string> command;
   /// It runs, and gives an output, once for each image.
   bool perImage = false;
+  /// Such as "compiler a.cpp (spir64)".
+  std::string description;
 };
 
 struct PlanOptions {
@@ -80,6 +82,8 @@ struct PlanOptions {
   std::map<std::string, std::string> unsavedFiles;
   /// Where relative paths start, if not in the current folder. Links do not take one.
   std::string directory;
+  /// The name or path that the compiler was called by: as "icpx" it optimises by default.
+  std::string programName = "dpcxx";
 };
 
 struct RunOptions {
@@ -88,10 +92,18 @@ struct RunOptions {
   std::optional<size_t> node;
   /// Returns the outputs instead of writing them.
   bool inMemory = false;
-  /// Called on the thread that runs the plan.
+  /// Like every callback, called on the thread that runs the plan.
   std::function<void(const Node &, Progress)> onProgress;
   /// Setting it from any thread stops the run within 100 ms.
   const std::atomic<bool> *cancel = nullptr;
+  /// Each that is set gets its part of the result as it comes, and the result then lacks it.
+  std::function<void(const Diagnostic &)> onDiagnostic;
+  std::function<void(const std::string &)> onStandardOutput, onLog;
+  /// Called several times a second while nodes run.
+  std::function<void()> onTick;
+  /// For the dpcxx program, which has one thread and holds the steps itself: workers are forked
+  /// and call this, which is quicker than starting dpcxx anew.
+  int (*forkedWorker)(const std::vector<std::string> &step, const std::string &report) = nullptr;
 };
 
 struct Output {
@@ -105,7 +117,8 @@ struct RunResult {
   Status status = Status::Failed;
   std::vector<Diagnostic> diagnostics;
   std::vector<Output> outputs;
-  /// What the dpcxx program would print on standard output, and what -v and -ftime-report print.
+  /// What the dpcxx program would print on standard output, and besides diagnostics on standard
+  /// error: the text of -v, -### and -ftime-report.
   std::string standardOutput, log;
 };
 
@@ -141,8 +154,12 @@ public:
   /// If false, `diagnostics` says why, and there are no nodes.
   bool isValid() const;
   const std::vector<Diagnostic> &diagnostics() const;
+  /// There are none for a question, such as --version.
   const std::vector<Node> &nodes() const;
+  /// Whether the arguments have -fdiagnostics-format=sarif; see `toSarif` in tools.hpp.
+  bool asksForSarif() const;
 
+  /// Does what the dpcxx program would: builds, or for -###, --print-phases and questions, answers.
   RunResult run(const RunOptions & = {}) const;
 
   /// The same sources and flags, planned up to their finished images and no further.

@@ -1,12 +1,13 @@
-#include "driver/main/compile_commands.hpp"
-
+#include "driver/library/published.hpp"
 #include "driver/options/command_line.hpp"
 #include "driver/options/compilation_database.hpp"
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/probe.hpp"
 #include "phases/files.hpp"
 #include "phases/planner.hpp"
 #include "phases/print.hpp"
 
+#include <dpcxx/tools.hpp>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
@@ -45,26 +46,17 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
   return view;
 }
 
-llvm::Expected<std::string> runCompileCommands(const Arguments &arguments, const Prefix &prefix) {
-  std::string build, output = ".";
+static llvm::Error writeViews(const std::string &build, const std::string &output,
+                              const std::string &target) {
   std::optional<Target> pass;
-  for (llvm::StringRef argument : arguments) {
-    if (argument.consume_front("--target=")) {
-      const std::optional<TargetKind> kind = targetKindNamed(argument);
-      if (!kind)
-        return llvm::createStringError("unknown target '" + argument +
-                                       "'; it takes spir64, native_cpu or nvptx64");
-      pass = Target{*kind, ""};
-    } else if (argument.consume_front("--output=")) {
-      output = argument;
-    } else if (!std::exchange(build, argument.str()).empty() || argument.starts_with("-")) {
-      build.clear();
-      break;
-    }
+  if (!target.empty()) {
+    const std::optional<TargetKind> kind = targetKindNamed(target);
+    if (!kind)
+      return llvm::createStringError("unknown target '" + target +
+                                     "'; it takes spir64, native_cpu or nvptx64");
+    pass = Target{*kind, ""};
   }
-  if (build.empty())
-    return llvm::createStringError(
-        "usage: dpcxx compile-commands BUILD [--target=T] [--output=DIR]");
+  const Prefix prefix = Prefix::find();
   const std::string path = output + "/compile_commands.json";
   if (llvm::sys::fs::equivalent(path, build + "/compile_commands.json"))
     return llvm::createStringError(
@@ -86,10 +78,13 @@ llvm::Expected<std::string> runCompileCommands(const Arguments &arguments, const
                            {"arguments", llvm::json::Array(llvm::map_range(view, jsonText))}});
   }
   std::ignore = llvm::sys::fs::create_directories(output);
-  if (llvm::Error error =
-          replaceFile(path, llvm::formatv("{0:2}\n", llvm::json::Value(std::move(views))).str()))
-    return error;
-  return "wrote " + path + "\n";
+  return replaceFile(path, llvm::formatv("{0:2}\n", llvm::json::Value(std::move(views))).str());
+}
+
+std::vector<driver::Diagnostic> driver::writeEditorDatabase(const std::string &buildFolder,
+                                                            const std::string &outputFolder,
+                                                            const std::string &target) {
+  return published(writeViews(buildFolder, outputFolder, target));
 }
 
 } // namespace dpcxx

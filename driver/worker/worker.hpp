@@ -1,13 +1,14 @@
 #pragma once
 
-#include "phases/request.hpp"
+#include <string>
+#include <vector>
 
 namespace dpcxx {
 
 /// Runs a step in this process, for the driver that started or forked it.
-int runWorker(const Arguments &step, const std::string &reportPath);
+int runWorker(const std::vector<std::string> &step, const std::string &reportPath);
 
 /// Runs a step in this process, for a user, and prints its diagnostics.
-int runStepFromShell(const Arguments &step);
+int runStepFromShell(const std::vector<std::string> &step);
 
 } // namespace dpcxx

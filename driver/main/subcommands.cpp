@@ -1,13 +1,16 @@
-#include "driver/main/kernel_listing.hpp"
+#include "driver/main/subcommands.hpp"
 
-#include "phases/print.hpp"
-
-#include <dpcxx/driver.hpp>
+#include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 
-namespace dpcxx {
+namespace dpcxx::program {
+
+/// Paths and names need not be UTF-8, and JSON must be.
+static std::string jsonText(const std::string &text) {
+  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+}
 
 static llvm::json::Value toJson(const driver::Kernel &kernel) {
   llvm::json::Object object{{"name", jsonText(kernel.name)},
@@ -46,23 +49,52 @@ static std::string toTable(const std::vector<driver::Kernel> &kernels) {
   return text;
 }
 
-llvm::Expected<std::string> runKernelsCommand(Arguments arguments) {
+static std::string toJsonText(const std::vector<driver::Kernel> &kernels) {
+  return llvm::formatv(
+      "{0:2}\n",
+      llvm::json::Value(llvm::json::Object{
+          {"version", 1}, {"kernels", llvm::json::Array(llvm::map_range(kernels, toJson))}}));
+}
+
+void runKernelsCommand(Arguments arguments, Terminal &terminal) {
   const bool asJson = std::erase(arguments, "--json") != 0;
   arguments.insert(arguments.begin(), "-fsycl");
   const driver::KernelList list = driver::Plan::create(arguments).kernels();
-  if (list.status != driver::RunResult::Status::Succeeded) {
-    std::string text = "cannot list the kernels:\n";
-    for (const driver::Diagnostic &diagnostic : list.diagnostics)
-      text += diagnostic.text;
-    return llvm::createStringError(llvm::StringRef(text).rtrim());
-  }
-  if (!asJson)
-    return toTable(list.kernels);
-  return llvm::formatv("{0:2}\n",
-                       llvm::json::Value(llvm::json::Object{
-                           {"version", 1},
-                           {"kernels", llvm::json::Array(llvm::map_range(list.kernels, toJson))}}))
-      .str();
+  terminal.report(list.diagnostics);
+  if (list.status == driver::RunResult::Status::Succeeded)
+    terminal.print(asJson ? toJsonText(list.kernels) : toTable(list.kernels));
 }
 
-} // namespace dpcxx
+void runCacheCommand(const Arguments &arguments, Terminal &terminal) {
+  const bool clears = arguments == Arguments{"clear"};
+  if (!clears && !arguments.empty() && arguments != Arguments{"show"})
+    return terminal.fail("usage: dpcxx cache [show|clear]");
+  const driver::CacheUsage usage = clears ? driver::clearCache() : driver::cacheUsage();
+  if (!usage.diagnostics.empty())
+    return terminal.report(usage.diagnostics);
+  std::string text = llvm::formatv("{0} (at most {1} MiB)\n", usage.folder, usage.limitBytes >> 20);
+  for (const auto &[name, files, bytes] : usage.sections)
+    text += llvm::formatv("  {0,-9} {1,6} files {2,9:f1} MiB\n", name, files,
+                          static_cast<double>(bytes) / (1 << 20));
+  terminal.print(text);
+}
+
+void runCompileCommands(const Arguments &arguments, Terminal &terminal) {
+  Arguments builds;
+  std::string output = ".", target;
+  for (llvm::StringRef argument : arguments) {
+    if (argument.consume_front("--target="))
+      target = argument;
+    else if (argument.consume_front("--output="))
+      output = argument;
+    else
+      builds.push_back(argument.str());
+  }
+  if (builds.size() != 1 || builds.front().starts_with("-"))
+    return terminal.fail("usage: dpcxx compile-commands BUILD [--target=T] [--output=DIR]");
+  const auto errors = driver::writeEditorDatabase(builds.front(), output, target);
+  errors.empty() ? terminal.print("wrote " + output + "/compile_commands.json\n")
+                 : terminal.report(errors);
+}
+
+} // namespace dpcxx::program

@@ -1,8 +1,10 @@
-#include "driver/main/reports.hpp"
+#include "driver/library/reports.hpp"
 
 #include "driver/options/option_table.hpp"
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/probe.hpp"
 #include "driver/run/cache.hpp"
+#include "phases/print.hpp"
 #include "phases/process.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -14,8 +16,9 @@
 namespace dpcxx {
 
 using llvm::formatv;
+using Action = CommandLine::Action;
 
-std::string helpText() {
+static std::string helpText() {
   std::string text;
   llvm::raw_string_ostream stream(text);
   options::table().printHelp(
@@ -32,7 +35,7 @@ std::string helpText() {
   return text;
 }
 
-std::string versionText(const Request &request) {
+static std::string versionText(const Request &request) {
   std::string absence;
   const std::optional<CudaToolkit> cuda = findCudaToolkit(request.cudaPath, absence);
   // Build tools tell a compiler's family from the words "clang version".
@@ -45,7 +48,7 @@ static std::string presence(const std::string &path, const char *remedy) {
   return llvm::sys::fs::exists(path) ? path : path + " is missing; " + remedy;
 }
 
-std::string doctorText(const Request &request, const Prefix &prefix) {
+static std::string doctorText(const Request &request, const Prefix &prefix) {
   std::string text = versionText(request);
   const auto line = [&](const char *subject, const std::string &state) {
     text += formatv("  {0,-22} {1}\n", subject, state);
@@ -82,21 +85,49 @@ std::string doctorText(const Request &request, const Prefix &prefix) {
   return text + "\nDevices\n" + (devices ? *devices : llvm::toString(devices.takeError()) + "\n");
 }
 
-llvm::Expected<std::string> runCacheCommand(const Arguments &arguments) {
-  llvm::Expected<Cache> cache = Cache::fromEnvironment();
-  if (!cache)
-    return cache.takeError();
-  if (cache->folder.empty())
-    return llvm::createStringError("there is no cache folder; set DPCXX_CACHE_DIR");
-  if (arguments == Arguments{"clear"})
-    cache->clear();
-  else if (!arguments.empty() && arguments != Arguments{"show"})
-    return llvm::createStringError("usage: dpcxx cache [show|clear]");
-  std::string text = formatv("{0} (at most {1} MiB)\n", cache->folder, cache->sizeLimit >> 20);
-  for (const Cache::Section &section : cache->sections())
-    text += formatv("  {0,-9} {1,6} files {2,9:f1} MiB\n", section.name, section.files,
-                    static_cast<double>(section.bytes) / (1 << 20));
-  return text;
+/// Clang's driver prints its answer, so a worker asks it.
+static Report askClang(const Request &request, WorkerFunction worker, const Prefix &prefix) {
+  Arguments step = {"query", "--"};
+  llvm::append_range(step, clangInvocation(clangFlags(request, Sides::HostOnly)));
+  auto child = Child::step(step, worker, prefix.driver());
+  if (!child)
+    return {.diagnostics = {{.message = llvm::toString(child.takeError())}}};
+  Child::Ending ending = (*child)->reap();
+  if (ending.waitStatus != 0 && ending.diagnostics.empty())
+    ending.diagnostics = {{.message = "Clang's driver " + describeExit(ending.waitStatus)}};
+  return {std::move(ending.output), std::move(ending.errors), std::move(ending.diagnostics)};
+}
+
+Report answerQuestion(const CommandLine &commandLine, WorkerFunction worker) {
+  switch (commandLine.action) {
+  case Action::Help:
+    return {.standardOutput = helpText()};
+  case Action::Version:
+    return {.standardOutput = versionText(commandLine.request)};
+  case Action::Doctor:
+    return {.standardOutput = doctorText(commandLine.request, Prefix::find())};
+  default:
+    return askClang(commandLine.request, worker, Prefix::find());
+  }
+}
+
+Report reportOnPlan(Action action, const Plan &plan) {
+  llvm::SmallString<128> intermediatePrefix;
+  llvm::sys::fs::createUniquePath("dpcxx-%%%%%%%%-", intermediatePrefix, true);
+  Report report;
+  // Clang prints its two views on standard error.
+  llvm::raw_string_ostream output(report.standardOutput), log(report.log);
+  if (action == Action::PrintTree)
+    printPhaseTree(plan, log);
+  else if (action == Action::PrintJson)
+    printPhaseJson(plan, intermediatePrefix, output);
+  else if (action == Action::PrintDot)
+    printPhaseDot(plan, output);
+  else
+    for (const Node &node : plan.nodes)
+      if (node.command.runs != Command::Runs::Nothing)
+        log << quoteForShell(shellCommandOf(plan, node, intermediatePrefix)) << '\n';
+  return report;
 }
 
 } // namespace dpcxx

@@ -1,5 +1,5 @@
 // Nested packs, not JSON: a diagnostic quotes source text, which need not be UTF-8.
-#include "driver/run/worker_report.hpp"
+#include "phases/worker_report.hpp"
 
 #include "phases/pack.hpp"
 

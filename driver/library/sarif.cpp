@@ -1,16 +1,15 @@
-#include "phases/sarif.hpp"
-
 #include "phases/print.hpp"
 
+#include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
-namespace dpcxx {
+namespace dpcxx::driver {
 
 using llvm::json::Array;
 using llvm::json::Object;
 
-static Object artifactOf(const SourceRange &range) {
+static Object artifactOf(const Range &range) {
   std::string uri = range.file.starts_with('/') ? "file://" : "";
   for (const char character : range.file) {
     if (llvm::isAlnum(character) || llvm::StringRef("/-._~").contains(character))
@@ -21,7 +20,7 @@ static Object artifactOf(const SourceRange &range) {
   return Object{{"uri", uri}};
 }
 
-static Object regionOf(const SourceRange &range) {
+static Object regionOf(const Range &range) {
   Object region{{"startLine", range.line}};
   for (const auto &[key, value] : {std::pair{"startColumn", range.column},
                                    {"endLine", range.endLine},
@@ -31,7 +30,7 @@ static Object regionOf(const SourceRange &range) {
   return region;
 }
 
-static Object locationOf(const SourceRange &range) {
+static Object locationOf(const Range &range) {
   if (range.line == 0)
     return {};
   return Object{{"physicalLocation",
@@ -41,12 +40,12 @@ static Object locationOf(const SourceRange &range) {
 static Object textOf(const std::string &text) { return Object{{"text", jsonText(text)}}; }
 
 static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
-  const char *level = diagnostic.severity == Severity::Error     ? "error"
-                      : diagnostic.severity == Severity::Warning ? "warning"
-                                                                 : "note";
+  const char *level = diagnostic.severity == Diagnostic::Severity::Error     ? "error"
+                      : diagnostic.severity == Diagnostic::Severity::Warning ? "warning"
+                                                                             : "note";
   Object result{{"level", level},
                 {"message", textOf(diagnostic.message)},
-                {"properties", Object{{"passes", diagnostic.origins}}}};
+                {"properties", Object{{"passes", diagnostic.passes}}}};
   if (!diagnostic.flag.empty())
     result["ruleId"] = diagnostic.flag;
   if (diagnostic.range.line != 0)
@@ -59,7 +58,7 @@ static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
     location["message"] = textOf(note.message);
     related.push_back(std::move(location));
   }
-  for (const FixIt &fixIt : diagnostic.fixIts)
+  for (const Diagnostic::FixIt &fixIt : diagnostic.fixIts)
     changes.push_back(
         Object{{"artifactLocation", artifactOf(fixIt.range)},
                {"replacements", Array{Object{{"deletedRegion", regionOf(fixIt.range)},
@@ -71,7 +70,7 @@ static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
   return result;
 }
 
-std::string renderSarif(const std::vector<Diagnostic> &diagnostics) {
+std::string toSarif(const std::vector<Diagnostic> &diagnostics) {
   Object run{{"tool", Object{{"driver", Object{{"name", "dpcxx"}}}}},
              {"results", Array(llvm::map_range(diagnostics, resultOf))}};
   std::string text;
@@ -81,4 +80,4 @@ std::string renderSarif(const std::vector<Diagnostic> &diagnostics) {
   return text + "\n";
 }
 
-} // namespace dpcxx
+} // namespace dpcxx::driver
