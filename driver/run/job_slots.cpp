@@ -35,8 +35,13 @@ static bool machineHasIdleCore() {
   return runnable <= static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
 }
 
-JobSlots::JobSlots(unsigned limit)
-    : limit(limit != 0 ? limit : llvm::hardware_concurrency().compute_thread_count()) {
+static unsigned defaultLimit() {
+  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+  // The default targets make three equal passes, of which the last would leave a core idle.
+  return cores == 2 ? 3 : cores;
+}
+
+JobSlots::JobSlots(unsigned limit) : limit(limit != 0 ? limit : defaultLimit()) {
   const std::string path = jobserverPath();
   underMake = !path.empty();
   if (underMake && llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)
