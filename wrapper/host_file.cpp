@@ -1,11 +1,9 @@
 #include "wrapper/host_file.hpp"
 
+#include "wrapper/bitcode_sections.hpp"
 #include "wrapper/object_format.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>
-#include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Object/ObjectFile.h>
 
@@ -76,24 +74,13 @@ llvm::Error HostFile::readBitcode(llvm::StringRef bytes, HostObject &object) {
   // The name that LLVM gives an embedded buffer. Most LTO objects have none, and stay unparsed.
   if (!bytes.contains("llvm.embedded.object"))
     return llvm::Error::success();
-  auto parts = llvm::getBitcodeModuleList(llvm::MemoryBufferRef(bytes, ""));
-  if (!parts)
-    return damagedFile(parts.takeError());
-  for (llvm::BitcodeModule &part : *parts) {
-    llvm::LLVMContext context;
-    auto module = part.getLazyModule(context, /*ShouldLazyLoadMetadata=*/true, false);
-    if (!module)
-      return damagedFile(module.takeError());
-    for (const llvm::GlobalVariable &global : (*module)->globals()) {
-      if (global.getSection() != PackageSection || !global.hasInitializer())
-        continue;
-      const auto *data = llvm::dyn_cast<llvm::ConstantDataArray>(global.getInitializer());
-      if (!data)
-        continue;
-      buffers.push_back(llvm::MemoryBuffer::getMemBufferCopy(data->getRawDataValues()));
-      if (llvm::Error error = appendRecords(buffers.back()->getBuffer(), object.units))
-        return error;
-    }
+  auto packages = readBitcodeSection(bytes, PackageSection);
+  if (!packages)
+    return damagedFile(packages.takeError());
+  for (const std::string &package : *packages) {
+    buffers.push_back(llvm::MemoryBuffer::getMemBufferCopy(package));
+    if (llvm::Error error = appendRecords(buffers.back()->getBuffer(), object.units))
+      return error;
   }
   return llvm::Error::success();
 }

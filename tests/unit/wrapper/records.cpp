@@ -7,6 +7,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Endian.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace dpcxx;
 using namespace dpcxx::test;
@@ -85,6 +86,10 @@ TEST_CASE("limits are enforced before memory is taken") {
 TEST_CASE("the summary sees into LTO objects, and passes over other files") {
   llvm::LLVMContext context;
   llvm::Module host("host", context);
+  // Each kind of global takes a number among the values, and other sections hold no package.
+  auto *type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), false);
+  llvm::GlobalAlias::create("alias", llvm::Function::Create(type, {}, "function", host));
+  llvm::embedBufferInModule(host, llvm::MemoryBufferRef(writePackage(Unit, true), ""), ".other");
   embedPackage(host, writePackage(Unit, false), Unit.id);
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);

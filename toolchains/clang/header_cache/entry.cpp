@@ -58,6 +58,8 @@ bool HeaderEntry::validate() {
       checksum != llvm::xxh3_64bits(bytes.drop_back(WordSize)))
     return false;
   for (const auto &[index, before] : llvm::enumerate(manifest.probes)) {
+    if (llvm::any_of(before.includes, [&](uint32_t at) { return at >= manifest.probes.size(); }))
+      return false;
     llvm::sys::fs::UniqueID identity;
     const Probe now = Probe::of(before.path, &identity);
     if (now.size != before.size || now.modificationTime != before.modificationTime)
