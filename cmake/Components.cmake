@@ -14,6 +14,10 @@ add_compile_options(-Wno-missing-designated-field-initializers)
 if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
   add_link_options(--ld-path=${LLVM_TOOLS_BINARY_DIR}/ld.lld)
 endif()
+if(DPCXX_SANITIZE)
+  add_compile_options(-fsanitize=${DPCXX_SANITIZE} -fno-sanitize-recover=all -gline-tables-only)
+  add_link_options(-fsanitize=${DPCXX_SANITIZE})
+endif()
 
 # Parsing LLVM's headers is most of the build, so each layer has a precompiled header.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
