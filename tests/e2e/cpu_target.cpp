@@ -118,6 +118,16 @@ int main() {
     if (id == 0)
       out[0] = sums[0];
   }));
+  // A barrier for the whole range. With one or two threads, each takes several groups at once.
+  q.fill(out, 0L, 1024);
+  q.parallel_for(sycl::nd_range<1>(70 * 4, 4), [out = out](sycl::nd_item<1> item) {
+    sycl::atomic_ref<long, sycl::memory_order::acq_rel, sycl::memory_scope::device> arrived(out[0]);
+    if (item.get_group().leader())
+      for (++arrived; arrived.load() != 70;) {}
+    item.barrier();
+    out[1 + item.get_global_id(0)] = arrived.load();
+  }).wait();
+  std::printf("all groups: %td\n", std::count(out + 1, out + 1024, 70));
 #endif
 
   // The commands may still have to run when the process forks.
@@ -152,7 +162,8 @@ TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can us
   CHECK(workspace.succeed({"./k"}).out == kernels + forked);
 
   build(workspace, {"-O2"});
-  const std::string expected = kernels + "spin: 94 63 32\nvolatile: 2016 0 0\n" + forked;
+  const std::string expected =
+      kernels + "spin: 94 63 32\nvolatile: 2016 0 0\nall groups: 280\n" + forked;
   CHECK(workspace.succeed({"./k"}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "1"}}).out == expected);

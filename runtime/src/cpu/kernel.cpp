@@ -24,6 +24,11 @@ uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / un
 /// A thread's own memory. Only the pages that a kernel touches cost anything.
 class ThreadMemory {
 public:
+  ~ThreadMemory() {
+    if (block)
+      munmap(block, size);
+  }
+
   /// Null if there is none.
   char *reserve(size_t wanted) {
     if (wanted <= size)
@@ -84,7 +89,7 @@ public:
     const abi::CpuKernel::Run entry = code.runAvx2 && usesAvx2() ? code.runAvx2 : code.run;
     const uint64_t *range = shape.info.range;
     const size_t *sizes = size.data();
-    for (uint64_t index = begin; index != end; ++index) {
+    for (SpinWatch watch(*this, begin, end); watch.index != watch.end; ++watch.index) {
       for (int axis = 0; axis < 3; ++axis) {
         group.firstId[axis] = group.groupId[axis] * sizes[axis];
         const uint64_t rest = range[axis] - group.firstId[axis];

@@ -2,8 +2,35 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <thread>
+#include <utility>
 
 namespace dpcxx::runtime::cpu {
+
+static thread_local SpinWatch *watch = nullptr;
+
+SpinWatch::SpinWatch(Loop &groups, uint64_t begin, uint64_t end)
+    : index(begin), end(end), groups(groups) {
+  watch = this;
+}
+
+SpinWatch::~SpinWatch() { watch = nullptr; }
+
+void SpinWatch::noteSpin() {
+  constexpr uint64_t SpinsPerLook = 64, PatienceNanoseconds = 2'000'000;
+  if (std::exchange(spinningIndex, index) != index)
+    spins = 0;
+  if (++spins % SpinsPerLook != 0)
+    return;
+  const uint64_t now = steadyNanoseconds();
+  if (spins == SpinsPerLook)
+    firstSpinTime = now;
+  if (now - firstSpinTime < PatienceNanoseconds)
+    return;
+  if (!standIn && (standIn = ThreadPool::StandIn::start(groups, index + 1, end)))
+    end = index + 1;
+  std::this_thread::yield();
+}
 
 static uint32_t earliestOf(const uint32_t *states, size_t begin, size_t end) {
   uint32_t earliest = abi::CpuItemDone;
@@ -32,6 +59,8 @@ static uint32_t takeTurns(const uint32_t *states, uint8_t *active, abi::CpuSched
   // Those who run now have had their turn.
   while (schedule.turn + 1 < end && active[schedule.turn + 1])
     ++schedule.turn;
+  if (point & abi::CpuItemYields)
+    watch->noteSpin();
   return point;
 }
 

@@ -50,6 +50,8 @@ struct ThreadPool::SharedLoop {
   struct alignas(64) Part {
     std::atomic<uint64_t> next;
     uint64_t end;
+
+    bool hasWork() const { return next.load(std::memory_order_relaxed) < end; }
   };
 
   SharedLoop(Loop &loop, uint64_t count)
@@ -62,17 +64,19 @@ struct ThreadPool::SharedLoop {
     step = std::max<uint64_t>(1, parts.front().end / 16);
   }
 
-  template <typename Callback> void work(size_t firstPart, Callback afterStep) {
+  /// Stops early if `goesOn`, which is called between steps, says no.
+  template <typename Callback> void work(size_t firstPart, Callback goesOn) {
+    currentLoop = this;
     const auto drain = [&](Part &part) {
-      while (part.next.load(std::memory_order_relaxed) < part.end) {
+      while (part.hasWork() && goesOn()) {
         const uint64_t begin = part.next.fetch_add(step, std::memory_order_relaxed);
         if (begin < part.end)
           loop.run(begin, std::min(begin + step, part.end));
-        afterStep();
       }
     };
     drain(parts[firstPart]);
     std::ranges::for_each(parts, drain);
+    currentLoop = nullptr;
   }
 
   Loop &loop;
@@ -83,6 +87,7 @@ struct ThreadPool::SharedLoop {
   std::atomic<unsigned> helpers = 0;
 };
 
+thread_local ThreadPool::SharedLoop *ThreadPool::currentLoop = nullptr;
 static thread_local unsigned threadNumber = 0;
 
 ThreadPool &ThreadPool::instance() {
@@ -129,7 +134,7 @@ void ThreadPool::restartInChild() {
   mutex.unlock();
 }
 
-static bool startThread(void *(*function)(void *)) {
+static std::optional<pthread_t> startThread(void *(*function)(void *), void *argument) {
   // Signals that are sent to the process belong to the program's own threads.
   sigset_t blocked, previous;
   sigfillset(&blocked);
@@ -138,13 +143,12 @@ static bool startThread(void *(*function)(void *)) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, ThreadStackSize);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   pthread_t thread;
-  const bool started = pthread_create(&thread, &attributes, function, nullptr) == 0;
+  const bool started = pthread_create(&thread, &attributes, function, argument) == 0;
   pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   pthread_attr_destroy(&attributes);
-  return started;
+  return started ? std::optional(thread) : std::nullopt;
 }
 
 void ThreadPool::recruit(unsigned wanted) {
@@ -154,8 +158,10 @@ void ThreadPool::recruit(unsigned wanted) {
     workArrived.notify_one();
   // Even with one processor, a long kernel must not hold up every other queue.
   for (wanted -= woken; wanted != 0 && threads < std::max(threadLimit(), 2U); --wanted) {
-    if (!startThread([](void *) -> void * { instance().serve(); }))
+    const auto thread = startThread([](void *) -> void * { instance().serve(); }, nullptr);
+    if (!thread)
       break;
+    pthread_detach(*thread);
     ++threads;
     ++spinning;
   }
@@ -209,7 +215,8 @@ bool ThreadPool::helpWithLoop(std::unique_lock<std::mutex> &held) {
   SharedLoop &shared = *loops.front();
   ++shared.helpers;
   held.unlock();
-  shared.work((threadNumber == 0 ? shared.owner : threadNumber) % shared.parts.size(), [] {});
+  shared.work((threadNumber == 0 ? shared.owner : threadNumber) % shared.parts.size(),
+              [] { return true; });
   held = lock();
   std::erase(loops, &shared);
   if (--shared.helpers == 0)
@@ -249,6 +256,7 @@ void ThreadPool::share(Loop &loop, uint64_t count, bool looksBrief) {
   shared.work(0, [&, start = steadyNanoseconds()] {
     if (!isOffered && steadyNanoseconds() - start > BriefNanoseconds)
       offer();
+    return true;
   });
   if (!isOffered)
     return;
@@ -257,6 +265,41 @@ void ThreadPool::share(Loop &loop, uint64_t count, bool looksBrief) {
   std::unique_lock held = lock();
   std::erase(loops, &shared);
   helperLeft.wait(held, isAlone);
+}
+
+static std::atomic<unsigned> standIns = 0;
+
+auto ThreadPool::StandIn::start(Loop &loop, uint64_t begin, uint64_t end)
+    -> std::unique_ptr<StandIn> {
+  constexpr unsigned Most = 1024;
+  const bool isNeeded =
+      begin != end ||
+      (currentLoop && std::ranges::any_of(currentLoop->parts, &SharedLoop::Part::hasWork));
+  if (!isNeeded || standIns >= Most)
+    return nullptr;
+  std::unique_ptr<StandIn> result(new StandIn(loop, begin, end));
+  ++standIns;
+  const auto work = [](void *self) -> void * {
+    static_cast<StandIn *>(self)->work();
+    return nullptr;
+  };
+  result->thread = startThread(work, result.get());
+  return result->thread ? std::move(result) : nullptr;
+}
+
+ThreadPool::StandIn::~StandIn() {
+  isDismissed = true;
+  if (thread)
+    pthread_join(*thread, nullptr);
+  --standIns;
+}
+
+void ThreadPool::StandIn::work() {
+  currentLoop = shared;
+  if (begin != end)
+    loop.run(begin, end);
+  if (shared)
+    shared->work(0, [this] { return !isDismissed; });
 }
 
 } // namespace dpcxx::runtime::cpu

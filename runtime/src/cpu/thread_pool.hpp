@@ -7,8 +7,11 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
+
+#include <pthread.h>
 
 namespace dpcxx::runtime::cpu {
 
@@ -70,6 +73,8 @@ public:
   /// What a loop may take before waking a thread pays.
   static constexpr uint64_t BriefNanoseconds = 20'000;
 
+  class StandIn;
+
 private:
   struct SharedLoop;
 
@@ -89,6 +94,28 @@ private:
   std::atomic<uint64_t> arrivals = 0;
   unsigned threads = 0, numberedThreads = 0, spinning = 0, sleeping = 0, runningTasks = 0;
   bool isForking = false;
+  /// The loop that this thread is working on, unless it runs all of it alone.
+  static thread_local SharedLoop *currentLoop;
+};
+
+/// An extra thread, for as long as the caller is stuck in an iteration that may be waiting for a
+/// later one. It runs the iterations that the caller had taken, and then takes others.
+class ThreadPool::StandIn {
+public:
+  /// Null if no iteration is left to start, or there can be no more threads.
+  static std::unique_ptr<StandIn> start(Loop &, uint64_t begin, uint64_t end);
+  /// Waits for the iterations that the thread has taken.
+  ~StandIn();
+
+private:
+  StandIn(Loop &loop, uint64_t begin, uint64_t end) : loop(loop), begin(begin), end(end) {}
+  void work();
+
+  Loop &loop;
+  const uint64_t begin, end;
+  SharedLoop *const shared = currentLoop;
+  std::atomic<bool> isDismissed = false;
+  std::optional<pthread_t> thread;
 };
 
 } // namespace dpcxx::runtime::cpu
