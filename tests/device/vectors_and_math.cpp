@@ -224,6 +224,18 @@ TEST_CASE("math functions stay within their specified error") {
     checkAccuracy<double>(queue);
 }
 
+TEST_CASE("built-in functions take the specification's explicit template arguments") {
+  const sycl::float2 x(0.25F, 2);
+  CHECK(sycl::all(sycl::step<sycl::float2>(1.0F, x) == sycl::float2(0, 1)));
+  CHECK(sycl::all(sycl::smoothstep<sycl::float2>(0.0F, 0.5F, x) == sycl::float2(0.5F, 1)));
+  float whole = 0;
+  int bits = 0;
+  CHECK(sycl::fract<float *>(2.25F, &whole) == 0.25F);
+  CHECK(whole == 2);
+  CHECK(sycl::remquo<int *>(7.0, 3.0, &bits) == 1);
+  CHECK(bits == 2);
+}
+
 TEST_CASE("half converts as the compiler's own type does") {
   int differences = 0;
   for (uint32_t bits = 0; bits < 0x7c00; ++bits) {

@@ -63,4 +63,14 @@ DPCXX_ELEMENTWISE(sign, 1, as_float, scalar::sign)
 DPCXX_ELEMENTWISE(smoothstep, 3, as_float, scalar::smoothstep)
 DPCXX_ELEMENTWISE(step, 2, as_float, scalar::step)
 
+// For an explicit template argument, which is the type of the last parameter here.
+template <typename V, typename R = detail::accept<V, detail::is_vector<V>>>
+R step(detail::element_t<V> edge, detail::as_float<V> x) {
+  return sycl::step<V, V>(V(edge), x);
+}
+template <typename V, typename R = detail::accept<V, detail::is_vector<V>>>
+R smoothstep(detail::element_t<V> edge0, detail::element_t<V> edge1, detail::as_float<V> x) {
+  return sycl::smoothstep<V, V, V>(V(edge0), V(edge1), x);
+}
+
 } // namespace sycl

@@ -108,6 +108,24 @@ R remquo(X x, Y y, Pointer quotient) {
   });
 }
 
+// In the specification, the one template argument of these functions' scalar forms is the pointer.
+#define DPCXX_WITH_NAMED_POINTER(name)                                                             \
+  template <typename Pointer, typename X, typename = decltype(*std::declval<Pointer>())>           \
+  auto name(X x, std::remove_cv_t<Pointer> output) {                                               \
+    return sycl::name(x, output);                                                                  \
+  }
+DPCXX_WITH_NAMED_POINTER(fract)
+DPCXX_WITH_NAMED_POINTER(frexp)
+DPCXX_WITH_NAMED_POINTER(lgamma_r)
+DPCXX_WITH_NAMED_POINTER(modf)
+DPCXX_WITH_NAMED_POINTER(sincos)
+#undef DPCXX_WITH_NAMED_POINTER
+
+template <typename Pointer, typename X, typename Y, typename = decltype(*std::declval<Pointer>())>
+auto remquo(X x, Y y, std::remove_cv_t<Pointer> quotient) {
+  return sycl::remquo(x, y, quotient);
+}
+
 template <typename... A, typename R = detail::as_float<detail::common_t<1, A...>>>
 detail::with_element<R, int> ilogb(A... x) {
   return detail::generate<detail::with_element<R, int>>(
