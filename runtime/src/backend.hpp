@@ -1,5 +1,5 @@
 // What the runtime needs from OpenCL, CUDA and the CPU. Every member may be called from any
-// thread, and reports failure by throwing `BackendError`. Each device has one native context.
+// thread, and reports failure by throwing `BackendError`. A device has one native context.
 #pragma once
 
 #include "runtime/abi/image_table.hpp"
@@ -18,7 +18,15 @@ namespace dpcxx::runtime {
 
 /// Reaches the user as the `sycl::exception` with the matching code.
 struct BackendError : sycl::exception {
-  enum class Cause { Runtime, Build, Memory, LaunchShape, KernelNotSupported, FeatureNotSupported };
+  enum class Cause {
+    Runtime,
+    Build,
+    Memory,
+    LaunchShape,
+    KernelArgument,
+    KernelNotSupported,
+    FeatureNotSupported
+  };
   BackendError(Cause cause, const std::string &message);
   Cause cause;
 };
@@ -86,6 +94,8 @@ public:
   /// Holds later commands back until a marker of the same device is reached.
   virtual void waitFor(const std::shared_ptr<Marker> &) = 0;
   virtual void finish() = 0;
+  /// Brings what was written through the result of `Device::nativeMemory` to its address.
+  virtual void collect(void * /*nativeMemory*/) {}
   virtual void *nativeHandle() = 0;
 };
 

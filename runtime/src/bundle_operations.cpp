@@ -23,9 +23,12 @@ BundleState emptyBundle(const context &owner, const Devices &devices) {
   BundleState bundle{.context = shared_state(owner), .devices = statesOf(devices)};
   if (devices.empty())
     fail(errc::invalid, "a kernel bundle needs at least one device");
-  for (const DeviceState *each : bundle.devices)
-    if (!bundle.context->contains(*each))
+  for (DeviceState *&each : bundle.devices) {
+    DeviceState *inContext = bundle.context->find(*each);
+    if (!inContext)
       fail(errc::invalid, "the device '" + each->properties.name + "' is not in the context");
+    each = inContext;
+  }
   return bundle;
 }
 
@@ -78,6 +81,8 @@ BundleState combine(const std::vector<kernel_bundle<State>> &parts, const Device
         fail(errc::invalid, "a kernel bundle lacks the device '" + each->properties.name + "'");
     for (const auto &image : state.images)
       addOnce(bundle.images, image);
+    for (const auto &program : state.foreignPrograms)
+      addOnce(bundle.foreignPrograms, program);
     bundle.values.merge(state.values);
   }
   return bundle;
@@ -190,7 +195,7 @@ executable_bundle link(const std::vector<object_bundle> &objects, const property
   Devices common = objects.empty() ? Devices() : objects.front().get_devices();
   for (const object_bundle &object : objects)
     std::erase_if(common, [&](const device &each) {
-      return std::ranges::count(state_of(object).devices, &state_of(each)) == 0;
+      return std::ranges::count(object.get_devices(), each) == 0;
     });
   return link(objects, common, properties);
 }

@@ -1,6 +1,7 @@
 // The state behind sycl::kernel_bundle and sycl::kernel.
 #pragma once
 
+#include "runtime/src/foreign_kernel.hpp"
 #include "runtime/src/image_registry.hpp"
 #include "runtime/src/prepared_kernel.hpp"
 
@@ -17,6 +18,8 @@ struct BundleState {
   std::vector<DeviceState *> devices;
   std::vector<std::shared_ptr<ImageRecord>> images;
   SpecializationValues values;
+  /// The user's native programs. Their kernels have no ids.
+  std::vector<std::shared_ptr<void>> foreignPrograms;
 
   template <sycl::bundle_state State> using Handles = std::vector<sycl::device_image<State>>;
   /// `images` again, for the iterators; only those of the bundle's own state are filled.
@@ -30,7 +33,9 @@ struct BundleState {
 
 struct KernelState {
   std::shared_ptr<BundleState> bundle;
-  KernelRecord &record;
+  /// One of the two is null.
+  KernelRecord *record;
+  std::shared_ptr<ForeignKernel> foreign;
 };
 
 const PreparedKernel &prepareKernel(const KernelState &, DeviceState &);

@@ -106,6 +106,8 @@ static sycl::errc codeOf(BackendError::Cause cause) {
     return sycl::errc::memory_allocation;
   case LaunchShape:
     return sycl::errc::nd_range;
+  case KernelArgument:
+    return sycl::errc::kernel_argument;
   case KernelNotSupported:
     return sycl::errc::kernel_not_supported;
   case FeatureNotSupported:

@@ -11,16 +11,16 @@
 
 using namespace dpcxx::runtime;
 
-namespace sycl::detail {
-namespace {
-
-void requireBackend(backend wanted, backend actual) {
+void dpcxx::runtime::requireBackend(sycl::backend wanted, sycl::backend actual) {
   if (wanted == actual)
     return;
   std::ostringstream message;
-  message << "a native handle of " << wanted << " was asked of an object of " << actual;
-  fail(errc::backend_mismatch, message.str());
+  message << "an object of " << actual << " cannot be used with native handles of " << wanted;
+  fail(sycl::errc::backend_mismatch, message.str());
 }
+
+namespace sycl::detail {
+namespace {
 
 /// The caller is about to use the native interface on this thread.
 Device &nativeDevice(backend wanted, DeviceState &state) {
@@ -52,7 +52,7 @@ void *native_handle(backend wanted, const context &object) {
 }
 
 void *native_handle(backend wanted, const queue &object) {
-  Device &owner = nativeDevice(wanted, state_of(object.get_device()));
+  Device &owner = nativeDevice(wanted, stateOf(object).device);
   return retained(owner, NativeObject::Stream, nativeStream(object));
 }
 
@@ -62,19 +62,21 @@ void *native_handle(backend wanted, const kernel &object) {
                   prepareOnAnyDevice(state_of(object)).kernel.nativeHandle());
 }
 
-std::vector<_cl_program *> native_programs(const executable_bundle &object) {
+std::vector<_cl_program *> opencl_handles(const executable_bundle &object) {
   const BundleState &bundle = state_of(object);
   requireBackend(backend::opencl, object.get_backend());
   std::vector<_cl_program *> programs;
+  const auto add = [&](Device &owner, void *program) {
+    if (std::ranges::count(programs, program) == 0)
+      programs.push_back(
+          static_cast<_cl_program *>(retained(owner, NativeObject::Program, program)));
+  };
+  for (const auto &program : bundle.foreignPrograms)
+    add(bundle.devices.front()->native, program.get());
   for (const kernel_id &id : object.get_kernel_ids())
-    for (DeviceState *each : bundle.devices) {
-      if (!bundle.holds(state_of(id), each))
-        continue;
-      void *program = prepareKernel(state_of(id), *each, &bundle.values).program.nativeHandle();
-      if (std::ranges::count(programs, program) == 0)
-        programs.push_back(
-            static_cast<_cl_program *>(retained(each->native, NativeObject::Program, program)));
-    }
+    for (DeviceState *each : bundle.devices)
+      if (bundle.holds(state_of(id), each))
+        add(each->native, prepareKernel(state_of(id), *each, &bundle.values).nativeProgram);
   return programs;
 }
 

@@ -11,15 +11,18 @@ using namespace dpcxx::runtime;
 namespace dpcxx::runtime {
 
 const PreparedKernel &prepareKernel(const KernelState &kernel, DeviceState &device) {
-  if (!kernel.bundle->context->contains(device))
+  DeviceState *inContext = kernel.bundle->context->find(device);
+  if (!inContext)
     fail(sycl::errc::invalid, "the device is not in the kernel's context");
-  return prepareKernel(kernel.record, device, &kernel.bundle->values);
+  return kernel.foreign ? kernel.foreign->on(*inContext)
+                        : prepareKernel(*kernel.record, *inContext, &kernel.bundle->values);
 }
 
 const PreparedKernel &prepareOnAnyDevice(const KernelState &kernel) {
   const auto &devices = kernel.bundle->devices;
-  auto device = std::ranges::find_if(
-      devices, [&](const DeviceState *each) { return kernel.bundle->holds(kernel.record, each); });
+  auto device = std::ranges::find_if(devices, [&](const DeviceState *each) {
+    return kernel.foreign || kernel.bundle->holds(*kernel.record, each);
+  });
   return prepareKernel(kernel, device == devices.end() ? *devices.front() : **device);
 }
 
@@ -48,8 +51,10 @@ kernel_bundle<bundle_state::executable> kernel::get_kernel_bundle() const {
 
 namespace info::kernel {
 
-uint32_t num_args::query(const sycl::kernel &) {
-  fail(errc::invalid, "only built-in and native kernels have a number of arguments");
+uint32_t num_args::query(const sycl::kernel &self) {
+  if (!state_of(self).foreign)
+    fail(errc::invalid, "only kernels from make_kernel have a number of arguments");
+  return state_of(self).foreign->argumentCount();
 }
 
 std::string function_name::query(const sycl::kernel &self) {
@@ -57,6 +62,8 @@ std::string function_name::query(const sycl::kernel &self) {
 }
 
 std::string attributes::query(const sycl::kernel &self) {
+  if (state_of(self).foreign)
+    return state_of(self).foreign->attributes();
   const dpcxx::abi::Kernel &description = prepareOnAnyDevice(state_of(self)).description;
   std::string text;
   if (description.requiredWorkGroupSize[0])

@@ -67,7 +67,9 @@ bool device_image<S>::has_kernel(const kernel_id &id, const device &target) cons
   return imageHolds(state_of(*this), state_of(id), &state_of(target));
 }
 
-template <bundle_state S> bool kernel_bundle<S>::empty() const noexcept { return begin() == end(); }
+template <bundle_state S> bool kernel_bundle<S>::empty() const noexcept {
+  return begin() == end() && state_of(*this).foreignPrograms.empty();
+}
 
 template <bundle_state S> backend kernel_bundle<S>::get_backend() const noexcept {
   return get_context().get_backend();
@@ -116,7 +118,7 @@ template <bundle_state S> kernel kernel_bundle<S>::make_kernel(const kernel_id &
   if (!has_kernel(id))
     fail(errc::invalid, "the bundle does not hold the kernel '" + state_of(id).displayName + "'");
   return {detail::from_state,
-          std::make_shared<KernelState>(KernelState{shared_state(*this), state_of(id)})};
+          std::make_shared<KernelState>(KernelState{shared_state(*this), &state_of(id), nullptr})};
 }
 
 template <bundle_state S>

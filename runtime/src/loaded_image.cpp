@@ -21,10 +21,11 @@ const PreparedKernel &LoadedImage::prepare(const abi::Kernel &description,
 
   Variant &variant = entry->second;
   if (!variant.kernels.contains(&description))
-    variant.kernels.emplace(
-        &description,
-        PreparedKernel{variant.program->kernel(description), description, variant.constants.get(),
-                       static_cast<void *const *>(globalAddresses.get()), *variant.program});
+    variant.kernels.emplace(&description,
+                            PreparedKernel{variant.program->kernel(description), description,
+                                           variant.constants.get(),
+                                           static_cast<void *const *>(globalAddresses.get()),
+                                           variant.program->nativeHandle()});
   return variant.kernels.at(&description);
 }
 

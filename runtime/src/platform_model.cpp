@@ -30,11 +30,16 @@ bool DeviceState::isOfType(device_type type) const {
   return false;
 }
 
-bool ContextState::contains(const DeviceState &device) const {
-  return std::ranges::count(devices, &device) != 0;
+DeviceState *ContextState::find(const DeviceState &device) const {
+  for (DeviceState *each : devices)
+    if (each == &device || each->original == &device)
+      return each;
+  return nullptr;
 }
 
-sycl::device toSycl(DeviceState &state) { return {sycl::detail::from_state, immortal(&state)}; }
+sycl::device toSycl(DeviceState &state) {
+  return {sycl::detail::from_state, immortal(state.original ? state.original : &state)};
+}
 sycl::platform toSycl(PlatformState &state) { return {sycl::detail::from_state, immortal(&state)}; }
 sycl::context toSycl(std::shared_ptr<ContextState> state) {
   return {sycl::detail::from_state, std::move(state)};

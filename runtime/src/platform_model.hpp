@@ -11,7 +11,8 @@
 
 namespace dpcxx::runtime {
 
-/// One for each usable device. Like platforms, it lives until the process ends.
+/// One for each usable device, and one more for each native context of the user's that it is in.
+/// Like platforms, it lives until the process ends.
 struct DeviceState {
   Device &native;
   const DeviceProperties &properties;
@@ -20,6 +21,8 @@ struct DeviceState {
   unsigned indexInBackend;
   /// Bit i is set if the device has the `sycl::aspect` with value i.
   uint64_t aspects;
+  /// Null unless this is the device in a context of the user's. `sycl::device` holds the original.
+  DeviceState *original = nullptr;
 
   bool has(sycl::aspect aspect) const { return aspects >> unsigned(aspect) & 1; }
   bool isOfType(sycl::info::device_type) const;
@@ -40,7 +43,8 @@ struct ContextState {
   sycl::async_handler asyncHandler;
   sycl::property_list properties;
 
-  bool contains(const DeviceState &) const;
+  /// The state that the device has in this context; null if it is not in it.
+  DeviceState *find(const DeviceState &) const;
 };
 
 sycl::device toSycl(DeviceState &);
@@ -49,6 +53,9 @@ sycl::context toSycl(std::shared_ptr<ContextState>);
 std::vector<sycl::device> toSycl(const std::vector<DeviceState *> &);
 /// Without repetitions.
 std::vector<DeviceState *> statesOf(const std::vector<sycl::device> &);
+
+/// Throws `errc::backend_mismatch` if they differ.
+void requireBackend(sycl::backend wanted, sycl::backend actual);
 
 /// A pointer to a state that is never destroyed, so that copies need no count.
 inline std::shared_ptr<void> immortal(void *state) { return {std::shared_ptr<void>(), state}; }

@@ -29,7 +29,7 @@ struct PreparedKernel {
   /// The last two members of `abi::LaunchInfo`.
   const void *specializationConstants;
   void *const *deviceGlobals;
-  Program &program;
+  void *nativeProgram;
 };
 
 /// Finds the kernel's best image for the device and loads it, or throws a `sycl::exception` that

@@ -99,8 +99,8 @@ void *detail::usm_allocate(const usm_request &request, const context &owner) {
 }
 
 void *detail::usm_allocate(const usm_request &request, const device &target, const context &owner) {
-  DeviceState &state = state_of(target);
-  bool inContext = state_of(owner).contains(state);
+  const DeviceState &state = state_of(target);
+  DeviceState *inContext = state_of(owner).find(state);
   if (request.kind == usm::alloc::host && !(inContext && state.has(aspect::usm_host_allocations)))
     return usm_allocate(request, owner);
   if (!inContext)
@@ -108,7 +108,7 @@ void *detail::usm_allocate(const usm_request &request, const device &target, con
   if (request.kind == usm::alloc::shared && !state.has(aspect::usm_shared_allocations))
     fail(errc::feature_not_supported,
          "the device '" + state.properties.name + "' does not support shared allocations");
-  return allocateOn(state, request, owner);
+  return allocateOn(*inContext, request, owner);
 }
 
 void *detail::usm_allocate(const usm_request &request, const queue &source) {

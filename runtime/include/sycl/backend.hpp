@@ -17,6 +17,7 @@ struct _cl_kernel;
 struct _cl_mem;
 struct _cl_platform_id;
 struct _cl_program;
+struct _cl_sampler;
 using cl_bool = std::uint32_t;
 struct CUctx_st;
 struct CUevent_st;
@@ -50,6 +51,8 @@ DPCXX_NATIVE_TYPE(opencl, device, _cl_device_id *);
 DPCXX_NATIVE_TYPE(opencl, context, _cl_context *);
 DPCXX_NATIVE_TYPE(opencl, queue, _cl_command_queue *);
 DPCXX_NATIVE_TYPE(opencl, kernel, _cl_kernel *);
+DPCXX_NATIVE_TYPE(opencl, event, std::vector<_cl_event *>);
+DPCXX_NATIVE_TYPE(opencl, kernel_bundle<bundle_state::executable>, std::vector<_cl_program *>);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, device, int);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, context, CUctx_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, queue, CUstream_st *);
@@ -64,6 +67,17 @@ struct native_type<Backend, buffer<T, Dimensions, Allocator>> {
   using type = std::conditional_t<Backend == backend::opencl, std::vector<element>, element>;
 };
 
+/// A buffer or a bundle is made from one handle, although it may give several.
+template <backend Backend, typename SyclType>
+struct native_input : native_type<Backend, SyclType> {};
+template <typename T, int Dimensions, typename Allocator>
+struct native_input<backend::opencl, buffer<T, Dimensions, Allocator>> {
+  using type = _cl_mem *;
+};
+template <> struct native_input<backend::opencl, kernel_bundle<bundle_state::executable>> {
+  using type = _cl_program *;
+};
+
 /// The runtime passes every native handle as a pointer, even those that are integers.
 template <typename Native> Native native_cast(void *handle) {
   if constexpr (std::is_pointer_v<Native>)
@@ -76,7 +90,7 @@ template <typename Native> Native native_cast(void *handle) {
 
 template <backend Backend> class backend_traits {
 public:
-  template <typename T> using input_type = typename detail::native_type<Backend, T>::type;
+  template <typename T> using input_type = typename detail::native_input<Backend, T>::type;
   template <typename T> using return_type = typename detail::native_type<Backend, T>::type;
 };
 

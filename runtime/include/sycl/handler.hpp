@@ -100,13 +100,27 @@ public:
            detail::shape_of(nd_range<Dimensions>(groups * size, size)));
   }
 
-  // These take only built-in and native kernels, and must throw for all others.
-  void single_task(const kernel &);
-  template <int Dimensions> void parallel_for(range<Dimensions>, const kernel &object) {
-    single_task(object);
+  // These take only kernels from `make_kernel`, and must throw for all others.
+  void single_task(const kernel &object) { launch_foreign(object, {}); }
+  template <int Dimensions> void parallel_for(range<Dimensions> extent, const kernel &object) {
+    launch_foreign(object, detail::shape_of(extent));
   }
-  template <int Dimensions> void parallel_for(nd_range<Dimensions>, const kernel &object) {
-    single_task(object);
+  template <int Dimensions> void parallel_for(nd_range<Dimensions> extent, const kernel &object) {
+    launch_foreign(object, detail::shape_of(extent));
+  }
+  template <typename T> void set_arg(int index, const T &value) {
+    if constexpr (std::is_base_of_v<detail::accessor_handle, T>) {
+      set_accessor_argument(index, value);
+    } else {
+      static_assert(std::is_trivially_copyable_v<T>, "a kernel argument is copied as bytes");
+      constexpr bool is_handle = std::is_same_v<T, _cl_mem *> || std::is_same_v<T, _cl_sampler *>;
+      set_value_argument(index, __builtin_addressof(value), sizeof(T),
+                         std::is_pointer_v<T> && !is_handle);
+    }
+  }
+  template <typename... T> void set_args(const T &...values) {
+    [[maybe_unused]] int index = 0;
+    (set_arg(index++, values), ...);
   }
 
   template <typename Function> void host_task(Function &&function) {
@@ -181,6 +195,10 @@ private:
   DPCXX_HIDDEN void dispatch(const Extent &extent, const Function &function) {
     parallel_for<Name>(extent, function);
   }
+  template <typename Name, typename Extent>
+  void dispatch(const Extent &extent, const kernel &object) {
+    parallel_for(extent, object);
+  }
   template <typename Name, typename Extent, typename Function>
   DPCXX_HIDDEN void dispatch(const Extent &extent, const id<Extent::dimensions> &offset,
                              const Function &function) {
@@ -213,6 +231,9 @@ private:
   void launch(const detail::kernel_closure &, const detail::launch_shape &);
   void launch_reduction(const detail::kernel_closure &, const detail::launch_shape &,
                         const detail::reduction_needs &);
+  void launch_foreign(const kernel &, const detail::launch_shape &);
+  void set_accessor_argument(int index, const detail::accessor_handle &);
+  void set_value_argument(int index, const void *value, std::size_t size, bool is_pointer);
   /// The command deletes the function.
   void run_on_host(detail::host_function *);
   void fill_memory(void *destination, const void *pattern, std::size_t size, std::size_t count);

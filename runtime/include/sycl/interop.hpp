@@ -1,4 +1,5 @@
-// The native handles of SYCL objects, and the objects of native handles.
+// The native handles of SYCL objects, and the platforms and devices of native handles.
+// <sycl/backend/opencl.hpp> makes the other objects.
 #pragma once
 
 #include <sycl/backend.hpp>
@@ -11,26 +12,26 @@
 namespace sycl {
 namespace detail {
 
+class buffer_base;
+
 // Each throws `errc::backend_mismatch` if the object is of another back end.
 void *native_handle(backend, const platform &);
 void *native_handle(backend, const device &);
 void *native_handle(backend, const context &);
 void *native_handle(backend, const queue &);
 void *native_handle(backend, const kernel &);
-std::vector<_cl_program *> native_programs(const kernel_bundle<bundle_state::executable> &);
+std::vector<_cl_program *> opencl_handles(const kernel_bundle<bundle_state::executable> &);
+std::vector<_cl_event *> opencl_handles(const event &);
+std::vector<_cl_mem *> opencl_handles(const buffer_base &);
 
 platform platform_of_native(backend, void *);
 device device_of_native(backend, void *);
 
-template <> struct native_type<backend::opencl, kernel_bundle<bundle_state::executable>> {
-  using type = std::vector<_cl_program *>;
-};
-
 } // namespace detail
 
 template <backend Backend, typename T> backend_return_t<Backend, T> get_native(const T &object) {
-  if constexpr (std::is_same_v<T, kernel_bundle<bundle_state::executable>>)
-    return detail::native_programs(object);
+  if constexpr (std::is_class_v<backend_return_t<Backend, T>>)
+    return detail::opencl_handles(object);
   else
     return detail::native_cast<backend_return_t<Backend, T>>(
         detail::native_handle(Backend, object));

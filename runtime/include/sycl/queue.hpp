@@ -26,6 +26,7 @@ class queue : public detail::handle<queue, dpcxx::runtime::QueueOwner> {
   template <typename T> using element_of = std::remove_all_extents_t<T>;
 
 public:
+  using handle::handle;
   explicit queue(const property_list & = {});
   explicit queue(const async_handler &, const property_list & = {});
   explicit queue(const device &, const property_list & = {});

@@ -167,6 +167,8 @@ EventPtr CommandGroup::submitToGraph() {
     transfers = Storage::schedule(*command, requirements, &lane);
     for (size_t i = 0; i < accessors.size(); ++i) {
       requirements[i].storage->lastQueue = queue.weak_from_this();
+      if (usesDevice)
+        requirements[i].storage->lastDevice = &queue.device;
       // An earlier task may be reading a placeholder's address, which seldom changes.
       AccessorState &accessor = *stateOf(accessors[i]);
       void *const first = requirements[i].address + accessor.region.offset;
@@ -191,6 +193,8 @@ EventPtr CommandGroup::submitToGraph() {
 EventPtr CommandGroup::submit() {
   if (auto *kernel = std::get_if<KernelAction>(&action))
     prepareKernel(*kernel);
+  else if (auto *foreign = std::get_if<ForeignKernelAction>(&action))
+    foreign->prepare(queue, std::move(arguments));
   if (canSkipGraph()) {
     dependencies.clear();
     return queue.lane.issueDirectly(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/src/commands/accessor.hpp"
+#include "runtime/src/commands/foreign_kernel_action.hpp"
 #include "runtime/src/commands/host_task.hpp"
 #include "runtime/src/commands/kernel_action.hpp"
 #include "runtime/src/commands/memory_actions.hpp"
@@ -17,8 +18,8 @@
 
 namespace dpcxx::runtime {
 
-using Action =
-    std::variant<NoAction, KernelAction, CopyAction, FillAction, PrefetchAction, HostTask>;
+using Action = std::variant<NoAction, KernelAction, ForeignKernelAction, CopyAction, FillAction,
+                            PrefetchAction, HostTask>;
 
 /// What a handler records. It lives on the stack, and allocates only for what it is given.
 class CommandGroup {
@@ -26,10 +27,10 @@ public:
   explicit CommandGroup(QueueState &queue) : queue(queue), handler(*this) {}
   static CommandGroup &of(sycl::handler &handler) { return handler.m_group; }
 
-  template <typename Kind, typename... Arguments> Kind &setAction(Arguments &&...arguments) {
+  template <typename Kind, typename... Parts> Kind &setAction(Parts &&...parts) {
     if (std::exchange(hasAction, true))
       fail(sycl::errc::invalid, "a command group can hold only one kernel, copy or host task");
-    return action.emplace<Kind>(std::forward<Arguments>(arguments)...);
+    return action.emplace<Kind>(std::forward<Parts>(parts)...);
   }
   KernelAction &setKernel(const sycl::detail::kernel_closure &, const sycl::detail::launch_shape &);
   /// Returns the index of a buffer accessor, which it adds if it is new.
@@ -45,6 +46,7 @@ public:
   std::shared_ptr<const void> keptAlive;
   std::shared_ptr<BundleState> bundle;
   SpecializationValues specializationValues;
+  ForeignKernelAction::Arguments arguments;
   /// Command groups that follow this one, and without which it does not count as complete.
   std::vector<std::function<void(sycl::handler &)>> epilogues;
 

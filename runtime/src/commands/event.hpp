@@ -47,6 +47,8 @@ public:
   std::shared_ptr<Profile> profile;
   /// For a host accessor, the thread that made it.
   std::thread::id holder;
+  /// What the back end keeps for an event that was made from native ones.
+  std::shared_ptr<void> nativeEvents;
 
   // These change only until the event is resolved, under the graph's lock.
   std::vector<std::shared_ptr<Command>> waiters;

@@ -80,10 +80,28 @@ void handler::launch_reduction(const detail::kernel_closure &kernel,
   m_group.setKernel(kernel, shape).setReduction(needs);
 }
 
-void handler::single_task(const kernel &) {
-  fail(errc::invalid,
-       "only built-in and native kernels can be launched as a sycl::kernel: pass the "
-       "kernel's function, after use_kernel_bundle if need be");
+void handler::launch_foreign(const kernel &object, const detail::launch_shape &shape) {
+  if (!state_of(object).foreign)
+    fail(errc::invalid, "only kernels from make_kernel can be launched as a sycl::kernel: pass the "
+                        "kernel's function, after use_kernel_bundle if need be");
+  m_group.setAction<ForeignKernelAction>(shared_state(object), shape);
+}
+
+void handler::set_accessor_argument(int index, const detail::accessor_handle &accessor) {
+  using Kind = KernelArgument::Kind;
+  const AccessorState *state = stateOf(accessor);
+  if (!state || state->target == target::host_task || state->hostAccess)
+    fail(errc::kernel_argument, "a kernel argument must be a local or device accessor with memory");
+  if (state->target == target::local)
+    m_group.arguments[index] = {{.kind = Kind::Local, .localSize = state->region.size()}};
+  else
+    m_group.arguments[index] = {{.kind = Kind::Memory}, m_group.bind(accessor)};
+}
+
+void handler::set_value_argument(int index, const void *value, std::size_t size, bool isPointer) {
+  using Kind = KernelArgument::Kind;
+  m_group.arguments[index] = {{.kind = isPointer ? Kind::Pointer : Kind::Value,
+                               .bytes = {static_cast<const char *>(value), size}}};
 }
 
 void handler::run_on_host(detail::host_function *function) {

@@ -11,7 +11,10 @@ void HostTask::issue(Lane &queueLane, const Bindings &accessors) {
   if (wantsDeviceMemory())
     lane->device.native.bindToThread();
   function->run(sycl::interop_handle(*this));
-  if (usesStream)
+  for (const auto &[index, memory] : nativeMemory)
+    if (memory && accessors.requirements[index].writes)
+      lane->stream->collect(memory.get());
+  if (usesStream || !nativeMemory.empty())
     lane->stream->finish();
   nativeMemory.clear();
 }

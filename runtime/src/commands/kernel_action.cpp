@@ -23,10 +23,6 @@ template <typename T> size_t product(const T (&axes)[3]) {
   return size_t(axes[0]) * axes[1] * axes[2];
 }
 
-bool isEmpty(const launch_shape &shape) {
-  return shape.global[0] == 0 || shape.global[1] == 0 || shape.global[2] == 0;
-}
-
 /// In SYCL's order of dimensions.
 template <typename T> std::string toText(const T (&axes)[3], int dimensions) {
   std::string text = "{";
@@ -49,6 +45,10 @@ void launchInRow(launch_shape &shape, size_t groups) {
 }
 
 } // namespace
+
+bool isEmpty(const launch_shape &shape) {
+  return shape.global[0] == 0 || shape.global[1] == 0 || shape.global[2] == 0;
+}
 
 KernelAction::KernelAction(const sycl::detail::kernel_closure &kernel, const launch_shape &shape)
     : handle(*kernel.handle), shape(shape), closureSize(kernel.size) {
@@ -94,7 +94,7 @@ void KernelAction::planReduction(const DeviceProperties &device) {
       chooseLocalSize(shape, prepared->description, 1);
       launchInRow(shape, 1);
     }
-    checkWorkGroups(device);
+    checkWorkGroups(shape, *prepared, device);
     plan.leaf_count = product(shape.global) / product(shape.local);
   } else if (leavesAreWorkItems) {
     constexpr size_t GroupsPerUnit = 8;
@@ -137,8 +137,9 @@ void KernelAction::planReduction(const DeviceProperties &device) {
   write(0, plan);
 }
 
-void KernelAction::checkWorkGroups(const DeviceProperties &device) const {
-  const abi::Kernel &kernel = prepared->description;
+void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
+                     const DeviceProperties &device) {
+  const abi::Kernel &kernel = prepared.description;
   const auto refuse = [&](const std::string &reason) {
     fail(sycl::errc::nd_range, "the work-group size " + toText(shape.local, shape.dimensions) +
                                    " of the kernel '" + kernel.displayName + "' " + reason);
@@ -153,7 +154,7 @@ void KernelAction::checkWorkGroups(const DeviceProperties &device) const {
       refuse("exceeds the device's limit for a dimension, " +
              std::to_string(device.maxWorkItemSizes[axis]));
   }
-  if (const size_t limit = prepared->kernel.limits().maxWorkGroupSize; product(shape.local) > limit)
+  if (const size_t limit = prepared.kernel.limits().maxWorkGroupSize; product(shape.local) > limit)
     refuse("exceeds its limit on this device, " + std::to_string(limit) + " work-items");
 }
 
@@ -168,7 +169,7 @@ void KernelAction::prepare(DeviceState &device, const SpecializationValues *valu
   if (reduction)
     planReduction(device.properties);
   if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
-    checkWorkGroups(device.properties);
+    checkWorkGroups(shape, *prepared, device.properties);
   if (localMemorySize > device.properties.localMemorySize)
     fail(sycl::errc::memory_allocation,
          std::string("the kernel '") + prepared->description.displayName + "' needs " +

@@ -14,6 +14,11 @@
 
 namespace dpcxx::runtime {
 
+bool isEmpty(const sycl::detail::launch_shape &);
+/// Throws `errc::nd_range` unless the kernel can run in the work-groups of an nd-range.
+void checkWorkGroups(const sycl::detail::launch_shape &, const PreparedKernel &,
+                     const DeviceProperties &);
+
 /// A kernel launch, with its own copy of the closure.
 class KernelAction {
 public:
@@ -39,7 +44,6 @@ private:
   template <typename T> void write(size_t offset, const T &value);
   size_t reserveLocalMemory(size_t size, size_t alignment);
   void planReduction(const DeviceProperties &);
-  void checkWorkGroups(const DeviceProperties &) const;
 
   sycl::detail::launch_shape shape;
   const PreparedKernel *prepared = nullptr;

@@ -22,18 +22,30 @@ LaneList &laneList() {
 
 } // namespace
 
-Lane::Lane(DeviceState &device, bool timed)
-    : device(device), stream(device.native.createStream(timed)), timed(timed) {}
+Lane::Lane(DeviceState &device, std::unique_ptr<Stream> stream, Kind kind)
+    : device(device), stream(std::move(stream)), kind(kind) {}
 
 Lane &Lane::acquire(DeviceState &device, bool timed) {
+  const Kind kind = timed ? Kind::Timed : Kind::Plain;
   LaneList &list = laneList();
   const std::lock_guard lock(list.mutex);
   for (Lane *lane : list.lanes)
-    if (!lane->isTaken && &lane->device == &device && lane->timed == timed) {
+    if (!lane->isTaken && &lane->device == &device && lane->kind == kind) {
       lane->isTaken = true;
       return *lane;
     }
-  return *list.lanes.emplace_back(new Lane(device, timed));
+  return *list.lanes.emplace_back(new Lane(device, device.native.createStream(timed), kind));
+}
+
+Lane &Lane::adopt(DeviceState &device, void *nativeStream,
+                  const std::function<std::unique_ptr<Stream>()> &wrap) {
+  LaneList &list = laneList();
+  const std::lock_guard lock(list.mutex);
+  for (Lane *lane : list.lanes)
+    if (lane->kind == Kind::Adopted && lane->stream->nativeHandle() == nativeStream &&
+        !std::exchange(lane->isTaken, true))
+      return *lane;
+  return *list.lanes.emplace_back(new Lane(device, wrap(), Kind::Adopted));
 }
 
 Lane &Lane::forDownloads(DeviceState &device) {
@@ -111,7 +123,6 @@ void Lane::issue(const EventPtr &event, const std::function<void()> &work) {
     event->marker = event->profile->end = stream->mark(true);
 }
 
-/// Null if the event is complete.
 std::shared_ptr<Marker> Lane::markerOf(Event &event) {
   const std::lock_guard lock(mutex);
   if (!event.marker && !event.isKnownComplete())

@@ -14,6 +14,9 @@ namespace dpcxx::runtime {
 class Lane {
 public:
   static Lane &acquire(DeviceState &, bool timed);
+  /// A lane over a native stream of the user's. Only those who ask for that stream reuse it.
+  static Lane &adopt(DeviceState &, void *nativeStream,
+                     const std::function<std::unique_ptr<Stream>()> &wrap);
   /// The lane on which data leaves a device, so that it need not wait for a queue's later work.
   static Lane &forDownloads(DeviceState &);
   /// Ignores errors, since drivers may have shut down.
@@ -32,6 +35,8 @@ public:
 
   void wait(Event &);
   void poll(Event &);
+  /// For a resolved event. May be null if it is complete.
+  std::shared_ptr<Marker> markerOf(Event &);
   void finish();
   bool isIdle();
 
@@ -49,15 +54,16 @@ private:
     size_t size = 0;
   };
 
-  Lane(DeviceState &, bool timed);
+  enum class Kind { Plain, Timed, Adopted };
+
+  Lane(DeviceState &, std::unique_ptr<Stream>, Kind);
   void advance(QueueState &);
   void markLastIfWanted();
-  std::shared_ptr<Marker> markerOf(Event &);
   EventPtr lastEvent();
   /// True if the block is new.
   bool reserve(Block &, size_t size);
 
-  const bool timed;
+  const Kind kind;
   /// Guarded by the list of lanes.
   bool isTaken = true, isForDownloads = false;
   std::mutex mutex;

@@ -46,11 +46,12 @@ queue::queue(const context &owner, const device &target, const property_list &pr
 
 queue::queue(const context &owner, const device &target, const async_handler &onError,
              const property_list &properties) {
-  if (!state_of(owner).contains(state_of(target)))
+  DeviceState *inContext = state_of(owner).find(state_of(target));
+  if (!inContext)
     fail(errc::invalid, "the queue's device is not in its context");
   checkPriority(properties);
   m_state = std::make_shared<QueueOwner>(
-      std::make_shared<QueueState>(shared_state(owner), state_of(target), onError, properties));
+      std::make_shared<QueueState>(shared_state(owner), *inContext, onError, properties));
 }
 
 backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backendId; }

@@ -9,11 +9,11 @@ namespace dpcxx::runtime {
 
 QueueState::QueueState(std::shared_ptr<ContextState> context, DeviceState &device,
                        const sycl::async_handler &asyncHandler,
-                       const sycl::property_list &properties)
+                       const sycl::property_list &properties, Lane *lane)
     : context(std::move(context)), device(device), properties(properties),
       isInOrder(properties.has_property<sycl::property::queue::in_order>()),
       isProfiled(properties.has_property<sycl::property::queue::enable_profiling>()),
-      lane(Lane::acquire(device, isProfiled)), asyncHandler(asyncHandler) {
+      lane(lane ? *lane : Lane::acquire(device, isProfiled)), asyncHandler(asyncHandler) {
   finishCommandsAtExit();
 }
 

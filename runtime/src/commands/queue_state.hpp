@@ -16,8 +16,9 @@ namespace dpcxx::runtime {
 
 class QueueState : public std::enable_shared_from_this<QueueState> {
 public:
+  /// The queue acquires a lane unless it is given one.
   QueueState(std::shared_ptr<ContextState>, DeviceState &, const sycl::async_handler &,
-             const sycl::property_list &);
+             const sycl::property_list &, Lane * = nullptr);
   ~QueueState();
 
   /// Whether a command without other dependencies may go straight into the lane.

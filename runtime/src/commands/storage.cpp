@@ -136,9 +136,9 @@ void Storage::rescueAll() noexcept {
   }
 }
 
-std::byte *Storage::initialContents() {
+std::byte *Storage::initialContents(EventPtr producer) {
   makeHostWritable();
-  segments[0].current = {{nullptr, nullptr}};
+  segments[0].current = {{nullptr, std::move(producer)}};
   return host;
 }
 

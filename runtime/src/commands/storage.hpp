@@ -52,8 +52,8 @@ public:
 
   /// Allocates on first use.
   std::byte *addressIn(Place);
-  /// Host memory that counts as current.
-  std::byte *initialContents();
+  /// Host memory that counts as current, once `producer`, if any, is complete.
+  std::byte *initialContents(EventPtr producer = nullptr);
   /// Keeps later commands from writing to the user's memory, if none has yet.
   void protectUserMemory();
   std::vector<EventPtr> users() const;
@@ -63,6 +63,8 @@ public:
   std::shared_ptr<const void> owner;
   /// Gets the errors of the buffer's destructor.
   std::weak_ptr<QueueState> lastQueue;
+  /// Null until a device has used the buffer.
+  DeviceState *lastDevice = nullptr;
 
 private:
   struct Copy {

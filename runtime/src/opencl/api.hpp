@@ -45,6 +45,7 @@ private:
 
 using OwnedEvent = Owned<cl_event, &cl_icd_dispatch::clReleaseEvent>;
 using OwnedKernel = Owned<cl_kernel, &cl_icd_dispatch::clReleaseKernel>;
+using OwnedMemory = Owned<cl_mem, &cl_icd_dispatch::clReleaseMemObject>;
 using OwnedProgram = Owned<cl_program, &cl_icd_dispatch::clReleaseProgram>;
 using OwnedQueue = Owned<cl_command_queue, &cl_icd_dispatch::clReleaseCommandQueue>;
 

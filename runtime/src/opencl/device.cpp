@@ -15,6 +15,12 @@ OpenClDevice::OpenClDevice(cl_platform_id platform, const std::string &platformN
     : id(id), isPocl(platformName == PoclName), platform(platform),
       described(readProperties(id, isPocl)) {}
 
+OpenClDevice::OpenClDevice(const OpenClDevice &original, cl_context context)
+    : id(original.id), isPocl(original.isPocl), platform(original.platform),
+      described(original.described), state{.context = context} {
+  check(api(id).clRetainContext(context), "share a context");
+}
+
 static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {
   const auto find = [&]<typename Function>(Function &function, const char *name,
                                            bool isNeeded = true) {
@@ -33,6 +39,7 @@ static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {
   find(memory.copy, "clEnqueueMemcpyINTEL");
   find(memory.fill, "clEnqueueMemFillINTEL");
   find(memory.migrate, "clEnqueueMigrateMemINTEL", false);
+  find(memory.passPointer, "clSetKernelArgMemPointerINTEL", false);
   return memory;
 }
 
@@ -42,7 +49,8 @@ const Session &OpenClDevice::session() {
     const cl_context_properties properties[] = {
         CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
     cl_int status = CL_SUCCESS;
-    state.context = api(id).clCreateContext(properties, 1, &id, nullptr, nullptr, &status);
+    if (!state.context)
+      state.context = api(id).clCreateContext(properties, 1, &id, nullptr, nullptr, &status);
     check(status, "create a context");
     state.trapped = static_cast<uint32_t *>(
         state.memory.allocateHost(state.context, nullptr, sizeof(uint32_t), 0, &status));

@@ -19,8 +19,9 @@ struct UnifiedMemory {
   clGetMemAllocInfoINTEL_fn describe;
   clEnqueueMemcpyINTEL_fn copy;
   clEnqueueMemFillINTEL_fn fill;
-  /// May be null.
+  // These may be null.
   clEnqueueMigrateMemINTEL_fn migrate;
+  clSetKernelArgMemPointerINTEL_fn passPointer;
 };
 
 /// What a device needs once it is used. Discovery leaves it alone, since it costs time.
@@ -38,6 +39,8 @@ DeviceProperties readProperties(cl_device_id, bool emulatesSubGroups);
 class OpenClDevice final : public Device {
 public:
   OpenClDevice(cl_platform_id, const std::string &platformName, cl_device_id);
+  /// The same device in a context of the user's, which it retains.
+  OpenClDevice(const OpenClDevice &original, cl_context);
 
   const DeviceProperties &properties() const override { return described; }
   unsigned suitability(const abi::Image &) const override;

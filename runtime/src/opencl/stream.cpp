@@ -80,12 +80,9 @@ private:
 
 class OpenClStream final : public Stream {
 public:
-  OpenClStream(OpenClDevice &device, bool timed)
-      : device(device), driver(api(device.id)), session(device.session()) {
-    cl_int status = CL_SUCCESS;
-    queue = OwnedQueue(driver.clCreateCommandQueue(session.context, device.id,
-                                                   timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
-    check(status, "create a queue");
+  OpenClStream(OpenClDevice &device, OwnedQueue owned, bool isInOrder)
+      : device(device), driver(api(device.id)), session(device.session()), queue(std::move(owned)),
+        isInOrder(isInOrder) {
     device.addQueue(queue);
   }
 
@@ -114,8 +111,13 @@ public:
       check(driver.clSetKernelArg(kernel.handle, 2, std::max<size_t>(launch.localMemorySize, 1),
                                   nullptr),
             "give a kernel local memory");
-    start(driver.clEnqueueNDRangeKernel(queue, kernel.handle, 3, nullptr, global.data(),
-                                        local.data(), 0, nullptr, nullptr),
+    enqueue(kernel.handle, 3, nullptr, global.data(), local.data());
+  }
+
+  void enqueue(cl_kernel kernel, int dimensions, const size_t *offset, const size_t *global,
+               const size_t *local) {
+    start(driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0,
+                                        nullptr, nullptr),
           "launch a kernel");
   }
 
@@ -163,12 +165,28 @@ public:
     device.abortIfTrapped();
   }
 
+  // A driver may work on a copy of ordinary memory that is not aligned to its liking.
+  void collect(void *nativeMemory) override {
+    if (!device.properties().sharesHostMemory)
+      return;
+    const auto memory = static_cast<cl_mem>(nativeMemory);
+    const auto size = query<size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE);
+    cl_int status = CL_SUCCESS;
+    void *mapped = driver.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                             nullptr, nullptr, &status);
+    start(status, "map a memory object");
+    start(driver.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr),
+          "unmap a memory object");
+  }
+
   void *nativeHandle() override { return queue; }
 
 private:
   /// A driver may hold a command back until its queue is flushed.
   void start(cl_int enqueued, const char *action) {
     check(enqueued, action);
+    if (!isInOrder)
+      check(driver.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), action);
     check(driver.clFlush(queue), action);
   }
 
@@ -191,7 +209,8 @@ private:
   OpenClDevice &device;
   const cl_icd_dispatch &driver;
   const Session &session;
-  OwnedQueue queue;
+  const OwnedQueue queue;
+  const bool isInOrder;
   std::mutex temporariesMutex;
   std::deque<Temporary> temporaries;
 };
@@ -199,7 +218,27 @@ private:
 } // namespace
 
 std::unique_ptr<Stream> openStream(OpenClDevice &device, bool timed) {
-  return std::make_unique<OpenClStream>(device, timed);
+  cl_int status = CL_SUCCESS;
+  OwnedQueue queue(api(device.id).clCreateCommandQueue(
+      device.session().context, device.id, timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  check(status, "create a queue");
+  return std::make_unique<OpenClStream>(device, std::move(queue), true);
+}
+
+std::unique_ptr<Stream> adoptStream(OpenClDevice &device, cl_command_queue queue) {
+  check(api(queue).clRetainCommandQueue(queue), "share a queue");
+  return std::make_unique<OpenClStream>(
+      device, OwnedQueue(queue), !(propertiesOf(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+}
+
+cl_command_queue_properties propertiesOf(cl_command_queue queue) {
+  return query<cl_command_queue_properties>(api(queue).clGetCommandQueueInfo, queue,
+                                            CL_QUEUE_PROPERTIES);
+}
+
+void enqueueKernel(Stream &stream, cl_kernel kernel, int dimensions, const size_t *offset,
+                   const size_t *global, const size_t *local) {
+  static_cast<OpenClStream &>(stream).enqueue(kernel, dimensions, offset, global, local);
 }
 
 } // namespace dpcxx::runtime::opencl
