@@ -1,29 +1,48 @@
 // llvm::JobserverClient prints, and takes every token for a moment to count them.
 #include "driver/run/job_slots.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Threading.h>
+
+#include <optional>
+#include <vector>
 
 #include <fcntl.h>
 #include <unistd.h>
 
 namespace dpcxx {
 
-/// The path of the pipe that MAKEFLAGS names; empty if it names none.
-static std::string jobserverPath() {
+/// The value of the last jobserver option in MAKEFLAGS, if there is one.
+static std::optional<std::string> jobserverOption() {
   const std::string flags = llvm::sys::Process::GetEnv("MAKEFLAGS").value_or("");
-  std::string path;
-  for (llvm::StringRef flag : llvm::split(flags, ' ')) {
-    if (!flag.consume_front("--jobserver-auth=") && !flag.consume_front("--jobserver-fds="))
-      continue;
-    // Opening the pipe anew lets us read without blocking, and leaves make's own end as it is.
-    path =
-        flag.consume_front("fifo:") ? flag.str() : "/proc/self/fd/" + flag.split(',').first.str();
+  std::vector<std::string> words(1);
+  for (size_t at = 0; at < flags.size(); ++at) {
+    if (flags[at] == ' ')
+      words.emplace_back();
+    else
+      words.back() += flags[at] == '\\' && at + 1 < flags.size() ? flags[++at] : flags[at];
   }
-  return path;
+  std::optional<std::string> value;
+  for (llvm::StringRef word : words)
+    if (word.consume_front("--jobserver-auth=") || word.consume_front("--jobserver-fds="))
+      value = word.str();
+  return value;
+}
+
+/// The option is "fifo:PATH", or the two descriptors of a pipe. Opening that anew lets us read
+/// without blocking, and leaves make's own end as it is.
+static Descriptor openJobserver(llvm::StringRef option) {
+  namespace fs = llvm::sys::fs;
+  const bool isNamed = option.consume_front("fifo:");
+  const auto [readEnd, writeEnd] = option.split(',');
+  const std::string path = isNamed ? option.str() : "/proc/self/fd/" + readEnd.str();
+  // Where make has closed its descriptors, their numbers may belong to other pipes by now.
+  if (fs::get_file_type(path) != fs::file_type::fifo_file ||
+      (!isNamed && !fs::equivalent(path, "/proc/self/fd/" + writeEnd)))
+    return {};
+  return Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
 }
 
 static bool machineHasIdleCore() {
@@ -42,10 +61,10 @@ static unsigned defaultLimit() {
 }
 
 JobSlots::JobSlots(unsigned limit) : limit(limit != 0 ? limit : defaultLimit()) {
-  const std::string path = jobserverPath();
-  underMake = !path.empty();
-  if (underMake && llvm::sys::fs::get_file_type(path) == llvm::sys::fs::file_type::fifo_file)
-    jobserver = Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+  if (const std::optional<std::string> option = jobserverOption()) {
+    underMake = true;
+    jobserver = openJobserver(*option);
+  }
 }
 
 JobSlots::~JobSlots() {

@@ -5,7 +5,7 @@
 namespace dpcxx {
 
 /// Decides how many steps run at once. The first needs no permission, since whoever started dpcxx
-/// counted it. More need a free core and, under make or ninja, a token from their jobserver.
+/// counted it. More need a free core and, under make, a token from its jobserver.
 class JobSlots {
 public:
   /// A limit of 0 means the number of cores that this process may use. Construct this before
