@@ -34,8 +34,12 @@ static Arguments retargeted(const Arguments &host, const Target &target) {
         argument == "-triple" || argument == "-target-cpu" || argument == "-target-feature";
     arguments.push_back(describesHost ? "-aux" + argument : argument);
   }
-  if (!target.architecture.empty())
-    llvm::append_values(arguments, "-target-cpu", target.architecture);
+  // Clang does not know NVIDIA's families, such as sm_100f; the back end does.
+  llvm::StringRef processor = target.architecture;
+  if (processor.starts_with("sm_"))
+    processor.consume_back("f");
+  if (!processor.empty())
+    llvm::append_values(arguments, "-target-cpu", processor.str());
   return arguments;
 }
 
