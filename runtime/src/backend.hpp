@@ -1,5 +1,5 @@
 // What the runtime needs from OpenCL, CUDA and the CPU. Every member may be called from any
-// thread, and reports failure by throwing `BackendError`. A device has one native context.
+// thread, and reports failure by throwing `sycl::exception`. A device has one native context.
 #pragma once
 
 #include "runtime/abi/image_table.hpp"
@@ -15,21 +15,6 @@
 #include <vector>
 
 namespace dpcxx::runtime {
-
-/// Reaches the user as the `sycl::exception` with the matching code.
-struct BackendError : sycl::exception {
-  enum class Cause {
-    Runtime,
-    Build,
-    Memory,
-    LaunchShape,
-    KernelArgument,
-    KernelNotSupported,
-    FeatureNotSupported
-  };
-  BackendError(Cause cause, const std::string &message);
-  Cause cause;
-};
 
 enum class MemoryKind { Host, Device, Shared };
 enum class NativeObject { Context, Stream, Program, Kernel };
@@ -77,6 +62,7 @@ struct Launch {
   /// By axis. All zero for a plain range: the back end chooses. GPU targets may then round the
   /// range up, since the kernel checks its id; on the CPU target it does not check.
   size_t localSize[3];
+  /// Fits the device, together with the kernel's static local memory.
   size_t localMemorySize;
 };
 

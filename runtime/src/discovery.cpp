@@ -1,9 +1,9 @@
 #include "runtime/src/discovery.hpp"
 
 #include "runtime/src/device_filter.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -22,11 +22,6 @@ static_assert(unsigned(abi::Aspect::Fp16) == unsigned(aspect::fp16) &&
               unsigned(abi::Aspect::ClockWorkGroup) == unsigned(aspect::khr_clock_work_group) &&
               unsigned(abi::Aspect::ClockDevice) == unsigned(aspect::khr_clock_device) &&
               unsigned(abi::Aspect::ClockRealtime) == unsigned(aspect::khr_clock_realtime));
-
-std::string environment(const char *name) {
-  const char *value = std::getenv(name);
-  return value ? value : "";
-}
 
 const DeviceFilter &deviceFilter() {
   static const DeviceFilter &filter = *new DeviceFilter(environment("ONEAPI_DEVICE_SELECTOR"));

@@ -92,31 +92,3 @@ exception_list::iterator exception_list::end() const { return begin() + size(); 
 void detail::throw_exception(errc code, const char *message) { throw exception(code, message); }
 
 } // namespace sycl
-
-namespace dpcxx::runtime {
-
-static sycl::errc codeOf(BackendError::Cause cause) {
-  using enum BackendError::Cause;
-  switch (cause) {
-  case Runtime:
-    break;
-  case Build:
-    return sycl::errc::build;
-  case Memory:
-    return sycl::errc::memory_allocation;
-  case LaunchShape:
-    return sycl::errc::nd_range;
-  case KernelArgument:
-    return sycl::errc::kernel_argument;
-  case KernelNotSupported:
-    return sycl::errc::kernel_not_supported;
-  case FeatureNotSupported:
-    return sycl::errc::feature_not_supported;
-  }
-  return sycl::errc::runtime;
-}
-
-BackendError::BackendError(Cause cause, const std::string &message)
-    : sycl::exception(codeOf(cause), message), cause(cause) {}
-
-} // namespace dpcxx::runtime

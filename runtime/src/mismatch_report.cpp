@@ -1,6 +1,7 @@
 #include "runtime/src/mismatch_report.hpp"
 
 #include "runtime/src/discovery.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <cstdlib>
 #include <set>
@@ -50,8 +51,8 @@ std::string listDevices() {
         text += ": runs code built with " + flagFor(*device.state);
     }
   }
-  if (const char *selector = std::getenv("ONEAPI_DEVICE_SELECTOR"); selector && *selector)
-    text += std::string("\nONEAPI_DEVICE_SELECTOR is '") + selector + "'.";
+  if (const std::string selector = environment("ONEAPI_DEVICE_SELECTOR"); !selector.empty())
+    text += "\nONEAPI_DEVICE_SELECTOR is '" + selector + "'.";
   return text;
 }
 

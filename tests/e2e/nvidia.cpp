@@ -62,7 +62,21 @@ int main() try {
   void *page = aligned_alloc_device(4096, 100, q);
   if (page && uintptr_t(page) % 4096 == 0 && !malloc_shared(size_t(1) << 40, q))
     std::puts("allocations right");
+  q.memset(page, 0, 100);
   free(page, q);
+
+  using Pattern = std::array<char, 99>;
+  auto *rows = malloc_shared<Pattern>(10, q);
+  q.fill(rows, Pattern{1, 2, 3}, 7);
+  q.fill(rows + 7, Pattern{4}, 3).wait();
+  if (std::count(rows, rows + 10, Pattern{1, 2, 3}) == 7 && rows[9] == Pattern{4})
+    std::puts("patterns right");
+  // More events than are kept for reuse, dropped by a thread that has no context.
+  std::vector<event> events;
+  while (events.size() < 600)
+    events.push_back(q.memset(rows, 0, 1));
+  q.wait();
+  std::thread([&] { events.clear(); }).join();
 } catch (const exception &error) {
   std::fprintf(stderr, "%s\n", error.what());
   return error.code() == errc::build ? 2 : 1;
@@ -137,7 +151,8 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
         "launch 1x1x1 of 1x1x64 from 0,65535 shared 0\n"
         "launch 2x1x1 of 32x1x1 from 0,0 shared 80000\n"
         "times in order\n"
-        "allocations right\n");
+        "allocations right\n"
+        "patterns right\n");
   const auto onCard = [&](const char *capability) {
     return workspace.run({"./app"}, onMock({{"MOCK_CUDA_CAPABILITY", capability}}));
   };
@@ -158,6 +173,24 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
   const Result elsewhere = workspace.fail({"./app"}, OnOpenCl);
   for (const char *part : {"nvptx64", "opencl", "-fsycl-targets=", "spir64"})
     CHECK_CONTAINS(elsewhere.err, part);
+}
+
+TEST_CASE("an image for a family runs only in that family") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("main.cpp",
+                  "#include <sycl/sycl.hpp>\nint main() { sycl::queue().single_task([] {}); }");
+  const Result built = workspace.run(
+      {"dpcxx", "-fsycl", NvidiaOnly, "--offload-arch=sm_100f", "main.cpp", "-o", "app"});
+  if (contains(built.err, "does not support 'sm_100f'"))
+    return;
+  REQUIRE_MESSAGE(built.status == 0, built.err);
+  for (const std::string capability : {"90", "100", "101", "103", "110", "120"})
+    CHECK_MESSAGE(
+        contains(workspace.run({"./app"}, onMock({{"MOCK_CUDA_CAPABILITY", capability}})).out,
+                 "launch") == (capability == "100" || capability == "103"),
+        capability);
 }
 
 TEST_CASE("global buffers and queues may outlive the driver") {

@@ -7,7 +7,7 @@ static const char *const Source = R"(
 #include <sycl/sycl.hpp>
 template <typename T> class Scale;
 template <typename T> void scale(sycl::queue &queue) {
-  T *data = sycl::malloc_shared<T>(1000, queue);
+  T *data = sycl::malloc_device<T>(1000, queue);
   try {
     queue.parallel_for<Scale<T>>(1000, [=](sycl::id<1> i) { data[i] *= T(1.5); }).wait();
     std::printf("%zu bytes: ran\n", sizeof(T));
@@ -58,6 +58,15 @@ TEST_CASE("a device without fp64 runs the float kernel, and refuses only the dou
   CHECK(occurrences(output, "mock: program") == 1);
 }
 
+TEST_CASE("a device without shared allocations runs kernels") {
+  CHECK_CONTAINS(run("./spir64", {{"MOCK_OPENCL", "no-shared"}}), "4 bytes: ran");
+}
+
+TEST_CASE("a kernel's own local variables count towards the device's limit") {
+  CHECK_CONTAINS(run("./spir64", {{"MOCK_OPENCL", "static-local"}}),
+                 "needs 40000 bytes of local memory, and the device has 32768");
+}
+
 TEST_CASE("a failed build or load shows both versions, and the driver's log") {
   for (const std::string fault : {"refuse-load", "refuse-build"}) {
     const std::string output = run("./spir64", {{"MOCK_OPENCL", fault}});
@@ -80,6 +89,7 @@ TEST_CASE(
 
 TEST_CASE("an unusable device is shown with the reason") {
   CHECK_CONTAINS(listDevices({{"MOCK_OPENCL", "no-spirv"}}), "does not take SPIR-V");
+  CHECK_CONTAINS(listDevices({{"MOCK_OPENCL", "old"}}), "older than OpenCL 2.1");
   CHECK_CONTAINS(listDevices({{"MOCK_OPENCL", "no-usm"}}), "lacks unified shared memory");
   CHECK_CONTAINS(run("./spir64", {{"MOCK_OPENCL", "no-spirv"}}), "does not take SPIR-V");
 }
@@ -104,6 +114,9 @@ TEST_CASE("drivers are found in the tools' folder, unless OCL_ICD_VENDORS names 
                        {"DPCXX_TOOLS_DIR", workspace().path(places.at("DPCXX_TOOLS_DIR"))}});
   CHECK_LACKS(output, "Mock GPU");
   CHECK_CONTAINS(output, "libgone.so");
+  CHECK_CONTAINS(listDevices({{"OCL_ICD_VENDORS", workspace().path("broken")},
+                              {"OCL_ICD_FILENAMES", buildPath("tests/mocks/libmock-opencl.so")}}),
+                 "Mock GPU");
 }
 
 TEST_CASE("built programs are kept on disk, for one driver version") {

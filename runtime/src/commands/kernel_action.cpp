@@ -170,10 +170,11 @@ void KernelAction::prepare(DeviceState &device, const SpecializationValues *valu
     planReduction(device.properties);
   if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
     checkWorkGroups(shape, *prepared, device.properties);
-  if (localMemorySize > device.properties.localMemorySize)
+  if (const size_t needed = prepared->kernel.limits().staticLocalMemorySize + localMemorySize;
+      needed > device.properties.localMemorySize)
     fail(sycl::errc::memory_allocation,
          std::string("the kernel '") + prepared->description.displayName + "' needs " +
-             std::to_string(localMemorySize) + " bytes of local memory, and the device has " +
+             std::to_string(needed) + " bytes of local memory, and the device has " +
              std::to_string(device.properties.localMemorySize));
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/src/cpu/schedule.hpp"
 #include "runtime/src/cpu/thread_pool.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -130,8 +131,7 @@ private:
 bool usesAvx2() {
 #ifdef __x86_64__
   static const bool uses = [] {
-    const char *portable = std::getenv("DPCXX_CPU_PORTABLE");
-    if (portable && portable == std::string("1"))
+    if (environment("DPCXX_CPU_PORTABLE") == "1")
       return false;
     __builtin_cpu_init();
     unsigned a, b, basic = 0, extended = 0, d;
@@ -151,11 +151,11 @@ CpuKernel::CpuKernel(const abi::Kernel &kernel)
     : code(*static_cast<const abi::CpuKernel *>(kernel.hostEntry)),
       nanosecondsPerItem(float(ThreadPool::BriefNanoseconds)) {
   if (code.version > abi::CpuKernelVersion)
-    throw BackendError(BackendError::Cause::Build,
-                       std::string("kernel '") + kernel.displayName + "' has version " +
-                           std::to_string(code.version) +
-                           " of the CPU interface, but this runtime " + "knows only version " +
-                           std::to_string(abi::CpuKernelVersion));
+    throw sycl::exception(sycl::errc::build, std::string("kernel '") + kernel.displayName +
+                                                 "' has version " + std::to_string(code.version) +
+                                                 " of the CPU interface, but this runtime " +
+                                                 "knows only version " +
+                                                 std::to_string(abi::CpuKernelVersion));
   kernelLimits = {.maxWorkGroupSize = abi::CpuMaxWorkGroupSize,
                   .preferredWorkGroupMultiple = code.subGroupSize,
                   .privateMemorySize = code.privateMemorySize,
@@ -164,18 +164,15 @@ CpuKernel::CpuKernel(const abi::Kernel &kernel)
 }
 
 void CpuKernel::check(const LaunchShape &shape) const {
-  const auto require = [](uint64_t amount, uint64_t limit, const char *what,
-                          BackendError::Cause cause) {
+  const auto require = [](uint64_t amount, uint64_t limit, const char *what, sycl::errc error) {
     if (amount > limit)
-      throw BackendError(cause, "the kernel needs " + std::to_string(amount) + " " + what +
-                                    ", but the CPU device allows " + std::to_string(limit));
+      throw sycl::exception(error, "the kernel needs " + std::to_string(amount) + " " + what +
+                                       ", but the CPU device allows " + std::to_string(limit));
   };
   require(shape.localSize[0] * shape.localSize[1] * shape.localSize[2], abi::CpuMaxWorkGroupSize,
-          "work-items in a work-group", BackendError::Cause::LaunchShape);
-  require(code.staticLocalMemorySize + shape.localMemorySize, LocalMemoryLimit,
-          "bytes of local memory", BackendError::Cause::Memory);
+          "work-items in a work-group", sycl::errc::nd_range);
   require(code.privateMemorySize, ThreadStackSize / 2, "bytes of private memory",
-          BackendError::Cause::Memory);
+          sycl::errc::memory_allocation);
 }
 
 void CpuKernel::run(const void *closure, const LaunchShape &shape) {
@@ -189,8 +186,8 @@ void CpuKernel::run(const void *closure, const LaunchShape &shape) {
   ThreadPool::instance().share(groups, groups.count(), looksBrief);
   nanosecondsPerItem.store(float(steadyNanoseconds() - start) / items, std::memory_order_relaxed);
   if (groups.lacksMemory)
-    throw BackendError(BackendError::Cause::Memory,
-                       "there is not enough memory for the variables of a work-group");
+    throw sycl::exception(sycl::errc::memory_allocation,
+                          "there is not enough memory for the variables of a work-group");
 }
 
 } // namespace dpcxx::runtime::cpu

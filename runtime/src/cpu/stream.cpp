@@ -21,7 +21,7 @@ public:
     if (size > sizeof small || size == 0) {
       large.reset(allocateMemory(size + 1, std::min<size_t>(size & -size, 1 << 16)));
       if (!large)
-        throw BackendError(BackendError::Cause::Memory, "there is no memory for a command");
+        throw sycl::exception(sycl::errc::memory_allocation, "there is no memory for a command");
     }
     std::ranges::copy(bytes, const_cast<std::byte *>(view().data()));
   }

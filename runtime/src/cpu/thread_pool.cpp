@@ -178,7 +178,7 @@ void ThreadPool::ensureProgress() {
     return;
   recruit(tasks.size());
   if (threads == 0)
-    throw BackendError(BackendError::Cause::Runtime, "cannot start a thread for the CPU device");
+    throw sycl::exception(sycl::errc::runtime, "cannot start a thread for the CPU device");
 }
 
 void ThreadPool::awaitProgress(std::unique_lock<std::mutex> &held) {

@@ -32,9 +32,9 @@ void Context::recycle(CUevent_st *event, bool timed) {
   constexpr size_t MaxSpareEvents = 1024;
   const std::lock_guard lock(mutex);
   if (spareEvents[timed].size() < MaxSpareEvents)
-    spareEvents[timed].push_back(event);
-  else
-    driver.destroyEvent(event);
+    return spareEvents[timed].push_back(event);
+  const Scope scope(*this);
+  driver.destroyEvent(event);
 }
 
 } // namespace dpcxx::runtime::cuda

@@ -123,8 +123,11 @@ private:
   std::unordered_map<void *, void *> paddedBlocks;
 };
 
+/// The major version, except that CUDA 12's sm_101 is CUDA 13's sm_110.
+unsigned familyOf(unsigned capability) { return capability == 101 ? 11 : capability / 10; }
+
 /// An image runs on its own architecture and, through its PTX, on later ones. The suffix "a" ties
-/// it to one architecture, and "f" to one major version.
+/// it to one architecture, and "f" to one family.
 unsigned CudaDevice::suitability(const abi::Image &image) const {
   constexpr std::string_view Prefix = "sm_";
   const std::string_view name = image.architecture;
@@ -134,7 +137,7 @@ unsigned CudaDevice::suitability(const abi::Image &image) const {
   const std::string_view suffix =
       std::from_chars(name.data() + Prefix.size(), name.data() + name.size(), built).ptr;
   if (built > capability || (suffix == "a" && built != capability) ||
-      (suffix == "f" && built / 10 != capability / 10))
+      (suffix == "f" && familyOf(built) != familyOf(capability)))
     return 0;
   return 3 * built + (suffix == "a" ? 2 : suffix == "f" ? 1 : 0);
 }
@@ -173,7 +176,9 @@ void CudaDevice::free(MemoryKind kind, void *address) {
       address = padded.mapped();
   }
   const Context::Scope scope(context);
-  // This fails only after a kernel has faulted, which waiting for that kernel reports.
+  // The driver's own wait in a free is not promised. Both calls fail only after a kernel has
+  // faulted, which waiting for that kernel reports.
+  driver.finishContext();
   (kind == MemoryKind::Host ? driver.freeHost : driver.freeDevice)(address);
 }
 
@@ -193,7 +198,7 @@ Discovery discover() try {
   Discovery discovery;
   discovery.platforms.push_back(std::move(platform));
   return discovery;
-} catch (const BackendError &error) {
+} catch (const sycl::exception &error) {
   return {.absenceReason = error.what()};
 }
 

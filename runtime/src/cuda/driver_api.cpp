@@ -9,15 +9,15 @@ Driver driver;
 template <typename Function> static void bind(void *library, const char *name, Function &function) {
   function = reinterpret_cast<Function>(dlsym(library, name));
   if (!function)
-    throw BackendError(BackendError::Cause::Runtime,
-                       std::string("the NVIDIA driver is too old: it lacks ") + name);
+    throw sycl::exception(sycl::errc::runtime,
+                          std::string("the NVIDIA driver is too old: it lacks ") + name);
 }
 
 void loadDriver() {
   void *const library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
-    throw BackendError(BackendError::Cause::Runtime,
-                       std::string("no NVIDIA driver is installed (") + dlerror() + ")");
+    throw sycl::exception(sycl::errc::runtime,
+                          std::string("no NVIDIA driver is installed (") + dlerror() + ")");
 #define DPCXX_BIND_FUNCTION(member, name, ...) bind(library, #name, driver.member);
   DPCXX_CUDA_FUNCTIONS(DPCXX_BIND_FUNCTION)
 #undef DPCXX_BIND_FUNCTION
@@ -41,11 +41,10 @@ std::string describe(Status status) {
 }
 
 void fail(Status status, const char *action) {
-  using Cause = BackendError::Cause;
-  const Cause cause = status == Status::OutOfMemory            ? Cause::Memory
-                      : status == Status::LaunchOutOfResources ? Cause::LaunchShape
-                                                               : Cause::Runtime;
-  throw BackendError(cause, std::string("CUDA could not ") + action + ": " + describe(status));
+  const sycl::errc code = status == Status::OutOfMemory            ? sycl::errc::memory_allocation
+                          : status == Status::LaunchOutOfResources ? sycl::errc::nd_range
+                                                                   : sycl::errc::runtime;
+  throw sycl::exception(code, std::string("CUDA could not ") + action + ": " + describe(status));
 }
 
 } // namespace dpcxx::runtime::cuda

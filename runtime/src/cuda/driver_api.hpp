@@ -21,7 +21,6 @@ enum class Status : int {
   InvalidValue = 1,
   OutOfMemory = 2,
   Deinitialized = 4,
-  NoDevice = 100,
   NotReady = 600,
   LaunchOutOfResources = 701,
 };
@@ -74,6 +73,7 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(retainPrimaryContext, cuDevicePrimaryCtxRetain, CUctx_st **, int)                              \
   X(getCurrentContext, cuCtxGetCurrent, CUctx_st **)                                               \
   X(setCurrentContext, cuCtxSetCurrent, CUctx_st *)                                                \
+  X(finishContext, cuCtxSynchronize, void)                                                         \
   X(loadModule, cuModuleLoadDataEx, CUmod_st **, const void *, unsigned, JitOption *, void **)     \
   X(unloadModule, cuModuleUnload, CUmod_st *)                                                      \
   X(getFunction, cuModuleGetFunction, CUfunc_st **, CUmod_st *, const char *)                      \

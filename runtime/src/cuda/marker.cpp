@@ -62,7 +62,7 @@ bool CudaMarker::isReached() {
 
 uint64_t CudaMarker::nanoseconds() {
   if (!anchor)
-    throw BackendError(BackendError::Cause::Runtime, "the command was not timed");
+    throw sycl::exception(sycl::errc::runtime, "the command was not timed");
   return anchor->deviceTime + event.nanosecondsSince(anchor->event);
 }
 

@@ -57,12 +57,7 @@ CudaKernel::CudaKernel(CUfunc_st *function, const abi::Kernel &description,
   reservedLocalMemory = attributeOf(function, FunctionAttribute::MaxDynamicSharedSize);
 }
 
-void CudaKernel::reserveAllLocalMemory(size_t needed) {
-  if (needed > availableLocalMemory)
-    throw BackendError(BackendError::Cause::Memory,
-                       std::string("the kernel '") + description.displayName + "' needs " +
-                           std::to_string(needed) + " bytes of local memory, and can have " +
-                           std::to_string(availableLocalMemory));
+void CudaKernel::reserveAllLocalMemory() {
   check(driver.setFunctionAttribute(function, FunctionAttribute::MaxDynamicSharedSize,
                                     static_cast<int>(availableLocalMemory)),
         "reserve local memory");
@@ -85,12 +80,12 @@ CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const
   if (succeeded(status))
     return;
   log.resize(std::strlen(log.c_str()));
-  throw BackendError(BackendError::Cause::Build,
-                     "the NVIDIA driver refused the device code: " + describe(status) +
-                         "\n  image: " + image.architecture + ", " + ptxVersionOf(fatbinary) +
-                         "\n  device: " + device.name + ", " + device.architecture +
-                         "\n  driver: CUDA " + driverVersion() +
-                         (log.empty() ? "" : "\n  the driver's log:\n" + log));
+  throw sycl::exception(sycl::errc::build,
+                        "the NVIDIA driver refused the device code: " + describe(status) +
+                            "\n  image: " + image.architecture + ", " + ptxVersionOf(fatbinary) +
+                            "\n  device: " + device.name + ", " + device.architecture +
+                            "\n  driver: CUDA " + driverVersion() +
+                            (log.empty() ? "" : "\n  the driver's log:\n" + log));
 }
 
 CudaProgram::~CudaProgram() {
@@ -106,9 +101,9 @@ Kernel &CudaProgram::kernel(const abi::Kernel &description) {
   CUfunc_st *function = nullptr;
   const Status status = driver.getFunction(&function, module, description.symbol);
   if (!succeeded(status))
-    throw BackendError(BackendError::Cause::Build, std::string("CUDA could not load the kernel '") +
-                                                       description.displayName +
-                                                       "': " + describe(status));
+    throw sycl::exception(sycl::errc::build, std::string("CUDA could not load the kernel '") +
+                                                 description.displayName +
+                                                 "': " + describe(status));
   return kernels.try_emplace(description.symbol, function, description, device).first->second;
 }
 

@@ -21,14 +21,14 @@ public:
   /// A kernel has to opt in to more local memory than every GPU has.
   void reserveLocalMemory(size_t size) {
     if (size > reservedLocalMemory.load(std::memory_order_acquire))
-      reserveAllLocalMemory(size);
+      reserveAllLocalMemory();
   }
 
   CUfunc_st *const function;
   const abi::Kernel &description;
 
 private:
-  void reserveAllLocalMemory(size_t needed);
+  void reserveAllLocalMemory();
 
   Limits knownLimits;
   size_t availableLocalMemory;

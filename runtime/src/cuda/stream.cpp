@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <vector>
 
 namespace dpcxx::runtime::cuda {
 
@@ -27,10 +26,10 @@ std::array<size_t, 3> blockShapeOf(const Launch &launch, const CudaKernel &kerne
 uint32_t groupCountOf(uint64_t range, size_t block, size_t limit) {
   const uint64_t count = (range - 1) / block + 1;
   if (count > limit)
-    throw BackendError(BackendError::Cause::LaunchShape,
-                       "the launch has " + std::to_string(count) +
-                           " work-groups in one dimension, and the limit is " +
-                           std::to_string(limit));
+    throw sycl::exception(sycl::errc::nd_range,
+                          "the launch has " + std::to_string(count) +
+                              " work-groups in one dimension, and the limit is " +
+                              std::to_string(limit));
   return static_cast<uint32_t>(count);
 }
 
@@ -88,26 +87,21 @@ void CudaStream::copy(void *destination, const void *source, size_t size) {
   require(driver.copy(destination, source, size, stream), "copy memory");
 }
 
-size_t CudaStream::seedFill(std::byte *destination, std::span<const std::byte> pattern,
-                            size_t count) {
+void CudaStream::fillByColumns(std::span<std::byte> memory, std::span<const std::byte> pattern) {
   // Each column of a strided memset costs a call, and is slow over much memory.
   constexpr size_t MaxColumns = 16, MaxRows = 65536;
-  const size_t size = pattern.size(), rows = std::min(count, MaxRows);
-  const size_t step = isWordAligned(destination) && size % 4 == 0 ? 4 : 1;
-  if (size / step > MaxColumns) {
-    // The driver has read pageable memory by the time that this returns.
-    const std::vector<std::byte> pageable(pattern.begin(), pattern.end());
-    copy(destination, pageable.data(), size);
-    return 1;
-  }
+  const size_t size = pattern.size(), rows = std::min(memory.size() / size, MaxRows);
+  const size_t step = isWordAligned(memory.data()) && size % 4 == 0 ? 4 : 1;
+  if (size / step > MaxColumns)
+    return patternCopier.fill(*this, memory, pattern);
   for (size_t offset = 0; offset < size; offset += step)
-    require(step == 4 ? driver.setWordColumn(destination + offset, size, wordAt(pattern, offset), 1,
-                                             rows, stream)
-                      : driver.setByteColumn(destination + offset, size,
-                                             static_cast<unsigned char>(pattern[offset]), 1, rows,
-                                             stream),
-            "fill memory");
-  return rows;
+    require(
+        step == 4
+            ? driver.setWordColumn(&memory[offset], size, wordAt(pattern, offset), 1, rows, stream)
+            : driver.setByteColumn(&memory[offset], size,
+                                   static_cast<unsigned char>(pattern[offset]), 1, rows, stream),
+        "fill memory");
+  repeatByCopying(*this, memory, rows * size);
 }
 
 void CudaStream::fill(void *destination, std::span<const std::byte> pattern, size_t count) {
@@ -122,9 +116,7 @@ void CudaStream::fill(void *destination, std::span<const std::byte> pattern, siz
   if (repeatsEvery(pattern, 4) && isWordAligned(destination))
     return require(driver.setWords(destination, wordAt(pattern, 0), total / 4, stream),
                    "fill memory");
-  auto *const bytes = static_cast<std::byte *>(destination);
-  for (size_t done = seedFill(bytes, pattern, count) * pattern.size(); done < total; done *= 2)
-    copy(bytes + done, bytes, std::min(done, total - done));
+  fillByColumns({static_cast<std::byte *>(destination), total}, pattern);
 }
 
 void CudaStream::prefetch(const void *address, size_t size) {

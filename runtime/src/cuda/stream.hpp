@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/src/cuda/marker.hpp"
+#include "runtime/src/fill_by_copying.hpp"
 
 namespace dpcxx::runtime::cuda {
 
@@ -19,13 +20,13 @@ public:
   void *nativeHandle() override { return stream; }
 
 private:
-  /// Writes the first copies of the pattern, and returns how many.
-  size_t seedFill(std::byte *destination, std::span<const std::byte> pattern, size_t count);
+  void fillByColumns(std::span<std::byte> memory, std::span<const std::byte> pattern);
 
   Context &context;
   Clock &clock;
   const DeviceProperties &device;
   CUstream_st *stream = nullptr;
+  PatternCopier patternCopier;
 };
 
 } // namespace dpcxx::runtime::cuda

@@ -20,7 +20,7 @@ inline const cl_icd_dispatch &api(const void *object) {
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describe(cl_int status);
 
-/// Throws the `BackendError` that fits a failure.
+/// Throws the exception that fits a failure.
 void check(cl_int status, const char *action);
 
 /// Holds one reference to an object. `Release` is a member of `cl_icd_dispatch`.
@@ -74,8 +74,5 @@ template <typename Result> Result deviceInfo(cl_device_id device, cl_device_info
 }
 
 std::vector<std::string> split(const std::string &text, char separator);
-
-/// The value of an environment variable; empty if it is not set.
-std::string environment(const char *name);
 
 } // namespace dpcxx::runtime::opencl

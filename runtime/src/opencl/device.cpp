@@ -27,8 +27,7 @@ static UnifiedMemory findUnifiedMemory(cl_platform_id platform) {
     function = reinterpret_cast<Function>(
         api(platform).clGetExtensionFunctionAddressForPlatform(platform, name));
     if (!function && isNeeded)
-      throw BackendError(BackendError::Cause::Runtime,
-                         std::string("the OpenCL driver lacks ") + name);
+      throw sycl::exception(sycl::errc::runtime, std::string("the OpenCL driver lacks ") + name);
   };
   UnifiedMemory memory{};
   find(memory.allocateHost, "clHostMemAllocINTEL");

@@ -1,4 +1,5 @@
 // Finds the installed drivers as an ICD loader would, and beside them the one of scripts/setup.
+#include "runtime/src/environment.hpp"
 #include "runtime/src/opencl/device.hpp"
 
 #include <algorithm>
@@ -25,9 +26,11 @@ fs::path toolsFolder() {
 
 /// Each place is a folder of `.icd` files, one such file or a library.
 std::vector<std::string> placesToSearch() {
-  if (const std::string vendors = environment("OCL_ICD_VENDORS"); !vendors.empty())
-    return {vendors};
   std::vector<std::string> places = split(environment("OCL_ICD_FILENAMES"), ':');
+  if (const std::string vendors = environment("OCL_ICD_VENDORS"); !vendors.empty()) {
+    places.push_back(vendors);
+    return places;
+  }
   places.emplace_back(SystemVendors);
   places.push_back(toolsFolder() / "etc/OpenCL/vendors");
   return places;

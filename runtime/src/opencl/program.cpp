@@ -17,12 +17,16 @@ OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::
   const cl_icd_dispatch &driver = api(device.id);
   // The pointers are inside the closure, where the driver does not see them.
   const cl_bool yes = CL_TRUE;
-  for (const cl_kernel_exec_info kind : {CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
-                                         CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
-                                         CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL})
-    if (!device.properties().sharesHostMemory)
-      check(driver.clSetKernelExecInfo(handle, kind, sizeof(yes), &yes),
-            "give a kernel access to memory");
+  const auto allow = [&](cl_kernel_exec_info kind) {
+    check(driver.clSetKernelExecInfo(handle, kind, sizeof(yes), &yes),
+          "give a kernel access to memory");
+  };
+  if (!device.properties().sharesHostMemory) {
+    allow(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL);
+    allow(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL);
+    if (device.properties().sharedAllocations)
+      allow(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
+  }
 
   const auto size = [&](cl_kernel_work_group_info name) {
     return query<size_t>(driver.clGetKernelWorkGroupInfo, static_cast<cl_kernel>(handle), device.id,
@@ -75,7 +79,7 @@ Words specializedModule(const OpenClDevice &device, std::span<const std::byte> c
   for (size_t offset = 0; offset < layout.size(); offset += 4)
     std::memcpy(&values[offset / 4], &layout[offset], std::min<size_t>(4, layout.size() - offset));
   if (code.size() < HeaderWords * 4 || code.size() % 4 != 0)
-    throw BackendError(BackendError::Cause::Build, "the program's SPIR-V image is damaged");
+    throw sycl::exception(sycl::errc::build, "the program's SPIR-V image is damaged");
   Words module(code.size() / 4);
   std::memcpy(module.data(), code.data(), code.size());
   specialize(module, values);
@@ -187,8 +191,7 @@ private:
         !handle ? ""
                 : query<std::string>(driver.clGetProgramBuildInfo, static_cast<cl_program>(handle),
                                      device.id, CL_PROGRAM_BUILD_LOG);
-    throw BackendError(BackendError::Cause::Build,
-                       message + (log.empty() ? "" : "\n  log:\n" + log));
+    throw sycl::exception(sycl::errc::build, message + (log.empty() ? "" : "\n  log:\n" + log));
   }
 
   OpenClDevice &device;

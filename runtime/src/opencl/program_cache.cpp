@@ -2,12 +2,13 @@
 // damaged file is a miss, never the wrong program.
 #include "runtime/src/opencl/program_cache.hpp"
 
-#include "runtime/src/opencl/api.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <sstream>
+#include <vector>
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -18,6 +18,9 @@ std::string whyUnusable(cl_device_id id, const DeviceProperties &device) {
     return "the driver reports it as unavailable";
   if (deviceInfo<std::string>(id, CL_DEVICE_IL_VERSION).find("SPIR-V") == std::string::npos)
     return "its driver does not take SPIR-V";
+  // Such a driver's table of functions may end before `clCreateProgramWithIL`.
+  if (device.version.starts_with("OpenCL 1.") || device.version.starts_with("OpenCL 2.0"))
+    return "it is older than OpenCL 2.1";
   if (!device.hostAllocations)
     return "it lacks unified shared memory (cl_intel_unified_shared_memory)";
   if (deviceInfo<cl_uint>(id, CL_DEVICE_ADDRESS_BITS) != 64)

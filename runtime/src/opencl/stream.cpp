@@ -1,12 +1,12 @@
 #include "runtime/src/opencl/stream.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "runtime/src/fill_by_copying.hpp"
 #include "runtime/src/opencl/program.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <deque>
 
 namespace dpcxx::runtime::opencl {
 namespace {
@@ -138,9 +138,7 @@ public:
       return start(session.memory.fill(queue, destination, pattern.data(), pattern.size(), size, 0,
                                        nullptr, nullptr),
                    "fill memory");
-    copyFromTemporary(destination, pattern);
-    for (size_t done = pattern.size(); done < size; done *= 2)
-      copy(static_cast<std::byte *>(destination) + done, destination, std::min(done, size - done));
+    patternCopier.fill(*this, {static_cast<std::byte *>(destination), size}, pattern);
   }
 
   void prefetch(const void *address, size_t size) override {
@@ -190,29 +188,12 @@ private:
     check(driver.clFlush(queue), action);
   }
 
-  void copyFromTemporary(void *destination, std::span<const std::byte> bytes) {
-    const std::lock_guard lock(temporariesMutex);
-    while (!temporaries.empty() && temporaries.front().copied &&
-           temporaries.front().copied->isReached())
-      temporaries.pop_front();
-    Temporary temporary{.bytes = {bytes.begin(), bytes.end()}};
-    copy(destination, temporary.bytes.data(), bytes.size());
-    temporaries.push_back(std::move(temporary));
-    temporaries.back().copied = mark(false);
-  }
-
-  struct Temporary {
-    std::vector<std::byte> bytes;
-    std::shared_ptr<Marker> copied;
-  };
-
   OpenClDevice &device;
   const cl_icd_dispatch &driver;
   const Session &session;
   const OwnedQueue queue;
   const bool isInOrder;
-  std::mutex temporariesMutex;
-  std::deque<Temporary> temporaries;
+  PatternCopier patternCopier;
 };
 
 } // namespace

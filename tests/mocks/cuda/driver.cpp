@@ -1,5 +1,6 @@
 // A stand-in for libcuda.so.1 with one GPU. Memory is host memory, and launches are printed
-// instead of run. It is as strict as the real driver about contexts, limits and shutdown.
+// instead of run. It is as strict about contexts, limits and shutdown, and as lazy about copies, as
+// the driver's documentation allows.
 //   MOCK_CUDA_CAPABILITY  the GPU's architecture, such as 86; 0 for no GPU (default 90)
 //   MOCK_CUDA_REFUSE      refuse every module, with this text as the log
 #include <algorithm>
@@ -9,7 +10,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <functional>
 #include <map>
+#include <mutex>
+#include <vector>
 
 namespace {
 
@@ -50,6 +54,24 @@ Status nothing() {
   return inContext([] { return Success; });
 }
 
+/// What all streams hold. It runs only when someone waits.
+std::mutex pendingMutex;
+auto &pending = *new std::vector<std::function<void()>>;
+
+Status enqueue(const std::function<void()> &command) {
+  const std::lock_guard lock(pendingMutex);
+  return inContext([&] { return pending.push_back(command), Success; });
+}
+
+Status finish() {
+  const std::lock_guard lock(pendingMutex);
+  return inContext([] {
+    for (const auto &command : pending)
+      command();
+    return pending.clear(), Success;
+  });
+}
+
 template <typename T> Status give(T *result, T value) {
   return inContext([&] {
     *result = value;
@@ -64,7 +86,10 @@ Status allocate(void **result, size_t size) {
 }
 
 Status release(void *address) {
+  const std::lock_guard lock(pendingMutex);
   return inContext([&] {
+    if (!pending.empty())
+      std::puts("memory freed while the device is busy");
     std::free(address);
     return Success;
   });
@@ -74,10 +99,9 @@ template <typename T>
 Status setRows(char *start, size_t pitch, T value, size_t width, size_t rows) {
   if (reinterpret_cast<uintptr_t>(start) % sizeof(T) != 0 || pitch % sizeof(T) != 0)
     return InvalidValue;
-  return inContext([&] {
+  return enqueue([=] {
     for (size_t row = 0; row < rows; ++row)
       std::fill_n(reinterpret_cast<T *>(start + row * pitch), width, value);
-    return Success;
   });
 }
 
@@ -133,6 +157,7 @@ Status cuCtxGetCurrent(void **context) {
 Status cuCtxSetCurrent(void *context) {
   return shutDown ? Deinitialized : (currentContext = context, Success);
 }
+Status cuCtxSynchronize() { return finish(); }
 
 Status cuModuleLoadDataEx(void **module, const uint32_t *image, unsigned optionCount,
                           const int *options, void **values) {
@@ -174,7 +199,7 @@ Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, 
     const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
     std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %d\n", gridX, gridY, gridZ, x, y, z,
                 firstGroup[0], firstGroup[1], shared);
-    return Success;
+    return enqueue([] {});
   });
 }
 
@@ -185,7 +210,7 @@ Status cuMemFree_v2(void *address) { return release(address); }
 Status cuMemFreeHost(void *address) { return release(address); }
 Status cuMemPrefetchAsync(const void *, size_t, int, void *) { return nothing(); }
 Status cuMemcpyAsync(void *destination, const void *source, size_t size, void *) {
-  return inContext([&] { return std::memcpy(destination, source, size), Success; });
+  return enqueue([=] { std::memcpy(destination, source, size); });
 }
 Status cuMemsetD8Async(char *start, uint8_t value, size_t count, void *) {
   return setRows(start, 0, value, count, 1);
@@ -204,13 +229,17 @@ Status cuMemsetD2D32Async(char *start, size_t pitch, uint32_t value, size_t widt
 
 Status cuStreamCreate(void **stream, unsigned) { return give<void *>(stream, &onlyObject); }
 Status cuStreamDestroy_v2(void *) { return nothing(); }
-Status cuStreamSynchronize(void *) { return nothing(); }
+Status cuStreamSynchronize(void *) { return finish(); }
 Status cuStreamWaitEvent(void *, Event *, unsigned) { return nothing(); }
 Status cuEventCreate(Event **event, unsigned) { return give(event, new Event); }
-Status cuEventDestroy_v2(Event *event) { return delete event, Success; }
+Status cuEventDestroy_v2(Event *event) {
+  if (nothing() == InvalidContext)
+    std::puts("event destroyed outside its context");
+  return delete event, Success;
+}
 Status cuEventRecord(Event *event, void *) { return give(event, std::chrono::steady_clock::now()); }
-Status cuEventQuery(Event *) { return nothing(); }
-Status cuEventSynchronize(Event *) { return nothing(); }
+Status cuEventQuery(Event *) { return finish(); }
+Status cuEventSynchronize(Event *) { return finish(); }
 Status cuEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
   return inContext([&] {
     return give(milliseconds, std::chrono::duration<float, std::milli>(*end - *start).count());

@@ -1,6 +1,6 @@
 // An installable OpenCL driver with one GPU that has no fp64 and runs nothing. It prints what it
-// is asked to build and launch. MOCK_OPENCL names a fault: no-spirv, no-usm, refuse-load or
-// refuse-build. MOCK_OPENCL_VERSION replaces its version.
+// is asked to build and launch. MOCK_OPENCL names a fault: old, no-spirv, no-usm, no-shared,
+// static-local, refuse-load or refuse-build. MOCK_OPENCL_VERSION replaces its version.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -55,7 +55,7 @@ cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *resul
   const std::map<cl_device_info, std::string> values = {
       {CL_DEVICE_TYPE, bytes<cl_device_type>(CL_DEVICE_TYPE_GPU)},
       {CL_DEVICE_NAME, "Mock GPU"},
-      {CL_DEVICE_VERSION, "OpenCL 2.1 mock"},
+      {CL_DEVICE_VERSION, hasFault("old") ? "OpenCL 1.2 mock" : "OpenCL 2.1 mock"},
       {CL_DRIVER_VERSION, setting("MOCK_OPENCL_VERSION", "12.34")},
       {CL_DEVICE_IL_VERSION, hasFault("no-spirv") ? "" : "SPIR-V_1.2"},
       {CL_DEVICE_EXTENSIONS, hasFault("no-usm") ? "" : "cl_intel_unified_shared_memory"},
@@ -65,10 +65,12 @@ cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *resul
       {CL_DEVICE_MAX_WORK_GROUP_SIZE, bytes<size_t>(256)},
       {CL_DEVICE_MAX_WORK_ITEM_SIZES, bytes<size_t, size_t, size_t>(256, 256, 256)},
       {CL_DEVICE_MAX_PARAMETER_SIZE, bytes<size_t>(1024)},
+      {CL_DEVICE_LOCAL_MEM_SIZE, bytes<cl_ulong>(1 << 15)},
       {CL_DEVICE_GLOBAL_MEM_SIZE, bytes<cl_ulong>(1 << 30)},
       {CL_DEVICE_MAX_MEM_ALLOC_SIZE, bytes<cl_ulong>(1 << 30)},
       {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, bytes(access)},
-      {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, bytes(access)}};
+      {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+       bytes(hasFault("no-shared") ? 0 : access)}};
   return values.contains(name) ? answer(values.at(name), size, result, actualSize)
                                : CL_INVALID_VALUE;
 }
@@ -145,9 +147,9 @@ void alwaysCreate(Handle (*&function)(Arguments...)) {
 }
 
 void fillTable() {
-  alwaysSucceed(table.clFinish, table.clFlush, table.clSetKernelArg, table.clSetKernelExecInfo,
-                table.clWaitForEvents, table.clReleaseEvent, table.clReleaseKernel,
-                table.clReleaseProgram, table.clRetainCommandQueue, table.clReleaseCommandQueue,
+  alwaysSucceed(table.clFinish, table.clFlush, table.clSetKernelArg, table.clWaitForEvents,
+                table.clReleaseEvent, table.clReleaseKernel, table.clReleaseProgram,
+                table.clRetainCommandQueue, table.clReleaseCommandQueue,
                 table.clEnqueueBarrierWithWaitList);
   alwaysCreate(table.clCreateContext);
   alwaysCreate(table.clCreateCommandQueue);
@@ -175,8 +177,15 @@ void fillTable() {
                                    auto... result) {
     return answer(objectOf(program).log, result...);
   };
+  table.clSetKernelExecInfo = [](cl_kernel, cl_kernel_exec_info name, auto...) {
+    return name == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL && hasFault("no-shared")
+               ? CL_INVALID_OPERATION
+               : CL_SUCCESS;
+  };
   table.clGetKernelWorkGroupInfo = [](cl_kernel, cl_device_id, cl_kernel_work_group_info name,
                                       auto... result) {
+    if (name == CL_KERNEL_LOCAL_MEM_SIZE && hasFault("static-local"))
+      return answer(bytes<cl_ulong>(40'000), result...);
     return answer(bytes<size_t>(name == CL_KERNEL_WORK_GROUP_SIZE ? 256 : 0), result...);
   };
   table.clEnqueueNDRangeKernel = [](auto, auto, auto, auto, auto global, auto local, auto...) {

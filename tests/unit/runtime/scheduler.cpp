@@ -267,6 +267,51 @@ TEST_CASE("a buffer that does not fit on the device stays usable on the host") {
   queue.wait_and_throw();
 }
 
+TEST_CASE("16 threads share queues, a buffer and one another's events") {
+  constexpr int Threads = 16, Rounds = 40;
+  const sycl::property::queue::in_order inOrder;
+  const sycl::property::queue::enable_profiling profiled;
+  std::vector queues = {queueOn(0), queueOn(0, inOrder), queueOn(1, inOrder), queueOn(1, profiled)};
+  int total = 0;
+  sycl::buffer<int> counter(&total, 1);
+  std::mutex batonMutex;
+  sycl::event baton;
+  std::atomic<int> mismatches = 0;
+
+  const auto submit = [&](unsigned seed) {
+    std::mt19937 random(seed);
+    const auto anyQueue = [&] {
+      return random() % 8 ? queues[random() % queues.size()] : queueOn(0);
+    };
+    for (char round = 1; round <= Rounds; ++round) {
+      const sycl::event counted = anyQueue().submit([&](sycl::handler &group) {
+        const sycl::accessor count(counter, group, sycl::read_write_host_task);
+        group.host_task([=] { ++count[0]; });
+      });
+      int seen = 0;
+      const sycl::event read = anyQueue().copy(counter.get_access(sycl::read_only), &seen);
+      char first = 0, second = 0;
+      const sycl::event written = anyQueue().memset(&first, round, 1);
+      std::unique_lock lock(batonMutex);
+      const sycl::event other = std::exchange(baton, round % 2 ? written : counted);
+      lock.unlock();
+      sycl::queue last = anyQueue();
+      const sycl::event copied = last.memcpy(&second, &first, 1, {written, other, read});
+      if (round % 8 == 0)
+        last.ext_oneapi_submit_barrier();
+      std::ignore = other.get_info<sycl::info::event::command_execution_status>();
+      round % 3 ? copied.wait() : last.wait_and_throw();
+      mismatches += second != round || seen < round;
+    }
+  };
+  std::vector<std::jthread> threads;
+  for (unsigned seed = 0; seed < Threads; ++seed)
+    threads.emplace_back(submit, seed);
+  threads.clear();
+  CHECK(mismatches == 0);
+  CHECK(counter.get_host_access()[0] == Threads * Rounds);
+}
+
 TEST_CASE("random commands from 16 threads give the results of their order of submission") {
   const sycl::property::queue::in_order inOrder;
   std::vector queues = {queueOn(0), queueOn(0, inOrder), queueOn(1), queueOn(1, inOrder)};
