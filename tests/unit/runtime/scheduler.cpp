@@ -174,12 +174,13 @@ void checkRandomCommands(unsigned seed, std::vector<sycl::queue> &queues) {
 
 } // namespace
 
-void *operator new(size_t size) {
+// Weak, since sanitizers bring their own.
+[[gnu::weak]] void *operator new(size_t size) {
   ++allocationCount;
   return std::malloc(size);
 }
-void operator delete(void *memory) noexcept { std::free(memory); }
-void operator delete(void *memory, size_t) noexcept { std::free(memory); }
+[[gnu::weak]] void operator delete(void *memory) noexcept { std::free(memory); }
+[[gnu::weak]] void operator delete(void *memory, size_t) noexcept { std::free(memory); }
 
 TEST_CASE("a kernel goes into an in-order queue with no allocation and no marker") {
   namespace abi = dpcxx::abi;
