@@ -5,6 +5,7 @@
 #include "runtime/abi/image_table.hpp"
 #include "runtime/src/device_properties.hpp"
 
+#include <sycl/backend.hpp>
 #include <sycl/detail/kernel_abi.hpp>
 #include <sycl/exception.hpp>
 
@@ -132,13 +133,17 @@ struct Discovery {
 
 /// A back end joins the runtime by defining one of these at namespace scope.
 struct Backend {
-  /// `name` is its word in ONEAPI_DEVICE_SELECTOR: "opencl", "cuda" or "native_cpu".
-  /// `format` is what its devices run. `discover` is called at most once, and never throws.
-  Backend(const char *name, abi::ImageFormat format, Discovery (*discover)())
-      : name(name), format(format), discover(discover), next(first) {
+  /// `discover` is called at most once, and never throws.
+  Backend(const char *name, sycl::backend id, const char *target, abi::ImageFormat format,
+          Discovery (*discover)())
+      : name(name), id(id), target(target), format(format), discover(discover), next(first) {
     first = this;
   }
+  /// Its word in ONEAPI_DEVICE_SELECTOR.
   const char *name;
+  sycl::backend id;
+  /// What its devices run: the word in -fsycl-targets, and the images that this gives.
+  const char *target;
   abi::ImageFormat format;
   Discovery (*discover)();
   const Backend *next;

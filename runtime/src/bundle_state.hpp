@@ -31,6 +31,11 @@ struct BundleState {
   bool holds(const KernelRecord &, const DeviceState * = nullptr) const;
 };
 
+/// The values that `handler::use_kernel_bundle` gives to a launch.
+const SpecializationValues &specializationValuesOf(const BundleState &);
+/// Throws `errc::kernel_not_supported` unless the bundle holds the kernel for the device.
+void requireKernelIn(const BundleState &, const abi::KernelHandle &, const DeviceState &);
+
 struct KernelState {
   std::shared_ptr<BundleState> bundle;
   /// One of the two is null.

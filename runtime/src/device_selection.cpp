@@ -36,10 +36,14 @@ bool mayHaveOpenClGpu() {
   return answer;
 }
 
+/// Any format but these two is a GPU maker's own.
+bool hasOnlyGpus(const Backend &backend) {
+  return backend.format != ImageFormat::SpirV && backend.format != ImageFormat::HostCode;
+}
+
 /// The highest score that a device of the back end is likely to get, known without loading it.
 int bestPossibleScore(const Backend &backend) {
-  bool gpu = backend.format == ImageFormat::SpirV ? mayHaveOpenClGpu()
-                                                  : backend.format != ImageFormat::HostCode;
+  bool gpu = hasOnlyGpus(backend) || (backend.format == ImageFormat::SpirV && mayHaveOpenClGpu());
   return scoreOf(gpu ? DeviceProperties::Type::Gpu : DeviceProperties::Type::Cpu, backend.format,
                  ImageRegistry::instance().anyImage([&](const dpcxx::abi::Image &image) {
                    return image.format == backend.format;
@@ -94,7 +98,7 @@ device device::select_by_type(device_type type) {
   for (const Backend *each : backends) {
     if (best.score >= bestPossibleScore(*each))
       break;
-    if (type == device_type::cpu && each->format == ImageFormat::CudaFatbinary)
+    if (type == device_type::cpu && hasOnlyGpus(*each))
       continue;
     for (PlatformState *found : load(*each).platforms)
       for (const device &candidate : toSycl(found->devices))

@@ -1,7 +1,6 @@
 #include "runtime/src/device_variables.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/prepared_kernel.hpp"
 
 #include <map>
 #include <mutex>

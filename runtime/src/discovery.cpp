@@ -28,18 +28,6 @@ const DeviceFilter &deviceFilter() {
   return filter;
 }
 
-sycl::backend idOf(const Backend &backend) {
-  switch (backend.format) {
-  case abi::ImageFormat::SpirV:
-    return sycl::backend::opencl;
-  case abi::ImageFormat::CudaFatbinary:
-    return sycl::backend::ext_oneapi_cuda;
-  case abi::ImageFormat::HostCode:
-    break;
-  }
-  return sycl::backend::ext_oneapi_native_cpu;
-}
-
 uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
   using enum DeviceProperties::Type;
   bool isHost = backend.format == abi::ImageFormat::HostCode;
@@ -81,8 +69,8 @@ LoadedBackend discover(const Backend &backend) {
                        .nativePlatforms = std::move(discovery.platforms)};
   unsigned index = 0;
   for (const Platform &native : loaded.nativePlatforms) {
-    auto *platform = &loaded.platformStates.emplace_back(
-        PlatformState{native, backend, idOf(backend), {}, nullptr});
+    auto *platform =
+        &loaded.platformStates.emplace_back(PlatformState{native, backend, {}, nullptr});
     for (const auto &device : native.devices) {
       const DeviceProperties &properties = device->properties();
       if (!properties.unusableReason.empty()) {

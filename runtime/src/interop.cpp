@@ -24,7 +24,7 @@ namespace {
 
 /// The caller is about to use the native interface on this thread.
 Device &nativeDevice(backend wanted, DeviceState &state) {
-  requireBackend(wanted, state.platform.backendId);
+  requireBackend(wanted, state.platform.backend.id);
   state.native.bindToThread();
   return state.native;
 }

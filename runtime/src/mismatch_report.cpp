@@ -3,7 +3,6 @@
 #include "runtime/src/discovery.hpp"
 #include "runtime/src/environment.hpp"
 
-#include <cstdlib>
 #include <set>
 
 namespace dpcxx::runtime {
@@ -24,15 +23,9 @@ std::string join(const std::set<std::string> &words) {
 }
 
 std::string flagFor(const DeviceState &device) {
-  switch (device.platform.backend.format) {
-  case abi::ImageFormat::SpirV:
-    return "-fsycl-targets=spir64";
-  case abi::ImageFormat::CudaFatbinary:
-    return "-fsycl-targets=nvptx64-nvidia-cuda --offload-arch=" + device.properties.architecture;
-  case abi::ImageFormat::HostCode:
-    break;
-  }
-  return "-fsycl-targets=native_cpu";
+  const std::string &architecture = device.properties.architecture;
+  return std::string("-fsycl-targets=") + device.platform.backend.target +
+         (architecture.empty() ? "" : " --offload-arch=" + architecture);
 }
 
 std::string listDevices() {

@@ -86,7 +86,7 @@ std::ostream &operator<<(std::ostream &stream, backend id) {
 
 platform::platform() : platform(device().get_platform()) {}
 
-backend platform::get_backend() const noexcept { return state_of(*this).backendId; }
+backend platform::get_backend() const noexcept { return state_of(*this).backend.id; }
 
 std::vector<device> platform::get_devices(device_type type) const {
   std::vector<device> devices = toSycl(state_of(*this).devices);
@@ -118,7 +118,7 @@ std::vector<platform> platform::get_platforms() {
 
 device::device() : device(select_by_type(device_type::all)) {}
 
-backend device::get_backend() const noexcept { return state_of(*this).platform.backendId; }
+backend device::get_backend() const noexcept { return state_of(*this).platform.backend.id; }
 bool device::is_cpu() const { return has(aspect::cpu); }
 bool device::is_gpu() const { return has(aspect::gpu); }
 bool device::is_accelerator() const { return has(aspect::accelerator); }

@@ -31,7 +31,6 @@ struct DeviceState {
 struct PlatformState {
   const Platform &native;
   const Backend &backend;
-  sycl::backend backendId;
   /// Only those that ONEAPI_DEVICE_SELECTOR leaves; never empty.
   std::vector<DeviceState *> devices;
   std::shared_ptr<ContextState> defaultContext;

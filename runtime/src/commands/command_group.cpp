@@ -1,5 +1,6 @@
 #include "runtime/src/commands/command_group.hpp"
 
+#include "runtime/src/bundle_state.hpp"
 #include "runtime/src/commands/lane.hpp"
 
 #include <sycl/device.hpp>

@@ -51,7 +51,7 @@ event::~event() = default;
 
 backend event::get_backend() const noexcept try {
   const DeviceState *owner = state_of(*this).device;
-  return owner ? owner->platform.backendId : device().get_backend();
+  return owner ? owner->platform.backend.id : device().get_backend();
 } catch (const exception &) {
   return backend::host;
 }

@@ -20,7 +20,7 @@ void HostTask::issue(Lane &queueLane, const Bindings &accessors) {
 }
 
 Lane &HostTask::laneOf(sycl::backend backend) const {
-  if (backend != lane->device.platform.backendId)
+  if (backend != lane->device.platform.backend.id)
     fail(sycl::errc::backend_mismatch, "the host task's queue belongs to another back end");
   return *lane;
 }
@@ -32,7 +32,7 @@ namespace sycl {
 detail::host_function::~host_function() = default;
 
 backend interop_handle::get_backend() const noexcept {
-  return m_task->lane->device.platform.backendId;
+  return m_task->lane->device.platform.backend.id;
 }
 
 void *interop_handle::native_memory(backend wanted, const detail::accessor_handle &accessor) const {

@@ -54,7 +54,7 @@ queue::queue(const context &owner, const device &target, const async_handler &on
       std::make_shared<QueueState>(shared_state(owner), *inContext, onError, properties));
 }
 
-backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backendId; }
+backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backend.id; }
 context queue::get_context() const { return toSycl(stateOf(*this).context); }
 device queue::get_device() const { return toSycl(stateOf(*this).device); }
 bool queue::is_in_order() const { return stateOf(*this).isInOrder; }

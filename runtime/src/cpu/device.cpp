@@ -137,7 +137,8 @@ Discovery discover() {
   return found;
 }
 
-const Backend backend("native_cpu", abi::ImageFormat::HostCode, discover);
+const Backend backend("native_cpu", sycl::backend::ext_oneapi_native_cpu, "native_cpu",
+                      abi::ImageFormat::HostCode, discover);
 
 } // namespace
 } // namespace dpcxx::runtime::cpu

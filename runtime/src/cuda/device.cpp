@@ -202,7 +202,8 @@ Discovery discover() try {
   return {.absenceReason = error.what()};
 }
 
-const Backend backend("cuda", abi::ImageFormat::CudaFatbinary, discover);
+const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
+                      abi::ImageFormat::CudaFatbinary, discover);
 
 } // namespace
 

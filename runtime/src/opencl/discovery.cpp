@@ -131,7 +131,7 @@ Discovery discover() {
   return discovery;
 }
 
-const Backend registration("opencl", abi::ImageFormat::SpirV, discover);
+const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::ImageFormat::SpirV, discover);
 
 } // namespace
 } // namespace dpcxx::runtime::opencl

@@ -127,7 +127,7 @@ std::vector<cl_mem> opencl_handles(const buffer_base &object) {
   DeviceState *device = buffer.storage->lastDevice;
   if (!device || buffer.size == 0)
     return {};
-  requireBackend(backend::opencl, device->platform.backendId);
+  requireBackend(backend::opencl, device->platform.backend.id);
 
   // The caller may write through the view, so the device's copy becomes the only current one.
   Requirement contents = buffer.requirement(true, true);

@@ -56,8 +56,9 @@ DeviceState &device() {
   static Platform nativePlatform;
   // Messages list the machine's devices, which these tests have no need to load.
   [[maybe_unused]] static int status = setenv("ONEAPI_DEVICE_SELECTOR", "hip:*", 1);
-  static Backend backend("hip", images::ImageFormat::SpirV, [] { return Discovery(); });
-  static PlatformState platform{nativePlatform, backend, sycl::backend::opencl, {}, nullptr};
+  static Backend backend("hip", sycl::backend::opencl, "spir64", images::ImageFormat::SpirV,
+                         [] { return Discovery(); });
+  static PlatformState platform{nativePlatform, backend, {}, nullptr};
   static DeviceState state{native, native.described, platform, 0, 0};
   return state;
 }

@@ -101,8 +101,9 @@ struct SeparateDevice : Device, Kernel {
 /// Never destroyed, like the real ones.
 struct Machine {
   Platform native;
-  Backend backend{"hip", dpcxx::abi::ImageFormat::SpirV, [] { return Discovery(); }};
-  PlatformState platform{native, backend, sycl::backend::opencl, {}, nullptr};
+  Backend backend{"hip", sycl::backend::opencl, "spir64", dpcxx::abi::ImageFormat::SpirV,
+                  [] { return Discovery(); }};
+  PlatformState platform{native, backend, {}, nullptr};
   SeparateDevice natives[2];
   DeviceState devices[2] = {{natives[0], natives[0].described, platform, 0, 0},
                             {natives[1], natives[1].described, platform, 1, 0}};
