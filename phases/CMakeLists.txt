@@ -1,5 +1,6 @@
 dpcxx_sources(sources .)
-add_library(dpcxx-phases STATIC ${sources})
+file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/toolchains/*/rules.cpp)
+add_library(dpcxx-phases STATIC ${sources} ${rules})
 target_link_libraries(dpcxx-phases PUBLIC dpcxx-llvm)
 dpcxx_use_pch(dpcxx-phases support)
 target_link_libraries(dpcxx-phases PRIVATE Boost::headers)

@@ -174,9 +174,11 @@ struct LlvmSpirv : Translation<Ir, SpirV> {
   Command command() const { return commandOf("spirv"); }
 };
 
-struct NvptxBackend : Translation<Ir, Ptx> {
+/// The step of a target that generates its code.
+template <FileType To> struct DeviceBackend : Translation<Ir, To> {
   static constexpr const char *Name = "backend";
-  Command command() const { return commandOf("ptx"); }
+  const char *step;
+  Command command() const { return this->commandOf(step); }
 };
 
 struct Ptxas {
@@ -196,11 +198,6 @@ struct CudaFatbinary {
   File<Ptx> ptx;
   File<Fatbinary> fatbinary;
   Command command() const;
-};
-
-template <FileType To> struct CpuBackend : Translation<Ir, To> {
-  static constexpr const char *Name = "backend";
-  Command command() const { return this->commandOf("cpu-backend"); }
 };
 
 /// The number of CPU images is known only at run time, so the linker gets them as one archive.
@@ -239,9 +236,10 @@ struct HostLink {
   Command command() const;
 };
 
-using Kind = std::variant<Input, Preprocess, Compile, Offload, Backend, Assemble, PlainCompile,
-                          AssembleText, Bundle, Depfile, PrintIr, Unbundle, DeviceLink, PostLink,
-                          LlvmSpirv, NvptxBackend, Ptxas, CudaFatbinary, CpuBackend<Object>,
-                          CpuBackend<Assembly>, ArchiveImages, OffloadWrapper, Llc, HostLink>;
+using Kind =
+    std::variant<Input, Preprocess, Compile, Offload, Backend, Assemble, PlainCompile, AssembleText,
+                 Bundle, Depfile, PrintIr, Unbundle, DeviceLink, PostLink, LlvmSpirv,
+                 DeviceBackend<Ptx>, Ptxas, CudaFatbinary, DeviceBackend<Object>,
+                 DeviceBackend<Assembly>, ArchiveImages, OffloadWrapper, Llc, HostLink>;
 
 } // namespace dpcxx::node

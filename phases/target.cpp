@@ -1,42 +1,45 @@
 #include "phases/target.hpp"
 
+#include "phases/target_rules.hpp"
+
 namespace dpcxx {
 
 namespace {
-struct Names {
-  TargetKind kind;
-  llvm::StringLiteral name, triple;
+struct Registration {
+  llvm::StringLiteral name;
+  const TargetRules &(*rules)();
 };
 } // namespace
 
-constexpr Names AllNames[] = {
-    {TargetKind::Spir64, "spir64", "spir64-unknown-unknown"},
-    {TargetKind::Nvptx, "nvptx64", "nvptx64-nvidia-cuda"},
-    {TargetKind::NativeCpu, "native_cpu", "native_cpu"},
+constexpr Registration Registrations[] = {
+#define DPCXX_TARGET(kind, name, format, rules) {name, rules},
+#include "phases/targets.def"
 };
 
-llvm::StringRef nameOf(TargetKind kind) { return AllNames[static_cast<int>(kind)].name; }
+const TargetRules &rulesOf(TargetKind kind) {
+  return Registrations[static_cast<int>(kind)].rules();
+}
 
-llvm::StringRef tripleOf(TargetKind kind) { return AllNames[static_cast<int>(kind)].triple; }
+llvm::StringRef nameOf(TargetKind kind) { return Registrations[static_cast<int>(kind)].name; }
+
+llvm::StringRef tripleOf(TargetKind kind) { return rulesOf(kind).triple(); }
 
 std::optional<TargetKind> targetKindNamed(llvm::StringRef name) {
-  for (const Names &names : AllNames)
-    if (name == names.name || name == names.triple)
-      return names.kind;
+  for (const TargetKind kind : AllTargetKinds)
+    if (name == nameOf(kind) || name == tripleOf(kind))
+      return kind;
   return std::nullopt;
+}
+
+std::string listOfTargets() {
+  std::string list;
+  for (const TargetKind kind : AllTargetKinds)
+    list += (list.empty() ? "" : ", ") + tripleOf(kind).str();
+  return list;
 }
 
 std::string Target::passName() const {
   return nameOf(kind).str() + (architecture.empty() ? "" : "-" + architecture);
-}
-
-std::optional<unsigned> computeCapabilityOf(llvm::StringRef architecture) {
-  unsigned capability = 0;
-  if (!architecture.consume_front("sm_") || architecture.consumeInteger(10, capability))
-    return std::nullopt;
-  if (!architecture.empty() && architecture != "a" && architecture != "f")
-    return std::nullopt;
-  return capability;
 }
 
 } // namespace dpcxx

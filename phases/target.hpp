@@ -7,7 +7,15 @@
 
 namespace dpcxx {
 
-enum class TargetKind { Spir64, Nvptx, NativeCpu };
+enum class TargetKind {
+#define DPCXX_TARGET(kind, name, format, rules) kind,
+#include "phases/targets.def"
+};
+
+inline constexpr TargetKind AllTargetKinds[] = {
+#define DPCXX_TARGET(kind, name, format, rules) TargetKind::kind,
+#include "phases/targets.def"
+};
 
 /// What one device pass compiles for.
 struct Target {
@@ -20,13 +28,12 @@ struct Target {
   std::string passName() const;
 };
 
-/// The short name that steps, fat objects and images use: "spir64", "nvptx64" or "native_cpu".
+/// The short name that steps, fat objects and images use, such as "nvptx64".
 llvm::StringRef nameOf(TargetKind);
 /// The name that DPC++ prints and puts into file names.
 llvm::StringRef tripleOf(TargetKind);
 std::optional<TargetKind> targetKindNamed(llvm::StringRef name);
-
-/// 90 for "sm_90" and "sm_90a"; empty if the text has another form.
-std::optional<unsigned> computeCapabilityOf(llvm::StringRef architecture);
+/// All triples, for a message.
+std::string listOfTargets();
 
 } // namespace dpcxx

@@ -1,5 +1,6 @@
 # Object libraries, because steps register themselves and nothing else names their symbols.
 dpcxx_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/rules\\.cpp$") # These belong to the planner.
 set(clang_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "/toolchains/(\\./)?clang/")
 list(REMOVE_ITEM clang_sources ${sources})

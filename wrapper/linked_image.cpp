@@ -5,12 +5,10 @@
 namespace dpcxx {
 
 llvm::Expected<abi::ImageFormat> imageFormatOf(llvm::StringRef target) {
-  if (target == "spir64")
-    return abi::ImageFormat::SpirV;
-  if (target == "nvptx64")
-    return abi::ImageFormat::CudaFatbinary;
-  if (target == "native_cpu")
-    return abi::ImageFormat::HostCode;
+#define DPCXX_TARGET(kind, name, format, rules)                                                    \
+  if (target == (name))                                                                            \
+    return abi::ImageFormat::format;
+#include "phases/targets.def"
   return llvm::createStringError("unknown target '" + target + "'");
 }
 

@@ -6,6 +6,7 @@
 #include "phases/files.hpp"
 #include "phases/planner.hpp"
 #include "phases/print.hpp"
+#include "phases/target_rules.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/Support/FileSystem.h>
@@ -35,8 +36,7 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
       pass = *built;
     llvm::append_range(view, request.optionsFor(pass->kind).frontend);
     view.push_back("-D__SYCL_DEVICE_ONLY__=1");
-    if (pass->kind != TargetKind::NativeCpu)
-      view.push_back(pass->kind == TargetKind::Spir64 ? "-D__SPIR__=1" : "-D__NVPTX__=1");
+    llvm::append_range(view, rulesOf(pass->kind).tripleMacros());
   }
   llvm::append_range(view, passMacros(request, request.targets, pass));
   llvm::append_values(view, "-DSYCL_LANGUAGE_VERSION=202012L",
@@ -52,8 +52,8 @@ static llvm::Error writeViews(const std::string &build, const std::string &outpu
   if (!target.empty()) {
     const std::optional<TargetKind> kind = targetKindNamed(target);
     if (!kind)
-      return llvm::createStringError("unknown target '" + target +
-                                     "'; it takes spir64, native_cpu or nvptx64");
+      return llvm::createStringError("unknown target '" + target + "'; the targets are " +
+                                     listOfTargets());
     pass = Target{*kind, ""};
   }
   const Prefix prefix = Prefix::find();

@@ -50,7 +50,7 @@ static std::string presence(const std::string &path, const char *remedy) {
 
 static std::string doctorText(const Request &request, const Prefix &prefix) {
   std::string text = versionText(request);
-  const auto line = [&](const char *subject, const std::string &state) {
+  const auto line = [&](llvm::StringRef subject, const std::string &state) {
     text += formatv("  {0,-22} {1}\n", subject, state);
   };
   constexpr const char *Reinstall = "build or install dpcxx again";
@@ -72,14 +72,15 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
                     : cache->folder + " is not used: it must be a folder that only you can write");
 
   text += "\nTargets\n";
-  for (const char *target : {"spir64", "native_cpu"})
-    line(target, presence(prefix.deviceLibraries() + "/device-" + target + ".bc", Reinstall));
+  for (const TargetKind kind : AllTargetKinds)
+    line(nameOf(kind),
+         presence(prefix.deviceLibraries() + "/device-" + nameOf(kind).str() + ".bc", Reinstall));
   std::string absence;
   if (const std::optional<CudaToolkit> cuda = findCudaToolkit(request.cudaPath, absence))
-    line("nvptx64-nvidia-cuda", cuda->root + ": " + llvm::join(cuda->architectures, " "));
+    line("CUDA toolkit", cuda->root + ": " + llvm::join(cuda->architectures, " "));
   else
-    line("nvptx64-nvidia-cuda",
-         "no CUDA toolkit; install one, or name it with --cuda-path or CUDA_PATH\n" + absence);
+    line("CUDA toolkit",
+         "not found; install one, or name it with --cuda-path or CUDA_PATH\n" + absence);
 
   llvm::Expected<std::string> devices = outputOf({prefix.driver() + "-ls"});
   return text + "\nDevices\n" + (devices ? *devices : llvm::toString(devices.takeError()) + "\n");

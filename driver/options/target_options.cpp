@@ -2,8 +2,8 @@
 
 #include "driver/options/option_table.hpp"
 #include "driver/options/response_files.hpp"
+#include "phases/target_rules.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Option/Arg.h>
 
 namespace dpcxx {
@@ -13,8 +13,9 @@ using llvm::createStringError;
 using llvm::StringRef;
 
 static llvm::Expected<Target> parseArchitecture(StringRef name) {
-  if (name == "native" || computeCapabilityOf(name))
-    return Target{TargetKind::Nvptx, name.str()};
+  for (const TargetKind kind : AllTargetKinds)
+    if (rulesOf(kind).isArchitecture(name))
+      return Target{kind, name.str()};
   if (name.starts_with("gfx"))
     return createStringError("architecture '" + name +
                              "' is not supported: dpcxx has no AMD target");
@@ -24,23 +25,18 @@ static llvm::Expected<Target> parseArchitecture(StringRef name) {
 static llvm::Expected<Target> parseTarget(StringRef name) {
   if (const std::optional<TargetKind> kind = targetKindNamed(name))
     return Target{*kind, ""};
-  // A triple may be cut short, or end in an environment that DPC++ ignores.
+  for (const TargetKind kind : AllTargetKinds)
+    if (const std::optional<std::string> architecture = rulesOf(kind).matchAlias(name))
+      return Target{kind, *architecture};
   const StringRef processor = name.split('-').first;
-  if (processor == "spir64_x86_64")
-    return Target{TargetKind::NativeCpu, ""};
-  if (name.starts_with("spir64-unknown") || name.starts_with("nvptx64-nvidia-cuda-"))
-    return Target{*targetKindNamed(processor), ""};
-  if (StringRef architecture = name; architecture.consume_front("nvidia_gpu_"))
-    return parseArchitecture(architecture);
   if (processor == "spir64_gen" || name.starts_with("intel_gpu_"))
     return createStringError("target '" + name +
                              "' is not supported: it needs Intel's offline GPU compiler. Use "
                              "spir64, which the OpenCL driver compiles at run time");
   if (processor == "amdgcn" || name.starts_with("amd_gpu_"))
     return createStringError("target '" + name + "' is not supported: dpcxx has no AMD target");
-  return createStringError(
-      "unknown target '" + name +
-      "'; the targets are spir64, native_cpu, nvptx64-nvidia-cuda and nvidia_gpu_sm_NN");
+  return createStringError("unknown target '" + name + "'; the targets are " + listOfTargets() +
+                           " and nvidia_gpu_sm_NN");
 }
 
 namespace {
@@ -147,28 +143,14 @@ TargetReader::addressees(const llvm::opt::Arg &argument) const {
 }
 
 llvm::Error TargetReader::addBackendWords(TargetKind kind, const Arguments &words) {
-  Arguments &backend = request.targetOptions[kind].code.backend;
+  const TargetRules &rules = rulesOf(kind);
   for (StringRef word : words) {
-    if (kind == TargetKind::Nvptx &&
-        (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch="))) {
-      llvm::Expected<Target> target = parseArchitecture(word);
-      if (!target)
-        return target.takeError();
-      addArchitecture(*target);
-    } else if (kind != TargetKind::NativeCpu) {
-      backend.push_back(word.str());
-    } else if (word.consume_front("--march=") || word.consume_front("-march=")) {
-      // DPC++'s CPU compiler names instruction sets where LLVM names processors.
-      backend = {llvm::StringSwitch<StringRef>(word)
-                     .Case("sse4.2", "x86-64-v2")
-                     .Case("avx", "sandybridge")
-                     .Case("avx2", "x86-64-v3")
-                     .Case("avx512", "x86-64-v4")
-                     .Default(word)
-                     .str()};
-    } else {
-      return createStringError("the back end of native_cpu takes only -march=CPU, not '" + word +
-                               "'");
+    if (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch=")) {
+      if (!rules.isArchitecture(word))
+        return createStringError("unknown architecture '" + word + "' for " + tripleOf(kind));
+      addArchitecture({kind, word.str()});
+    } else if (llvm::Error error = rules.addBackendOption(word, request.targetOptions[kind].code)) {
+      return error;
     }
   }
   return llvm::Error::success();
@@ -213,7 +195,7 @@ llvm::Error TargetReader::readRelaxations(bool fastMath) {
       return createStringError("invalid number in '" + threshold->getAsString(arguments) + "'");
     everywhere.push_back(std::string("--inline-threshold=") + threshold->getValue());
   }
-  for (const TargetKind kind : {TargetKind::Spir64, TargetKind::Nvptx, TargetKind::NativeCpu})
+  for (const TargetKind kind : AllTargetKinds)
     request.targetOptions[kind].code.relaxations = everywhere;
 
   Arguments &nvptx = request.targetOptions[TargetKind::Nvptx].code.relaxations;

@@ -1,5 +1,6 @@
 #include "driver/probe/probe.hpp"
 
+#include "phases/cuda_architecture.hpp"
 #include "phases/process.hpp"
 
 #include <llvm/ADT/StringExtras.h>

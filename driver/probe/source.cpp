@@ -1,6 +1,7 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planner.hpp"
+#include "phases/target_rules.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/Arg.h>
@@ -139,7 +140,7 @@ static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
       return option.getName().starts_with(prefix);
     };
     return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) &&
-           (kind == TargetKind::NativeCpu || llvm::none_of(CpuOnly, matches));
+           (rulesOf(kind).runsOnHost() || llvm::none_of(CpuOnly, matches));
   });
   if (!choosesOptimization)
     kept.push_back("-O2");

@@ -1,6 +1,5 @@
 #include "phases/planning/planning.hpp"
-
-#include <llvm/ADT/StringExtras.h>
+#include "phases/target_rules.hpp"
 
 namespace dpcxx::planning {
 
@@ -9,92 +8,22 @@ static std::string libraryOption(const Installation &installation, const Target 
          ".bc";
 }
 
-/// The options of the step that makes a target's code.
-static Arguments codeStepOptions(const Context &context, const Target &target,
-                                 const CodeOptions &code) {
-  const Installation &installation = context.installation;
-  Arguments options = {libraryOption(installation, target)};
+static CodeSite siteOf(const Context &context, const Lane &lane, const CodeOptions &code,
+                       std::string name) {
+  Arguments options = {libraryOption(context.installation, *lane.target)};
   llvm::append_range(options, code.relaxations);
-  switch (target.kind) {
-  case TargetKind::Spir64:
-    if (context.request.useSpirvTranslator) {
-      llvm::append_values(options, "--engine=translator",
-                          "--llvm-spirv=" + installation.spirvTranslator);
-      for (const std::string &argument : code.translator)
-        options.push_back("--translator-argument=" + argument);
-    }
-    break;
-  case TargetKind::Nvptx:
-    llvm::append_values(options, "--arch=" + target.architecture,
-                        "--libdevice=" + installation.cuda->libdevice);
-    break;
-  case TargetKind::NativeCpu:
-    for (const std::string &cpu : code.backend)
-      options.push_back("--cpu=" + cpu);
-    break;
-  }
-  return options;
+  return {context.request, context.installation, context.plan, lane, code,
+          std::move(name), std::move(options)};
 }
 
 FileId planUnlinkedCode(const Context &context, const Lane &lane, File<FileType::Ir> module,
                         const std::string &stem) {
-  Plan &plan = context.plan;
-  const std::string name = passFileStem(plan, stem, lane);
-  Arguments options =
-      codeStepOptions(context, *lane.target, context.request.optionsFor(lane.target->kind).code);
-  options.push_back("--relocatable");
-  switch (lane.target->kind) {
-  case TargetKind::Spir64:
-    plan.add(lane, node::LlvmSpirv{{module, plan.file<FileType::SpirV>(name), options}});
-    break;
-  case TargetKind::Nvptx:
-    plan.add(lane, node::NvptxBackend{{module, plan.file<FileType::Ptx>(name), options}});
-    break;
-  case TargetKind::NativeCpu:
-    options.push_back("--emit=assembly");
-    plan.add(lane, node::CpuBackend<FileType::Assembly>{
-                       {module, plan.file<FileType::Assembly>(name), options}});
-    break;
-  }
-  return plan.nodes.back().command.outputs.front();
-}
-
-static node::OffloadWrapper::Images planImageCode(const Context &context, const Lane &lane,
-                                                  const node::PostLink &split,
-                                                  const std::string &name) {
-  Plan &plan = context.plan;
-  const Target &target = *lane.target;
-  const CodeOptions code = linkCodeOptions(context.request, context.installation, target);
-  const Arguments options = codeStepOptions(context, target, code);
-  node::OffloadWrapper::Images images{.target = target, .properties = split.properties};
-  switch (target.kind) {
-  case TargetKind::Spir64: {
-    const auto spirv = plan.list<FileType::SpirV>(name);
-    plan.add(lane, node::LlvmSpirv{{split.images, spirv, options}});
-    images.code = spirv;
-    // OpenCL takes a program's options as one string.
-    images.buildOptions = llvm::join(code.backend, " ");
-    break;
-  }
-  case TargetKind::Nvptx: {
-    const CudaToolkit &cuda = *context.installation.cuda;
-    const auto ptx = plan.list<FileType::Ptx>(name);
-    const auto cubin = plan.list<FileType::Cubin>(name);
-    const auto fatbinary = plan.list<FileType::Fatbinary>(name);
-    plan.add(lane, node::NvptxBackend{{split.images, ptx, options}});
-    plan.add(lane, node::Ptxas{cuda.ptxas, target.architecture, code.backend, ptx, cubin});
-    plan.add(lane, node::CudaFatbinary{cuda.fatbinary, target.architecture, cubin, ptx, fatbinary});
-    images.code = fatbinary;
-    break;
-  }
-  case TargetKind::NativeCpu: {
-    const auto objects = plan.list<FileType::Object>(name);
-    plan.add(lane, node::CpuBackend<FileType::Object>{{split.images, objects, options}});
-    images.code = objects;
-    break;
-  }
-  }
-  return images;
+  const TargetKind kind = lane.target->kind;
+  CodeSite site = siteOf(context, lane, context.request.optionsFor(kind).code,
+                         passFileStem(context.plan, stem, lane));
+  site.stepOptions.push_back("--relocatable");
+  rulesOf(kind).planUnlinkedCode(site, module);
+  return context.plan.nodes.back().command.outputs.front();
 }
 
 DeviceImages planDeviceLink(const Context &context, unsigned group, llvm::ArrayRef<Target> targets,
@@ -128,10 +57,15 @@ DeviceImages planDeviceLink(const Context &context, unsigned group, llvm::ArrayR
     split.stepOptions.push_back("--split=" + request.codeSplit);
     plan.add(lane, split);
 
-    wrapper.images.push_back(planImageCode(context, lane, split, name));
-    if (const auto *objects = std::get_if<File<FileType::Object>>(&wrapper.images.back().code)) {
+    const TargetRules &rules = rulesOf(target.kind);
+    const CodeOptions code = linkCodeOptions(request, installation, target);
+    wrapper.images.push_back({.target = target, .properties = split.properties});
+    rules.planImages(siteOf(context, lane, code, name), split.images, wrapper.images.back());
+    if (rules.runsOnHost()) {
       result.cpuCode = plan.file<FileType::Archive>(name);
-      plan.add(lane, node::ArchiveImages{*objects, *result.cpuCode});
+      plan.add(lane,
+               node::ArchiveImages{std::get<File<FileType::Object>>(wrapper.images.back().code),
+                                   *result.cpuCode});
     }
   }
 

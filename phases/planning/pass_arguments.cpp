@@ -1,4 +1,5 @@
 #include "phases/planning/planning.hpp"
+#include "phases/target_rules.hpp"
 
 namespace dpcxx {
 
@@ -11,18 +12,11 @@ Arguments passMacros(const Request &request, llvm::ArrayRef<Target> all,
     macros.push_back("-D__SYCL_ID_QUERIES_FIT_IN_INT__=1");
   // A device pass defines only its own target's macro; the host pass those of all targets.
   for (const Target &target : pass ? llvm::ArrayRef(*pass) : all)
-    if (computeCapabilityOf(target.architecture))
-      macros.push_back("-D__SYCL_TARGET_NVIDIA_GPU_" +
-                       llvm::StringRef(target.architecture).upper() + "__=1");
+    llvm::append_range(macros, rulesOf(target.kind).sharedMacros(target));
   if (!pass)
     return macros;
   macros.push_back("-DSYCL_USE_NATIVE_FP_ATOMICS=1");
-  if (pass->kind == TargetKind::NativeCpu)
-    macros.push_back("-D__SYCL_NATIVE_CPU__=1");
-  // Code that sees __CUDA_ARCH__ expects the CUDA language.
-  if (const std::optional<unsigned> capability = computeCapabilityOf(pass->architecture))
-    llvm::append_values(macros, "-U__CUDA_ARCH__",
-                        "-D__SYCL_CUDA_ARCH__=" + std::to_string(*capability * 10));
+  llvm::append_range(macros, rulesOf(pass->kind).deviceMacros(*pass));
   return macros;
 }
 
@@ -49,7 +43,7 @@ Arguments planning::passArguments(const Request &request, const SourceFacts &fac
   llvm::append_range(arguments, passMacros(request, all, pass));
   const Arguments &own = pass ? facts.device.at(pass->kind) : facts.host;
   llvm::append_range(arguments,
-                     pass && pass->kind != TargetKind::NativeCpu ? retargeted(own, *pass) : own);
+                     pass && !rulesOf(pass->kind).runsOnHost() ? retargeted(own, *pass) : own);
   return arguments;
 }
 

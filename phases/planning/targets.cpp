@@ -1,36 +1,13 @@
 #include "phases/planning/planning.hpp"
+#include "phases/target_rules.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace dpcxx::planning {
 
-/// Serves when ptxas does not list its architectures: CUDA 10 to 13 all have it.
-constexpr const char *FallbackArchitecture = "sm_75";
-
 static void addOnce(std::vector<Target> &targets, const Target &target) {
   if (!llvm::is_contained(targets, target))
     targets.push_back(target);
-}
-
-static llvm::Error checkTools(const Request &request, const Installation &installation,
-                              const Target &target) {
-  if (target.kind == TargetKind::Spir64 && request.useSpirvTranslator &&
-      installation.spirvTranslator.empty())
-    return llvm::createStringError(
-        "cannot find llvm-spirv, which -fno-sycl-use-spirv-backend-for-spirv-gen needs; run "
-        "scripts/setup or put it on the PATH");
-  if (target.kind != TargetKind::Nvptx)
-    return llvm::Error::success();
-  if (!installation.cuda)
-    return llvm::createStringError("cannot find a CUDA toolkit, which the target "
-                                   "nvptx64-nvidia-cuda needs; name one with --cuda-path=DIR\n" +
-                                   installation.cudaAbsence);
-  const std::vector<std::string> &supported = installation.cuda->architectures;
-  if (!supported.empty() && !llvm::is_contained(supported, target.architecture))
-    return llvm::createStringError("the CUDA toolkit in '" + installation.cuda->root +
-                                   "' does not support '" + target.architecture +
-                                   "'; it supports " + llvm::join(supported, ", "));
-  return llvm::Error::success();
 }
 
 /// Replaces "native" and a missing architecture by real ones; `held` takes the default's place.
@@ -39,23 +16,16 @@ static llvm::Expected<std::vector<Target>> chooseArchitectures(const Request &re
                                                                llvm::ArrayRef<Target> held) {
   std::vector<Target> targets;
   for (const Target &target : request.targets) {
-    std::vector<std::string> architectures = {target.architecture};
-    if (target.architecture == "native") {
-      architectures = installation.localGpuArchitectures;
-      if (architectures.empty())
-        return llvm::createStringError("--offload-arch=native finds no NVIDIA GPU on this machine; "
-                                       "name an architecture, such as --offload-arch=sm_90");
-    } else if (target.kind == TargetKind::Nvptx && target.architecture.empty()) {
-      architectures.clear();
-      for (const Target &candidate : held)
-        if (candidate.kind == target.kind)
-          architectures.push_back(candidate.architecture);
-      const bool toolkitSays = installation.cuda && !installation.cuda->architectures.empty();
-      if (architectures.empty())
-        architectures = {toolkitSays ? installation.cuda->architectures.front()
-                                     : FallbackArchitecture};
-    }
-    for (const std::string &architecture : architectures)
+    Arguments heldArchitectures;
+    for (const Target &candidate : held)
+      if (candidate.kind == target.kind)
+        heldArchitectures.push_back(candidate.architecture);
+    llvm::Expected<Arguments> architectures =
+        rulesOf(target.kind)
+            .chooseArchitectures(target.architecture, heldArchitectures, installation);
+    if (!architectures)
+      return architectures.takeError();
+    for (const std::string &architecture : *architectures)
       addOnce(targets, {target.kind, architecture});
   }
   return targets;
@@ -64,7 +34,7 @@ static llvm::Expected<std::vector<Target>> chooseArchitectures(const Request &re
 static llvm::Expected<std::vector<Target>>
 checked(const Request &request, const Installation &installation, std::vector<Target> targets) {
   for (const Target &target : targets)
-    if (llvm::Error error = checkTools(request, installation, target))
+    if (llvm::Error error = rulesOf(target.kind).checkTools(target, request, installation))
       return error;
   return targets;
 }
