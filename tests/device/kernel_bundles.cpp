@@ -140,6 +140,9 @@ TEST_CASE("a kernel that a device cannot run is refused by name") {
     CHECK(std::string(error.what()).find("Oversized' needs work-groups of size 1024,1024") !=
           std::string::npos);
   }
+  const auto huge = [](sycl::nd_item<1>) [[sycl::reqd_work_group_size(size_t(1) << 32)]] {};
+  CHECK(errorOf([&] { queue.parallel_for(sycl::nd_range<1>(1, 1), huge); }) ==
+        errc::kernel_not_supported);
 }
 
 TEST_CASE("device globals start initialised and keep their values between kernels and copies") {

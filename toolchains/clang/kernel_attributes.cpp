@@ -195,16 +195,17 @@ class AnnotationCopier : public TemplateInstantiationCallback {
   llvm::DenseSet<const Decl *> visited;
 };
 
-/// Reports an argument that is not an integer from `lowest` to `highest`, and leaves it out.
+/// Reports an argument that is not an integer from `lowest` to `highest`, and leaves it out. A size
+/// too large to record is still valid, and becomes one that every device refuses at launch.
 std::vector<uint32_t> evaluateArguments(const ASTContext &context, const AnnotateAttr &attribute,
-                                        llvm::StringRef name, int64_t lowest, int64_t highest) {
+                                        llvm::StringRef name, int64_t lowest, uint64_t highest) {
   std::vector<uint32_t> values;
   for (const Expr *argument : attribute.args()) {
-
     Expr::EvalResult result;
     if (!argument->isValueDependent() && argument->EvaluateAsInt(result, context) &&
-        result.Val.getInt() >= lowest && result.Val.getInt() <= highest)
-      values.push_back(result.Val.getInt().getExtValue());
+        llvm::APSInt::compareValues(result.Val.getInt(), llvm::APSInt::get(lowest)) >= 0 &&
+        result.Val.getInt().ule(highest))
+      values.push_back(result.Val.getInt().getLimitedValue(INT32_MAX));
     else
       reportError(context.getDiagnostics(), argument->getExprLoc(),
                   "an argument of '" + name + "' must be " +
@@ -243,7 +244,7 @@ void readKernelAttributes(const FunctionDecl &callOperator, KernelRecord &record
       }
       const size_t mostArguments = name == "reqd_sub_group_size" ? 1 : 3;
       const std::vector<uint32_t> sizes =
-          evaluateArguments(context, *attribute, name, 1, INT32_MAX);
+          evaluateArguments(context, *attribute, name, 1, UINT64_MAX);
       if (attribute->args_size() == 0 || attribute->args_size() > mostArguments) {
         reportError(context.getDiagnostics(), attribute->getLocation(),
                     "'" + name + "' takes " +
