@@ -65,6 +65,12 @@ template <typename Result> Result byDimension(const std::array<size_t, 3> &byAxi
   return result;
 }
 
+template <typename Result> Result onlyOnOpenCl(const sycl::device &self, Result answer) {
+  if (self.get_backend() != backend::opencl)
+    fail(errc::invalid, "only an OpenCL device answers this query");
+  return answer;
+}
+
 template <typename Result> Result refuse(errc code, const char *message) { fail(code, message); }
 
 } // namespace
@@ -99,13 +105,13 @@ PROPERTY(version, version)
 PROPERTY(backend_version, version)
 PROPERTY(driver_version, driverVersion)
 PROPERTY(extensions, extensions)
-DEVICE(profile, "FULL_PROFILE")
+DEVICE(profile, onlyOnOpenCl(self, "FULL_PROFILE"))
 DEVICE(aspects, aspectsIn(state_of(self).aspects))
 DEVICE(is_available, true)
 DEVICE(is_compiler_available, self.has(aspect::online_compiler))
 DEVICE(is_linker_available, self.has(aspect::online_linker))
-DEVICE(execution_capabilities, {execution_capability::exec_kernel})
-DEVICE(preferred_interop_user_sync, true)
+DEVICE(execution_capabilities, {onlyOnOpenCl(self, execution_capability::exec_kernel)})
+DEVICE(preferred_interop_user_sync, onlyOnOpenCl(self, true))
 DEVICE(built_in_kernels, {})
 DEVICE(built_in_kernel_ids, {})
 

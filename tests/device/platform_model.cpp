@@ -45,6 +45,8 @@ TEST_CASE("devices, platforms and contexts refer to each other") {
   CHECK((queue.get_context() != sycl::context(device)));
   CHECK((sycl::context({device, device}).get_devices() == std::vector{device}));
   CHECK(errorOf([] { sycl::context{std::vector<sycl::device>()}; }) == errc::invalid);
+  CHECK(errorOf([&] { device.get_info<sycl::info::device::profile>(); }) ==
+        (device.get_backend() == sycl::backend::opencl ? errc::success : errc::invalid));
 
   std::unordered_set<sycl::device> listed;
   for (const sycl::platform &platform : sycl::platform::get_platforms())
