@@ -1,5 +1,5 @@
 // The native handles of SYCL objects, and the platforms and devices of native handles.
-// <sycl/backend/opencl.hpp> makes the other objects.
+// detail/opencl_objects.hpp makes the other objects.
 #pragma once
 
 #include <sycl/backend.hpp>

@@ -5,7 +5,8 @@
 #include "runtime/src/errors.hpp"
 #include "runtime/src/opencl/interop.hpp"
 
-#include <sycl/backend/opencl.hpp>
+#include <sycl/detail/opencl_objects.hpp>
+#include <sycl/interop.hpp>
 
 #include <memory>
 #include <mutex>

@@ -3,12 +3,14 @@
 #include "runtime/src/commands/scheduler.hpp"
 #include "runtime/src/opencl/interop.hpp"
 
-#include <sycl/backend/opencl.hpp>
+#include <sycl/detail/opencl_objects.hpp>
+#include <sycl/interop.hpp>
 
 #include <algorithm>
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <tuple>
 #include <vector>
 
@@ -82,7 +84,8 @@ cl_event userEventFor(const EventPtr &event) {
 
 namespace sycl::detail {
 
-event event_of_native(const std::vector<cl_event> &natives, const context &owner) {
+event event_of_native(const cl_event *first, size_t count, const context &owner) {
+  const std::span natives(first, count);
   requireBackend(backend::opencl, owner.get_backend());
   const auto events = std::make_shared<NativeEvents>();
   bool isComplete = true;

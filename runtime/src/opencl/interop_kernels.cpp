@@ -5,7 +5,7 @@
 #include "runtime/src/opencl/program.hpp"
 #include "runtime/src/opencl/stream.hpp"
 
-#include <sycl/backend/opencl.hpp>
+#include <sycl/detail/opencl_objects.hpp>
 
 #include <algorithm>
 #include <cstring>

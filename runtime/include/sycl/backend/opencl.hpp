@@ -1,4 +1,4 @@
-// SYCL with the OpenCL interface, and the SYCL objects that are made from OpenCL's.
+// SYCL with the OpenCL interface, for programs that use native handles.
 #pragma once
 
 #include <sycl/sycl.hpp>
@@ -8,74 +8,11 @@
 #endif
 #include <CL/cl.h>
 
-#include <cstddef>
 #include <string>
-#include <type_traits>
-#include <vector>
 
-namespace sycl {
-namespace detail {
-
-template <backend Backend> using if_opencl = std::enable_if_t<Backend == backend::opencl, int>;
-
-context context_of_native(cl_context, const async_handler &);
-queue queue_of_native(cl_command_queue, const context &, const async_handler &);
-event event_of_native(const std::vector<cl_event> &, const context &);
-kernel kernel_of_native(cl_kernel, const context &);
-executable_bundle bundle_of_native(cl_program, const context &);
-std::size_t size_of_native(cl_mem, const context &);
-/// Makes a new buffer start with the object's contents, and write them back as it ends.
-void mirror_native(const buffer_base &, cl_mem, const context &, const event &available);
-
-} // namespace detail
-
-template <backend Backend, detail::if_opencl<Backend> = 0>
-context make_context(cl_context native, const async_handler &on_error = {}) {
-  return detail::context_of_native(native, on_error);
-}
-
-template <backend Backend, detail::if_opencl<Backend> = 0>
-queue make_queue(cl_command_queue native, const context &owner,
-                 const async_handler &on_error = {}) {
-  return detail::queue_of_native(native, owner, on_error);
-}
-
-template <backend Backend, detail::if_opencl<Backend> = 0>
-event make_event(const std::vector<cl_event> &natives, const context &owner) {
-  return detail::event_of_native(natives, owner);
-}
-/// DPC++'s form.
-template <backend Backend, detail::if_opencl<Backend> = 0>
-event make_event(cl_event native, const context &owner) {
-  return detail::event_of_native({native}, owner);
-}
-
-template <backend Backend, typename T, int Dimensions = 1,
-          typename AllocatorT = buffer_allocator<std::remove_const_t<T>>,
-          detail::if_opencl<Backend> = 0>
-buffer<T, Dimensions, AllocatorT> make_buffer(cl_mem native, const context &owner,
-                                              const event &available = {}) {
-  static_assert(Dimensions == 1, "a memory object makes a buffer of one dimension");
-  buffer<T, 1, AllocatorT> result(range<1>(detail::size_of_native(native, owner) / sizeof(T)));
-  detail::mirror_native(result, native, owner, available);
-  return result;
-}
-
-template <backend Backend, detail::if_opencl<Backend> = 0>
-kernel make_kernel(cl_kernel native, const context &owner) {
-  return detail::kernel_of_native(native, owner);
-}
-
-template <backend Backend, bundle_state State, detail::if_opencl<Backend> = 0>
-kernel_bundle<State> make_kernel_bundle(cl_program native, const context &owner) {
-  static_assert(State == bundle_state::executable, "a program makes only an executable bundle");
-  return detail::bundle_of_native(native, owner);
-}
-
-namespace opencl {
+namespace sycl::opencl {
 
 bool has_extension(const platform &, const std::string &extension);
 bool has_extension(const device &, const std::string &extension);
 
-} // namespace opencl
-} // namespace sycl
+} // namespace sycl::opencl

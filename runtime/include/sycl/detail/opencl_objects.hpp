@@ -1,0 +1,71 @@
+// The SYCL objects that are made from OpenCL's. Programs expect these without the OpenCL headers.
+#pragma once
+
+#include <sycl/backend.hpp>
+#include <sycl/buffer.hpp>
+#include <sycl/kernel_bundle.hpp>
+#include <sycl/queue.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace sycl {
+namespace detail {
+
+template <backend Backend> using if_opencl = std::enable_if_t<Backend == backend::opencl, int>;
+
+context context_of_native(_cl_context *, const async_handler &);
+queue queue_of_native(_cl_command_queue *, const context &, const async_handler &);
+event event_of_native(_cl_event *const *, std::size_t count, const context &);
+kernel kernel_of_native(_cl_kernel *, const context &);
+executable_bundle bundle_of_native(_cl_program *, const context &);
+std::size_t size_of_native(_cl_mem *, const context &);
+/// Makes a new buffer start with the object's contents, and write them back as it ends.
+void mirror_native(const buffer_base &, _cl_mem *, const context &, const event &available);
+
+} // namespace detail
+
+template <backend Backend, detail::if_opencl<Backend> = 0>
+context make_context(_cl_context *native, const async_handler &on_error = {}) {
+  return detail::context_of_native(native, on_error);
+}
+
+template <backend Backend, detail::if_opencl<Backend> = 0>
+queue make_queue(_cl_command_queue *native, const context &owner,
+                 const async_handler &on_error = {}) {
+  return detail::queue_of_native(native, owner, on_error);
+}
+
+template <backend Backend, detail::if_opencl<Backend> = 0>
+event make_event(const backend_input_t<Backend, event> &natives, const context &owner) {
+  return detail::event_of_native(natives.data(), natives.size(), owner);
+}
+/// DPC++'s form.
+template <backend Backend, detail::if_opencl<Backend> = 0>
+event make_event(_cl_event *native, const context &owner) {
+  return detail::event_of_native(&native, 1, owner);
+}
+
+template <backend Backend, typename T, int Dimensions = 1,
+          typename AllocatorT = buffer_allocator<std::remove_const_t<T>>,
+          detail::if_opencl<Backend> = 0>
+buffer<T, Dimensions, AllocatorT> make_buffer(_cl_mem *native, const context &owner,
+                                              const event &available = {}) {
+  static_assert(Dimensions == 1, "a memory object makes a buffer of one dimension");
+  buffer<T, 1, AllocatorT> result(range<1>(detail::size_of_native(native, owner) / sizeof(T)));
+  detail::mirror_native(result, native, owner, available);
+  return result;
+}
+
+template <backend Backend, detail::if_opencl<Backend> = 0>
+kernel make_kernel(_cl_kernel *native, const context &owner) {
+  return detail::kernel_of_native(native, owner);
+}
+
+template <backend Backend, bundle_state State, detail::if_opencl<Backend> = 0>
+kernel_bundle<State> make_kernel_bundle(_cl_program *native, const context &owner) {
+  static_assert(State == bundle_state::executable, "a program makes only an executable bundle");
+  return detail::bundle_of_native(native, owner);
+}
+
+} // namespace sycl
