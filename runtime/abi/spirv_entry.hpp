@@ -20,6 +20,8 @@ constexpr uint32_t spirVClosureSize(uint32_t size) { return size == 0 ? 8 : (siz
 
 /// Non-zero on a device that runs each sub-group function as a barrier of the whole work-group.
 inline constexpr uint32_t EmulatedSubGroupsId = 0xFF000001;
+/// Non-zero on a device that mistakes loops of work-items for loops of the whole work-group.
+inline constexpr uint32_t LoopGuardsId = 0xFF000002;
 /// Switches the ITT annotations on. Profilers know this id.
 inline constexpr uint32_t AnnotationsId = 0xFF747469;
 

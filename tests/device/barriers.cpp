@@ -234,3 +234,32 @@ TEST_CASE("A value that was read before a barrier is not read again after it") {
   results.check(0, [](unsigned) { return 100U; });
   results.check(1, [](unsigned item) { return (item + 1) % Size; });
 }
+
+TEST_CASE("Work-items leave a loop at different times, between barriers") {
+  constexpr unsigned Size = 8, Items = Groups * Size;
+  sycl::queue queue;
+  const Results results(queue, 2, Items);
+  unsigned *out = results.data();
+  const auto mixed = [](unsigned item, unsigned innerCount) {
+    unsigned value = item, rounds = 0;
+    do {
+      for (unsigned i = 0; i < innerCount; ++i)
+        value = value * 31 + i;
+      ++rounds;
+    } while (rounds <= value % 5);
+    return std::pair(value, rounds);
+  };
+  queue
+      .parallel_for(sycl::nd_range<1>(Items, Size),
+                    [=, innerCount = 3U](sycl::nd_item<1> item) {
+                      const unsigned id = item.get_global_id(0);
+                      sycl::group_barrier(item.get_group());
+                      const auto [value, rounds] = mixed(id, innerCount);
+                      sycl::group_barrier(item.get_group());
+                      out[id] = value;
+                      out[Items + id] = rounds;
+                    })
+      .wait();
+  results.check(0, [&](unsigned item) { return mixed(item, 3).first; });
+  results.check(1, [&](unsigned item) { return mixed(item, 3).second; });
+}

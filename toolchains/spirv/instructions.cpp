@@ -53,6 +53,11 @@ StringRef instructionName(const Function &function) {
   return function.isDeclaration() && name.consume_front(Prefix) ? name : "";
 }
 
+bool isCollective(const Function &function) {
+  const StringRef name = instructionName(function);
+  return name == "ControlBarrier" || name.starts_with("Group");
+}
+
 bool isLegalScalar(const Type *type) {
   if (type->isIntegerTy())
     return is_contained({1u, 8u, 16u, 32u, 64u}, type->getIntegerBitWidth());

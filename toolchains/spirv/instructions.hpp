@@ -20,6 +20,9 @@ llvm::CallInst *emitInstruction(llvm::IRBuilderBase &, const llvm::Twine &name, 
 /// The `name` of the instruction that a function stands for; empty for an ordinary function.
 llvm::StringRef instructionName(const llvm::Function &);
 
+/// Whether the function stands for an instruction at which work-items meet.
+bool isCollective(const llvm::Function &);
+
 /// Whether OpenCL's SPIR-V has this scalar type.
 bool isLegalScalar(const llvm::Type *);
 

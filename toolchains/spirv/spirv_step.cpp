@@ -4,6 +4,7 @@
 #include "toolchains/spirv/entry_points.hpp"
 #include "toolchains/spirv/instructions.hpp"
 #include "toolchains/spirv/legalize.hpp"
+#include "toolchains/spirv/loop_guards.hpp"
 #include "toolchains/spirv/printf.hpp"
 #include "toolchains/spirv/translator.hpp"
 #include "toolchains/spirv/traps.hpp"
@@ -35,9 +36,13 @@ public:
 
   Expected<std::string> run() {
     using Stage = Error (Compilation::*)();
-    static constexpr Stage Image[] = {&Compilation::adopt,        &Compilation::lowerBuiltins,
-                                      &Compilation::optimize,     &Compilation::inferAddressSpaces,
-                                      &Compilation::checkSymbols, &Compilation::makeLegal};
+    static constexpr Stage Image[] = {&Compilation::adopt,
+                                      &Compilation::lowerBuiltins,
+                                      &Compilation::optimize,
+                                      &Compilation::inferAddressSpaces,
+                                      &Compilation::avoidDriverFaults,
+                                      &Compilation::checkSymbols,
+                                      &Compilation::makeLegal};
     static constexpr Stage Relocatable[] = {&Compilation::adopt, &Compilation::keepLinkable,
                                             &Compilation::makeLegal};
     for (const Stage stage : step.has("relocatable") ? ArrayRef(Relocatable) : ArrayRef(Image))
@@ -129,6 +134,11 @@ private:
       markArgumentPointersGlobal(*kernel, Global);
     lowerAddressSpaceQueries(module);
     return runPasses(module, &machine, "function(infer-address-spaces,dce),globaldce");
+  }
+
+  Error avoidDriverFaults() {
+    guardLoops(module);
+    return Error::success();
   }
 
   Error checkSymbols() {

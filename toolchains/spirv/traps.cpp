@@ -28,10 +28,8 @@ static Instruction *findTrap(BasicBlock *block) {
   return nullptr;
 }
 
-static bool isCollective(const CallInst *call) {
-  const StringRef name =
-      call->getCalledFunction() ? instructionName(*call->getCalledFunction()) : "";
-  return name == "ControlBarrier" || name.starts_with("Group");
+static bool callsCollective(const CallInst *call) {
+  return call->getCalledFunction() && isCollective(*call->getCalledFunction());
 }
 
 /// Goes on at `next`, or leaves the kernel if that is null.
@@ -104,7 +102,7 @@ Error lowerTraps(Module &module) {
   for (Function *entry : kernelsOf(module)) {
     if (none_of(make_pointer_range(*entry), findTrap))
       continue;
-    if (any_of(collect<CallInst>(*entry), isCollective))
+    if (any_of(collect<CallInst>(*entry), callsCollective))
       resumeAfterFailures(*entry);
     for (BasicBlock &block : *entry)
       replaceTrap(block, nullptr);

@@ -71,14 +71,14 @@ std::vector<cl_platform_id> platformsOf(void *library) {
                                                               : std::vector<cl_platform_id>();
 }
 
-/// PoCL's default way to compile barriers gives wrong results: it repeats a load after a barrier
-/// instead of keeping the value, and adds barriers of its own where work-items disagree. Only the
-/// environment selects another, and PoCL writes to the environment itself as it starts.
+/// Two of PoCL's optimisations give wrong results: one adds barriers to loops in which work-items
+/// disagree, and one repeats a load after a barrier instead of keeping the value. Only the
+/// environment turns them off, and PoCL writes to the environment itself as it starts.
 void avoidPoclMiscompilations() {
-  setenv("POCL_WORK_GROUP_METHOD", "cbs", /*replace=*/0);
-  // Kernels without barriers still take the default way, which this keeps from adding any.
   setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", /*replace=*/0);
   setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0);
+  // The default. Of the three, PoCL's cache sees only this, and must not reuse faulty kernels.
+  setenv("POCL_WORK_GROUP_METHOD", "loopvec", /*replace=*/0);
 }
 
 Platform describePlatform(cl_platform_id id) {

@@ -75,6 +75,7 @@ Words specializedModule(const OpenClDevice &device, std::span<const std::byte> c
                         std::span<const std::byte> layout) {
   std::map<uint32_t, uint32_t> values = {
       {abi::EmulatedSubGroupsId, device.isPocl},
+      {abi::LoopGuardsId, device.isPocl},
       {abi::AnnotationsId, std::getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") != nullptr}};
   for (size_t offset = 0; offset < layout.size(); offset += 4)
     std::memcpy(&values[offset / 4], &layout[offset], std::min<size_t>(4, layout.size() - offset));
