@@ -70,6 +70,8 @@ struct Request {
   std::vector<Input> inputs;
   /// Empty for the mode's default.
   std::string output;
+  /// Files that options name, such as response files and traces. None may be written over an input.
+  Arguments otherInputs, otherOutputs;
   /// In the order of the command line, which matters to the linker.
   std::vector<ClangArgument> clangArguments;
   /// Files that an editor holds, and where their text is.

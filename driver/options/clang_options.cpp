@@ -5,6 +5,8 @@
 #include <clang/Basic/LangStandard.h>
 #include <clang/Driver/Types.h>
 #include <clang/Options/Options.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Option/ArgList.h>
 #include <llvm/Support/Path.h>
 
 namespace dpcxx {
@@ -41,7 +43,51 @@ static bool isQuery(const llvm::opt::Option &option) {
          (name.starts_with("print-") && !name.starts_with("print-supported-"));
 }
 
+/// Whether an argument of `clang -cc1` replaces compiling by something else, as -ast-dump does.
+static bool choosesAction(const std::string &word) {
+  const char *text = word.c_str();
+  const llvm::opt::InputArgList alone(&text, &text + 1);
+  unsigned index = 0;
+  const auto argument =
+      clang::getDriverOptTable().ParseOneArg(alone, index, llvm::opt::Visibility(CC1Option));
+  // CMake adds -emit-pch to the command that precompiles a header.
+  return argument && argument->getOption().matches(OPT_Action_Group) &&
+         !argument->getOption().matches(OPT_emit_pch);
+}
+
+llvm::Error checkNotForOtherOffloading(const llvm::opt::Arg &argument, const std::string &word) {
+  constexpr llvm::StringLiteral Prefixes[] = {
+      "Xarch_",    "Xcuda-", "Xoffload-",    "Xopenmp-target", "offload",   "no-offload",
+      "foffload-", "fgpu-",  "fno-offload-", "fno-gpu-",       "sycl-link", "fembed-offload-"};
+  const llvm::opt::Option option = argument.getOption().getUnaliasedOption();
+  if (!option.matches(OPT_offload_Group) && !option.matches(OPT_cuda_Group) &&
+      !option.matches(OPT_hip_Group) && llvm::none_of(Prefixes, [&](llvm::StringRef prefix) {
+        return option.getName().starts_with(prefix);
+      }))
+    return llvm::Error::success();
+  return createStringError("'" + word +
+                           "' is not supported: it belongs to Clang's own offloading, which dpcxx "
+                           "does not use; --help lists the options for devices");
+}
+
+bool asksForFastMath(const Arguments &flags) {
+  const auto isLevel = [](const std::string &flag) { return flag.starts_with("-O"); };
+  for (auto flag = flags.rbegin(); flag != flags.rend(); ++flag) {
+    if (llvm::is_contained({"-ffast-math", "-ffp-model=fast", "-ffp-model=aggressive"}, *flag) ||
+        (*flag == "-Ofast" && std::none_of(flags.rbegin(), flag, isLevel)))
+      return true;
+    if (flag->starts_with("-ffp-model=") ||
+        llvm::is_contained({"-fno-fast-math", "-fno-unsafe-math-optimizations", "-fno-approx-func",
+                            "-fno-reciprocal-math"},
+                           *flag))
+      return false;
+  }
+  return false;
+}
+
 llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments words) {
+  if (llvm::Error error = checkNotForOtherOffloading(argument, words.front()))
+    return error;
   const llvm::opt::Option option = argument.getOption().getUnaliasedOption();
   const std::string value = argument.getNumValues() ? argument.getValue() : "";
   switch (option.getID()) {
@@ -52,9 +98,12 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   }
   case OPT_INPUT:
   case OPT__DASH_DASH:
-    for (const char *path : argument.getValues()) {
-      if (*path == '\0')
+    for (std::string path : argument.getValues()) {
+      if (path.empty())
         continue;
+      // Clang and the linker would take it for an option.
+      if (path.starts_with('-') && path != "-")
+        path.insert(0, "./");
       request.clangArguments.push_back({.input = request.inputs.size()});
       request.inputs.push_back({.path = path, .language = language});
     }
@@ -83,7 +132,19 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   case OPT_static:
   case OPT_static_pie:
   case OPT_ffreestanding:
-    incompatibleWithSycl = words.front();
+    incompatibleWithSycl = {
+        words.front(), "the SYCL runtime is a shared library that needs the shared C++ library"};
+    break;
+  case OPT_Xclang:
+    if (!choosesAction(value))
+      break;
+    [[fallthrough]];
+  case OPT__precompile:
+  case OPT__analyze:
+  case OPT_emit_ast:
+    incompatibleWithSycl = {llvm::join(words, " "),
+                            "it reads a file once, and SYCL needs a pass for each target; 'dpcxx "
+                            "compile-commands' gives the flags with which Clang reads one pass"};
     break;
   case OPT_emit_llvm:
     request.emitLlvm = true;
@@ -97,15 +158,15 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   case OPT_w:
     suppressesWarnings = true;
     break;
-  case OPT_ffast_math:
-  case OPT_Ofast:
-    fastMath = true;
+  case OPT_include:
+  case OPT_include_pch:
+  case OPT_imacros:
+    request.otherInputs.push_back(value);
     break;
-  case OPT_fno_fast_math:
-    fastMath = false;
-    break;
-  case OPT_ffp_model_EQ:
-    fastMath = value == "fast" || value == "aggressive";
+  case OPT_MF:
+  case OPT_MJ:
+  case OPT__serialize_diags:
+    request.otherOutputs.push_back(value);
     break;
   default:
     break;
@@ -156,10 +217,9 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
 }
 
 llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings) {
-  if (request.sycl && !incompatibleWithSycl.empty())
-    return createStringError("'" + incompatibleWithSycl +
-                             "' cannot be used with -fsycl: the SYCL runtime is a shared library "
-                             "that needs the shared C++ library");
+  if (request.sycl && incompatibleWithSycl)
+    return createStringError("'" + incompatibleWithSycl->first +
+                             "' cannot be used with -fsycl: " + incompatibleWithSycl->second);
   if (request.sycl && oldStandard) {
     Arguments &words = request.clangArguments[*oldStandard].words;
     warnings.push_back(
@@ -167,8 +227,9 @@ llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic>
          .message = "SYCL 2020 needs C++17, which is used instead of '" + words.back() + "'"});
     words = {llvm::StringRef(words.back()).contains("gnu") ? "-std=gnu++17" : "-std=c++17"};
   }
+  // It comes first, so that a level for one side wins.
   if (calledAsIcpx && !choosesOptimization)
-    request.clangArguments.push_back({.words = {"-O2"}});
+    request.clangArguments.insert(request.clangArguments.begin(), {.words = {"-O2"}});
   for (Input &input : request.inputs)
     if (llvm::Error error = classify(input, warnings))
       return error;

@@ -7,6 +7,12 @@
 
 namespace dpcxx {
 
+/// Refuses Clang's options for CUDA, HIP and OpenMP devices, which it would ignore in silence here.
+llvm::Error checkNotForOtherOffloading(const llvm::opt::Arg &, const std::string &word);
+
+/// Whether Clang's flags, read in order, leave approximate math functions allowed.
+bool asksForFastMath(const Arguments &flags);
+
 class ClangOptionReader {
 public:
   explicit ClangOptionReader(CommandLine &commandLine)
@@ -17,7 +23,6 @@ public:
   /// Needs `Request::sycl`, which a later argument may set.
   llvm::Error finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings);
 
-  bool fastMath = false;
   bool hasLinkerArguments = false;
   bool suppressesWarnings = false;
 
@@ -28,7 +33,8 @@ private:
   Request &request;
   std::string language;
   std::optional<size_t> oldStandard;
-  std::string incompatibleWithSycl;
+  /// An argument that -fsycl rules out, and why.
+  std::optional<std::pair<std::string, const char *>> incompatibleWithSycl;
   bool choosesOptimization = false;
 };
 

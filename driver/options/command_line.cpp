@@ -18,23 +18,12 @@ using llvm::opt::InputArgList;
 
 /// The flag of Clang's that one of icpx's stands for; empty for all others.
 static std::string clangSpellingOf(const Arg &argument) {
-  switch (argument.getOption().getID()) {
-  case OPT_qopenmp:
-  case OPT_fiopenmp:
-    return "-fopenmp";
-  case OPT_qopenmp_simd:
-    return "-fopenmp-simd";
-  case OPT_xhost:
-    return "-march=native";
-  case OPT_ipo:
-    return "-flto";
-  case OPT_fp_model_eq: {
-    const llvm::StringRef model = llvm::StringRef(argument.getValue()).split('=').first;
-    return "-ffp-model=" + (model == "consistent" || model == "source" ? "precise" : model).str();
-  }
-  default:
+  if (argument.getOption().matches(OPT_respelt))
+    return argument.getOption().getHelpText().str();
+  if (!argument.getOption().matches(OPT_fp_model_eq))
     return "";
-  }
+  const llvm::StringRef model = llvm::StringRef(argument.getValue()).split('=').first;
+  return "-ffp-model=" + (model == "consistent" || model == "source" ? "precise" : model).str();
 }
 
 static std::unique_ptr<Arg> parseAsClang(const InputArgList &list, unsigned &index) {
@@ -49,6 +38,28 @@ static llvm::Error refusal(const Arg &argument, const std::string &word) {
     if (const std::string nearest = nearestOption(word); !nearest.empty() && nearest != word)
       return createStringError("unknown argument '" + word + "'; did you mean '" + nearest + "'?");
   return createStringError("'" + word + "' is not supported: " + option.getHelpText());
+}
+
+/// Reads the value of -Xarch_host or -Xarch_device. As in DPC++, it may hold several flags.
+static llvm::Error readForOneSide(llvm::StringRef value, Sides side, Request &request) {
+  Arguments words = value.contains(" -") ? splitWords(value) : Arguments{value.str()};
+  for (std::string &word : words) {
+    const char *text = word.c_str();
+    const InputArgList alone(&text, &text + 1);
+    unsigned index = 0;
+    if (const auto argument = parseAsClang(alone, index))
+      if (llvm::Error error = checkNotForOtherOffloading(*argument, word))
+        return error;
+    if (side == Sides::DeviceOnly && word.starts_with("-fsanitize="))
+      return createStringError("'" + word +
+                               "' is not supported for devices alone; without -Xarch_device it "
+                               "checks the host and the kernels of native_cpu");
+    if (const auto argument = table().ParseOneArg(alone, index = 0))
+      if (std::string spelling = clangSpellingOf(*argument); !spelling.empty())
+        word = std::move(spelling);
+  }
+  request.clangArguments.push_back({.words = std::move(words), .sides = side});
+  return llvm::Error::success();
 }
 
 /// Appends our own options to `list`, and hands every other argument to `clang`, in order.
@@ -84,9 +95,9 @@ static llvm::Error sortArguments(InputArgList &list, ClangOptionReader &clang, R
       unsigned first = 0;
       note(clang.read(*parseAsClang(translated, first), {spelling}));
     } else if (option.matches(OPT_Xarch_host) || option.matches(OPT_Xarch_device)) {
-      request.clangArguments.push_back(
-          {.words = {argument->getValue()},
-           .sides = option.matches(OPT_Xarch_host) ? Sides::HostOnly : Sides::DeviceOnly});
+      note(readForOneSide(argument->getValue(),
+                          option.matches(OPT_Xarch_host) ? Sides::HostOnly : Sides::DeviceOnly,
+                          request));
     } else {
       list.append(argument.release());
     }
@@ -171,6 +182,8 @@ static void readSwitches(const InputArgList &list, Request &request) {
   request.trace.enabled = list.hasArg(OPT_time_trace, OPT_time_trace_eq, OPT_time_trace_per_pass);
   request.trace.perPass = list.hasArg(OPT_time_trace_per_pass);
   request.trace.path = list.getLastArgValue(OPT_time_trace_eq);
+  if (!request.trace.path.empty())
+    request.otherOutputs.push_back(request.trace.path);
   request.timeReport = list.hasArg(OPT_time_report);
   request.verbose = list.hasArg(OPT_verbose);
 }
@@ -180,6 +193,9 @@ static llvm::Error settleMode(const InputArgList &list, Request &request) {
           list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only);
       needsSycl && !request.sycl)
     return createStringError("'" + needsSycl->getSpelling() + "' must be used with -fsycl");
+  if (list.hasArg(OPT_sycl_link) && request.sides != Sides::Both)
+    return createStringError("-fsycl-link cannot be used with '" +
+                             list.getLastArg(OPT_device_only, OPT_host_only)->getSpelling() + "'");
   if (request.deviceFormat == DeviceFormat::Assembly && request.sides != Sides::DeviceOnly)
     return createStringError("-fsycl-device-obj=asm must be used with -fsycl-device-only");
 
@@ -200,10 +216,27 @@ static llvm::Error settleMode(const InputArgList &list, Request &request) {
   return llvm::Error::success();
 }
 
+/// Images get the fast math library only if no device compile is told to be precise.
+static bool devicesUseFastMath(const InputArgList &list, const Request &request) {
+  Arguments flags;
+  for (const ClangArgument &argument : request.clangArguments)
+    if (argument.sides != Sides::HostOnly)
+      llvm::append_range(flags, argument.words);
+  const auto staysFast = [&](const Arg *addressed) {
+    Arguments own = flags;
+    llvm::append_range(own, splitWords(addressed->getValues().back()));
+    return asksForFastMath(own);
+  };
+  return asksForFastMath(flags) &&
+         llvm::all_of(list.filtered(OPT_target_frontend, OPT_target_frontend_eq), staysFast);
+}
+
 llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
                                              std::vector<Diagnostic> &warnings) {
+  CommandLine commandLine;
+  Request &request = commandLine.request;
   llvm::Expected<Arguments> expanded =
-      expandResponseFiles({arguments.begin() + 1, arguments.end()});
+      expandResponseFiles({arguments.begin() + 1, arguments.end()}, &request.otherInputs);
   if (!expanded)
     return expanded.takeError();
   std::vector<const char *> words;
@@ -211,8 +244,6 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
     words.push_back(word.c_str());
   InputArgList list(words.data(), words.data() + words.size());
 
-  CommandLine commandLine;
-  Request &request = commandLine.request;
   ClangOptionReader clang(commandLine);
   if (llvm::Error error = sortArguments(list, clang, request))
     return error;
@@ -226,7 +257,8 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
   if (llvm::Error error = settleMode(list, request))
     return error;
   if (request.sycl)
-    if (llvm::Error error = readTargetOptions(list, clang.fastMath, request, warnings))
+    if (llvm::Error error =
+            readTargetOptions(list, devicesUseFastMath(list, request), request, warnings))
       return error;
   if (clang.suppressesWarnings)
     warnings.clear();

@@ -2,6 +2,8 @@
 include "llvm/Option/OptParser.td"
 
 def implemented : OptionGroup<"implemented">, HelpText<"OPTIONS">;
+// The help text is the option of Clang's that it stands for.
+def respelt : OptionGroup<"respelt">, HelpText<"SPELLINGS FROM ICPX">;
 def accepted : OptionGroup<"accepted">, HelpText<"OPTIONS ACCEPTED WITHOUT EFFECT (they cannot change a result here)">;
 // The help text of a refused option is the reason.
 def refused : OptionGroup<"refused">, HelpText<"OPTIONS REFUSED">;
@@ -37,10 +39,14 @@ let Group = implemented in {
   def host_only : F<"fsycl-host-only", "Write only host code">;
   def offload_device_only : Flag<["--"], "offload-device-only">, Alias<device_only>;
   def offload_host_only : Flag<["--"], "offload-host-only">, Alias<host_only>;
+  def cuda_device_only : Flag<["--"], "cuda-device-only">, Alias<device_only>;
+  def cuda_host_only : Flag<["--"], "cuda-host-only">, Alias<host_only>;
   def device_obj : J<"fsycl-device-obj=", "<llvmir|spirv|asm>", "The form of device code before the link">;
   def sycl_link : F<"fsycl-link", "Link only device code, into an object that any linker takes">;
   defm rdc : Switch<"sycl-rdc", "Link device code across files (default)",
                     "Finish each file's device code when it is compiled">;
+  def gpu_rdc : Flag<["-"], "fgpu-rdc">, Alias<rdc>;
+  def no_gpu_rdc : Flag<["-"], "fno-gpu-rdc">, Alias<no_rdc>;
   def code_split_eq : J<"fsycl-device-code-split=", "<off|per_kernel|per_source|auto>",
                         "How kernels are grouped into images">;
   def code_split : Flag<["-"], "fsycl-device-code-split">, Alias<code_split_eq>, AliasArgs<["auto"]>;
@@ -56,6 +62,7 @@ let Group = implemented in {
                                "Let NVIDIA GPUs approximate it">;
   defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
                              "Let NVIDIA GPUs approximate them">;
+  def old_precise_sqrt : Flag<["-"], "fsycl-fp32-prec-sqrt">, Alias<precise_sqrt>;
   def inline_threshold : J<"fgpu-inline-threshold=", "<n>", "The inlining threshold for device code">;
   defm instrument : Switch<"sycl-instrument-device-code", "Add ITT annotations to device code", "Do not (default)">;
   defm spirv_backend : Switch<"sycl-use-spirv-backend-for-spirv-gen", "Make SPIR-V with LLVM's back end (default)",
@@ -67,8 +74,8 @@ let Group = implemented in {
   defm translator : ForTarget<"Xspirv-translator", "Options for llvm-spirv">;
   def Xs : S<"Xs", "<args>", "-Xsycl-target-backend for every target">;
   def Xs_joined : J<"Xs", "<arg>", "The same, passing -<arg>">;
-  def Xarch_host : S<"Xarch_host", "<arg>", "A flag for the host only">;
-  def Xarch_device : S<"Xarch_device", "<arg>", "A flag for device compiles only">;
+  def Xarch_host : S<"Xarch_host", "<args>", "Flags for the host only">;
+  def Xarch_device : S<"Xarch_device", "<args>", "Flags for device compiles only">;
   def Xptxas : S<"Xcuda-ptxas", "<arg>", "An argument for ptxas">;
 
   def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"<n>">, HelpText<"Run at most <n> steps at a time">;
@@ -76,6 +83,7 @@ let Group = implemented in {
   def save_temps_eq : Joined<["-", "--"], "save-temps=">, MetaVarName<"<cwd|obj>">, HelpText<"Keep intermediate files">;
   def save_temps : Flag<["-", "--"], "save-temps">, Alias<save_temps_eq>, AliasArgs<["cwd"]>;
   def save_offload_code : J<"save-offload-code=", "<dir>", "Keep the images in <dir>">;
+  def dump_device_code : Joined<["-"], "fsycl-dump-device-code=">, Alias<save_offload_code>;
   def time_trace : F<"ftime-trace", "Write one trace of the build beside its output">;
   def time_trace_eq : J<"ftime-trace=", "<file|dir>", "Write it there">;
   def time_trace_granularity : J<"ftime-trace-granularity=", "<us>", "Leave out shorter events (default: 500)">;
@@ -93,14 +101,27 @@ let Group = implemented in {
   def version : FF<"version", "Print the versions of dpcxx, LLVM and CUDA">;
   def doctor : FF<"doctor", "Report the toolkits, targets and devices that are found">;
 
-  def qopenmp : F<"qopenmp", "-fopenmp">;
-  def fiopenmp : F<"fiopenmp", "-fopenmp">;
-  def qopenmp_simd : F<"qopenmp-simd", "-fopenmp-simd">;
-  def xhost : F<"xHost", "-march=native">;
-  def xhost_lower : Flag<["-"], "xhost">, Alias<xhost>;
-  def ipo : F<"ipo", "-flto">;
   def fp_model_eq : J<"fp-model=", "<model>", "-ffp-model=<model>">;
   def fp_model : Separate<["-"], "fp-model">, Alias<fp_model_eq>;
+}
+
+let Group = respelt in {
+  def qopenmp : F<"qopenmp", "-fopenmp">;
+  def fiopenmp : F<"fiopenmp", "-fopenmp">;
+  def qno_openmp : F<"qno-openmp", "-fno-openmp">;
+  def qopenmp_simd : F<"qopenmp-simd", "-fopenmp-simd">;
+  def qno_openmp_simd : F<"qno-openmp-simd", "-fno-openmp-simd">;
+  def xhost : F<"xHost", "-march=native">;
+  def xhost_lower : Flag<["-"], "xhost">, Alias<xhost>;
+  def xhost_upper : Flag<["-"], "xHOST">, Alias<xhost>;
+  def xsse : F<"xSSE4.2", "-march=x86-64-v2">;
+  def xavx : F<"xAVX", "-march=sandybridge">;
+  def xavx2 : F<"xCORE-AVX2", "-march=x86-64-v3">;
+  def xavx512 : F<"xCORE-AVX512", "-march=x86-64-v4">;
+  def ipo : F<"ipo", "-flto">;
+  def fma : F<"fma", "-ffp-contract=fast">;
+  def no_fma : F<"no-fma", "-ffp-contract=off">;
+  def unroll : F<"unroll", "-funroll-loops">;
 }
 
 let Group = accepted in {
@@ -108,6 +129,15 @@ let Group = accepted in {
   defm early : Switch<"sycl-early-optimizations", "Each image is optimised once, after the link",
                       "Each image is optimised once, after the link">;
   def range_rounding : J<"fsycl-range-rounding=", "<mode>", "Rounding is never visible to a kernel">;
+  def no_range_rounding : F<"fsycl-disable-range-rounding", "Rounding is never visible to a kernel">;
+  defm offload_lto : Switch<"offload-lto", "Device code is always linked as IR", "Device code is always linked as IR">;
+  def offload_lto_eq : Joined<["-"], "foffload-lto=">, Alias<offload_lto>;
+  def no_version_check : FF<"no-cuda-version-check", "Any version of the toolkit is tried">;
+  def static_intel : F<"static-intel", "No library of Intel's is linked">;
+  def shared_intel : F<"shared-intel", "No library of Intel's is linked">;
+  def diag_disable : J<"diag-disable=", "<list>", "dpcxx has no numbered diagnostics">;
+  def diag_disable_separate : Separate<["-"], "diag-disable">, Alias<diag_disable>;
+  def no_remark_debug : F<"Rno-debug-disables-optimization", "dpcxx has no such remark">;
   def new_driver : FF<"offload-new-driver", "There is one offload model">;
   def no_new_driver : FF<"no-offload-new-driver", "There is one offload model">;
   def preview : F<"fpreview-breaking-changes", "There is one runtime">;
@@ -134,5 +164,20 @@ let Group = refused in {
   def other_sycl : J<"fsycl", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
   def other_no_sycl : J<"fno-sycl-", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
   def intel_target : J<"ftarget-", "<...>", "it is for Intel's GPU compiler">;
+  def mkl : J<"qmkl", "<...>", "oneMKL's SYCL interface needs DPC++'s runtime; link its C interface with -l">;
+  def old_mkl : Joined<["-"], "mkl">, Alias<mkl>;
+  def tbb : F<"qtbb", "link with -ltbb">;
+  def old_tbb : Flag<["-"], "tbb">, Alias<tbb>;
+  def fast : F<"fast", "name its parts: -O3 -ffast-math -flto">;
+  def debug : J<"debug", "<...>", "use -g">;
+  def old_openmp : F<"openmp", "use -fopenmp">;
+  def other_icpx : J<"q", "<...>", "it is an option of icpx that dpcxx does not have">;
+  def dispatch : Joined<["-"], "ax">, Alias<other_icpx>;
+  def math_library : Joined<["-"], "fimf-">, Alias<other_icpx>;
+  def ftz : Flag<["-"], "ftz">, Alias<other_icpx>;
+  def unroll_eq : Joined<["-"], "unroll=">, Alias<other_icpx>;
+  def optimized_headers : Flag<["-"], "use-intel-optimized-headers">, Alias<other_icpx>;
+  def working_directory : J<"working-directory", "<...>", "run dpcxx in that folder">;
+  def process_report : J<"fproc-stat-report", "<...>", "use -ftime-report">;
   def no_bundle_arch : F<"fno-bundle-offload-arch", "fat objects always name their architecture">;
 }

@@ -7,7 +7,8 @@
 namespace dpcxx {
 
 /// Replaces each `@file` by the file's words. An argument that names no file stays as it is.
-llvm::Expected<Arguments> expandResponseFiles(const Arguments &);
+/// The paths of the files are added to `read`.
+llvm::Expected<Arguments> expandResponseFiles(const Arguments &, Arguments *read = nullptr);
 
 /// Splits an option's value, such as that of -Xsycl-target-backend, as a shell would.
 Arguments splitWords(llvm::StringRef);
