@@ -28,10 +28,10 @@ std::string Descriptor::path() const {
          std::to_string(number);
 }
 
-std::string Descriptor::contents(size_t limit) const {
+std::string Descriptor::contents() const {
   struct stat status = {};
   fstat(number, &status);
-  std::string bytes(std::min<size_t>(status.st_size, limit), '\0');
+  std::string bytes(status.st_size, '\0');
   size_t done = 0;
   while (done < bytes.size()) {
     const ssize_t count = llvm::sys::RetryAfterSignal(-1, pread, number, bytes.data() + done,

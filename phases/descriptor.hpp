@@ -25,8 +25,7 @@ public:
   int get() const { return number; }
   /// A path by which this process and its children can open the file.
   std::string path() const;
-  /// At most `limit` bytes from the start of the file.
-  std::string contents(size_t limit = SIZE_MAX) const;
+  std::string contents() const;
 
 private:
   int number = -1;

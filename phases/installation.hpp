@@ -40,6 +40,8 @@ struct FatInput {
   struct Unit {
     Target target;
     Arguments linkArguments;
+    /// Empty outside archives.
+    std::string member;
   };
   std::string path;
   bool isArchive = false;

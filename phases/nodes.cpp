@@ -175,7 +175,17 @@ Command HostLink::command() const {
     else
       command.read("", std::get<FileId>(argument));
   }
-  return command;
+  return command.write("--dependency-file=", rule);
+}
+
+Command LinkDepfile::command() const {
+  Command command = Command::step("link-depfile")
+                        .read("", linkersRule)
+                        .read("--image=", image)
+                        .add("--rule-target=" + output);
+  for (const FileId input : temporaryInputs)
+    command.read("--temporary=", input);
+  return command.write("--output=", rule);
 }
 
 } // namespace dpcxx::node

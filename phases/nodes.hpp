@@ -233,13 +233,26 @@ struct HostLink {
   /// Literal arguments, and objects or archives.
   std::vector<std::variant<std::string, FileId>> arguments;
   std::variant<File<Image>, File<Object>> result;
+  /// What the linker's --dependency-file gets.
+  std::optional<File<Dependencies>> rule;
   Command command() const;
 };
 
-using Kind =
-    std::variant<Input, Preprocess, Compile, Offload, Backend, Assemble, PlainCompile, AssembleText,
-                 Bundle, Depfile, PrintIr, Unbundle, DeviceLink, PostLink, LlvmSpirv,
-                 DeviceBackend<Ptx>, Ptxas, CudaFatbinary, DeviceBackend<Object>,
-                 DeviceBackend<Assembly>, ArchiveImages, OffloadWrapper, Llc, HostLink>;
+/// The linker's rule for make names temporary files, so a build system would link for ever.
+struct LinkDepfile {
+  static constexpr const char *Name = "dependencies";
+  File<Dependencies> linkersRule;
+  File<Image> image;
+  std::string output;
+  std::vector<FileId> temporaryInputs;
+  File<Dependencies> rule;
+  Command command() const;
+};
+
+using Kind = std::variant<Input, Preprocess, Compile, Offload, Backend, Assemble, PlainCompile,
+                          AssembleText, Bundle, Depfile, PrintIr, Unbundle, DeviceLink, PostLink,
+                          LlvmSpirv, DeviceBackend<Ptx>, Ptxas, CudaFatbinary,
+                          DeviceBackend<Object>, DeviceBackend<Assembly>, ArchiveImages,
+                          OffloadWrapper, Llc, HostLink, LinkDepfile>;
 
 } // namespace dpcxx::node

@@ -1,7 +1,6 @@
 #include "phases/print.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/GraphWriter.h>
 #include <llvm/Support/JSON.h>
 
 namespace dpcxx {
@@ -136,10 +135,21 @@ void printPhaseJson(const Plan &plan, llvm::StringRef intermediatePrefix, llvm::
   out << '\n';
 }
 
+/// llvm::DOT::EscapeString passes escapes and entities through, and changes tabs.
+static std::string dotText(llvm::StringRef text) {
+  std::string escaped;
+  for (const char character : jsonText(text)) {
+    if (character == '"' || character == '\\')
+      escaped += '\\';
+    escaped += character == '\n' ? "\\n" : character == '&' ? "&amp;" : std::string(1, character);
+  }
+  return escaped;
+}
+
 void printPhaseDot(const Plan &plan, llvm::raw_ostream &out) {
   out << "digraph phases {\n  node [shape=box];\n";
   for (NodeId id = 0; id < plan.nodes.size(); ++id) {
-    out << "  n" << id << " [label=\"" << llvm::DOT::EscapeString(describe(plan, id)) << "\"];\n";
+    out << "  n" << id << " [label=\"" << dotText(describe(plan, id)) << "\"];\n";
     for (const NodeId operand : operandsOf(plan, plan.nodes[id]))
       out << "  n" << operand << " -> n" << id << ";\n";
   }

@@ -9,7 +9,11 @@
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Errno.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 
 #include <csignal>
 #include <cstring>
@@ -49,7 +53,38 @@ llvm::Expected<pid_t> startProgram(llvm::ArrayRef<std::string> command,
   return child.id();
 }
 
+static std::vector<pid_t> childrenOf(pid_t parent) {
+  std::vector<pid_t> children;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator each("/proc", error), end; each != end && !error;
+       each.increment(error)) {
+    pid_t process = 0;
+    if (llvm::sys::path::filename(each->path()).getAsInteger(10, process))
+      continue;
+    const auto status = llvm::MemoryBuffer::getFileAsStream(each->path() + "/status");
+    if (status && (*status)->getBuffer().contains("\nPPid:\t" + std::to_string(parent) + "\n"))
+      children.push_back(process);
+  }
+  return children;
+}
+
+// A process group of its own would hide the child from the terminal's keys and from make.
+void killWithDescendants(pid_t child) {
+  // In a new PID namespace, /proc may number processes differently.
+  const bool canLook = llvm::sys::fs::equivalent("/proc/self", "/proc/" + std::to_string(getpid()));
+  std::vector<pid_t> family = {child};
+  for (size_t index = 0; canLook && index < family.size(); ++index) {
+    // A stopped process neither starts a child nor frees the number of one.
+    kill(family[index], SIGSTOP);
+    llvm::append_range(family, childrenOf(family[index]));
+  }
+  for (const pid_t process : llvm::reverse(family))
+    kill(process, SIGKILL);
+}
+
 std::string describeExit(int waitStatus) {
+  if (WIFSIGNALED(waitStatus) && WTERMSIG(waitStatus) == SIGKILL)
+    return "was killed, perhaps for lack of memory";
   if (WIFSIGNALED(waitStatus))
     return std::string("crashed (") + strsignal(WTERMSIG(waitStatus)) + ")";
   return "exited with status " + std::to_string(WEXITSTATUS(waitStatus));

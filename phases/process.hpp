@@ -23,6 +23,9 @@ llvm::Expected<pid_t> startProgram(llvm::ArrayRef<std::string> command, ChildDes
 /// Prepares a forked child as `startProgram` prepares its own.
 void becomeChild(pid_t parent, ChildDescriptors);
 
+/// Kills a child and all that it has started, such as the linker behind a script.
+void killWithDescendants(pid_t);
+
 /// Says how a process ended, such as "exited with status 1", from its wait status.
 std::string describeExit(int waitStatus);
 

@@ -16,7 +16,7 @@ constexpr const char *VersionField = "dpcxx-version";
 constexpr const char *ChecksumField = "checksum";
 constexpr const char *FieldsChecksumField = "fields-checksum";
 constexpr const char *InflatedSizeField = "zlib-size";
-constexpr uint64_t MaxFields = 10'000;
+constexpr uint64_t MaxFields = 10'000, MaxFieldBytes = 256 << 20;
 /// No deflate stream expands further, so a larger declared size is refused before allocating.
 constexpr uint64_t MaxDeflateRatio = 1032;
 
@@ -129,8 +129,11 @@ static llvm::Expected<OffloadRecord> readEntry(llvm::StringRef bytes,
                                                const OffloadBinary::Entry &entry) {
   if (entry.ImageOffset > bytes.size() || entry.ImageSize > bytes.size() - entry.ImageOffset)
     return damaged("the code lies outside its record");
-  if (entry.NumStrings > MaxFields || entry.StringOffset > bytes.size())
-    return damaged("the table of strings is impossible");
+  if (entry.NumStrings > MaxFields)
+    return damaged("a record has more than the limit of " + llvm::Twine(MaxFields) + " strings");
+  if (entry.StringOffset > bytes.size())
+    return damaged("the table of strings lies outside its record");
+  uint64_t fieldBytes = 0;
   OffloadRecord record{.kind = entry.TheImageKind,
                        .stored = bytes.substr(entry.ImageOffset, entry.ImageSize)};
   for (uint64_t index = 0; index < entry.NumStrings; ++index) {
@@ -140,6 +143,10 @@ static llvm::Expected<OffloadRecord> readEntry(llvm::StringRef bytes,
     const auto value = offsets ? stringAt(bytes, offsets->ValueOffset) : std::nullopt;
     if (!key || !value)
       return damaged("a string lies outside its record");
+    // Strings may overlap, so the record's size does not bound them.
+    if ((fieldBytes += key->size() + value->size()) > MaxFieldBytes)
+      return damaged("a record's strings exceed the limit of " + llvm::Twine(MaxFieldBytes >> 20) +
+                     " MiB");
     record.fields[*key] = *value;
   }
 
@@ -156,7 +163,8 @@ static llvm::Expected<OffloadRecord> readEntry(llvm::StringRef bytes,
 }
 
 llvm::Expected<std::vector<OffloadRecord>> readRecords(llvm::StringRef bytes) {
-  std::vector<OffloadRecord> records;
+  // Counted before any is read, which takes far more time and memory.
+  std::vector<std::pair<llvm::StringRef, OffloadBinary::Entry>> found;
   // A linker may pad between the sections that it joins.
   while (!(bytes = bytes.ltrim('\0')).empty()) {
     const auto header = valueAt<OffloadBinary::Header>(bytes, 0);
@@ -174,14 +182,15 @@ llvm::Expected<std::vector<OffloadRecord>> readRecords(llvm::StringRef bytes) {
       return damaged("an entry lies outside its record");
     if (entry->TheOffloadKind != llvm::object::OFK_SYCL)
       continue;
-    if (records.size() == MaxRecordsInObject)
+    if (found.size() == MaxRecordsInObject)
       return llvm::createStringError("it holds more than the limit of " +
                                      llvm::Twine(MaxRecordsInObject) + " device images");
-    auto record = readEntry(recordBytes, *entry);
-    if (!record)
-      return record.takeError();
-    records.push_back(std::move(*record));
+    found.emplace_back(recordBytes, *entry);
   }
+  std::vector<OffloadRecord> records;
+  for (const auto &[recordBytes, entry] : found)
+    if (llvm::Error error = readEntry(recordBytes, entry).moveInto(records.emplace_back()))
+      return error;
   return records;
 }
 

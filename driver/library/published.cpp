@@ -35,9 +35,10 @@ static driver::Node::Kind kindOf(const Node &node) {
   using enum driver::Node::Kind;
   // In the order of node::Kind.
   constexpr driver::Node::Kind Kinds[] = {
-      Input,  Preprocess,   Compile, Offload,  Backend,    Assemble,       Compile,   Assemble,
-      Bundle, Dependencies, Backend, Unbundle, DeviceLink, PostLink,       LlvmSpirv, Backend,
-      Ptxas,  Fatbinary,    Backend, Backend,  Archive,    OffloadWrapper, Llc,       HostLink};
+      Input,          Preprocess, Compile,      Offload,     Backend,  Assemble,   Compile,
+      Assemble,       Bundle,     Dependencies, Backend,     Unbundle, DeviceLink, PostLink,
+      LlvmSpirv,      Backend,    Ptxas,        Fatbinary,   Backend,  Backend,    Archive,
+      OffloadWrapper, Llc,        HostLink,     Dependencies};
   static_assert(std::size(Kinds) == std::variant_size_v<node::Kind>);
   return Kinds[node.kind.index()];
 }

@@ -6,6 +6,7 @@
 #include "driver/run/cache.hpp"
 #include "phases/print.hpp"
 #include "phases/process.hpp"
+#include "phases/temporary_folder.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
@@ -113,8 +114,9 @@ Report answerQuestion(const CommandLine &commandLine, WorkerFunction worker) {
 }
 
 Report reportOnPlan(Action action, const Plan &plan) {
-  llvm::SmallString<128> intermediatePrefix;
-  llvm::sys::fs::createUniquePath("dpcxx-%%%%%%%%-", intermediatePrefix, true);
+  llvm::SmallString<128> name;
+  llvm::sys::fs::createUniquePath("/dpcxx-%%%%%%%%-", name, false);
+  const std::string intermediatePrefix = TemporaryFolder::parent() + name.c_str();
   Report report;
   // Clang prints its two views on standard error.
   llvm::raw_string_ostream output(report.standardOutput), log(report.log);

@@ -1,7 +1,9 @@
+#include "phases/files.hpp"
 #include "phases/print.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/JSON.h>
 
 namespace dpcxx::driver {
@@ -20,13 +22,27 @@ static Object artifactOf(const Range &range) {
   return Object{{"uri", uri}};
 }
 
+/// Clang counts a column in bytes, and SARIF in characters.
+static unsigned columnInCharacters(llvm::StringRef text, unsigned line, unsigned column) {
+  for (; line > 1; --line)
+    text = text.split('\n').second;
+  text = text.take_front(column - 1);
+  const auto continuesCharacter = [](char byte) { return (byte & 0xc0) == 0x80; };
+  return column - llvm::count_if(text, continuesCharacter) - text.starts_with("\xef\xbb\xbf");
+}
+
 static Object regionOf(const Range &range) {
+  std::unique_ptr<llvm::MemoryBuffer> source;
+  if (llvm::sys::fs::is_regular_file(range.file))
+    llvm::consumeError(readFile(range.file).moveInto(source));
+  const llvm::StringRef text = source ? source->getBuffer() : "";
   Object region{{"startLine", range.line}};
-  for (const auto &[key, value] : {std::pair{"startColumn", range.column},
-                                   {"endLine", range.endLine},
-                                   {"endColumn", range.endColumn}})
-    if (value != 0)
-      region[key] = value;
+  if (range.column != 0)
+    region["startColumn"] = columnInCharacters(text, range.line, range.column);
+  if (range.endLine != 0)
+    region["endLine"] = range.endLine;
+  if (range.endColumn != 0)
+    region["endColumn"] = columnInCharacters(text, range.endLine, range.endColumn);
   return region;
 }
 
@@ -72,6 +88,7 @@ static llvm::json::Value resultOf(const Diagnostic &diagnostic) {
 
 std::string toSarif(const std::vector<Diagnostic> &diagnostics) {
   Object run{{"tool", Object{{"driver", Object{{"name", "dpcxx"}}}}},
+             {"columnKind", "unicodeCodePoints"},
              {"results", Array(llvm::map_range(diagnostics, resultOf))}};
   std::string text;
   llvm::raw_string_ostream stream(text);

@@ -4,10 +4,15 @@
 #include "driver/worker/worker.hpp"
 
 #include <dpcxx/driver.hpp>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <cerrno>
 #include <csignal>
 
+#include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 namespace dpcxx::program {
@@ -15,10 +20,21 @@ namespace dpcxx::program {
 static volatile std::sig_atomic_t receivedSignal = 0;
 static std::atomic<bool> isInterrupted = false;
 
+/// Lets a write go on that waits for a reader, such as a pager, so that the build can clean up.
+static void abandonBlockedStreams() {
+  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+  dup2(nowhere, STDOUT_FILENO);
+  if (pollfd errors = {STDERR_FILENO, POLLOUT, 0}; poll(&errors, 1, 0) == 0)
+    dup2(nowhere, STDERR_FILENO);
+  close(nowhere);
+}
+
 static void cancelOnSignals() {
   const auto cancel = [](int number) {
     receivedSignal = number;
     isInterrupted = true;
+    const llvm::SaveAndRestore interruptedCall(errno);
+    abandonBlockedStreams();
   };
   for (const int signal : {SIGINT, SIGTERM, SIGHUP})
     if (std::signal(signal, cancel) == SIG_IGN)
@@ -34,7 +50,7 @@ static void compile(const std::string &name, const Arguments &arguments, Termina
     return;
 
   cancelOnSignals();
-  const driver::RunResult result = plan.run({
+  plan.run({
       .onProgress = std::bind_front(&Terminal::noteProgress, &terminal),
       .cancel = &isInterrupted,
       .onDiagnostic = [&](const driver::Diagnostic &diagnostic) { terminal.report(diagnostic); },
@@ -43,7 +59,7 @@ static void compile(const std::string &name, const Arguments &arguments, Termina
       .onTick = std::bind_front(&Terminal::showProgress, &terminal),
       .forkedWorker = runWorker,
   });
-  if (result.status != driver::RunResult::Status::Cancelled)
+  if (!isInterrupted)
     return;
   // Everything is cleaned up by now, and the caller should see the signal as the cause of death.
   terminal.log("dpcxx: interrupted\n");
@@ -63,8 +79,11 @@ static int run(const Arguments &arguments) {
   if (command == "inspect")
     return runStepFromShell(from(1));
 
-  // A closed pipe becomes an error like any other, so that temporary files are still removed.
+  // A file of ours must not take the number of a stream that the caller has closed.
+  std::ignore = llvm::sys::Process::FixupStandardFileDescriptors();
+  // These become errors like any other, so that temporary files are still removed.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
   std::signal(SIGCHLD, SIG_DFL);
   Terminal terminal;
   if (command == "cache")

@@ -191,7 +191,7 @@ static llvm::Error findFatInputs(const Arguments &paths, std::vector<FatInput> &
       if (!kind)
         return llvm::createStringError("'" + path + "' holds code for the unknown target '" +
                                        unit.target + "'; a newer dpcxx may have built it");
-      input.units.push_back({{*kind, unit.architecture}, unit.linkArguments});
+      input.units.push_back({{*kind, unit.architecture}, unit.linkArguments, unit.member});
     }
     if (!input.units.empty())
       fatInputs.push_back(std::move(input));

@@ -5,6 +5,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/xxhash.h>
@@ -31,7 +32,7 @@ llvm::Expected<Cache> Cache::fromEnvironment() {
   if (const auto size = Process::GetEnv("DPCXX_CACHE_SIZE_MB");
       size && !llvm::to_integer(*size, megabytes, 10))
     return llvm::createStringError("DPCXX_CACHE_SIZE_MB is '" + *size + "'; it takes a number");
-  cache.sizeLimit = megabytes << 20;
+  cache.sizeLimit = llvm::SaturatingMultiply<uint64_t>(megabytes, 1 << 20);
 
   llvm::SmallString<128> folder(Process::GetEnv("DPCXX_CACHE_DIR").value_or(""));
   if (folder.empty() && llvm::sys::path::cache_directory(folder))
@@ -49,11 +50,12 @@ bool Cache::open() const {
       (fs::create_directories(folder, true, fs::owner_all) || fs::status(folder, status)))
     return false;
   return fs::is_directory(status) && status.getUser() == geteuid() &&
-         !(status.permissions() & fs::others_write);
+         !(status.permissions() & (fs::group_write | fs::others_write));
 }
 
-static std::string imageHeader(llvm::StringRef bytes) {
-  return ImageFormat.str() + llvm::utohexstr(llvm::xxh3_64bits(bytes), true, 16) + "\n";
+static std::string imageHeader(llvm::StringRef key, llvm::StringRef bytes) {
+  return ImageFormat.str() + key.str() + " " + llvm::utohexstr(llvm::xxh3_64bits(bytes), true, 16) +
+         "\n";
 }
 
 std::optional<std::string> Cache::findImage(llvm::StringRef key) const {
@@ -62,7 +64,7 @@ std::optional<std::string> Cache::findImage(llvm::StringRef key) const {
   if (!buffer)
     return std::nullopt;
   const llvm::StringRef entry = (*buffer)->getBuffer(), bytes = entry.split('\n').second;
-  if (!entry.starts_with(imageHeader(bytes)))
+  if (!entry.starts_with(imageHeader(key, bytes)))
     return std::nullopt;
   utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   return bytes.str();
@@ -71,7 +73,8 @@ std::optional<std::string> Cache::findImage(llvm::StringRef key) const {
 void Cache::storeImage(llvm::StringRef key, llvm::StringRef bytes) const {
   const std::string images = folder + "/images";
   if (!fs::create_directory(images, true, fs::owner_all))
-    llvm::consumeError(replaceFile(images + "/" + key.str(), imageHeader(bytes) + bytes.str()));
+    llvm::consumeError(
+        replaceFile(images + "/" + key.str(), imageHeader(key, bytes) + bytes.str()));
 }
 
 namespace {

@@ -15,7 +15,15 @@
 
 namespace dpcxx {
 
-constexpr size_t MaximumErrorBytes = 1 << 20;
+/// Keeps both ends of a long text: the cause of a failure is at one of them.
+static std::string abridged(llvm::StringRef text) {
+  constexpr size_t EndBytes = 512 << 10;
+  if (text.size() <= 2 * EndBytes)
+    return text.str();
+  return (text.take_front(EndBytes) + "\n[" + llvm::Twine(text.size() - 2 * EndBytes) +
+          " bytes of this output are left out]\n" + text.take_back(EndBytes))
+      .str();
+}
 
 llvm::Expected<Descriptor> Child::openDescriptors() {
   for (Descriptor *descriptor : {&output, &errors, &report})
@@ -69,8 +77,13 @@ llvm::Expected<std::unique_ptr<Child>> Child::step(const Arguments &step, Worker
 Child::~Child() {
   if (pid <= 0)
     return;
-  kill(pid, SIGKILL);
+  killWithDescendants(pid);
   llvm::sys::RetryAfterSignal(-1, waitpid, pid, nullptr, 0);
+}
+
+bool Child::hasEnded() const {
+  siginfo_t ended = {};
+  return waitid(P_PID, pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid != 0;
 }
 
 Child::Ending Child::reap() {
@@ -86,9 +99,9 @@ Child::Ending Child::reap() {
   ending.peakBytes = static_cast<uint64_t>(usage.ru_maxrss) << 10;
   ending.diagnostics = decodeDiagnostics(report.contents());
   ending.output = output.contents();
-  ending.errors = errors.contents(MaximumErrorBytes);
-  if (ending.errors.size() == MaximumErrorBytes)
-    ending.errors += "\n[the rest of this output is left out]\n";
+  ending.errors = ending.waitStatus == 0 ? errors.contents() : abridged(errors.contents());
+  if (!ending.errors.empty() && !ending.errors.ends_with('\n'))
+    ending.errors += '\n';
   return ending;
 }
 

@@ -26,6 +26,9 @@ public:
   /// Becomes readable when the process ends.
   int endDescriptor() const { return lifeline.get(); }
 
+  /// Needed as well, since a daemon that the process leaves behind keeps that descriptor waiting.
+  bool hasEnded() const;
+
   struct Ending {
     int waitStatus = 0;
     std::vector<Diagnostic> diagnostics;

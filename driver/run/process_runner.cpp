@@ -143,10 +143,12 @@ llvm::Error ProcessRunner::start(Running &job) {
 }
 
 llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
+  const Command &command = plan.nodes[job.task.node].command;
   auto image =
-      readFile(job.imageFiles.at(plan.nodes[job.task.node].command.outputs.front()).path());
-  if (!image)
-    return image.takeError();
+      llvm::expectedToOptional(readFile(job.imageFiles.at(command.outputs.front()).path()));
+  if (!image || (*image)->getBufferSize() == 0)
+    return llvm::createStringError("'" + command.words.front().text +
+                                   "' wrote no result (use -v to see its command)");
   images[job.task.node].outputs[job.task.image] = (*image)->getBuffer();
   if (cacheable && options.imageCache)
     options.imageCache->storeImage(cacheKey(job.task), (*image)->getBuffer());
@@ -202,11 +204,16 @@ std::optional<Outcome> ProcessRunner::wait() {
   std::vector<pollfd> descriptors;
   for (const Running &job : running)
     descriptors.push_back({job.child->endDescriptor(), POLLIN, 0});
-  if (poll(descriptors.data(), descriptors.size(), PollMilliseconds) <= 0)
-    return std::nullopt;
+  poll(descriptors.data(), descriptors.size(), PollMilliseconds);
   const auto first =
       llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
-  Outcome outcome = finish(*std::next(running.begin(), first - descriptors.begin()));
+  const auto job =
+      first != descriptors.end()
+          ? std::next(running.begin(), first - descriptors.begin())
+          : llvm::find_if(running, [](const Running &each) { return each.child->hasEnded(); });
+  if (job == running.end())
+    return std::nullopt;
+  Outcome outcome = finish(*job);
   cancel(outcome.task);
   return outcome;
 }

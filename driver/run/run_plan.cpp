@@ -29,12 +29,18 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     return isError;
   };
   Storage storage(plan);
-  if (!options.takeResult && failed(storage.checkOutputs()))
+  if (!options.takeResult && failed(storage.checkOutputs(request)))
     return Verdict::Failed;
 
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
-  if (cache && (!request.sycl || cache->reuse == Cache::Reuse::Nothing || !cache->open()))
+  if (cache && (!request.sycl || cache->reuse == Cache::Reuse::Nothing))
     cache.reset();
+  if (cache && !cache->open()) {
+    if (request.verbose)
+      options.log("dpcxx: cache not used: '" + cache->folder +
+                  "' must be a folder that only you can write\n");
+    cache.reset();
+  }
   ProcessRunner::Options runnerOptions{
       .worker = options.worker, .jobs = request.jobs, .imageJobs = request.imageJobs};
   if (cache && cache->reuse == Cache::Reuse::All)
@@ -50,6 +56,10 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
   Verdict verdict = execute(plan, runner, options.observer);
   if (verdict == Verdict::Cancelled)
     return verdict;
+  // Tools crash on a full disk, or blame something else.
+  if (const std::string advice = verdict == Verdict::Failed ? storage.adviceIfFull() : "";
+      !advice.empty())
+    options.observer.onDiagnostic({.severity = Severity::Note, .message = advice});
   if (request.trace.enabled && failed(writeTraces(request, plan, runner.timings(), origin)))
     verdict = Verdict::Failed;
   if (verdict == Verdict::Succeeded && failed(deliver(plan, storage, options)))

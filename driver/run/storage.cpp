@@ -1,12 +1,14 @@
 #include "driver/run/storage.hpp"
 
-#include "phases/files.hpp"
 #include "phases/pack.hpp"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 namespace dpcxx {
 
@@ -21,35 +23,17 @@ Scratch::~Scratch() {
     std::ignore = fs::remove(location);
 }
 
-/// Whether the linker puts its output's path into another file, which a rename would make wrong.
-static bool recordsOutputPath(const Command &command) {
-  return command.runs == Command::Runs::Program &&
-         llvm::any_of(command.words, [](const Command::Word &word) {
-           return llvm::StringRef(word.text).ltrim('-').starts_with("dependency-file");
-         });
-}
-
 Storage::Storage(const Plan &plan)
-    : plan(plan), needsDisk(plan.files.size()), writtenInPlace(plan.files.size()),
-      remainingReaders(plan.files.size()) {
+    : plan(plan), needsDisk(plan.files.size()), remainingReaders(plan.files.size()) {
   for (const Node &node : plan.nodes) {
     for (const FileId input : node.command.inputs) {
       ++remainingReaders[input];
       if (node.command.needsDisk && !node.perImage)
         needsDisk[input] = true;
     }
-    for (const FileId output : node.command.outputs) {
+    for (const FileId output : node.command.outputs)
       needsDisk[output] = node.command.needsDisk && !node.perImage;
-      writtenInPlace[output] = plan.files[output].place == Place::Output &&
-                               !plan.files[output].path.empty() && recordsOutputPath(node.command);
-    }
   }
-}
-
-Storage::~Storage() {
-  files.clear();
-  if (!folder.empty())
-    std::ignore = fs::remove_directories(folder);
 }
 
 llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
@@ -57,17 +41,10 @@ llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
     if (auto memory = llvm::expectedToOptional(Descriptor::inMemory());
         memory && fs::exists(memory->path()))
       return Scratch(std::move(*memory));
-  if (folder.empty()) {
-    llvm::SmallString<128> parent;
-    llvm::sys::path::system_temp_directory(true, parent);
-    std::string pattern = std::string(parent) + "/dpcxx-XXXXXX";
-    if (!mkdtemp(pattern.data()))
-      return llvm::createStringError("cannot create a temporary folder in '" + parent +
-                                     "': " + llvm::errnoAsErrorCode().message() +
-                                     "; set TMPDIR to a folder that can be written");
-    folder = pattern;
-  }
-  const std::string path = folder + "/" + name;
+  if (!folder)
+    if (llvm::Error error = TemporaryFolder::create().moveInto(folder))
+      return error;
+  const std::string path = folder->path() + "/" + name;
   if (const std::error_code error = fs::create_directories(llvm::sys::path::parent_path(path)))
     return llvm::createFileError(path, error);
   return Scratch(path);
@@ -75,7 +52,7 @@ llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
 
 llvm::Error Storage::create(FileId id) {
   const FileInfo &file = plan.files[id];
-  if (file.place == Place::Existing || file.place == Place::Fused || writtenInPlace[id])
+  if (file.place == Place::Existing || file.place == Place::Fused)
     return llvm::Error::success();
   // GNU ld names a library's base version after the output, so that keeps its file name.
   const bool keepsName = file.place == Place::Output && file.type == FileType::Image;
@@ -133,61 +110,92 @@ llvm::Error Storage::complete(const Node &node) {
   return llvm::Error::success();
 }
 
-llvm::Error Storage::checkOutputs() const {
-  std::set<fs::UniqueID> inputs;
-  fs::UniqueID identity;
-  for (const FileInfo &file : plan.files)
-    if (file.place == Place::Existing && fs::is_regular_file(file.path) &&
-        !fs::getUniqueID(file.path, identity))
-      inputs.insert(identity);
-  for (const FileInfo &file : plan.files) {
-    const std::string &path = file.place == Place::Output ? file.path : file.keptPath;
-    if (path.empty() || path == "-")
-      continue;
-    if (!fs::getUniqueID(path, identity) && inputs.contains(identity))
-      return llvm::createStringError("the output '" + path + "' would overwrite an input");
-    const llvm::StringRef parent = llvm::sys::path::parent_path(path);
-    if (file.place == Place::Output && !parent.empty() && !fs::is_directory(parent))
-      return llvm::createStringError("cannot write '" + path + "': there is no folder '" + parent +
-                                     "'");
-  }
+/// Whether a path names a stream or a device, which is written and not replaced.
+static bool isSpecial(const std::string &path) {
+  // /dev/stdout is a link, and may lead to a regular file.
+  return path == "-" || (fs::exists(path) && !fs::is_regular_file(path)) ||
+         path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/");
+}
+
+static llvm::Error checkWritable(const std::string &path) {
+  const auto refusal = [&](const std::string &reason) {
+    return llvm::createStringError("cannot write '" + path + "': " + reason);
+  };
+  if (fs::is_directory(path))
+    return refusal("it is a folder");
+  if (isSpecial(path))
+    return llvm::Error::success();
+  const std::string parent =
+      llvm::sys::path::has_parent_path(path) ? llvm::sys::path::parent_path(path).str() : ".";
+  if (!fs::is_directory(parent))
+    return refusal("there is no folder '" + parent + "'");
+  if (faccessat(AT_FDCWD, parent.c_str(), W_OK | X_OK, AT_EACCESS) != 0)
+    return refusal(llvm::errnoAsErrorCode().message());
   return llvm::Error::success();
 }
 
-llvm::Error Storage::deliver(FileId id) {
-  const FileInfo &file = plan.files[id];
-  const std::string &made = pathOf(id);
-  // A linker that only answers a question, as for -Wl,--version, writes nothing.
-  if (writtenInPlace[id] || (needsDisk[id] && !fs::exists(made)))
-    return llvm::Error::success();
-  // /dev/stdout is a link, and may lead to a regular file.
-  const bool isSpecial = (fs::exists(file.path) && !fs::is_regular_file(file.path)) ||
-                         file.path.starts_with("/dev/std") || file.path.starts_with("/dev/fd/") ||
-                         file.path.starts_with("/proc/");
-  if (!isSpecial && needsDisk[id] && !fs::rename(made, file.path))
-    return llvm::Error::success();
-  auto bytes = readFile(made);
+llvm::Error Storage::checkOutputs(const Request &request) const {
+  Arguments read = request.otherInputs, written = request.otherOutputs;
+  for (const FileInfo &file : plan.files) {
+    if (file.place == Place::Existing)
+      read.push_back(file.path);
+    else
+      written.push_back(file.place == Place::Output ? file.path : file.keptPath);
+  }
+  std::set<fs::UniqueID> inputs;
+  fs::UniqueID identity;
+  for (const std::string &path : read)
+    if (fs::is_regular_file(path) && !fs::getUniqueID(path, identity))
+      inputs.insert(identity);
+  for (const std::string &path : written)
+    if (!path.empty() && path != "-" && !fs::getUniqueID(path, identity) &&
+        inputs.contains(identity))
+      return llvm::createStringError("the output '" + path + "' would overwrite an input");
+
+  for (const FileId result : plan.results)
+    if (const FileInfo &file = plan.files[result]; file.place == Place::Output)
+      if (llvm::Error error = checkWritable(file.path))
+        return error;
+  return llvm::Error::success();
+}
+
+llvm::Expected<StagedFile> Storage::stage(FileId id) const {
+  if (needsDisk[id])
+    return StagedFile::move(plan.files[id].path, pathOf(id));
+  auto bytes = readFile(pathOf(id));
   if (!bytes)
     return bytes.takeError();
-  if (isSpecial)
-    return writeFile(file.path, (*bytes)->getBuffer());
-  return replaceFile(file.path, (*bytes)->getBuffer(), needsDisk[id] && fs::can_execute(made));
+  return StagedFile::write(plan.files[id].path, (*bytes)->getBuffer());
 }
 
 llvm::Error Storage::deliverResults(llvm::function_ref<void(llvm::StringRef)> print) {
+  std::vector<StagedFile> staged;
+  std::vector<FileId> streams;
   for (const FileId id : plan.results) {
-    if (plan.files[id].place != Place::Output)
+    // A linker that only answers a question, as for -Wl,--version, writes nothing.
+    if (plan.files[id].place != Place::Output || (needsDisk[id] && !fs::exists(pathOf(id))))
       continue;
-    if (plan.files[id].path != "-") {
-      if (llvm::Error error = deliver(id))
-        return error;
+    if (isSpecial(plan.files[id].path)) {
+      streams.push_back(id);
       continue;
     }
-    llvm::Expected<std::string> bytes = read(id);
+    llvm::Expected<StagedFile> file = stage(id);
+    if (!file)
+      return file.takeError();
+    staged.push_back(std::move(*file));
+  }
+  for (const FileId id : streams) {
+    auto bytes = readFile(pathOf(id));
     if (!bytes)
       return bytes.takeError();
-    print(*bytes);
+    if (plan.files[id].path == "-")
+      print((*bytes)->getBuffer());
+    else if (llvm::Error error = writeFile(plan.files[id].path, (*bytes)->getBuffer()))
+      return error;
   }
+  for (StagedFile &file : staged)
+    if (llvm::Error error = file.commit())
+      return error;
   return llvm::Error::success();
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "phases/descriptor.hpp"
+#include "phases/files.hpp"
 #include "phases/plan.hpp"
+#include "phases/temporary_folder.hpp"
 
 #include <map>
 
@@ -29,7 +31,6 @@ class Storage {
 public:
   explicit Storage(const Plan &);
   Storage(const Storage &) = delete;
-  ~Storage();
 
   /// In memory where that is possible, else in a folder that only this user can read.
   llvm::Expected<Scratch> scratch(const std::string &name, bool onDisk);
@@ -43,18 +44,21 @@ public:
   llvm::Error complete(const Node &);
 
   /// Refuses outputs that would overwrite an input or cannot be written, before any work is done.
-  llvm::Error checkOutputs() const;
-  /// Moves the results into place. Those for standard output go to `print`.
+  llvm::Error checkOutputs(const Request &) const;
+  /// Moves the results into place, or none if one cannot be written. Those for standard output go
+  /// to `print`.
   llvm::Error deliverResults(llvm::function_ref<void(llvm::StringRef)> print);
+
+  std::string adviceIfFull() const { return folder ? folder->adviceIfFull() : ""; }
 
 private:
   llvm::Error keep(FileId);
-  llvm::Error deliver(FileId);
+  llvm::Expected<StagedFile> stage(FileId) const;
 
   const Plan &plan;
-  std::string folder;
+  std::unique_ptr<TemporaryFolder> folder;
   std::map<FileId, Scratch> files;
-  std::vector<bool> needsDisk, writtenInPlace;
+  std::vector<bool> needsDisk;
   std::vector<unsigned> remainingReaders;
 };
 

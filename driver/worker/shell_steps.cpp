@@ -2,10 +2,10 @@
 #include "phases/files.hpp"
 #include "phases/pack.hpp"
 #include "phases/process.hpp"
+#include "phases/temporary_folder.hpp"
 #include "toolchains/step.hpp"
 
-#include <llvm/ADT/ScopeExit.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 namespace dpcxx {
 
@@ -35,22 +35,26 @@ static llvm::Error forEachImage(Step &step) {
     return llvm::createStringError("foreach needs --input lists of one length, and a command");
   lists.push_back(step.value("output"));
 
-  constexpr const char *Suffix = ".element";
-  std::vector<std::string> command = step.trailing(), results;
-  for (std::string &word : command)
-    if (llvm::any_of(lists, [&](const std::string &list) { return word.ends_with(list); }))
-      word += Suffix;
-  const llvm::scope_exit removeElements([&] {
-    for (const std::string &list : lists)
-      std::ignore = llvm::sys::fs::remove(list + Suffix);
-  });
+  auto folder = TemporaryFolder::create();
+  if (!folder)
+    return folder.takeError();
+  std::vector<std::string> command = step.trailing(), files, results;
+  for (const std::string &list : lists) {
+    // A list is named like "a.ptx.list". Its element gets the name that it has in a build.
+    files.push_back(
+        ((*folder)->path() + "/image" + llvm::sys::path::extension(llvm::sys::path::stem(list)))
+            .str());
+    for (std::string &word : command)
+      if (word.ends_with(list))
+        word.replace(word.size() - list.size(), list.size(), files.back());
+  }
   for (size_t index = 0; index < elements.front().size(); ++index) {
-    for (const auto [list, own] : llvm::zip(lists, elements))
-      if (llvm::Error error = writeFile(list + Suffix, own[index]))
+    for (const auto [file, own] : llvm::zip(files, elements))
+      if (llvm::Error error = writeFile(file, own[index]))
         return error;
     if (llvm::Error error = runProgram(command))
       return error;
-    auto result = readFile(lists.back() + Suffix);
+    auto result = readFile(files.back());
     if (!result)
       return result.takeError();
     results.push_back((*result)->getBuffer().str());

@@ -45,6 +45,11 @@ DeviceImages planDeviceLink(const Context &context, unsigned group, llvm::ArrayR
       unbundle.modules.clear();
     else if (!installation.spirvTranslator.empty())
       unbundle.stepOptions.push_back("--llvm-spirv=" + installation.spirvTranslator);
+    // Which members of an archive must hold a named target is known only after the trial link.
+    if (request.targetsNamed && sources.trialLink)
+      unbundle.stepOptions.push_back(llvm::is_contained(request.targets, Target{target.kind, ""})
+                                         ? "--required=target"
+                                         : "--required=architecture");
     unbundle.units = plan.file<FileType::Units>(name);
     plan.add(lane, unbundle);
 

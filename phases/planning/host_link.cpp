@@ -21,6 +21,7 @@ private:
   node::Unbundle deviceSources();
   node::HostLink hostLink(const std::optional<DeviceImages> &);
   File<FileType::Image> planTrialLink();
+  void planDepfile(const node::HostLink &, const std::string &path);
 
   const Context &context;
   Plan &plan;
@@ -60,9 +61,45 @@ node::HostLink LinkPlanner::hostLink(const std::optional<DeviceImages> &images) 
   return link;
 }
 
+/// Removes the linker's --dependency-file, and returns its value.
+static std::string takeDependencyFile(node::HostLink &link) {
+  std::string path;
+  bool isValue = false;
+  llvm::erase_if(link.arguments, [&](const auto &argument) {
+    const auto *text = std::get_if<std::string>(&argument);
+    if (!text)
+      return false;
+    const auto [name, value] = llvm::StringRef(*text).split('=');
+    if (std::exchange(isValue, false)) {
+      path = *text;
+    } else if (name == "--dependency-file" || name == "-dependency-file") {
+      path = value;
+      isValue = name == *text;
+    } else {
+      return false;
+    }
+    return true;
+  });
+  return path;
+}
+
+void LinkPlanner::planDepfile(const node::HostLink &link, const std::string &path) {
+  node::LinkDepfile depfile{.linkersRule = *link.rule,
+                            .image = std::get<File<FileType::Image>>(link.result),
+                            .output = linkOutputOf(context.request),
+                            .rule = plan.file<FileType::Dependencies>(stem + "-link")};
+  for (const auto &argument : link.arguments)
+    if (const auto *file = std::get_if<FileId>(&argument);
+        file && plan.files[*file].place == FileInfo::Place::Intermediate)
+      depfile.temporaryInputs.push_back(*file);
+  plan.add(lane, depfile);
+  plan.deliver(depfile.rule, path);
+}
+
 /// Only the linker knows which archive members it takes, so it links once without device code.
 File<FileType::Image> LinkPlanner::planTrialLink() {
   node::HostLink link = hostLink(std::nullopt);
+  takeDependencyFile(link);
   // The symbols that tell which members were taken have to survive.
   llvm::erase_if(link.arguments, [](const auto &argument) {
     const auto *text = std::get_if<std::string>(&argument);
@@ -126,8 +163,13 @@ llvm::Error LinkPlanner::run() {
   node::HostLink link = hostLink(images);
   const auto image = plan.file<FileType::Image>(stem);
   link.result = image;
-  plan.add(lane, std::move(link));
+  const std::string dependencyFile = takeDependencyFile(link);
+  if (!dependencyFile.empty())
+    link.rule = plan.file<FileType::Dependencies>(stem + "-linker");
+  plan.add(lane, link);
   plan.deliver(image, linkOutputOf(request));
+  if (link.rule)
+    planDepfile(link, dependencyFile);
   return llvm::Error::success();
 }
 
@@ -138,7 +180,7 @@ File<FileType::Object> planPartialLink(const Context &context, unsigned group,
   if (!object && !images.cpuCode)
     return images.wrapper;
   const auto joined = context.plan.file<FileType::Object>(stem + "-joined");
-  node::HostLink link{context.installation.linkCommand.front(), {"-r"}, joined};
+  node::HostLink link{context.installation.linkCommand.front(), {"-r"}, joined, {}};
   if (object)
     link.arguments.emplace_back(object->id);
   link.arguments.emplace_back(images.wrapper.id);

@@ -43,20 +43,30 @@ static void keepIntermediates(const Request &request, Plan &plan) {
       continue;
     llvm::SmallString<128> path(*folder);
     llvm::sys::path::append(path, file.name);
+    const auto isOutput = [&](FileId result) { return plan.files[result].path == path; };
+    if (llvm::any_of(plan.results, isOutput))
+      llvm::sys::path::replace_extension(path, "saved" + extensionOf(file.type));
     file.keptPath = path.str();
   }
 }
 
 static llvm::Error checkOutputsDiffer(const Request &request, const Plan &plan) {
-  llvm::StringSet<> paths;
+  llvm::StringMap<FileType> types;
   for (const FileId result : plan.results) {
     const FileInfo &file = plan.files[result];
+    if (file.place != FileInfo::Place::Output || file.path == "-" || file.path == "/dev/null")
+      continue;
+    llvm::SmallString<128> path(file.path);
+    llvm::sys::path::remove_dots(path);
+    const auto [earlier, isNew] = types.try_emplace(path, file.type);
+    const bool isRule = file.type == FileType::Dependencies,
+               wasRule = earlier->second == FileType::Dependencies;
     // As with Clang, the last source of a compile and link writes the dependency file.
-    if (file.place != FileInfo::Place::Output || file.path == "-" || file.path == "/dev/null" ||
-        file.type == FileType::Dependencies)
+    if (isNew || (isRule && wasRule))
       continue;
-    if (paths.insert(file.path).second)
-      continue;
+    if (isRule || wasRule)
+      return llvm::createStringError("'" + file.path +
+                                     "' is both the output and the dependency file");
     if (file.path == request.output)
       return llvm::createStringError("cannot specify -o when generating multiple output files");
     return llvm::createStringError("two inputs would both be compiled to '" + file.path +

@@ -59,8 +59,10 @@ static llvm::Error checkHolds(const FatInput &input, const Target &target, const
         return anyArchitectureServes ? candidate.kind == target.kind : candidate == target;
       }))
     return llvm::Error::success();
+  const std::string &member = input.units.front().member;
   return llvm::createStringError(
-      "'" + input.path + "' has no device code for " + target.passName() + "; it holds " +
+      "'" + input.path + (member.empty() ? "" : "(" + member + ")") + "' has no device code for " +
+      target.passName() + "; it holds " +
       llvm::join(llvm::map_range(held, [](const Target &each) { return each.passName(); }), ", ") +
       ". Compile it for that target, or link without naming targets");
 }

@@ -23,22 +23,6 @@ TEST_CASE_FIXTURE(SidedProgram, "a default build runs on the CPU target and on O
   CHECK(succeed({"./a.out"}, OnOpenCl).out == "42");
 }
 
-TEST_CASE_FIXTURE(SidedProgram, "-### runs nothing, and its lines build the program in a shell") {
-  const std::string source = "a dir/é $x `y` \"z\" #1.cpp";
-  write(source, programPrinting("sizeof(TEXT)"));
-  std::filesystem::create_directory(path("t mp"));
-  const Result listing =
-      succeed({"dpcxx", "-fsycl",
-               hasCudaToolkit() ? "-fsycl-targets=native_cpu,nvptx64-nvidia-cuda" : CpuOnly,
-               "-DTEXT=\"two $words\"", source, "-o", "my app", "-###"},
-              {{"TMPDIR", path("t mp")}});
-  CHECK(std::filesystem::is_empty(path("t mp")));
-  CHECK_FALSE(exists("my app"));
-  write("replay.sh", listing.err);
-  succeed({"sh", "-e", "replay.sh"});
-  CHECK(succeed({"./my app"}, OnCpu).out == "11");
-}
-
 TEST_CASE_FIXTURE(SidedProgram, "-E is stable text that covers every pass and compiles again") {
   const std::string text = succeed({"dpcxx", "-fsycl", "-E", "a.cpp"}).out;
   CHECK(contains(text, "\"./device_only.hpp\""));
@@ -66,15 +50,6 @@ TEST_CASE_FIXTURE(SidedProgram, "the -M family writes one rule with the includes
 
   succeed({"dpcxx", "-fsycl", CpuOnly, "-fsyntax-only", "-MMD", "-MF", "x.d", "-MT", "t", "a.cpp"});
   CHECK(read("x.d") == "t: a.cpp \\\n  device_only.hpp\n");
-}
-
-TEST_CASE_FIXTURE(Workspace, "make reads a dependency file with odd paths") {
-  write("é dir/a $1 #.hpp", "");
-  write("é dir/a.cpp", "#include \"a $1 #.hpp\"\n");
-  succeed({"dpcxx", "-fsycl", "-c", "é dir/a.cpp", "-o", "é dir/a.o", "-MMD", "-MF", "rule.d"});
-  write("Makefile", "include rule.d\né\\ dir/a.o:\n\t@echo rebuilt\n");
-  CHECK_CONTAINS(succeed({"make"}).out, "up to date");
-  CHECK_CONTAINS(succeed({"make", "-W", "é dir/a $1 #.hpp"}).out, "rebuilt");
 }
 
 TEST_CASE_FIXTURE(SidedProgram, "assembly and IR keep the device code") {

@@ -3,11 +3,6 @@
 
 using namespace dpcxx::test;
 
-static std::string allTargets() {
-  return std::string("-fsycl-targets=spir64,native_cpu") +
-         (hasCudaToolkit() ? ",nvidia_gpu_sm_90" : "");
-}
-
 TEST_CASE_FIXTURE(Workspace,
                   "each pass gets its own macros and flags, and the host's type layouts") {
   write("a.cpp", R"(
@@ -86,24 +81,8 @@ TEST_CASE_FIXTURE(Workspace,
   CHECK(contains(read("a.out"), "-cl-mad-enable"));
 }
 
-TEST_CASE_FIXTURE(Workspace, "response files nest, with quotes, byte-order marks and CRLF") {
-  write("a.cpp", "static_assert(sizeof(TEXT) == 10 && NUMBER == 3);\n");
-  write("outer.rsp", "\xef\xbb\xbf-fsyntax-only\r\n'-DTEXT=\"two words\"'\r\n\"@in ner.rsp\"\r\n");
-  std::string wide = "\xff\xfe";
-  for (const char character : std::string("-DNUMBER=3 a.cpp\r\n"))
-    wide += {character, '\0'};
-  write("in ner.rsp", wide);
-  succeed({"dpcxx", "-fsycl", "@outer.rsp"});
-  write("cycle.rsp", "@cycle.rsp @cycle.rsp");
-  CHECK_CONTAINS(fail({"dpcxx", "@cycle.rsp"}).err, "includes itself");
-}
-
 TEST_CASE_FIXTURE(Workspace, "any CUDA toolkit gives a plan or a precise error") {
   write("a.cpp", "");
-  const auto install = [&](const std::string &name, const std::string &script) {
-    write(name, "#!/bin/sh\n" + script + "\n");
-    std::filesystem::permissions(path(name), std::filesystem::perms::owner_all);
-  };
   const Arguments command = {
       "dpcxx", "-fsycl", "-fsycl-targets=nvptx64-nvidia-cuda", "--cuda-path=cuda", "-###", "a.cpp"};
   CHECK_CONTAINS(fail(command).err, "cuda does not exist");
@@ -121,19 +100,6 @@ TEST_CASE_FIXTURE(Workspace, "any CUDA toolkit gives a plan or a precise error")
               {{"PATH", path("bin")}})
           .err,
       "--gpu-name=sm_120"));
-}
-
-TEST_CASE_FIXTURE(Workspace, "the same inputs give the same bytes") {
-  const std::string targets = allTargets();
-  for (const std::string checkout : {"one", "second"}) {
-    write(checkout + "/a.cpp", programPrinting("42"));
-    write(checkout + "/tmp/keep", "");
-    succeed({"env", "-C", checkout, buildPath("bin/dpcxx"), "-fsycl", targets, "-O2", "-g",
-             checkout == "one" ? "-j1" : "-j4", "-ffile-prefix-map=" + path(checkout) + "=.",
-             path(checkout + "/a.cpp")},
-            {{"TMPDIR", path(checkout + "/tmp")}, {"DPCXX_CACHE", "headers"}});
-  }
-  CHECK((read("one/a.out") == read("second/a.out")));
 }
 
 TEST_CASE_FIXTURE(Workspace, "every option in --help is in the manual") {

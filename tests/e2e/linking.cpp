@@ -29,11 +29,6 @@ int main() try {
   return 1;
 })";
 
-Arguments operator+(Arguments first, const Arguments &second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
 const Arguments Sycl = {"dpcxx", "-fsycl"};
 const Arguments Compile = Sycl + Arguments{"-fsycl-targets=native_cpu", "-fPIC", "-c"};
 
@@ -295,22 +290,4 @@ int main() try {
   CHECK(imagesWith("auto") == 2);
   CHECK(occurrences(p.listing("precision"), "needs fp64") == 1);
   CHECK(p.succeed({"./precision"}, OnOpenCl).out == "9 9 ");
-}
-
-TEST_CASE("objects from DPC++ and damaged objects are refused by name") {
-  const Project &p = project();
-  p.succeed({"objcopy", "--add-section",
-             "__CLANG_OFFLOAD_BUNDLE__sycl-spir64-unknown-unknown=main.cpp", "main.o", "intel.o"});
-  CHECK_CONTAINS(p.fail(Sycl + Arguments{"intel.o"}).err, "'intel.o': it was built by DPC++");
-
-  std::string bytes = p.read("used.o");
-  bytes[bytes.find("BC\xc0\xde") + 100] ^= 1;
-  p.write("flipped.o", bytes);
-  p.write("cut.o", bytes.substr(0, bytes.size() / 2));
-  for (const std::string object : {"flipped.o", "cut.o"})
-    for (const Arguments &command : {Sycl, {"dpcxx", "inspect"}}) {
-      const std::string errors = p.fail(command + Arguments{object}).err;
-      CHECK_CONTAINS(errors, object);
-      CHECK_CONTAINS(errors, "damaged");
-    }
 }

@@ -62,6 +62,11 @@ void Workspace::write(const std::string &name, const std::string &contents) cons
   std::ofstream(root / name, std::ios::binary) << contents;
 }
 
+void Workspace::install(const std::string &name, const std::string &script) const {
+  write(name, "#!/bin/sh\n" + script + "\n");
+  fs::permissions(path(name), fs::perms::owner_all);
+}
+
 std::string Workspace::read(const std::string &name) const { return contentsOf(path(name)); }
 
 bool Workspace::exists(const std::string &name) const { return fs::exists(root / name); }
@@ -130,6 +135,17 @@ bool hasCudaToolkit() {
   if (!found)
     MESSAGE("skipped: no CUDA toolkit");
   return found;
+}
+
+std::string allTargets() {
+  static const bool hasCuda = hasCudaToolkit();
+  return std::string("-fsycl-targets=spir64,native_cpu") + (hasCuda ? ",nvidia_gpu_sm_90" : "");
+}
+
+Environment withFullDisk(const std::string &folder, Environment environment) {
+  environment["LD_PRELOAD"] = buildPath("tests/mocks/libmock-disk.so");
+  environment["MOCK_DISK_FULL"] = fs::weakly_canonical(folder);
+  return environment;
 }
 
 bool contains(const std::string &text, const std::string &part) {

@@ -13,6 +13,11 @@ namespace dpcxx::test {
 using Arguments = std::vector<std::string>;
 using Environment = std::map<std::string, std::string>;
 
+inline Arguments operator+(Arguments first, const Arguments &second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 struct Result {
   /// The exit status, or 128 plus the signal.
   int status = 0;
@@ -29,6 +34,8 @@ public:
   std::string path(const std::string &name = "") const;
   /// Creates the folders on the way.
   void write(const std::string &name, const std::string &contents) const;
+  /// Writes a shell script that can be run, to stand in for a tool.
+  void install(const std::string &name, const std::string &script) const;
   std::string read(const std::string &name) const;
   bool exists(const std::string &name) const;
 
@@ -49,6 +56,11 @@ std::string sourcePath(const std::string &name);
 std::string toolPath(const std::string &name);
 /// If not, prints that the calling test is skipped.
 bool hasCudaToolkit();
+/// The -fsycl-targets flag for every target that this machine can build.
+std::string allTargets();
+/// Makes a program, and all that it starts, find the disk under `folder` full (tests/mocks/disk).
+/// File permissions then bind root as well.
+Environment withFullDisk(const std::string &folder, Environment = {});
 
 bool contains(const std::string &text, const std::string &part);
 size_t occurrences(const std::string &text, const std::string &part);

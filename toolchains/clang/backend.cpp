@@ -57,11 +57,15 @@ static llvm::Error emit(Step &step, clang::CompilerInvocation &invocation) {
   if (llvm::Error error = addDeviceCode(step, *host))
     return error;
 
+  // Clang leaves this name unmapped, and objects for link-time optimisation hold it.
+  llvm::SmallString<128> name(host->getSourceFileName());
+  invocation.getLangOpts().remapPathPrefix(name);
+  host->setSourceFileName(name);
+
   // Only as an input file does a module get all that Clang does: remarks, records, LTO summaries.
   std::string bitcode;
   llvm::raw_string_ostream stream(bitcode);
   llvm::WriteBitcodeToFile(*host, stream);
-  const std::string name = host->getSourceFileName();
   llvm::BuryPointer(std::move(host));
   llvm::BuryPointer(std::move(context));
   invocation.getFrontendOpts().Inputs = {clang::FrontendInputFile(

@@ -10,6 +10,7 @@ namespace dpcxx::frontend {
 
 /// Starts each part of preprocessed text. Tools that read such text pass pragmas through.
 constexpr llvm::StringLiteral TextMarker = "#pragma dpcxx pass ";
+constexpr llvm::StringLiteral ByteOrderMark = "\xef\xbb\xbf";
 /// Followed by a pack of names and precompiled headers in turn; its length keeps them aligned.
 constexpr llvm::StringLiteral HeaderMagic = "DPCXXPH1";
 
@@ -19,6 +20,7 @@ using Parts = std::vector<llvm::StringRef>;
 static Parts splitText(llvm::StringRef text) {
   const std::string boundary = ("\n" + TextMarker).str();
   Parts parts;
+  text.consume_front(ByteOrderMark);
   while (text.consume_front(TextMarker)) {
     const llvm::StringRef name = text.take_until([](char character) { return character == '\n'; });
     text = text.drop_front(name.size());
@@ -31,6 +33,7 @@ static Parts splitText(llvm::StringRef text) {
 }
 
 bool isBundle(llvm::StringRef bytes) {
+  bytes.consume_front(ByteOrderMark);
   return bytes.starts_with(TextMarker) || bytes.starts_with(HeaderMagic);
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
 #include <set>
 
 namespace dpcxx::frontend {
@@ -33,23 +34,6 @@ void DependencyRecorder::maybeAddDependency(llvm::StringRef path, bool, bool isS
     add(path, isSystem);
 }
 
-/// Quotes a path as GCC does for make and ninja.
-static std::string quoteForMake(llvm::StringRef path) {
-  std::string quoted;
-  size_t backslashes = 0;
-  for (const char character : path) {
-    if (character == ' ' || character == '\t' || character == '\n')
-      quoted.append(backslashes + 1, '\\');
-    else if (character == '#')
-      quoted += '\\';
-    else if (character == '$')
-      quoted += '$';
-    quoted += character;
-    backslashes = character == '\\' ? backslashes + 1 : 0;
-  }
-  return quoted;
-}
-
 static llvm::Error depfile(Step &step) {
   // Sorted, because the order of inclusion differs between passes and with the header cache.
   std::set<std::string> headers;
@@ -69,7 +53,9 @@ static llvm::Error depfile(Step &step) {
     }
   }
 
+  // Clang's driver has quoted the targets, but for line breaks.
   std::string text = llvm::join(step.values("rule-target"), " ") + ": " + source;
+  std::ranges::replace(text, '\n', '?');
   for (const std::string &header : headers)
     text += " \\\n  " + header;
   text += '\n';

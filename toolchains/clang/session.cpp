@@ -87,8 +87,15 @@ bool Session::run(clang::FrontendAction &action) {
 }
 
 void Session::reportTo(Step &step) {
-  for (Diagnostic &diagnostic : recorder.take())
+  // Clang does not say which file holds damaged bitcode.
+  const auto &inputs = instance.getFrontendOpts().Inputs;
+  const bool readsIr = inputs.size() == 1 && inputs[0].isFile() &&
+                       inputs[0].getKind().getLanguage() == clang::Language::LLVM_IR;
+  for (Diagnostic &diagnostic : recorder.take()) {
+    if (readsIr && diagnostic.range.file.empty())
+      diagnostic.range.file = inputs[0].getFile();
     step.report(std::move(diagnostic));
+  }
 }
 
 } // namespace dpcxx::frontend

@@ -47,6 +47,9 @@ public:
       return buffer.takeError();
     const llvm::StringRef code = (*buffer)->getBuffer();
     const bool isSpirV = llvm::identify_magic(code) == llvm::file_magic::spirv_object;
+    if (!isSpirV && llvm::identify_magic(code) != llvm::file_magic::bitcode)
+      return llvm::createStringError("cannot read '" + path +
+                                     "': it is neither SPIR-V nor bitcode");
     linked.push_back({.id = checksumOf(code),
                       .sourceName = path.str(),
                       .format = isSpirV ? DeviceUnit::Format::SpirV : DeviceUnit::Format::Bitcode,
@@ -62,6 +65,11 @@ public:
     for (const HostObject &object : file->objects()) {
       if (!followsSelection)
         finished.insert_range(object.finishedUnits.keys());
+      else if (lacksRequiredCode(object))
+        return llvm::createStringError(
+            "'" + file->nameOf(object) + "' has no device code for " + step.value("target") +
+            (step.has("arch") ? "-" + step.value("arch") : "") +
+            ". Compile it for that target, or link without naming targets");
       for (const OffloadRecord &record : object.units) {
         if (!isForTarget(describeUnit(record)))
           continue;
@@ -91,6 +99,19 @@ public:
 private:
   bool isForTarget(const DeviceUnit &unit) const {
     return unit.target == step.value("target") && unit.architecture == step.value("arch");
+  }
+
+  /// Whether the linker takes a member whose device code is only for other targets than a named
+  /// one.
+  bool lacksRequiredCode(const HostObject &object) const {
+    bool isTaken = false, serves = false;
+    for (const OffloadRecord &record : object.units) {
+      const DeviceUnit unit = describeUnit(record);
+      isTaken |= chosen->contains(unit.id) && !finished.contains(unit.id);
+      serves |= step.value("required") == "target" ? unit.target == step.value("target")
+                                                   : isForTarget(unit);
+    }
+    return step.has("required") && isTaken && !serves;
   }
 
   llvm::Error convertToBitcode(DeviceUnit &unit) const {

@@ -13,12 +13,22 @@
 namespace dpcxx::nvptx {
 
 /// Unless `.file` gives a time and a size, ptxas reads them from the disk and puts them into the
-/// debug information, so that two checkouts would give different programs.
-static std::string withFixedFileTimes(llvm::StringRef ptx) {
+/// debug information, so that two checkouts would give different programs. It also ends a name at
+/// an escaped quote.
+static std::string withMendedFileDirectives(llvm::StringRef ptx) {
   std::string text;
-  for (const llvm::StringRef line : llvm::split(ptx.rtrim('\n'), '\n'))
-    text +=
-        (line + (line.starts_with("\t.file\t") && line.ends_with("\"") ? ", 1, 1\n" : "\n")).str();
+  for (const llvm::StringRef line : llvm::split(ptx.rtrim('\n'), '\n')) {
+    if (!line.starts_with("\t.file\t") || !line.ends_with("\"")) {
+      text.append(line).append("\n");
+      continue;
+    }
+    bool isEscaped = false;
+    for (const char character : line) {
+      text += isEscaped && character == '"' ? "042" : std::string(1, character);
+      isEscaped = !isEscaped && character == '\\';
+    }
+    text += ", 1, 1\n";
+  }
   return text;
 }
 
@@ -112,7 +122,7 @@ public:
     auto ptx = emitCode(module, machine, llvm::CodeGenFileType::AssemblyFile);
     if (!ptx)
       return ptx.takeError();
-    return withFixedFileTimes(*ptx);
+    return withMendedFileDirectives(*ptx);
   }
 
 private:

@@ -1,5 +1,6 @@
 // Command lines are parsed for real, and planned against an invented machine.
 #include "driver/options/command_line.hpp"
+#include "driver/probe/probe.hpp"
 #include "phases/planner.hpp"
 #include "phases/print.hpp"
 #include "tests/support/workspace.hpp"
@@ -10,6 +11,7 @@
 #include <set>
 
 using namespace dpcxx;
+using test::operator+;
 
 static Installation inventMachine(const Request &request, std::vector<FatInput> fatInputs) {
   Installation installation{.driver = "/x/dpcxx",
@@ -119,8 +121,8 @@ TEST_CASE("device-only compiles exactly what a normal build does") {
 
 TEST_CASE("a link reads its targets and their options from its objects") {
   const FatInput object{
-      "k.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v", "relaxation=--fast-math"}}}};
-  const FatInput precise{"p.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v"}}}};
+      "k.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v", "relaxation=--fast-math"}, ""}}};
+  const FatInput precise{"p.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v"}, ""}}};
   const std::string commands = commandsOf(planOf({"-fsycl", "k.o"}, {object}));
   CHECK_CONTAINS(commands, "--gpu-name=sm_80 -v");
   CHECK_CONTAINS(commands, "--fast-math");
@@ -153,50 +155,157 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-fsycl", "-c", "a.cpp", "b.cpp", "-o", "a.o"}, "multiple output files"},
       {{"-fsycl", "a.cpp", "-o"}, "argument to '-o' is missing"},
       {{"-fsycl"}, "no input files"},
+      {{"-fsycl-device-only", "-fsycl-link", "a.o"}, "cannot be used with '-fsycl-device-only'"},
+      {{"-fsycl", "-qmkl=sequential", "a.cpp"}, "needs DPC++'s runtime"},
+      {{"-fsycl", "-qopt-report=3", "a.cpp"}, "an option of icpx"},
+      {{"-fsycl", "-debug", "all", "a.cpp"}, "use -g"},
+      {{"-fsycl", "-Xarch_device", "-fsanitize=address", "a.cpp"},
+       "not supported for devices alone"},
+      {{"-fsycl", "--analyze", "a.cpp"}, "'--analyze' cannot be used with -fsycl"},
+      {{"-fsycl", "-Xclang", "-ast-dump", "a.cpp"},
+       "'-Xclang -ast-dump' cannot be used with -fsycl"},
   };
   for (const auto &[arguments, message] : cases)
     CHECK_CONTAINS(errorOf(arguments), message);
 }
 
-TEST_CASE("the plans of random command lines are acyclic, deterministic and free of clashes") {
-  const Arguments choices[] = {{"-c", "-S", "-E", "-fsyntax-only", "-fsycl-link"},
-                               {"-emit-llvm"},
-                               {"-save-temps"},
-                               {"-ftime-trace"},
-                               {"-fno-sycl-rdc"},
-                               {"-fsycl-targets=spir64",
-                                "-fsycl-targets=native_cpu,nvidia_gpu_sm_80,nvidia_gpu_sm_90",
-                                "--offload-arch=sm_90"},
-                               {"-fsycl-device-obj=spirv"},
-                               {"d/a.cpp", "b.cpp", "c.S", "o.o"}};
-  size_t planned = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+TEST_CASE("options that Clang would pass over in silence are refused") {
+  for (const Arguments &flags : {Arguments{"-fgpu-flush-denormals-to-zero"},
+                                 {"-fcuda-short-ptr"},
+                                 {"-fcuda-approx-transcendentals"},
+                                 {"--ptxas-path=/x"},
+                                 {"--no-offload-arch=sm_90"},
+                                 {"--offload-targets=spirv64"},
+                                 {"-nocudalib"},
+                                 {"-Xarch_sm_90", "-DX"},
+                                 {"-Xarch_device", "-fcuda-short-ptr"},
+                                 {"-Xcuda-fatbinary", "--compress-all"},
+                                 {"-Xoffload-linker", "-x"},
+                                 {"-fast"},
+                                 {"-mkl"},
+                                 {"-openmp"},
+                                 {"-unroll=4"},
+                                 {"-working-directory=/x"}}) {
+    CAPTURE(flags.front());
+    CHECK_CONTAINS(errorOf(Arguments{"-fsycl", "a.cpp"} + flags), "is not supported");
+  }
+}
+
+TEST_CASE("each side gets icpx's flags in Clang's spelling") {
+  const auto flagsOf = [](const Arguments &arguments, Sides side) {
+    std::vector<Diagnostic> warnings;
+    return llvm::join(
+        clangFlags(llvm::cantFail(parseCommandLine(arguments, warnings)).request, side), "|");
+  };
+  const Arguments arguments = {
+      "icpx",          "-fsycl",        "a.cpp",    "-xCORE-AVX2",   "-no-fma",
+      "-static-intel", "-Xarch_host",   "-qopenmp", "-Xarch_device", "-O0 -fp-model=precise",
+      "-Xarch_device", "-DTEXT=\"a b\""};
+  CHECK(flagsOf(arguments, Sides::HostOnly) == "-O2|-march=x86-64-v3|-ffp-contract=off|-fopenmp");
+  CHECK(flagsOf(arguments, Sides::DeviceOnly) ==
+        "-O2|-march=x86-64-v3|-ffp-contract=off|-O0|-ffp-model=precise|-DTEXT=\"a b\"");
+}
+
+TEST_CASE("images get the fast math library only if the devices' flags end by allowing it") {
+  const std::pair<Arguments, bool> cases[] = {
+      {{"-Ofast"}, true},
+      {{"-Ofast", "-O2"}, false},
+      {{"-fp-model=fast=2", "-fno-finite-math-only"}, true},
+      {{"-ffast-math", "-fno-approx-func"}, false},
+      {{"-Xarch_host", "-ffast-math"}, false},
+      {{"-Xarch_device", "-ffast-math"}, true},
+      {{"-ffast-math", "-Xarch_device", "-fno-fast-math"}, false},
+      {{"-ffast-math", "-Xsycl-target-frontend", "-ffp-model=precise"}, false}};
+  for (const auto &[flags, isFast] : cases) {
+    CAPTURE(llvm::join(flags, " "));
+    const Plan plan = planOf(Arguments{"-fsycl", "--offload-arch=sm_90", "a.cpp"} + flags);
+    CHECK(test::contains(commandsOf(plan), " --fast-math") == isFast);
+  }
+}
+
+/// Each node as its command and the commands that it reads from, with files known by their types.
+static std::multiset<std::string> shapeOf(const Plan &plan) {
+  std::vector<std::string> shapes;
+  for (const Node &node : plan.nodes) {
+    const auto typeOf = [&](FileId file) { return nameOf(plan.files[file].type).str(); };
+    std::string shape =
+        node.name() + node.lane.name() + llvm::join(node.command.resolve(typeOf), " ");
+    for (const NodeId dependency : plan.dependenciesOf(node))
+      shape += "(" + std::to_string(std::hash<std::string>()(shapes.at(dependency))) + ")";
+    shapes.push_back(shape);
+  }
+  return {shapes.begin(), shapes.end()};
+}
+
+/// A node reads only what earlier nodes make, in the form that it expects, and no file or path has
+/// two writers.
+static void checkWellFormed(const Plan &plan) {
+  std::set<FileId> written;
+  std::set<std::string> names, paths;
+  for (const Node &node : plan.nodes) {
+    for (const FileId input : node.command.inputs)
+      CHECK(written.contains(input));
+    for (const FileId output : node.command.outputs) {
+      const FileInfo &file = plan.files[output];
+      CHECK(written.insert(output).second);
+      CHECK((file.name.empty() || names.insert(file.name).second));
+      CHECK((file.keptPath.empty() || paths.insert(file.keptPath).second));
+      CHECK((file.place != FileInfo::Place::Output || paths.insert(file.path).second));
+    }
+    for (const Command::Word &word : node.command.words) {
+      if (!word.file)
+        continue;
+      CHECK(plan.files[*word.file].place != FileInfo::Place::Fused);
+      CHECK((!node.perImage || plan.files[*word.file].isList));
+    }
+  }
+  for (const FileId result : plan.results)
+    CHECK((written.contains(result) && !plan.files[result].isList));
+}
+
+TEST_CASE("the plans of random command lines are well formed and deterministic") {
+  const Arguments choices[] = {
+      {"-c", "-S", "-E", "-fsyntax-only", "-fsycl-link", "-shared", "-r"},
+      {"-emit-llvm", "-O2", "-ffast-math"},
+      {"-save-temps", "-save-temps=obj", "-save-offload-code=images"},
+      {"-ftime-trace", "--offload-compress"},
+      {"-fno-sycl-rdc", "-fsycl-device-code-split=per_kernel"},
+      {"-fsycl-targets=spir64", "-fsycl-targets=native_cpu,nvidia_gpu_sm_80,nvidia_gpu_sm_90",
+       "--offload-arch=sm_90"},
+      {"-fsycl-device-obj=spirv", "-fno-sycl-use-spirv-backend-for-spirv-gen"},
+      {"-oa.out", "-oout/a"},
+      {"d/a.cpp", "b.cpp", "c.S", "o.o", "m.spv", "a.ll"},
+      {"e/a.cpp", "h.hpp", "lib.a"}};
+  size_t planned = 0, compared = 0;
+  for (unsigned seed = 0; seed < 500; ++seed) {
     std::mt19937 random(seed);
     Arguments arguments = {"-fsycl", "a.cpp"};
     for (const Arguments &choice : choices)
       if (random() % 2 == 0)
         arguments.push_back(choice[random() % choice.size()]);
+    std::shuffle(arguments.begin(), arguments.end(), random);
     CAPTURE(llvm::join(arguments, " "));
     const std::optional<Plan> full = llvm::expectedToOptional(tryPlan(arguments));
     if (!full)
       continue;
     ++planned;
     CHECK(commandsOf(*full) == commandsOf(planOf(arguments)));
+    checkWellFormed(*full);
 
-    std::set<FileId> written;
-    std::set<std::string> names;
-    for (const Node &node : full->nodes) {
-      for (const FileId input : node.command.inputs)
-        CHECK(written.contains(input));
-      for (const FileId output : node.command.outputs) {
-        CHECK(written.insert(output).second);
-        CHECK((full->files[output].name.empty() || names.insert(full->files[output].name).second));
-      }
-    }
-    arguments.push_back("-fsycl-device-only");
-    if (const std::optional<Plan> deviceOnly = llvm::expectedToOptional(tryPlan(arguments)))
-      for (const Arguments &compile : deviceCompiles(*deviceOnly))
-        CHECK(llvm::is_contained(deviceCompiles(*full), compile));
+    const std::optional<Plan> deviceOnly =
+        llvm::expectedToOptional(tryPlan(arguments + Arguments{"-fsycl-device-only"}));
+    if (!deviceOnly)
+      continue;
+    ++compared;
+    checkWellFormed(*deviceOnly);
+    // Only the nodes that give a pass's result its final form are the device-only plan's own.
+    std::multiset<std::string> own = shapeOf(*deviceOnly);
+    std::erase_if(own, [](const std::string &shape) {
+      return test::contains(shape, "print-module") || test::contains(shape, "bundle --kind=");
+    });
+    for (const std::string &shape : own)
+      CHECK_MESSAGE(shapeOf(*full).contains(shape), shape);
   }
-  CHECK(planned > 150);
+  CHECK(planned > 250);
+  CHECK(compared > 100);
 }
