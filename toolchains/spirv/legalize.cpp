@@ -7,6 +7,7 @@
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -87,6 +88,31 @@ static Error forEachFunction(Module &module, function_ref<Error(Function &)> run
   return Error::success();
 }
 
+/// LLVM's own pass expands only the reductions of vectors whose length is a power of two.
+static void expandRemainingReductions(Function &function) {
+  for (IntrinsicInst *call : collect<IntrinsicInst>(function)) {
+    const StringRef name = call->getCalledFunction()->getName();
+    if (!name.starts_with("llvm.vector.reduce."))
+      continue;
+    IRBuilder<> builder(call);
+    const Intrinsic::ID id = call->getIntrinsicID();
+    const auto combine = [&](Value *left, Value *right) {
+      if (name.contains("min") || name.contains("max"))
+        return builder.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), left, right);
+      return builder.CreateNAryOp(getArithmeticReductionInstruction(id), {left, right});
+    };
+    // Sums and products of floats have a first term as well.
+    Value *result = call->arg_size() == 2 ? call->getArgOperand(0) : nullptr;
+    Value *vector = call->getArgOperand(call->arg_size() - 1);
+    for (unsigned lane = 0; lane < cast<FixedVectorType>(vector->getType())->getNumElements();
+         ++lane) {
+      Value *element = builder.CreateExtractElement(vector, lane);
+      result = result ? combine(result, element) : element;
+    }
+    replace(*call, result);
+  }
+}
+
 /// Leaves scalars only, in structured control flow.
 static Error scalarize(Module &module) {
   inlineIllegalSignatures(module);
@@ -95,6 +121,7 @@ static Error scalarize(Module &module) {
                               "scalarize-masked-mem-intrin,expand-reductions,simplifycfg)"))
     return error;
   for (Function &function : module) {
+    expandRemainingReductions(function);
     splitAggregates(function);
     splitVectorCasts(function);
   }
