@@ -1,7 +1,11 @@
 #include "driver/options/compilation_database.hpp"
 
+#include "phases/files.hpp"
+
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -13,11 +17,25 @@ namespace tooling = clang::tooling;
 static llvm::Expected<std::vector<DatabaseEntry>> read(const std::string &buildFolder,
                                                        llvm::StringRef file) {
   const std::string path = buildFolder + "/compile_commands.json";
-  std::string problem;
-  auto json = tooling::JSONCompilationDatabase::loadFromFile(path, problem,
-                                                             tooling::JSONCommandLineSyntax::Gnu);
-  if (!json)
+  const auto unreadable = [&](const std::string &problem) {
     return llvm::createStringError("cannot read '" + path + "': " + problem);
+  };
+  auto contents = readFile(path);
+  if (!contents)
+    return contents.takeError();
+  // Clang reads it as YAML, which garbles a pair of \u escapes and finds no line for an error.
+  std::string text = (*contents)->getBuffer().str();
+  if (llvm::json::isUTF8(text)) {
+    auto value = llvm::json::parse(llvm::StringRef(text).ltrim("\xef\xbb\xbf"));
+    if (!value)
+      return unreadable(llvm::toString(value.takeError()));
+    text = llvm::formatv("{0}", *value);
+  }
+  std::string problem;
+  auto json = tooling::JSONCompilationDatabase::loadFromBuffer(text, problem,
+                                                               tooling::JSONCommandLineSyntax::Gnu);
+  if (!json)
+    return unreadable(problem);
   const auto database =
       tooling::expandResponseFiles(std::move(json), llvm::vfs::getRealFileSystem());
   std::vector<DatabaseEntry> entries;

@@ -146,8 +146,11 @@ let Group = accepted in {
   def device_lib : J<"fsycl-device-lib=", "<list>", "Only the functions in use are linked">;
   def no_device_lib : J<"fno-sycl-device-lib=", "<list>", "Only the functions in use are linked">;
   defm force_inline : Switch<"sycl-force-inline-kernel-lambda", "The optimiser decides", "The optimiser decides">;
-  def no_warn_target : F<"Wno-sycl-target", "dpcxx has no such warning">;
-  def no_warn_strict : F<"Wno-sycl-strict", "dpcxx has no such warning">;
+  def no_warn_sycl : J<"Wno-sycl-", "<name>", "dpcxx has no such warning">;
+  def warn_sycl : Joined<["-"], "Wsycl-">, Alias<no_warn_sycl>;
+  def error_sycl : Joined<["-"], "Werror=sycl-">, Alias<no_warn_sycl>;
+  def no_error_sycl : Joined<["-"], "Wno-error=sycl-">, Alias<no_warn_sycl>;
+  def no_warn_recommended : F<"Wno-recommended-option", "dpcxx has no such warning">;
   def no_warn_sub_group : F<"Wno-incorrect-sub-group-size", "dpcxx has no such warning">;
   def no_warn_unknown_cuda : F<"Wno-unknown-cuda-version", "dpcxx has no such warning">;
 }

@@ -4,6 +4,7 @@
 #include "driver/options/response_files.hpp"
 #include "phases/target_rules.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/Arg.h>
 
 namespace dpcxx {
@@ -146,9 +147,15 @@ llvm::Error TargetReader::addBackendWords(TargetKind kind, const Arguments &word
   const TargetRules &rules = rulesOf(kind);
   for (StringRef word : words) {
     if (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch=")) {
-      if (!rules.isArchitecture(word))
-        return createStringError("unknown architecture '" + word + "' for " + tripleOf(kind));
-      addArchitecture({kind, word.str()});
+      for (const StringRef name : llvm::split(word, ',')) {
+        llvm::Expected<Target> target = parseArchitecture(name);
+        if (!target)
+          return target.takeError();
+        if (target->kind != kind)
+          return createStringError("'" + name + "' is no architecture of " + tripleOf(kind) +
+                                   "; add " + tripleOf(target->kind) + " to -fsycl-targets");
+        addArchitecture(*target);
+      }
     } else if (llvm::Error error = rules.addBackendOption(word, request.targetOptions[kind].code)) {
       return error;
     }

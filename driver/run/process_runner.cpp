@@ -155,15 +155,20 @@ llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
   return llvm::Error::success();
 }
 
-Diagnostic ProcessRunner::explainFailure(NodeId id, int waitStatus) const {
+Diagnostic ProcessRunner::explainFailure(NodeId id, const Child::Ending &ending) const {
   const Node &node = plan.nodes[id];
-  if (node.command.runs == Command::Runs::Program)
-    return {.message = "'" + node.command.words.front().text + "' " + describeExit(waitStatus) +
-                       " (use -v to see its command)"};
+  if (node.command.runs == Command::Runs::Program) {
+    Diagnostic error{.message = "'" + node.command.words.front().text + "' " +
+                                describeExit(ending.waitStatus) + " (use -v to see its command)"};
+    if (node.lane.side == Side::Plain && llvm::StringRef(ending.errors).contains("sycl::"))
+      error.notes.push_back(
+          {.severity = Severity::Note, .message = "a link of SYCL code needs -fsycl"});
+    return error;
+  }
   const Diagnostic note{.severity = Severity::Note,
                         .message = "to reproduce it, build again with -save-temps and then run:\n" +
                                    quoteForShell(shellCommandOf(plan, node, ""))};
-  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(waitStatus),
+  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(ending.waitStatus),
           .notes = {note}};
 }
 
@@ -182,7 +187,7 @@ Outcome ProcessRunner::finish(Running &job) {
         diagnostics.begin(),
         {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
   if (!outcome.succeeded && (!isExplained || WIFSIGNALED(ending.waitStatus)))
-    diagnostics.push_back(explainFailure(job.task.node, ending.waitStatus));
+    diagnostics.push_back(explainFailure(job.task.node, ending));
 
   if (outcome.succeeded && plan.nodes[job.task.node].perImage) {
     // What a step prints must be printed again by the next build.

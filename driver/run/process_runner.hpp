@@ -56,7 +56,7 @@ private:
   llvm::Error stageImage(Running &);
   llvm::Error collectImage(const Running &, bool cacheable);
   Outcome finish(Running &);
-  Diagnostic explainFailure(NodeId, int waitStatus) const;
+  Diagnostic explainFailure(NodeId, const Child::Ending &) const;
 
   const Plan &plan;
   Storage &storage;

@@ -92,6 +92,10 @@ TEST_CASE("a member that lacks a target is named") {
                  "'libf.a(f.o)' has no device code for spir64");
 }
 
+TEST_CASE("a link without -fsycl says that it is missing") {
+  CHECK_CONTAINS(built().refusal({"-fno-sycl", "a.o"}), "note: a link of SYCL code needs -fsycl");
+}
+
 TEST_CASE("damaged bitcode and SPIR-V") {
   const Built &b = built();
   b.succeed({"dpcxx", "-fsycl", "-O2", "-flto", "-c", "a.cpp", "-o", "lto.o"});

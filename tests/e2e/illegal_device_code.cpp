@@ -30,7 +30,7 @@ int inspects(const Shape &shape) { return *typeid(shape).name(); }
 int extends(int x) { return x * 1.5L; }
 int stacks(int x) { int array[x]; array[0] = x; return array[0]; }
 int sorts(int *p) { std::sort(p, p + *p); return 0; }
-int all(int *p, const Shape *shape) {
+int all(int *p, const Shape *shape, int (*pointer)(int) = nullptr) { *p = pointer(1);
   return throws(*p) + allocates(*p) + recurses(*p) + mutates(*p) + remembers(*p) + threads(*p) +
          initialises(*p) + borrows(*p) + dispatches(shape) + casts(shape) + inspects(*shape) +
          extends(*p) + stacks(*p) + sorts(p);
@@ -59,7 +59,8 @@ TEST_CASE("each kind of illegal code is reported once, with its line and call pa
       {20, "use run-time type information"},
       {21, "do arithmetic in 'long double'"},
       {22, "have a variable-length array"},
-      {23, "be recursive, as 'std::__introsort_loop' is"}};
+      {23, "be recursive, as 'std::__introsort_loop' is"},
+      {24, "call a virtual function or through a function pointer"}};
   for (const auto &[line, fault] : expected) {
     const std::string message =
         "a.cpp:" + std::to_string(line) + ": error: device code cannot " + fault;
@@ -163,7 +164,10 @@ int main() {
    }).wait();
   std::cout << *p;
 })");
-  for (const Arguments &flags : {Arguments{"-O0", "-UNDEBUG"}, {"-O2", "-DNDEBUG"}}) {
+  for (const Arguments &flags : {Arguments{"-O0", "-UNDEBUG"},
+                                 {"-O0", "-DNDEBUG"},
+                                 {"-O2", "-UNDEBUG"},
+                                 {"-O2", "-DNDEBUG"}}) {
     workspace.succeed({"dpcxx", "-fsycl", flags[0], flags[1], "a.cpp", "-o", "a"});
     CHECK(workspace.succeed({"./a"}, OnCpu).out == "81");
   }

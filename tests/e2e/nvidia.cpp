@@ -110,6 +110,24 @@ TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only 
   CHECK(contains(ptx, "{37, 108, 117, 32, 37, 37, 122, 117, 10"));
 }
 
+TEST_CASE("each architecture gets the oldest PTX version that has it") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("a.cpp", "SYCL_EXTERNAL int one() { return 1; }");
+  const std::pair<std::string, std::string> versions[] = {
+      {"sm_75", "6.3"}, {"sm_80", "7.0"},  {"sm_86", "7.1"},  {"sm_87", "7.4"},  {"sm_89", "7.8"},
+      {"sm_90", "7.8"}, {"sm_90a", "8.0"}, {"sm_100", "8.6"}, {"sm_103", "8.8"}, {"sm_120", "8.7"}};
+  for (const auto &[architecture, version] : versions) {
+    const Result ptx =
+        workspace.run({"dpcxx", "-fsycl-device-only", "--offload-arch=" + architecture, "-S",
+                       "-fsycl-device-obj=asm", "a.cpp", "-o", "-"});
+    // An older toolkit lacks the newest.
+    if (!contains(ptx.err, "does not support"))
+      CHECK_CONTAINS(ptx.out, ".version " + version + "\n.target " + architecture + "\n");
+  }
+}
+
 TEST_CASE("fast math reaches libdevice") {
   if (!hasCudaToolkit())
     return;

@@ -167,3 +167,14 @@ TEST_CASE_FIXTURE(Workspace, "response files nest, with quotes, byte-order marks
   write("in\nner", wide);
   CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "@outer.rsp"}).err, "ner': it is not text in UTF-8");
 }
+
+TEST_CASE_FIXTURE(Workspace, "a compilation database keeps its text, however it is escaped") {
+  const Arguments convert = {"dpcxx", "compile-commands", "build"};
+  write("build/compile_commands.json",
+        ByteOrderMark + withCrlf(R"([{"directory": "/", "file": "a.cpp",
+    "arguments": ["dpcxx", "-fsycl", "-DTEXT=\"\u00e9 \ud83d\ude00 $#\n\"", "a.cpp"]}])"));
+  succeed(convert);
+  CHECK_CONTAINS(read("compile_commands.json"), R"("-DTEXT=\"é 😀 $#\n\"")");
+  write("build/compile_commands.json", "[\n{\"file\": \"a.cpp\"");
+  CHECK_CONTAINS(fail(convert).err, "cannot read 'build/compile_commands.json': [2:");
+}

@@ -18,6 +18,10 @@ class NativeCpuRules : public TargetRules {
     if (!word.consume_front("--march=") && !word.consume_front("-march="))
       return llvm::createStringError("the back end of native_cpu takes only -march=CPU, not '" +
                                      word + "'");
+    // An object remembers this option, and may be linked on another machine.
+    if (word == "native")
+      return llvm::createStringError("the back end of native_cpu needs a processor's name; give "
+                                     "-march=native to the whole compile instead");
     // DPC++'s CPU compiler names instruction sets where LLVM names processors.
     code.backend = {llvm::StringSwitch<llvm::StringRef>(word)
                         .Case("sse4.2", "x86-64-v2")

@@ -106,6 +106,9 @@ TEST_CASE("every spelling of an architecture gives the same plan") {
                            "--cuda-gpu-arch=sm_90", "a.cpp"})) == expected);
   CHECK_CONTAINS(commandsOf(planOf({"-fsycl", "-fsycl-targets=nvptx64-nvidia-cuda", "a.cpp"})),
                  "--gpu-name=sm_75");
+  CHECK(commandsOf(planOf(
+            {"-fsycl", "-Xsycl-target-backend=nvptx64", "--offload-arch=sm_80,sm_90", "a.cpp"})) ==
+        commandsOf(planOf({"-fsycl", "--offload-arch=sm_80,sm_90", "a.cpp"})));
 }
 
 TEST_CASE("device-only compiles exactly what a normal build does") {
@@ -155,6 +158,10 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-fsycl", "-c", "a.cpp", "b.cpp", "-o", "a.o"}, "multiple output files"},
       {{"-fsycl", "a.cpp", "-o"}, "argument to '-o' is missing"},
       {{"-fsycl"}, "no input files"},
+      {{"-fsycl", "-Xsycl-target-backend", "--cuda-gpu-arch=sm_80", "a.cpp"},
+       "add nvptx64-nvidia-cuda to -fsycl-targets"},
+      {{"-fsycl", "-Xsycl-target-backend=native_cpu", "-march=native", "a.cpp"},
+       "to the whole compile"},
       {{"-fsycl-device-only", "-fsycl-link", "a.o"}, "cannot be used with '-fsycl-device-only'"},
       {{"-fsycl", "-qmkl=sequential", "a.cpp"}, "needs DPC++'s runtime"},
       {{"-fsycl", "-qopt-report=3", "a.cpp"}, "an option of icpx"},
@@ -198,8 +205,9 @@ TEST_CASE("each side gets icpx's flags in Clang's spelling") {
         clangFlags(llvm::cantFail(parseCommandLine(arguments, warnings)).request, side), "|");
   };
   const Arguments arguments = {
-      "icpx",          "-fsycl",        "a.cpp",    "-xCORE-AVX2",   "-no-fma",
-      "-static-intel", "-Xarch_host",   "-qopenmp", "-Xarch_device", "-O0 -fp-model=precise",
+      "icpx",          "-fsycl",        "a.cpp",         "-xCORE-AVX2",
+      "-no-fma",       "-static-intel", "-Wsycl-strict", "-Wno-error=sycl-target",
+      "-Xarch_host",   "-qopenmp",      "-Xarch_device", "-O0 -fp-model=precise",
       "-Xarch_device", "-DTEXT=\"a b\""};
   CHECK(flagsOf(arguments, Sides::HostOnly) == "-O2|-march=x86-64-v3|-ffp-contract=off|-fopenmp");
   CHECK(flagsOf(arguments, Sides::DeviceOnly) ==
