@@ -61,10 +61,13 @@ struct Launch {
   /// No axis of its range is zero. A back end may split a plain range into several launches.
   abi::LaunchInfo info;
   /// By axis. All zero for a plain range: the back end chooses. GPU targets may then round the
-  /// range up, since the kernel checks its id; on the CPU target it does not check.
+  /// range up, since the kernel checks its id; on the CPU target it does not check. The size
+  /// chosen for a long range of one dimension is a power of two.
   size_t localSize[3];
   /// Fits the device, together with the kernel's static local memory.
   size_t localMemorySize;
+  /// The addresses in this many bytes at the end of the closure receive a reduction's results.
+  size_t resultsSize = 0;
 };
 
 /// Runs its commands in order. No member but `finish` waits for the device.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/src/cuda/driver_api.hpp"
+#include "runtime/src/cuda/shared_scalars.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -12,7 +13,7 @@ namespace dpcxx::runtime::cuda {
 /// use, since that takes a large part of a second, and is never released.
 class Context {
 public:
-  explicit Context(int device) : device(device) {}
+  explicit Context(int device) : device(device), sharedScalars(device) {}
 
   /// Makes the context current. One that the thread had before comes back afterwards.
   class Scope {
@@ -47,6 +48,7 @@ public:
   void recycle(CUevent_st *, bool timed);
 
   const int device;
+  SharedScalars sharedScalars;
 
 private:
   CUctx_st *retain();

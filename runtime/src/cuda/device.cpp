@@ -143,6 +143,9 @@ unsigned CudaDevice::suitability(const abi::Image &image) const {
 }
 
 void *CudaDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
+  const bool isScalar = kind == MemoryKind::Shared && context.sharedScalars.wants(size);
+  if (isScalar)
+    size = alignment = std::max(alignment, SharedScalars::PageSize);
   constexpr size_t DriverAlignment = 256;
   const size_t padding = alignment > DriverAlignment ? alignment : 0;
   // The driver grants any amount of managed memory, and fails only when it is touched.
@@ -164,18 +167,21 @@ void *CudaDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
     return block;
   void *aligned = block;
   std::align(alignment, size - padding, aligned, size);
+  if (isScalar)
+    context.sharedScalars.add(aligned);
   const std::lock_guard lock(mutex);
   paddedBlocks.emplace(aligned, block);
   return aligned;
 }
 
 void CudaDevice::free(MemoryKind kind, void *address) {
+  const Context::Scope scope(context);
+  context.sharedScalars.remove(address);
   {
     const std::lock_guard lock(mutex);
     if (const auto padded = paddedBlocks.extract(address))
       address = padded.mapped();
   }
-  const Context::Scope scope(context);
   // The driver's own wait in a free is not promised. Both calls fail only after a kernel has
   // faulted, which waiting for that kernel reports.
   driver.finishContext();

@@ -54,7 +54,14 @@ enum class FunctionAttribute : int {
 
 enum class JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
 
-inline constexpr int ComputeModeProhibited = 2;
+enum class Advice : int {
+  SetPreferredLocation = 3,
+  UnsetPreferredLocation = 4,
+  SetAccessedBy = 5,
+  UnsetAccessedBy = 6
+};
+
+inline constexpr int ComputeModeProhibited = 2, HostDevice = -1;
 inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryAttachGlobal = 1,
                           HostMemoryPortable = 1, HostMemoryMapped = 2;
 
@@ -93,6 +100,7 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
     CUstream_st *)                                                                                 \
   X(setWordColumn, cuMemsetD2D32Async, void *, size_t, unsigned, size_t, size_t, CUstream_st *)    \
   X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
+  X(advise, cuMemAdvise, const void *, size_t, Advice, int)                                        \
   X(createStream, cuStreamCreate, CUstream_st **, unsigned)                                        \
   X(destroyStream, cuStreamDestroy_v2, CUstream_st *)                                              \
   X(finishStream, cuStreamSynchronize, CUstream_st *)                                              \

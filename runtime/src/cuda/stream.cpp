@@ -69,6 +69,7 @@ void CudaStream::launch(const Launch &launch) {
     grid[axis] = groupCountOf(launch.info.range[axis], block[axis], device.maxGroupCounts[axis]);
 
   const Context::Scope scope(context);
+  context.sharedScalars.observe(launch);
   kernel.reserveLocalMemory(launch.localMemorySize);
   abi::GridPart part = {{0, 0}, {grid[1], grid[2]}};
   const void *arguments[] = {launch.closure.data(), &launch.info, &part};

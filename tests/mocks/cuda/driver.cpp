@@ -209,6 +209,11 @@ Status cuMemHostAlloc(void **result, size_t size, unsigned) { return allocate(re
 Status cuMemFree_v2(void *address) { return release(address); }
 Status cuMemFreeHost(void *address) { return release(address); }
 Status cuMemPrefetchAsync(const void *, size_t, int, void *) { return nothing(); }
+Status cuMemAdvise(const void *address, size_t size, int advice, int device) {
+  if ((reinterpret_cast<uintptr_t>(address) | size) % 4096 != 0)
+    return InvalidValue;
+  return inContext([&] { return std::printf("advice %d for %d\n", advice, device), Success; });
+}
 Status cuMemcpyAsync(void *destination, const void *source, size_t size, void *) {
   return enqueue([=] { std::memcpy(destination, source, size); });
 }
