@@ -56,8 +56,8 @@ let Group = implemented in {
   def nolibsycl : F<"nolibsycl", "Do not link the SYCL runtime">;
 
   defm unnamed : Switch<"sycl-unnamed-lambda", "Allow kernels without a name (default)", "Require kernel names">;
-  defm ids_fit : Switch<"sycl-id-queries-fit-in-int", "Define __SYCL_ID_QUERIES_FIT_IN_INT__ (default)",
-                        "Do not; ids are right beyond INT_MAX either way">;
+  defm ids_fit : Switch<"sycl-id-queries-fit-in-int", "Refuse launches with ids beyond INT_MAX, for faster kernels (default)",
+                        "Allow ids beyond INT_MAX">;
   defm precise_divide : Switch<"offload-fp32-prec-div", "Round float division correctly on every target",
                                "Let NVIDIA GPUs approximate it">;
   defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",

@@ -29,6 +29,8 @@ enum KernelFlags : uint32_t {
   UsesDeviceGlobals = 4,
   /// The kernel reaches `printf` or `assert`.
   Prints = 8,
+  /// The kernel reaches `__dpcxx_fits_in_int`.
+  IdsFitInInt = 16,
 };
 
 struct Kernel {

@@ -43,6 +43,25 @@ template <typename Group> void checkCollectives(Group g, Verdicts *verdicts) {
   EXPECT(all_of_group(g, me + 1 < size) == false);
 }
 
+/// What a device may do in one instruction. The values differ in sign and in their high bits.
+template <typename T, typename Operation> bool foldsInOrder(sycl::sub_group g, Operation op) {
+  const auto value = [](size_t i) {
+    return static_cast<T>(T(valueOf(i + 1)) * T(1ULL << (sizeof(T) * 8 - 12)));
+  };
+  const size_t me = g.get_local_linear_id();
+  T before = sycl::known_identity_v<Operation, T>, total = before;
+  for (size_t i = 0; i < g.get_local_linear_range(); ++i) {
+    before = i == me ? total : before;
+    total = op(total, value(i));
+  }
+  const T few[] = {value(0), value(1)};
+  const bool results[] = {reduce_over_group(g, value(me), op) == total,
+                          inclusive_scan_over_group(g, value(me), op) == op(before, value(me)),
+                          exclusive_scan_over_group(g, value(me), op) == before,
+                          joint_reduce(g, few, few + 2, op) == op(few[0], few[1])};
+  return results[0] && results[1] && results[2] && results[3];
+}
+
 template <typename T> void checkAtomic(T *cells, T number, memory_order order) {
   using Atomic = sycl::atomic_ref<T, memory_order::relaxed, memory_scope::device>;
   Atomic(cells[0]).fetch_add(3, order);
@@ -176,6 +195,25 @@ TEST_CASE("sub-group collectives match a serial computation, in a last partial s
       EXPECT((bits & 0x3f) == 0x28);
     };
     queue.parallel_for(sycl::nd_range<1>(140, 70), kernel);
+  });
+}
+
+TEST_CASE("sub-groups fold signed, unsigned, wide and floating-point numbers") {
+  sycl::queue queue;
+  collectVerdicts(queue, [&](Verdicts *verdicts) {
+    queue.parallel_for(sycl::nd_range<1>(70, 70), [=](sycl::nd_item<1> item) {
+      const sycl::sub_group g = item.get_sub_group();
+      EXPECT(foldsInOrder<int>(g, sycl::minimum<>()));
+      EXPECT(foldsInOrder<int>(g, sycl::maximum<int>()));
+      EXPECT(foldsInOrder<unsigned>(g, sycl::minimum<>()));
+      EXPECT(foldsInOrder<unsigned>(g, sycl::maximum<>()));
+      EXPECT(foldsInOrder<unsigned>(g, sycl::bit_and<>()));
+      EXPECT(foldsInOrder<int>(g, sycl::bit_xor<>()));
+      EXPECT(foldsInOrder<long>(g, sycl::plus<>()));
+      EXPECT(foldsInOrder<long>(g, sycl::minimum<>()));
+      EXPECT(foldsInOrder<unsigned long>(g, sycl::maximum<>()));
+      EXPECT(foldsInOrder<float>(g, sycl::plus<>()));
+    });
   });
 }
 

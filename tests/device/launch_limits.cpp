@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <climits>
 #include <numeric>
 
 namespace {
@@ -44,6 +45,23 @@ TEST_CASE("a plain range of any shape runs each work-item once") {
         numbers[item.get_linear_id()] += item.get_linear_id() + 1;
       });
     });
+}
+
+TEST_CASE("ids are right up to INT_MAX, and as 32-bit indices that wrap around") {
+  sycl::queue queue;
+  constexpr size_t Count = 64, Offset = INT_MAX - Count;
+  checkNumbering(queue, Count, [&](unsigned *numbers) {
+    return queue.parallel_for(sycl::nd_range<1>(Count, 16, Offset), [=](sycl::nd_item<1> item) {
+      const int id = item.get_global_id(0);
+      numbers[id - int(Offset)] = item.get_global_id()[0] + 1 - Offset;
+    });
+  });
+  checkNumbering(queue, 4000, [&](unsigned *numbers) {
+    return queue.parallel_for(4096, [=](size_t id) {
+      if (const unsigned index = unsigned(id) - 5; index < 4000)
+        numbers[index] += index + 1;
+    });
+  });
 }
 
 TEST_CASE("an nd-range may have more than 65,535 groups in any dimension") {

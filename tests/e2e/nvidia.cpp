@@ -223,3 +223,27 @@ TEST_CASE("global buffers and queues may outlive the driver") {
     CHECK(result.err == "");
   }
 }
+
+TEST_CASE("a reduction's shared result stays on the host until another kernel uses it") {
+  if (!hasCudaToolkit())
+    return;
+  const Workspace workspace;
+  workspace.write("main.cpp", R"(
+#include <sycl/sycl.hpp>
+int main() {
+  sycl::queue q;
+  int *sum = sycl::malloc_shared<int>(1, q), *step = sycl::malloc_shared<int>(1, q);
+  for (int round = 0; round < 4; ++round) {
+    q.parallel_for(sycl::range(1), sycl::reduction(sum, sycl::plus<>()),
+                   [=](sycl::id<1>, auto &total) { total += *step; }).wait();
+    if (round == 1)
+      q.single_task([=] { *sum = 0; }).wait();
+  }
+}
+)");
+  workspace.succeed({"dpcxx", "-fsycl", NvidiaOnly, "main.cpp", "-o", "app"});
+  const std::string calls = workspace.succeed({"./app"}, onMock()).out;
+  CHECK_CONTAINS(calls, "advice 3 for -1\nadvice 5 for 0\nlaunch");
+  CHECK_CONTAINS(calls, "advice 4 for -1\nadvice 6 for 0\nlaunch 1x1x1 of 1x1x1");
+  CHECK(occurrences(calls, "advice") == 4);
+}

@@ -1,14 +1,14 @@
 #include "toolchains/nvptx/common_case.hpp"
 
-#include "runtime/include/sycl/detail/kernel_abi.hpp"
 #include "toolchains/nvptx/entry_points.hpp"
+#include "toolchains/nvptx/narrow_arithmetic.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include <cstddef>
 #include <map>
 #include <optional>
 
@@ -16,23 +16,24 @@ namespace dpcxx::nvptx {
 
 namespace {
 
-/// A 64-bit word of a kernel's parameters: which parameter, and the offset in it.
-using Word = std::pair<unsigned, int64_t>;
+/// A 64-bit word of the closure, by its offset.
+using Word = int64_t;
 /// For each word, the only bits that it may have set in the common case.
 using Assumptions = std::map<Word, uint64_t>;
 
 constexpr uint64_t SmallBits = INT32_MAX, AlignedRowBits = SmallBits & ~uint64_t{3};
+constexpr llvm::StringLiteral RowOffset = "__dpcxx_row_offset";
 
-std::optional<Word> wordReadBy(const llvm::Instruction &instruction) {
-  const auto *load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+std::optional<Word> wordReadBy(const llvm::Value &value) {
+  const auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
   if (!load || !load->getType()->isIntegerTy(64))
     return std::nullopt;
   int64_t offset = 0;
   const auto *parameter = llvm::dyn_cast<llvm::Argument>(llvm::GetPointerBaseWithConstantOffset(
       load->getPointerOperand(), offset, load->getDataLayout()));
-  if (!parameter)
+  if (!parameter || parameter->getArgNo() != Closure)
     return std::nullopt;
-  return Word(parameter->getArgNo(), offset);
+  return offset;
 }
 
 bool callsBuiltin(const llvm::Value &value, llvm::StringRef name) {
@@ -52,21 +53,41 @@ const llvm::GetElementPtrInst *addressUsing(const llvm::Value &index, unsigned d
   return nullptr;
 }
 
-Assumptions findStrides(const llvm::Function &kernel) {
-  Assumptions strides;
-  for (const llvm::Instruction &product : llvm::instructions(kernel)) {
+bool isLocal(const llvm::GetElementPtrInst &address) {
+  return callsBuiltin(*llvm::getUnderlyingObject(&address), "__dpcxx_local_memory");
+}
+
+/// The size of the buffer, if this is a row offset whose size is a word of the closure.
+std::optional<Word> sizeAround(const llvm::Instruction &instruction) {
+  return callsBuiltin(instruction, RowOffset) ? wordReadBy(*instruction.getOperand(1))
+                                              : std::nullopt;
+}
+
+/// Local memory has 32-bit addresses anyway, and its rows are found as strides.
+void unwrapLocalRows(llvm::Function &kernel) {
+  for (llvm::Instruction &offset : llvm::make_early_inc_range(llvm::instructions(kernel)))
+    if (callsBuiltin(offset, RowOffset))
+      for (llvm::Use &use : llvm::make_early_inc_range(offset.uses()))
+        if (auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(use.getUser());
+            address && isLocal(*address))
+          use = offset.getOperand(0);
+}
+
+Assumptions findAssumptions(const llvm::Function &kernel) {
+  Assumptions assumptions;
+  for (const llvm::Instruction &instruction : llvm::instructions(kernel)) {
+    if (const std::optional<Word> size = sizeAround(instruction); size && !instruction.use_empty())
+      assumptions.try_emplace(*size, SmallBits);
     const llvm::GetElementPtrInst *address =
-        product.getOpcode() == llvm::Instruction::Mul ? addressUsing(product) : nullptr;
+        instruction.getOpcode() == llvm::Instruction::Mul ? addressUsing(instruction) : nullptr;
     if (!address)
       continue;
-    const bool isLocal = callsBuiltin(*llvm::getUnderlyingObject(address), "__dpcxx_local_memory");
-    for (const llvm::Value *factor : product.operand_values())
-      if (const auto *load = llvm::dyn_cast<llvm::LoadInst>(factor))
-        if (const std::optional<Word> word = wordReadBy(*load); word && word->first == Closure)
-          strides.try_emplace(*word, SmallBits).first->second &=
-              isLocal ? AlignedRowBits : SmallBits;
+    for (const llvm::Value *factor : instruction.operand_values())
+      if (const std::optional<Word> word = wordReadBy(*factor))
+        assumptions.try_emplace(*word, SmallBits).first->second &=
+            isLocal(*address) ? AlignedRowBits : SmallBits;
   }
-  return strides;
+  return assumptions;
 }
 
 llvm::Value *emitCheck(llvm::IRBuilder<> &builder, const Assumptions &assumptions) {
@@ -74,29 +95,39 @@ llvm::Value *emitCheck(llvm::IRBuilder<> &builder, const Assumptions &assumption
   llvm::Value *strayBits = builder.getInt64(0);
   for (const auto &[word, bits] : assumptions) {
     llvm::Value *address =
-        builder.CreateInBoundsPtrAdd(kernel.getArg(word.first), builder.getInt64(word.second));
-    llvm::Value *value = builder.CreateAlignedLoad(
-        builder.getInt64Ty(), address, llvm::commonAlignment(llvm::Align(8), word.second));
+        builder.CreateInBoundsPtrAdd(kernel.getArg(Closure), builder.getInt64(word));
+    llvm::Value *value = builder.CreateAlignedLoad(builder.getInt64Ty(), address,
+                                                   llvm::commonAlignment(llvm::Align(8), word));
     strayBits = builder.CreateOr(builder.CreateAnd(value, ~bits), strayBits);
   }
   return builder.CreateIsNull(strayBits);
 }
 
-/// Clears the bits that are known to be clear, which tells the optimiser so.
+void narrowRowOffsets(llvm::BasicBlock &block) {
+  for (llvm::Instruction &offset : block)
+    if (sizeAround(offset)) {
+      llvm::IRBuilder<> builder(&offset);
+      offset.replaceAllUsesWith(
+          builder.CreateSExt(emitNarrowValue(builder, offset.getOperand(0)), offset.getType()));
+    }
+}
+
+/// Reads only the bits that may be set, which tells the optimiser of the others.
 void applyAssumptions(llvm::BasicBlock &block, const Assumptions &assumptions) {
   for (llvm::Instruction &instruction : llvm::make_early_inc_range(block)) {
-    uint64_t bits = 0;
-    if (const std::optional<Word> word = wordReadBy(instruction);
-        word && assumptions.contains(*word))
-      bits = assumptions.at(*word);
-    else if (callsBuiltin(instruction, "__dpcxx_global_id"))
-      bits = UINT32_MAX;
-    else
+    const std::optional<Word> word = wordReadBy(instruction);
+    if (!word || !assumptions.contains(*word))
       continue;
-    auto *masked = llvm::BinaryOperator::CreateAnd(
-        &instruction, llvm::ConstantInt::get(instruction.getType(), bits), "",
-        std::next(instruction.getIterator()));
-    instruction.replaceUsesWithIf(masked, [&](llvm::Use &use) { return use.getUser() != masked; });
+    auto &whole = llvm::cast<llvm::LoadInst>(instruction);
+    llvm::IRBuilder<> builder(&whole);
+    llvm::LoadInst *low = builder.CreateAlignedLoad(builder.getInt32Ty(), whole.getPointerOperand(),
+                                                    whole.getAlign());
+    low->setMetadata(llvm::LLVMContext::MD_range,
+                     llvm::MDBuilder(block.getContext())
+                         .createRange(llvm::APInt(32, 0), llvm::APInt::getSignedMinValue(32)));
+    whole.replaceAllUsesWith(
+        builder.CreateZExt(builder.CreateAnd(low, assumptions.at(*word)), whole.getType()));
+    whole.eraseFromParent();
   }
 }
 
@@ -108,13 +139,10 @@ void specializeForCommonCase(llvm::Function &kernel) {
   // The check reads the closure before the body does, so the body must not write it.
   if (!kernel.getArg(Closure)->onlyReadsMemory() || kernel.getInstructionCount() > MaxInstructions)
     return;
-  Assumptions assumptions = findStrides(kernel);
+  unwrapLocalRows(kernel);
+  const Assumptions assumptions = findAssumptions(kernel);
   if (assumptions.empty())
     return;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    assumptions[{Launch, offsetof(abi::LaunchInfo, range) + axis * sizeof(uint64_t)}] = SmallBits;
-    assumptions[{Launch, offsetof(abi::LaunchInfo, offset) + axis * sizeof(uint64_t)}] = 0;
-  }
 
   llvm::BasicBlock &entry = kernel.getEntryBlock();
   llvm::BasicBlock *general = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
@@ -125,6 +153,8 @@ void specializeForCommonCase(llvm::Function &kernel) {
   for (llvm::BasicBlock *block : body)
     copyOf[block] = copies.emplace_back(llvm::CloneBasicBlock(block, copyOf, "", &kernel));
   llvm::remapInstructionsInBlocks(copies, copyOf);
+  for (llvm::BasicBlock *copy : copies)
+    narrowRowOffsets(*copy);
   for (llvm::BasicBlock *copy : copies)
     applyAssumptions(*copy, assumptions);
 

@@ -5,6 +5,7 @@
 #include "toolchains/nvptx/entry_points.hpp"
 #include "toolchains/nvptx/libraries.hpp"
 #include "toolchains/nvptx/machine.hpp"
+#include "toolchains/nvptx/narrow_arithmetic.hpp"
 #include "toolchains/nvptx/rewrites.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -128,7 +129,7 @@ public:
 private:
   llvm::Error prepareKernels() {
     module.setTargetTriple(machine.getTargetTriple());
-    module.setDataLayout(machine.createDataLayout());
+    module.setDataLayout(withoutNative64Bits(machine.createDataLayout()));
     if (optimize)
       keepOnlyLineDirectives(module);
     createEntryPoints(module);
@@ -157,12 +158,15 @@ private:
   }
 
   llvm::Error finishModule() {
+    describeSmallValues(module);
     // Like nvcc, this has one level of optimisation. Knowing address spaces first lets it tell
     // local from global memory.
     if (llvm::Error error = runPasses(
             module, &machine, optimize ? "function(infer-address-spaces),default<O3>" : "globaldce",
             optimize))
       return error;
+    module.setDataLayout(machine.createDataLayout());
+    unwrapNarrowValues(module);
     widenStructureCopies(module);
     simplifyFormatLengths(module);
     return relocatable ? llvm::Error::success() : checkNothingIsUndefined(module);

@@ -22,7 +22,7 @@ namespace dpcxx::spirv {
 /// Each appears in a module only if its code needs it.
 static const std::string Extensions =
     "+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_shader_clock,"
-    "+SPV_KHR_no_integer_wrap_decoration";
+    "+SPV_KHR_no_integer_wrap_decoration,+SPV_KHR_expect_assume";
 
 /// In a module of several functions, LLVM's back end may look up the type of a format string in the
 /// wrong one and then insist on this. No format needs it, and drivers would refuse it.

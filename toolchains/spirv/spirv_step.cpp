@@ -6,6 +6,7 @@
 #include "toolchains/spirv/legalize.hpp"
 #include "toolchains/spirv/loop_guards.hpp"
 #include "toolchains/spirv/printf.hpp"
+#include "toolchains/spirv/small_ids.hpp"
 #include "toolchains/spirv/translator.hpp"
 #include "toolchains/spirv/traps.hpp"
 #include "toolchains/step.hpp"
@@ -155,6 +156,9 @@ private:
   Error makeLegal() {
     if (Error error = legalize(module, step.has("fast-math")))
       return error;
+    if (!step.has("relocatable"))
+      for (Function *kernel : kernelsOf(module))
+        declareSmallIds(*kernel);
     keepOnlyExpressible(module, step.has("fast-math"));
     std::string problem;
     if (raw_string_ostream stream(problem); verifyModule(module, &stream))

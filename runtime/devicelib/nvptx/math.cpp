@@ -84,16 +84,20 @@ DPCXX_FORWARD(double, __dpcxx_rsqrt_f64, rsqrt, (double x), (x))
 void __nv_sincosf(float, float *, float *) noexcept;
 void __nv_fast_sincosf(float, float *, float *) noexcept;
 float __nv_powf(float, float) noexcept;
-float __nv_fast_powf(float, float) noexcept;
 // clang-format on
 
 float powf(float x, float y) noexcept {
   if (!isFastMath())
     return __nv_powf(x, y);
-  // The approximation alone gives NaN for a negative base, and for zero to the power of zero.
-  const float magnitude = y == 0 ? 1 : __nv_fast_powf(__builtin_fabsf(x), y);
-  const bool isOdd = __builtin_elementwise_trunc(y / 2) != y / 2;
-  return isOdd ? __builtin_copysignf(magnitude, x) : magnitude;
+  // The approximation alone gives NaN for a negative base, and for zero to the power of zero. Where
+  // the exponent does not change, mending that costs two instructions.
+  float logarithm;
+  // Unlike LLVM's `abs.ftz`, this `abs` is free.
+  asm("{ .reg .f32 t; abs.f32 t, %1; lg2.approx.ftz.f32 %0, t; }" : "=f"(logarithm) : "f"(x));
+  const float magnitude = __nvvm_ex2_approx_ftz_f(y * __builtin_fmaxf(logarithm, -__FLT_MAX__));
+  const uint32_t signIfOdd = __builtin_elementwise_trunc(y / 2) != y / 2 ? 1U << 31 : 0;
+  return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, magnitude) |
+                                       (__builtin_bit_cast(uint32_t, x) & signIfOdd));
 }
 
 void sincosf(float x, float *sine, float *cosine) noexcept {

@@ -1,12 +1,24 @@
 // Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp.
 #include <sycl/detail/builtins.hpp>
 
-using dpcxx::builtin::Shuffle;
+using namespace dpcxx::builtin;
+
+// Clang's built-ins for these need sm_80, and this library is for every architecture.
+uint32_t addInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.add");
+uint32_t andInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.and");
+uint32_t orInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.or");
+uint32_t xorInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.xor");
+uint32_t minInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.min");
+uint32_t maxInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.max");
+uint32_t uminInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.umin");
+uint32_t umaxInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.umax");
 
 extern "C" {
 // The step `ptx` reads these from the kernel's `abi::GridPart`, for the axes 1 and 2.
 uint32_t __dpcxx_nvptx_first_group(int axis) DPCXX_PURE;
 uint32_t __dpcxx_nvptx_group_count(int axis) DPCXX_PURE;
+/// See toolchains/nvptx/narrow_arithmetic.hpp.
+uint32_t __dpcxx_nvptx_small(uint32_t) DPCXX_PURE;
 
 /// CUDA's dynamic shared memory.
 extern __attribute__((address_space(3), aligned(128))) char __dpcxx_nvptx_local_memory[];
@@ -58,6 +70,10 @@ size_t __dpcxx_group_count(int axis) noexcept {
   return pick(axis, __nvvm_read_ptx_sreg_nctaid_x(), __dpcxx_nvptx_group_count(1),
               __dpcxx_nvptx_group_count(2));
 }
+size_t __dpcxx_fits_in_int(size_t value) noexcept {
+  return __dpcxx_nvptx_small(static_cast<uint32_t>(value));
+}
+size_t __dpcxx_row_offset(size_t offset, size_t) noexcept { return offset; }
 
 uint32_t __dpcxx_sub_group_id() noexcept {
   return ((localId(2) * localSize(1) + localId(1)) * localSize(0) + localId(0)) / WarpSize;
@@ -89,6 +105,18 @@ uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcep
 }
 uint64_t __dpcxx_ballot(bool predicate) noexcept {
   return __nvvm_vote_ballot_sync(AllLanes, predicate);
+}
+
+bool __dpcxx_can_fold() noexcept { return true; }
+uint32_t __dpcxx_fold_u32(Fold, AtomicOp op, uint32_t value) noexcept {
+  return op == AtomicOp::Add           ? addInWarp(value, AllLanes)
+         : op == AtomicOp::And         ? andInWarp(value, AllLanes)
+         : op == AtomicOp::Or          ? orInWarp(value, AllLanes)
+         : op == AtomicOp::Xor         ? xorInWarp(value, AllLanes)
+         : op == AtomicOp::Min         ? minInWarp(value, AllLanes)
+         : op == AtomicOp::Max         ? maxInWarp(value, AllLanes)
+         : op == AtomicOp::UnsignedMin ? uminInWarp(value, AllLanes)
+                                       : umaxInWarp(value, AllLanes);
 }
 
 void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_nvptx_local_memory; }

@@ -7,6 +7,33 @@
 /// The `spirv` step replaces this by the kernel's required size, or 1.
 extern "C" uint32_t __dpcxx_required_sub_group_size() DPCXX_PURE;
 
+using dpcxx::builtin::AtomicOp;
+using dpcxx::builtin::Fold;
+
+#define DECLARE_FOLD(name, T) T __spirv_Group##name(int scope, int operation, T) DPCXX_COLLECTIVE;
+#define DECLARE_INTEGER_FOLDS(T, Signed)                                                           \
+  DECLARE_FOLD(IAdd, T)                                                                            \
+  DECLARE_FOLD(UMin, T) DECLARE_FOLD(UMax, T) DECLARE_FOLD(SMin, Signed) DECLARE_FOLD(SMax, Signed)
+DECLARE_INTEGER_FOLDS(uint32_t, int32_t)
+DECLARE_INTEGER_FOLDS(uint64_t, int64_t)
+DECLARE_FOLD(FAdd, float)
+DECLARE_FOLD(FAdd, double)
+
+/// The instructions need their kind as a literal.
+template <Fold Kind, typename T> static T foldAs(AtomicOp op, T value) {
+  constexpr int Operation = static_cast<int>(Kind);
+  if constexpr (__is_floating_point(T)) {
+    return __spirv_GroupFAdd(spv::Subgroup, Operation, value);
+  } else {
+    const auto number = static_cast<__make_signed(T)>(value);
+    return op == AtomicOp::Add           ? __spirv_GroupIAdd(spv::Subgroup, Operation, value)
+           : op == AtomicOp::Min         ? __spirv_GroupSMin(spv::Subgroup, Operation, number)
+           : op == AtomicOp::Max         ? __spirv_GroupSMax(spv::Subgroup, Operation, number)
+           : op == AtomicOp::UnsignedMin ? __spirv_GroupUMin(spv::Subgroup, Operation, value)
+                                         : __spirv_GroupUMax(spv::Subgroup, Operation, value);
+  }
+}
+
 static bool isEmulated() {
   return __spirv_SpecConstant(static_cast<int>(dpcxx::abi::EmulatedSubGroupsId), 0) != 0;
 }
@@ -81,4 +108,17 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
   const uint64_t members = ~uint64_t{0} >> (64 - __dpcxx_sub_group_size());
   return (words.x | uint64_t{words.y} << 32) & members;
 }
+
+bool __dpcxx_can_fold() noexcept { return !isEmulated(); }
+
+#define DEFINE_FOLD(suffix, T)                                                                     \
+  T __dpcxx_fold_##suffix(Fold kind, AtomicOp op, T value) noexcept {                              \
+    return kind == Fold::Total       ? foldAs<Fold::Total>(op, value)                              \
+           : kind == Fold::Inclusive ? foldAs<Fold::Inclusive>(op, value)                          \
+                                     : foldAs<Fold::Exclusive>(op, value);                         \
+  }
+DEFINE_FOLD(u32, uint32_t)
+DEFINE_FOLD(u64, uint64_t)
+DEFINE_FOLD(f32, float)
+DEFINE_FOLD(f64, double)
 }

@@ -22,6 +22,10 @@ size_t __dpcxx_local_size(int axis) noexcept {
 size_t __dpcxx_group_count(int axis) noexcept {
   return component<__spirv_BuiltInNumWorkgroups>(axis);
 }
+size_t __dpcxx_fits_in_int(size_t value) noexcept {
+  __builtin_assume(value <= INT32_MAX);
+  return value;
+}
 
 void __dpcxx_work_group_barrier() noexcept {
   __spirv_ControlBarrier(spv::Workgroup, spv::Workgroup,

@@ -13,14 +13,6 @@ namespace detail {
 template <typename Pointer>
 using pointee = std::remove_cv_t<typename std::iterator_traits<Pointer>::value_type>;
 
-/// Makes the operation take and return `T`, whatever it promotes to.
-template <typename T, typename Operation> struct closed_operation {
-  Operation op;
-  template <typename V> T operator()(const T &a, const V &b) const {
-    return static_cast<T>(op(a, static_cast<T>(b)));
-  }
-};
-
 /// The range must not be empty.
 template <typename T, typename Group, typename Pointer, typename Operation>
 T reduce_range(Group g, Pointer first, size_t size, Operation op) {
@@ -46,12 +38,12 @@ Out joint_scan(Group g, In first, In last, Out result, const T *init, Operation 
   T sum = static_cast<T>(first[begin < size ? begin : 0]);
   for (size_t i = begin + 1; i < end; ++i)
     sum = op(sum, first[i]);
-  sum = detail::scan<scan_kind::exclusive>(g, sum, op);
+  sum = detail::scan<scan_kind::Exclusive>(g, sum, op);
   if (init)
     sum = begin == 0 ? *init : op(*init, sum);
   for (size_t i = begin; i < end; ++i) {
     const T next = i == 0 && !init ? static_cast<T>(first[0]) : op(sum, first[i]);
-    result[i] = Kind == scan_kind::inclusive ? next : sum;
+    result[i] = Kind == scan_kind::Inclusive ? next : sum;
     sum = next;
   }
   group_barrier(g);
@@ -132,7 +124,7 @@ detail::if_group<Group, detail::pointee<Ptr>> joint_reduce(Group g, Ptr first, P
 
 template <typename Group, typename T, typename Operation>
 detail::if_group<Group, T> inclusive_scan_over_group(Group g, T x, Operation op) {
-  return detail::scan<detail::scan_kind::inclusive>(g, x,
+  return detail::scan<detail::scan_kind::Inclusive>(g, x,
                                                     detail::closed_operation<T, Operation>{op});
 }
 template <typename Group, typename V, typename Operation, typename T>
@@ -143,7 +135,7 @@ detail::if_group<Group, T> inclusive_scan_over_group(Group g, V x, Operation op,
 template <typename Group, typename V, typename T, typename Operation>
 detail::if_group<Group, T> exclusive_scan_over_group(Group g, V x, T init, Operation op) {
   const detail::closed_operation<T, Operation> closed{op};
-  const T before = detail::scan<detail::scan_kind::exclusive>(g, static_cast<T>(x), closed);
+  const T before = detail::scan<detail::scan_kind::Exclusive>(g, static_cast<T>(x), closed);
   return g.leader() ? init : closed(init, before);
 }
 template <typename Group, typename T, typename Operation>
@@ -155,20 +147,20 @@ template <typename Group, typename In, typename Out, typename Operation>
 detail::if_group<Group, Out> joint_inclusive_scan(Group g, In first, In last, Out result,
                                                   Operation op) {
   using T = detail::pointee<Out>;
-  return detail::joint_scan<detail::scan_kind::inclusive, T>(
+  return detail::joint_scan<detail::scan_kind::Inclusive, T>(
       g, first, last, result, nullptr, detail::closed_operation<T, Operation>{op});
 }
 template <typename Group, typename In, typename Out, typename Operation, typename T>
 detail::if_group<Group, Out> joint_inclusive_scan(Group g, In first, In last, Out result,
                                                   Operation op, T init) {
-  return detail::joint_scan<detail::scan_kind::inclusive>(
+  return detail::joint_scan<detail::scan_kind::Inclusive>(
       g, first, last, result, &init, detail::closed_operation<T, Operation>{op});
 }
 
 template <typename Group, typename In, typename Out, typename T, typename Operation>
 detail::if_group<Group, Out> joint_exclusive_scan(Group g, In first, In last, Out result, T init,
                                                   Operation op) {
-  return detail::joint_scan<detail::scan_kind::exclusive>(
+  return detail::joint_scan<detail::scan_kind::Exclusive>(
       g, first, last, result, &init, detail::closed_operation<T, Operation>{op});
 }
 template <typename Group, typename In, typename Out, typename Operation>

@@ -18,11 +18,9 @@ public:
   nd_item() = delete;
   explicit nd_item(detail::internal_tag, const id_type &offset = {}) noexcept : m_offset(offset) {}
 
-  id_type get_global_id() const noexcept {
-    return detail::query_axes<id_type, detail::global_id>() + m_offset;
-  }
+  id_type get_global_id() const noexcept { return detail::offset_global_id(m_offset); }
   size_t get_global_id(int dimension) const noexcept {
-    return detail::global_id(Dimensions - 1 - dimension) + m_offset[dimension];
+    return DPCXX_INDEX(detail::global_id(Dimensions - 1 - dimension) + m_offset[dimension]);
   }
   size_t get_global_linear_id() const noexcept {
     return detail::linearize(detail::query_axes<id_type, detail::global_id>(), get_global_range());
@@ -56,9 +54,11 @@ public:
   size_t get_local_range(int dimension) const noexcept {
     return detail::local_size(Dimensions - 1 - dimension);
   }
-  range_type get_global_range() const noexcept { return get_group_range() * get_local_range(); }
+  range_type get_global_range() const noexcept {
+    return detail::query_axes<range_type, detail::global_size>();
+  }
   size_t get_global_range(int dimension) const noexcept {
-    return get_group_range(dimension) * get_local_range(dimension);
+    return detail::global_size(Dimensions - 1 - dimension);
   }
   id_type get_offset() const noexcept { return m_offset; }
   nd_range<Dimensions> get_nd_range() const noexcept {

@@ -4,6 +4,7 @@
 #include "runtime/src/errors.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cstddef>
 #include <cstring>
 #include <string>
@@ -42,6 +43,21 @@ void launchInRow(launch_shape &shape, size_t groups) {
   shape.kind = launch_kind::nd_range;
   std::ranges::copy(shape.local, shape.global);
   shape.global[0] *= groups;
+}
+
+void checkIdsFitInInt(const launch_shape &shape, const PreparedKernel &prepared) {
+  // The ids of the work-items that fill the last groups of a plain range must fit too.
+  const bool mayOvershoot =
+      shape.kind == launch_kind::range &&
+      (shape.dimensions > 1 || prepared.description.requiredWorkGroupSize[0] != 0);
+  const size_t limit = INT_MAX - (mayOvershoot ? prepared.kernel.limits().maxWorkGroupSize : 0);
+  for (int axis = 0; axis < 3; ++axis)
+    if (shape.global[axis] > limit || shape.offset[axis] > INT_MAX - shape.global[axis])
+      fail(sycl::errc::nd_range,
+           "the range " + toText(shape.global, shape.dimensions) + " at the offset " +
+               toText(shape.offset, shape.dimensions) + " is too large for the kernel '" +
+               prepared.description.displayName +
+               "', whose ids must fit in int: build it with -fno-sycl-id-queries-fit-in-int");
 }
 
 } // namespace
@@ -170,6 +186,8 @@ void KernelAction::prepare(DeviceState &device, const SpecializationValues *valu
     planReduction(device.properties);
   if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
     checkWorkGroups(shape, *prepared, device.properties);
+  if ((prepared->description.flags & abi::IdsFitInInt) != 0 && !isEmpty(shape))
+    checkIdsFitInInt(shape, *prepared);
   if (const size_t needed = prepared->kernel.limits().staticLocalMemorySize + localMemorySize;
       needed > device.properties.localMemorySize)
     fail(sycl::errc::memory_allocation,
@@ -192,7 +210,12 @@ void KernelAction::issue(Lane &lane, const Bindings &bindings) {
     write(offsetof(reduction_plan, arrivals), lane.counters(innerNodes));
   }
 
-  Launch launch = {prepared->kernel, closure(), {}, {}, localMemorySize};
+  Launch launch = {prepared->kernel,
+                   closure(),
+                   {},
+                   {},
+                   localMemorySize,
+                   reduction ? reduction->variables_size : 0};
   launch.info.specializationConstants = prepared->specializationConstants;
   launch.info.deviceGlobals = prepared->deviceGlobals;
   for (int axis = 0; axis < 3; ++axis) {

@@ -36,6 +36,7 @@ static Features featuresOfBuiltin(const llvm::Function &builtin) {
       .Case("__dpcxx_clock_work_group", needs(abi::Aspect::ClockWorkGroup))
       .Case("__dpcxx_clock_device", needs(abi::Aspect::ClockDevice))
       .Case("__dpcxx_clock_realtime", needs(abi::Aspect::ClockRealtime))
+      .Case("__dpcxx_fits_in_int", {.flags = abi::IdsFitInInt})
       .Case("__dpcxx_local_memory", {.flags = abi::UsesLocalMemory})
       .Case(ReadSpecializationConstant, {.flags = abi::UsesSpecializationConstants})
       .Case(AnnotationsEnabled, {.flags = isSwitchEmulated ? abi::UsesSpecializationConstants : 0u})

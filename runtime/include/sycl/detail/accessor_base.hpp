@@ -24,16 +24,23 @@ template <int> struct unavailable {
   explicit unavailable(internal_tag);
 };
 
-/// An accessor with `Remaining` subscripts yet to come. `m_row` is the row's first element.
-template <typename T, typename Reference, int Remaining> class partial_subscript {
-public:
-  DPCXX_INLINE partial_subscript(T *row, std::size_t last_extent)
-      : m_row(row), m_last_extent(last_extent) {}
+/// Where a row starts, in a buffer of `size` elements.
+template <typename T>
+DPCXX_INLINE T *row_at(T *first, std::size_t offset, [[maybe_unused]] std::size_t size) {
+#ifdef __NVPTX__
+  return first + __dpcxx_row_offset(offset, size);
+#else
+  return first + offset;
+#endif
+}
 
-  DPCXX_INLINE decltype(auto) operator[](std::size_t index) const {
-    if constexpr (Remaining == 2)
-      return partial_subscript<T, Reference, 1>(m_row + index * m_last_extent, 0);
-    else if constexpr (std::is_reference_v<Reference>)
+/// An accessor with one subscript yet to come.
+template <typename T, typename Reference> class row_subscript {
+public:
+  DPCXX_INLINE explicit row_subscript(T *row) : m_row(row) {}
+
+  DPCXX_INLINE Reference operator[](std::size_t index) const {
+    if constexpr (std::is_reference_v<Reference>)
       return m_row[index];
     else
       return atomic_at(static_cast<Reference *>(nullptr), m_row + index);
@@ -46,7 +53,22 @@ private:
   }
 
   T *m_row;
-  std::size_t m_last_extent;
+};
+
+/// An accessor with two subscripts yet to come.
+template <typename T, typename Reference> class plane_subscript {
+public:
+  DPCXX_INLINE plane_subscript(T *first, std::size_t first_row, std::size_t width, std::size_t size)
+      : m_first(first), m_first_row(first_row), m_width(width), m_size(size) {}
+
+  DPCXX_INLINE row_subscript<T, Reference> operator[](std::size_t index) const {
+    return row_subscript<T, Reference>(
+        detail::row_at(m_first, (m_first_row + index) * m_width, m_size));
+  }
+
+private:
+  T *m_first;
+  std::size_t m_first_row, m_width, m_size;
 };
 
 /// `T` is const for read-only accessors. `Atomic` is the deprecated `access_mode::atomic`.
@@ -81,10 +103,14 @@ public:
   range<rank> get_range() const { return m_range; }
 
   DPCXX_INLINE element operator[](id<rank> index) const {
-    if constexpr (Atomic)
-      return partial_subscript<T, element, 1>(first(), 0)[detail::linearize(index, m_extent)];
+    if constexpr (rank == 3)
+      return (*this)[index[0]][index[1]][index[2]];
+    else if constexpr (rank == 2)
+      return (*this)[index[0]][index[1]];
+    else if constexpr (Atomic)
+      return row_subscript<T, element>(first())[index[0]];
     else
-      return first()[detail::linearize(index, m_extent)];
+      return first()[index[0]];
   }
   /// An item converts both to an id and to a number.
   template <bool WithOffset>
@@ -93,10 +119,9 @@ public:
   }
   DPCXX_INLINE decltype(auto) operator[](std::size_t index) const {
     if constexpr (rank == 3)
-      return partial_subscript<T, element, 2>(first() + index * m_extent[1] * m_extent[2],
-                                              m_extent[2]);
+      return plane_subscript<T, element>(first(), index * m_extent[1], m_extent[2], m_whole_size);
     else if constexpr (rank == 2)
-      return partial_subscript<T, element, 1>(first() + index * m_extent[1], 0);
+      return row_subscript<T, element>(detail::row_at(first(), index * m_extent[1], m_whole_size));
     else if constexpr (Atomic)
       return (*this)[id<1>(index)];
     else
@@ -127,11 +152,11 @@ public:
 protected:
   accessor_base() = default;
   accessor_base(const range<rank> &extent, const range<rank> &box, const id<rank> &offset)
-      : m_extent(extent), m_range(box), m_offset(offset) {}
+      : m_extent(extent), m_range(box), m_offset(offset), m_whole_size(extent.size()) {}
   template <typename U>
   explicit accessor_base(const accessor_base<U, Dimensions, Space, Atomic> &other)
       : accessor_handle(other), m_extent(other.m_extent), m_range(other.m_range),
-        m_offset(other.m_offset) {}
+        m_offset(other.m_offset), m_whole_size(other.m_whole_size) {}
 
   /// The first element in the accessor's range.
   DPCXX_INLINE T *first() const noexcept {
@@ -146,6 +171,8 @@ protected:
 
   range<rank> m_extent, m_range;
   id<rank> m_offset;
+  /// That of `m_extent`, which a kernel can then check in one step.
+  std::size_t m_whole_size = 0;
 
 private:
   template <typename, int, access::address_space, bool> friend class accessor_base;

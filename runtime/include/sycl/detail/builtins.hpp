@@ -30,6 +30,10 @@ enum class AtomicOp : int {
 /// Which work-item a shuffle reads: the operand itself, or the caller's id combined with it.
 enum class Shuffle : int { Index, Up, Down, Xor };
 
+/// Whose values a fold combines: all, those up to the caller's, or those before it. These are
+/// SPIR-V's group operations.
+enum class Fold : int { Total, Inclusive, Exclusive };
+
 } // namespace dpcxx::builtin
 
 #define DPCXX_PURE noexcept __attribute__((const))
@@ -47,6 +51,11 @@ size_t __dpcxx_local_id(int axis) DPCXX_PURE;
 size_t __dpcxx_group_id(int axis) DPCXX_PURE;
 size_t __dpcxx_local_size(int axis) DPCXX_PURE;
 size_t __dpcxx_group_count(int axis) DPCXX_PURE;
+/// Returns an id, range or offset of the launch, which the optimiser may take to be at most
+/// `INT_MAX`. The runtime refuses a larger launch of a kernel that gets here. Not on the CPU.
+size_t __dpcxx_fits_in_int(size_t) DPCXX_PURE;
+/// Returns `offset`, whose magnitude is at most `size`. Only on NVIDIA's GPUs.
+size_t __dpcxx_row_offset(size_t offset, size_t size) DPCXX_PURE;
 
 uint32_t __dpcxx_sub_group_id() DPCXX_PURE;
 uint32_t __dpcxx_sub_group_count() DPCXX_PURE;
@@ -65,6 +74,16 @@ uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle, uint32_t value,
                          uint32_t operand) DPCXX_COLLECTIVE;
 /// Bit i is the predicate of the sub-group's work-item i.
 uint64_t __dpcxx_ballot(bool predicate) DPCXX_COLLECTIVE;
+
+// A device's own reductions and scans of a sub-group. collectives.hpp says which a target has.
+bool __dpcxx_can_fold() DPCXX_PURE;
+#define DPCXX_DECLARE_FOLD(suffix, Type)                                                           \
+  Type __dpcxx_fold_##suffix(dpcxx::builtin::Fold, dpcxx::builtin::AtomicOp, Type) DPCXX_COLLECTIVE;
+DPCXX_DECLARE_FOLD(u32, uint32_t)
+DPCXX_DECLARE_FOLD(u64, uint64_t)
+DPCXX_DECLARE_FOLD(f32, float)
+DPCXX_DECLARE_FOLD(f64, double)
+#undef DPCXX_DECLARE_FOLD
 
 /// The launch's block of local memory, aligned to 128 bytes. Local accessors are offsets into it.
 void *__dpcxx_local_memory() DPCXX_PURE;

@@ -4,6 +4,7 @@
 // makes the same shuffles whatever its size, and work-groups use local memory alone.
 #pragma once
 
+#include <sycl/detail/native_folds.hpp>
 #include <sycl/group.hpp>
 #include <sycl/sub_group.hpp>
 
@@ -33,6 +34,11 @@ template <int Dimensions, typename T> T broadcast(const group<Dimensions> &g, T 
 
 /// Combines the values of the first `count` work-items, of which there is at least one.
 template <typename T, typename Operation> T reduce(sub_group g, T x, Operation op, size_t count) {
+  const uint32_t lane = g.get_local_linear_id();
+  if constexpr (constexpr operation kind = closed_kind<Operation>;
+                has_native_fold<T>(scan_kind::Total, kind))
+    if (__dpcxx_can_fold())
+      return native_fold<scan_kind::Total, kind>(lane < count ? x : identity<kind, T>());
 #ifdef __NVPTX__
   if (count == 32) {
 #pragma unroll
@@ -41,7 +47,6 @@ template <typename T, typename Operation> T reduce(sub_group g, T x, Operation o
     return x;
   }
 #endif
-  const uint32_t lane = g.get_local_linear_id();
   const auto width = static_cast<uint32_t>(g.get_max_local_range()[0]);
   for (uint32_t distance = 1; distance < width; distance *= 2) {
     const T next = shuffle<shuffle_kind::Down>(x, distance);
@@ -51,14 +56,10 @@ template <typename T, typename Operation> T reduce(sub_group g, T x, Operation o
   return broadcast(g, x, 0);
 }
 
-enum class scan_kind {
-  inclusive,
-  /// The first work-item's result is unspecified.
-  exclusive,
-  total
-};
-
 template <scan_kind Kind, typename T, typename Operation> T scan(sub_group g, T x, Operation op) {
+  if constexpr (has_native_fold<T>(Kind, closed_kind<Operation>))
+    if (__dpcxx_can_fold())
+      return native_fold<Kind, closed_kind<Operation>>(x);
   const uint32_t lane = g.get_local_linear_id();
   const auto width = static_cast<uint32_t>(g.get_max_local_range()[0]);
   for (uint32_t distance = 1; distance < width; distance *= 2) {
@@ -66,7 +67,7 @@ template <scan_kind Kind, typename T, typename Operation> T scan(sub_group g, T 
     if (lane >= distance)
       x = op(previous, x);
   }
-  if constexpr (Kind == scan_kind::exclusive)
+  if constexpr (Kind == scan_kind::Exclusive)
     return shuffle<shuffle_kind::Up>(x, 1);
   else
     return x;
@@ -105,17 +106,17 @@ T scan(const group<Dimensions> &, T x, Operation op) {
   const sub_group warp{internal_tag()};
   const uint32_t index = warp.get_group_linear_id();
   T *totals = local_scratch<T, warp_size>();
-  x = detail::scan<scan_kind::inclusive>(warp, x, op);
+  x = detail::scan<scan_kind::Inclusive>(warp, x, op);
   if (warp.get_local_linear_id() == warp_size - 1)
     totals[index] = x;
-  if constexpr (Kind == scan_kind::exclusive)
+  if constexpr (Kind == scan_kind::Exclusive)
     x = shuffle<shuffle_kind::Up>(x, 1);
   work_group_barrier();
   if (index > 0) {
     T before = totals[0];
     for (uint32_t i = 1; i < index; ++i)
       before = op(before, totals[i]);
-    x = Kind == scan_kind::exclusive && warp.leader() ? before : T(op(before, x));
+    x = Kind == scan_kind::Exclusive && warp.leader() ? before : T(op(before, x));
   }
   work_group_barrier();
   return x;
@@ -141,23 +142,23 @@ T combine_in_leader(size_t position, size_t count, T x, Operation op) {
       T sum = first == 0 ? slots[0] : total;
       for (size_t i = first == 0 ? 1 : 0; i < size; ++i) {
         const T next = op(sum, slots[i]);
-        if constexpr (Kind != scan_kind::total)
-          slots[i] = Kind == scan_kind::inclusive ? next : sum;
+        if constexpr (Kind != scan_kind::Total)
+          slots[i] = Kind == scan_kind::Inclusive ? next : sum;
         sum = next;
       }
       total = sum;
     }
     work_group_barrier();
-    if (Kind != scan_kind::total && slot < batch)
+    if (Kind != scan_kind::Total && slot < batch)
       x = slots[slot];
     first += batch;
   } while (first < count);
-  return Kind == scan_kind::total ? total : x;
+  return Kind == scan_kind::Total ? total : x;
 }
 
 template <int Dimensions, typename T, typename Operation>
 T reduce(const group<Dimensions> &g, T x, Operation op, size_t count) {
-  return combine_in_leader<scan_kind::total>(g.get_local_linear_id(), count, x, op);
+  return combine_in_leader<scan_kind::Total>(g.get_local_linear_id(), count, x, op);
 }
 
 template <scan_kind Kind, int Dimensions, typename T, typename Operation>
@@ -170,7 +171,7 @@ T scan(const group<Dimensions> &g, T x, Operation op) {
 inline bool any_of(sub_group, bool predicate) { return ballot(predicate) != 0; }
 
 template <int Dimensions> bool any_of(const group<Dimensions> &g, bool predicate) {
-  const auto either = [](uint32_t a, uint32_t b) { return a | b; };
+  const closed_operation<uint32_t, bit_or<>> either{};
   return detail::reduce(g, uint32_t(predicate), either, g.get_local_linear_range()) != 0;
 }
 

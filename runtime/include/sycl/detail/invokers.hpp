@@ -19,7 +19,7 @@ inline constexpr bool
 
 template <int Dimensions> item<Dimensions> make_item(const dpcxx::abi::LaunchInfo &launch) {
   const auto offset = from_axes<id<Dimensions>>(launch.offset);
-  return {internal_tag(), query_axes<id<Dimensions>, global_id>() + offset,
+  return {internal_tag(), detail::offset_global_id(offset),
           from_axes<range<Dimensions>>(launch.range), offset};
 }
 
@@ -33,11 +33,11 @@ template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::La
   return true;
 #else
   // One branch for all axes lets the reads of the ids overlap.
-  bool inside = global_id(0) < launch.range[0];
+  bool inside = global_id(0) < DPCXX_INDEX(launch.range[0]);
   if constexpr (Dimensions > 1)
-    inside &= global_id(1) < launch.range[1];
+    inside &= global_id(1) < DPCXX_INDEX(launch.range[1]);
   if constexpr (Dimensions > 2)
-    inside &= global_id(2) < launch.range[2];
+    inside &= global_id(2) < DPCXX_INDEX(launch.range[2]);
   return inside;
 #endif
 }

@@ -22,6 +22,8 @@ struct reduction_needs {
   /// Of the largest single accumulator, rounded up to the strictest alignment.
   std::size_t slot_size;
   std::size_t alignment;
+  /// Of the end of the closure, which says where the results go.
+  std::size_t variables_size;
 };
 
 /// The start of the closure, which the runtime fills in.
@@ -60,7 +62,8 @@ template <typename Function, typename Indices, typename... Variables> struct red
     for (std::size_t each : {sizeof(typename Variables::accumulator)...})
       size = each > size ? each : size;
     constexpr std::size_t alignment = alignof(totals);
-    return {sizeof(totals), (size + alignment - 1) / alignment * alignment, alignment};
+    return {sizeof(totals), (size + alignment - 1) / alignment * alignment, alignment,
+            sizeof(variables)};
   }
 
   reduction_plan plan;

@@ -10,7 +10,17 @@ struct internal_tag {
   explicit internal_tag() = default;
 };
 
-DPCXX_INLINE size_t global_id(int axis) { return DPCXX_DEVICE_OR_HOST(__dpcxx_global_id(axis), 0); }
+#if defined(__SYCL_ID_QUERIES_FIT_IN_INT__) && defined(__SYCL_DEVICE_ONLY__) &&                    \
+    !defined(__SYCL_NATIVE_CPU__)
+#define DPCXX_INDEX(value) __dpcxx_fits_in_int(value)
+#else
+/// Marks an id, range or offset of the launch.
+#define DPCXX_INDEX(value) (value)
+#endif
+
+DPCXX_INLINE size_t global_id(int axis) {
+  return DPCXX_DEVICE_OR_HOST(DPCXX_INDEX(__dpcxx_global_id(axis)), 0);
+}
 DPCXX_INLINE size_t local_id(int axis) { return DPCXX_DEVICE_OR_HOST(__dpcxx_local_id(axis), 0); }
 DPCXX_INLINE size_t group_id(int axis) { return DPCXX_DEVICE_OR_HOST(__dpcxx_group_id(axis), 0); }
 DPCXX_INLINE size_t local_size(int axis) {
@@ -18,6 +28,10 @@ DPCXX_INLINE size_t local_size(int axis) {
 }
 DPCXX_INLINE size_t group_count(int axis) {
   return DPCXX_DEVICE_OR_HOST(__dpcxx_group_count(axis), 1);
+}
+
+DPCXX_INLINE size_t global_size(int axis) {
+  return DPCXX_INDEX(group_count(axis) * local_size(axis));
 }
 
 /// An `id` or a `range` of what `Query` answers for each axis.
@@ -38,6 +52,17 @@ template <typename Result> Result from_axes(const uint64_t *axes) {
     return Result(axes[1], axes[0]);
   else
     return Result(axes[2], axes[1], axes[0]);
+}
+
+/// The calling work-item's global id in a launch that starts at `offset`.
+template <typename Id> Id offset_global_id(Id offset) {
+  constexpr int last = Id::dimensions - 1;
+  offset[last] = DPCXX_INDEX(global_id(0) + offset[last]);
+  if constexpr (last > 0)
+    offset[last - 1] = DPCXX_INDEX(global_id(1) + offset[last - 1]);
+  if constexpr (last > 1)
+    offset[0] = DPCXX_INDEX(global_id(2) + offset[0]);
+  return offset;
 }
 
 } // namespace sycl::detail
