@@ -216,6 +216,23 @@ TEST_CASE("AddressSanitizer names the kernel line that overruns memory") {
   CHECK_MESSAGE(matches(buffer, "SUMMARY: .*heap-buffer-overflow .*k.cpp:18"), buffer);
 }
 
+TEST_CASE("UndefinedBehaviorSanitizer names the kernel line that overflows") {
+  const Workspace workspace;
+  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
+int main(int argc, char **) {
+  sycl::queue queue;
+  int *value = sycl::malloc_shared<int>(1, queue);
+  queue.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1> item) {
+    sycl::group_barrier(item.get_group());
+    *value = argc + (__INT_MAX__ - 1);
+  }).wait();
+})");
+  build(workspace, {"-fsanitize=undefined"});
+  CHECK(workspace.succeed({"./k"}).err == "");
+  CHECK_CONTAINS(workspace.run({"./k", "more"}).err,
+                 "k.cpp:7:19: runtime error: signed integer overflow");
+}
+
 TEST_CASE("Both kinds of coverage count kernel lines") {
   const Workspace workspace;
   workspace.write("k.cpp", Subject);

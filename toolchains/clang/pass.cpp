@@ -209,8 +209,11 @@ void configureLanguage(CompilerInvocation &invocation, const PassOptions &option
           ? ("SYCL_EXTERNAL=__attribute__((annotate(\"" + ExternalAnnotation + "\")))").str()
           : "SYCL_EXTERNAL=",
       /*isUndef=*/false);
-  if (options.side == Side::Device)
-    invocation.getLangOpts().ConvergentFunctions = true;
+  if (options.side != Side::Device)
+    return;
+  invocation.getLangOpts().ConvergentFunctions = true;
+  // These check indirect calls, which device code lacks, by taking the address of the callee.
+  invocation.getLangOpts().Sanitize.clear(SanitizerKind::Function | SanitizerKind::KCFI);
 }
 
 std::unique_ptr<FrontendAction> createPassAction(const PassOptions &options, PassResult &result) {
