@@ -158,3 +158,8 @@ TEST_CASE("a damaged, outdated or unwritable cache does not fail a build") {
                    {{"DPCXX_CACHE", "headers"}, {"DPCXX_CACHE_DIR", shared().path("file/cache")}});
   CHECK(unwritable.status == 0);
 }
+
+TEST_CASE("checkouts that map their own folder share an entry") {
+  check(Include, {"-ffile-prefix-map=/one/checkout=."});
+  CHECK_CONTAINS(check(Include, {"-ffile-prefix-map=/another=."}).err, Used);
+}

@@ -5,6 +5,7 @@
 #include "toolchains/clang/dependencies.hpp"
 #include "toolchains/clang/header_cache/hoisting_monitor.hpp"
 #include "toolchains/clang/kernel_attributes.hpp"
+#include "toolchains/clang/late_parsing.hpp"
 #include "toolchains/clang/pass.hpp"
 #include "toolchains/clang/session.hpp"
 
@@ -157,9 +158,8 @@ private:
 
   void remark(const llvm::Twine &message) {
     if (step.has("verbose"))
-      step.report({.severity = Severity::Remark,
-                   .message = ("header cache " + message).str(),
-                   .range = {.file = sourceName}});
+      step.report(
+          {.severity = Severity::Remark, .message = message.str(), .range = {.file = sourceName}});
   }
 
   /// Says whether there was no error.
@@ -169,21 +169,49 @@ private:
     return succeeded;
   }
 
+  std::unique_ptr<clang::FrontendAction> createPass(PassResult &result) {
+    result = {};
+    std::unique_ptr<clang::FrontendAction> pass = createPassAction(options, result);
+    // A pipe cannot be read a second time.
+    if (options.side == Side::Plain || isLateParsingInDoubt ||
+        (!source && !llvm::sys::fs::is_regular_file(sourceName)))
+      return pass;
+    return parseLibraryLate(std::move(pass), session->diagnostics(), isLateParsingInDoubt);
+  }
+
+  /// Runs a pass, and runs it again if it must not parse late after all.
+  bool settleLateParsing(llvm::function_ref<bool()> pass) {
+    isLateParsingInDoubt = false;
+    const bool succeeded = pass();
+    if (!isLateParsingInDoubt)
+      return succeeded;
+    remark("compiling again, with all of the standard library parsed at once");
+    return pass();
+  }
+
   /// Says whether the pass succeeded. The error says why it must run without the cache.
   llvm::Expected<bool> runCachedPass(PassResult &result) {
+    const auto announceFill = [&] {
+      if (step.has("filling"))
+        llvm::consumeError(step.write("filling", "yes"));
+    };
     llvm::Expected<CachedHeaders> headers =
-        acquireHeaders(step.value("cache-dir"), step.trailing(), invocation, options);
+        acquireHeaders(step.value("cache-dir"), step.trailing(), invocation, options, announceFill);
     if (!headers)
       return headers.takeError();
-    start(/*usesHeaderCache=*/true);
-    headers->applyTo(*session);
     std::string objection;
-    const bool succeeded = execute(monitorHoisting(createPassAction(options, result), *headers,
-                                                   session->diagnostics(), objection));
+    const bool succeeded = settleLateParsing([&] {
+      if (!objection.empty())
+        return false;
+      start(/*usesHeaderCache=*/true);
+      headers->applyTo(*session);
+      return execute(
+          monitorHoisting(createPass(result), *headers, session->diagnostics(), objection));
+    });
     if (!objection.empty())
       return llvm::createStringError(objection);
     dependencies->addRecords(headers->entry.manifest.dependencies);
-    remark(headers->isNew ? "filled and used" : "used");
+    remark(headers->isNew ? "header cache filled and used" : "header cache used");
     return succeeded;
   }
 
@@ -192,12 +220,12 @@ private:
     std::optional<bool> outcome;
     if (step.has("cache-dir") && options.side != Side::Plain)
       if (llvm::Error reason = runCachedPass(result).moveInto(outcome))
-        remark("not used: " + llvm::toString(std::move(reason)));
-    if (!outcome) {
-      result = {};
-      start();
-      outcome = execute(createPassAction(options, result));
-    }
+        remark("header cache not used: " + llvm::toString(std::move(reason)));
+    if (!outcome)
+      outcome = settleLateParsing([&] {
+        start();
+        return execute(createPass(result));
+      });
     session->reportTo(step);
     llvm::BuryPointer(std::move(session));
     if (!*outcome)
@@ -227,6 +255,7 @@ private:
   llvm::StringRef userHeader;
   std::shared_ptr<DependencyRecorder> dependencies;
   std::unique_ptr<Session> session;
+  bool isLateParsingInDoubt = false;
 };
 
 llvm::Error compile(Step &step) {

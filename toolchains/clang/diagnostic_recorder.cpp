@@ -84,7 +84,7 @@ SourceRange DiagnosticRecorder::rangeOf(const clang::SourceManager &sources,
 
 void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &info) {
   DiagnosticConsumer::HandleDiagnostic(level, info);
-  if (observer)
+  for (const auto &observer : observers)
     observer(level, info.getLocation());
 
   llvm::SmallString<128> message;

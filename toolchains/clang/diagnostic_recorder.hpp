@@ -20,8 +20,9 @@ public:
 
   std::vector<Diagnostic> take() { return std::exchange(recorded, {}); }
 
-  /// If set, sees each diagnostic and note.
-  std::function<void(clang::DiagnosticsEngine::Level, clang::SourceLocation)> observer;
+  /// Each sees every diagnostic and note.
+  std::vector<std::function<void(clang::DiagnosticsEngine::Level, clang::SourceLocation)>>
+      observers;
 
   void BeginSourceFile(const clang::LangOptions &, const clang::Preprocessor *) override;
   void EndSourceFile() override;

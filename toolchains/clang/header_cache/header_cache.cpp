@@ -157,7 +157,8 @@ llvm::Expected<std::string> buildEntry(const CompilerInvocation &flags,
 }
 
 llvm::Error findOrBuild(CachedHeaders &headers, llvm::StringRef cacheFolder,
-                        const CompilerInvocation &flags, const PassOptions &options) {
+                        const CompilerInvocation &flags, const PassOptions &options,
+                        llvm::function_ref<void()> onFill) {
   HeaderStore store(cacheFolder, headers.toolchain.key());
   const auto find = [&] {
     return store.find([&](const Manifest &manifest) {
@@ -172,6 +173,7 @@ llvm::Error findOrBuild(CachedHeaders &headers, llvm::StringRef cacheFolder,
     entry = find();
   }
   if (!entry) {
+    onFill();
     std::vector<Diagnostic> ignored;
     Step silent({}, ignored);
     const auto headerFlags = parseArguments(silent, headers.toolchain.arguments);
@@ -231,14 +233,15 @@ void CachedHeaders::applyTo(Session &session) const {
 llvm::Expected<CachedHeaders> acquireHeaders(llvm::StringRef cacheFolder,
                                              llvm::ArrayRef<std::string> arguments,
                                              const CompilerInvocation &flags,
-                                             const PassOptions &options) {
+                                             const PassOptions &options,
+                                             llvm::function_ref<void()> onFill) {
   const llvm::TimeTraceScope scope("AcquireHeaders");
   CachedHeaders headers{.toolchain = HeaderToolchain(arguments)};
   if (const char *conflict = conflictingOption(flags, headers.toolchain))
     return llvm::createStringError(conflict);
   if (!includesSyclHeader(flags, headers.toolchain))
     return llvm::createStringError("the file does not include dpcxx's <sycl/sycl.hpp>");
-  if (llvm::Error error = findOrBuild(headers, cacheFolder, flags, options))
+  if (llvm::Error error = findOrBuild(headers, cacheFolder, flags, options, onFill))
     return error;
   if (llvm::Error error = checkShadowing(headers, flags))
     return error;

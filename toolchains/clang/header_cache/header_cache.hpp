@@ -6,6 +6,8 @@
 #include "toolchains/clang/header_cache/toolchain.hpp"
 #include "toolchains/clang/pass.hpp"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 namespace dpcxx::frontend {
 
 class Session;
@@ -20,9 +22,10 @@ struct CachedHeaders {
 };
 
 /// Finds or builds the entry for a compile. The error says why the cache cannot serve it.
+/// `onFill` is called before an entry is built.
 llvm::Expected<CachedHeaders> acquireHeaders(llvm::StringRef cacheFolder,
                                              llvm::ArrayRef<std::string> arguments,
-                                             const clang::CompilerInvocation &,
-                                             const PassOptions &);
+                                             const clang::CompilerInvocation &, const PassOptions &,
+                                             llvm::function_ref<void()> onFill);
 
 } // namespace dpcxx::frontend

@@ -2,11 +2,9 @@
 
 #include "toolchains/clang/diagnostic_recorder.hpp"
 #include "toolchains/clang/header_cache/prelude.hpp"
+#include "toolchains/clang/name_visitor.hpp"
 
 #include <clang/AST/ASTConsumer.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/AST/ExprCXX.h>
-#include <clang/AST/TypeLoc.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
@@ -138,47 +136,12 @@ bool runsCodeAtStartup(const VarDecl &variable) {
 }
 
 /// Finds the names in the prelude that resolved to a header that it has not included.
-class NameChecker : public ConstDynamicRecursiveASTVisitor {
+class NameChecker : public NameVisitor {
 public:
   explicit NameChecker(Prelude &prelude) : prelude(prelude) {}
 
   /// The cached variables whose constructors run at start-up.
   std::vector<const VarDecl *> startupVariables;
-
-  bool VisitDeclRefExpr(const DeclRefExpr *use) override {
-    return check(use->getFoundDecl(), use->getLocation());
-  }
-  bool VisitOverloadExpr(const OverloadExpr *use) override {
-    return llvm::all_of(use->decls(),
-                        [&](const NamedDecl *found) { return check(found, use->getNameLoc()); });
-  }
-  bool VisitUsingShadowDecl(const UsingShadowDecl *use) override {
-    return check(use->getTargetDecl(), use->getLocation());
-  }
-  bool VisitUsingDecl(const UsingDecl *use) override {
-    return llvm::all_of(use->shadows(), [&](auto *shadow) { return VisitUsingShadowDecl(shadow); });
-  }
-  bool VisitUsingDirectiveDecl(const UsingDirectiveDecl *use) override {
-    return use->getNominatedNamespace()->isStdNamespace() ||
-           check(use->getNominatedNamespaceAsWritten(), use->getLocation());
-  }
-  bool VisitTypedefTypeLoc(TypedefTypeLoc use) override {
-    return check(use.getDecl(), use.getNameLoc());
-  }
-  bool VisitUsingTypeLoc(UsingTypeLoc use) override {
-    return check(use.getDecl(), use.getNameLoc());
-  }
-  bool VisitTagTypeLoc(TagTypeLoc use) override { return check(use.getDecl(), use.getNameLoc()); }
-  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc use) override {
-    return check(use.getTypePtr()->getTemplateName().getAsTemplateDecl(), use.getTemplateNameLoc());
-  }
-  // A class that the included headers only declare has no members.
-  bool VisitMemberExpr(const MemberExpr *use) override {
-    return check(use->getMemberDecl(), use->getMemberLoc());
-  }
-  bool VisitCXXConstructExpr(const CXXConstructExpr *use) override {
-    return check(use->getConstructor(), use->getLocation());
-  }
 
   bool VisitVarDecl(const VarDecl *variable) override {
     if (runsCodeAtStartup(*variable))
@@ -190,9 +153,9 @@ public:
   }
 
 private:
-  bool check(const NamedDecl *found, SourceLocation use) {
-    if (found && use.isValid() && !isVisible(*found, use))
-      prelude.object(use, "'" + found->getQualifiedNameAsString() +
+  bool visitName(const NamedDecl &found, SourceLocation use) override {
+    if (!isVisible(found, use))
+      prelude.object(use, "'" + found.getQualifiedNameAsString() +
                               "' is used before the header that declares it");
     return !prelude.hasObjection();
   }
@@ -266,9 +229,7 @@ public:
   MonitoredAction(std::unique_ptr<FrontendAction> pass, const CachedHeaders &headers,
                   DiagnosticRecorder &diagnostics, std::string &objection)
       : WrapperFrontendAction(std::move(pass)), headers(headers), objection(objection) {
-    diagnostics.observer = [this](auto level, SourceLocation location) {
-      observe(level, location);
-    };
+    diagnostics.observers.emplace_back(std::bind_front(&MonitoredAction::observe, this));
   }
 
 private:

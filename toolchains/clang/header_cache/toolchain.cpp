@@ -47,7 +47,6 @@ constexpr ID OutputOptions[] = {OPT_W_Group,
                                 OPT_fcoverage_compilation_dir_EQ,
                                 OPT_fdebug_prefix_map_EQ,
                                 OPT_fcoverage_prefix_map_EQ,
-
                                 OPT_opt_record_file,
                                 OPT_stack_usage_file,
                                 OPT_object_file_name_EQ,
@@ -63,13 +62,22 @@ HeaderToolchain::HeaderToolchain(llvm::ArrayRef<std::string> compileArguments) {
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount, llvm::opt::Visibility(CC1Option));
+  for (const llvm::opt::Arg *folder :
+       parsed.filtered(OPT_internal_isystem, OPT_internal_externc_isystem))
+    folders.emplace_back(folder->getValue());
+  const auto mayRenameHeaders = [&](llvm::StringRef map) {
+    const llvm::StringRef old = map.split('=').first;
+    return llvm::any_of(folders, [&](llvm::StringRef folder) {
+      return folder.starts_with(old) || old.starts_with(folder);
+    });
+  };
   for (const llvm::opt::Arg *argument : parsed) {
     const auto matches = [&](ID option) { return argument->getOption().matches(option); };
     if (llvm::any_of(ProjectOptions, matches) || llvm::any_of(OutputOptions, matches) ||
         argument->getSpelling().starts_with("-coverage-"))
       continue;
-    if (matches(OPT_internal_isystem) || matches(OPT_internal_externc_isystem))
-      folders.emplace_back(argument->getValue());
+    if (matches(OPT_fmacro_prefix_map_EQ) && !mayRenameHeaders(argument->getValue()))
+      continue;
     llvm::opt::ArgStringList rendered;
     argument->render(parsed, rendered);
     llvm::append_range(arguments, rendered);
