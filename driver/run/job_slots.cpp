@@ -68,19 +68,20 @@ JobSlots::JobSlots(unsigned limit) : limit(limit != 0 ? limit : defaultLimit()) 
 }
 
 JobSlots::~JobSlots() {
-  while (used > 0)
-    release();
+  if (!tokens.empty())
+    std::ignore = write(jobserver.get(), tokens.data(), tokens.size());
 }
 
 bool JobSlots::tryAcquire() {
   if (used >= limit)
     return false;
-  if (used > 0 && jobserver.get() >= 0) {
+  const bool needsPermission = used > excused + tokens.size();
+  if (needsPermission && jobserver.get() >= 0) {
     char token = 0;
     if (read(jobserver.get(), &token, 1) != 1)
       return false;
     tokens += token;
-  } else if (used > 0 && underMake && !machineHasIdleCore()) {
+  } else if (needsPermission && underMake && !machineHasIdleCore()) {
     // Before 4.4, make hides its jobserver from recipes that are not marked with '+'.
     return false;
   }
@@ -88,12 +89,11 @@ bool JobSlots::tryAcquire() {
   return true;
 }
 
-void JobSlots::release() {
+void JobSlots::release(bool wasExcused) {
+  excused -= wasExcused ? 1 : 0;
   --used;
-  if (tokens.empty())
-    return;
-  std::ignore = write(jobserver.get(), &tokens.back(), 1);
-  tokens.pop_back();
+  for (; !tokens.empty() && excused + tokens.size() >= used; tokens.pop_back())
+    std::ignore = write(jobserver.get(), &tokens.back(), 1);
 }
 
 } // namespace dpcxx

@@ -15,10 +15,14 @@ public:
   ~JobSlots();
 
   bool tryAcquire();
-  void release();
+  void release(bool wasExcused = false);
+
+  /// Lets one more step start without asking make, until the step that this was called for is
+  /// released. For work that other commands wait for while they hold tokens.
+  void excuse() { ++excused; }
 
 private:
-  unsigned limit, used = 0;
+  unsigned limit, used = 0, excused = 0;
   bool underMake = false;
   Descriptor jobserver;
   std::string tokens;

@@ -125,6 +125,11 @@ llvm::Error ProcessRunner::start(Running &job) {
     llvm::append_range(shown, command);
     options.onCommand(shown);
   }
+  if (std::holds_alternative<node::Compile>(node.kind)) {
+    if (llvm::Error error = Descriptor::inMemory().moveInto(job.filling))
+      return error;
+    command.insert(command.begin() + 1, "--filling=" + job.filling.path());
+  }
   if (isStep)
     return Child::step(command, options.worker, plan.driver).moveInto(job.child);
 
@@ -200,6 +205,16 @@ Outcome ProcessRunner::finish(Running &job) {
   return outcome;
 }
 
+/// Under make, every other compile waits for these entries, so filling them one by one would leave
+/// the machine idle. Each entry has one filler, which bounds the extra load.
+void ProcessRunner::excuseCacheFills() {
+  for (Running &job : running)
+    if (!job.isExcused && job.filling.get() >= 0 && !job.filling.contents().empty()) {
+      job.isExcused = true;
+      slots.excuse();
+    }
+}
+
 std::optional<Outcome> ProcessRunner::wait() {
   if (!ended.empty()) {
     Outcome outcome = std::move(ended.front());
@@ -210,6 +225,7 @@ std::optional<Outcome> ProcessRunner::wait() {
   for (const Running &job : running)
     descriptors.push_back({job.child->endDescriptor(), POLLIN, 0});
   poll(descriptors.data(), descriptors.size(), PollMilliseconds);
+  excuseCacheFills();
   const auto first =
       llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
   const auto job =
@@ -224,8 +240,12 @@ std::optional<Outcome> ProcessRunner::wait() {
 }
 
 void ProcessRunner::cancel(Task task) {
-  if (running.remove_if([&](const Running &job) { return job.task == task; }) != 0)
-    slots.release();
+  const auto job = llvm::find_if(running, [&](const Running &each) { return each.task == task; });
+  if (job != running.end()) {
+    const bool wasExcused = job->isExcused;
+    running.erase(job);
+    slots.release(wasExcused);
+  }
   std::erase_if(ended, [&](const Outcome &outcome) { return outcome.task == task; });
 }
 

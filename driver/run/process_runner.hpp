@@ -48,6 +48,9 @@ private:
     std::map<FileId, Scratch> imageFiles;
     std::optional<Scratch> responseFile;
     Descriptor trace;
+    /// A pass writes here when it starts to fill the header cache.
+    Descriptor filling;
+    bool isExcused = false;
     std::unique_ptr<Child> child;
   };
 
@@ -55,6 +58,7 @@ private:
   llvm::Error start(Running &);
   llvm::Error stageImage(Running &);
   llvm::Error collectImage(const Running &, bool cacheable);
+  void excuseCacheFills();
   Outcome finish(Running &);
   Diagnostic explainFailure(NodeId, const Child::Ending &) const;
 
