@@ -47,7 +47,7 @@ void checkVectors(Verdicts *verdicts) {
   EXPECT(same(v.wzyx() + v, 5) && same(v.hi().yx(), int2(4, 3)) && same(v.odd(), v.ga()));
   v.xy() = v.yx();
   v.swizzle<3, 2>() *= int2(10, 100);
-  EXPECT(same(v++, int4(2, 1, 300, 40)) && same(-v << 1, int4(-6, -4, -602, -82)));
+  EXPECT(same(v++, int4(2, 1, 300, 40)) && same(-(v << 1), int4(-6, -4, -602, -82)));
   EXPECT(v.swizzle<elem::y>() + 1 == 3);
   EXPECT(same(int8(v, v.lo(), 7, 8).hi(), int4(3, 2, 7, 8)));
 
