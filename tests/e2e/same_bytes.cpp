@@ -24,8 +24,7 @@ TEST_CASE_FIXTURE(Workspace,
                                           buildPath("bin/dpcxx"),
                                           "-fsycl",
                                           checkout == "one" ? "-j1" : "-j4",
-                                          "-ffile-prefix-map=" + path("one") + "=.",
-                                          "-ffile-prefix-map=" + path("and the other") + "=.",
+                                          "-ffile-prefix-map=" + path(checkout) + "=.",
                                           "-I" + path(checkout + "/include")} +
                                 flags;
       const Environment environment = {{"TMPDIR", path(checkout + "/tmp")},

@@ -5,6 +5,8 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <thread>
+
 #include <utime.h>
 
 namespace dpcxx::frontend {
@@ -15,6 +17,7 @@ constexpr llvm::StringLiteral EntryExtension = ".pch";
 constexpr unsigned PrivateFile = 0600;
 /// A build that is stopped while it holds the lock must not stop the others.
 constexpr std::chrono::seconds LongestWait(30);
+constexpr std::chrono::milliseconds Pause(20);
 
 HeaderStore::HeaderStore(llvm::StringRef cacheFolder, std::string key)
     : folder((cacheFolder + "/headers").str()), key(std::move(key)) {}
@@ -53,7 +56,12 @@ llvm::Error HeaderStore::lock(llvm::StringRef variant) {
   if (error)
     return llvm::createStringError("cannot write to '" + folder + "': " + error.message());
   lockFile = std::make_unique<llvm::raw_fd_ostream>(descriptor, /*shouldClose=*/true);
-  std::ignore = fs::tryLockFile(descriptor, LongestWait);
+  // LLVM would try every millisecond, and many who wait would starve the one who works.
+  for (auto left = LongestWait / Pause; left > 0; --left) {
+    if (fs::tryLockFile(descriptor) != std::errc::no_lock_available)
+      break;
+    std::this_thread::sleep_for(Pause);
+  }
   return llvm::Error::success();
 }
 
