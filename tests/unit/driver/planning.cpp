@@ -11,7 +11,7 @@
 #include <set>
 
 using namespace dpcxx;
-using test::operator+;
+using namespace dpcxx::test;
 
 static Installation inventMachine(const Request &request, std::vector<FatInput> fatInputs) {
   Installation installation{.driver = "/x/dpcxx",
@@ -227,7 +227,7 @@ TEST_CASE("images get the fast math library only if the devices' flags end by al
   for (const auto &[flags, isFast] : cases) {
     CAPTURE(llvm::join(flags, " "));
     const Plan plan = planOf(Arguments{"-fsycl", "--offload-arch=sm_90", "a.cpp"} + flags);
-    CHECK(test::contains(commandsOf(plan), " --fast-math") == isFast);
+    CHECK(contains(commandsOf(plan), " --fast-math") == isFast);
   }
 }
 
@@ -309,7 +309,7 @@ TEST_CASE("the plans of random command lines are well formed and deterministic")
     // Only the nodes that give a pass's result its final form are the device-only plan's own.
     std::multiset<std::string> own = shapeOf(*deviceOnly);
     std::erase_if(own, [](const std::string &shape) {
-      return test::contains(shape, "print-module") || test::contains(shape, "bundle --kind=");
+      return contains(shape, "print-module") || contains(shape, "bundle --kind=");
     });
     for (const std::string &shape : own)
       CHECK_MESSAGE(shapeOf(*full).contains(shape), shape);
