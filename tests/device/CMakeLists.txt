@@ -30,8 +30,15 @@ if(DPCXX_PTXAS)
 endif()
 
 foreach(source ${sources})
+  # The standard matters most to the tests of ordinary C++, so only those pay for a second target.
+  set(newest_targets spir64)
+  set(newest_backends opencl)
+  if(source MATCHES "/(c_library|kernel_language)\\.cpp$")
+    set(newest_targets ${targets})
+    list(APPEND newest_backends native_cpu)
+  endif()
   dpcxx_device_test(${source} optimized "native_cpu;opencl;cuda" -O2 -std=c++17 -fsycl-targets=${all_targets})
   dpcxx_device_test(${source} debug "native_cpu;opencl" -O0 -g -std=c++20 -fsycl-targets=${targets})
-  dpcxx_device_test(${source} translator opencl -O2 -std=c++23 -fsycl-targets=spir64
+  dpcxx_device_test(${source} translator "${newest_backends}" -O2 -std=c++23 -fsycl-targets=${newest_targets}
                     -fno-sycl-use-spirv-backend-for-spirv-gen)
 endforeach()
