@@ -37,7 +37,7 @@ if(DPCXX_BUILD_TESTS)
   add_subdirectory(tests)
 
   # Never built: dpcxx compiles these, but the linter needs them in the compilation database.
-  dpcxx_sources(sources examples bench tests/device tests/gpu)
+  dpcxx_sources(sources examples bench tests/device tests/gpu tests/released)
   add_library(sycl-sources OBJECT EXCLUDE_FROM_ALL ${sources})
   target_include_directories(sycl-sources SYSTEM PRIVATE runtime/include driver/include)
   target_compile_options(sycl-sources PRIVATE -Wno-unknown-attributes)
