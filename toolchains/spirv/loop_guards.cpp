@@ -44,10 +44,14 @@ static void findOutermostFreeLoops(ArrayRef<Loop *> loops, const Blocks &meeting
 static Value *emitNeverTrue(IRBuilderBase &builder) {
   Value *isWanted = emitInstruction(builder, "SpecConstant", builder.getInt32Ty(),
                                     {builder.getInt32(abi::LoopGuardsId), builder.getInt32(0)});
-  Value *id = emitInstruction(builder, "BuiltInGlobalInvocationId", builder.getInt64Ty(),
-                              builder.getInt32(0));
-  return builder.CreateAnd(builder.CreateIsNotNull(isWanted),
-                           builder.CreateICmpEQ(id, builder.getInt64(UINT64_MAX)));
+  const auto id = [&](StringRef kind) {
+    return emitInstruction(builder, "BuiltIn" + kind + "InvocationId", builder.getInt64Ty(),
+                           builder.getInt32(0));
+  };
+  // A comparison with a constant would be decided by what `declareSmallIds` promises.
+  Value *global = id("Global"), *local = id("Local");
+  Value *isSet = builder.CreateIsNotNull(isWanted);
+  return builder.CreateAnd(isSet, builder.CreateICmpULT(global, local));
 }
 
 /// Adds an edge, never taken, from before the loop to one of its exits.
