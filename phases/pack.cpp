@@ -1,5 +1,7 @@
 #include "phases/pack.hpp"
 
+#include "phases/files.hpp"
+
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
 
@@ -29,6 +31,16 @@ llvm::Expected<std::vector<llvm::StringRef>> readPack(llvm::StringRef bytes) {
     bytes = bytes.substr(WordSize + llvm::alignTo(size, WordSize));
   }
   return elements;
+}
+
+llvm::Expected<std::vector<std::string>> readPackFile(llvm::StringRef path) {
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  auto elements = readPack((*buffer)->getBuffer());
+  if (!elements)
+    return elements.takeError();
+  return std::vector<std::string>(elements->begin(), elements->end());
 }
 
 } // namespace dpcxx

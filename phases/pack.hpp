@@ -15,5 +15,6 @@ std::string writePack(llvm::ArrayRef<std::string> elements);
 
 /// The results point into `bytes`, at offsets that are multiples of 8.
 llvm::Expected<std::vector<llvm::StringRef>> readPack(llvm::StringRef bytes);
+llvm::Expected<std::vector<std::string>> readPackFile(llvm::StringRef path);
 
 } // namespace dpcxx

@@ -21,15 +21,9 @@ static llvm::Error saveInput(Step &step) {
 static llvm::Error forEachImage(Step &step) {
   std::vector<std::string> lists = step.values("input");
   std::vector<std::vector<std::string>> elements;
-  for (const std::string &list : lists) {
-    auto bytes = readFile(list);
-    if (!bytes)
-      return bytes.takeError();
-    auto pack = readPack((*bytes)->getBuffer());
-    if (!pack)
-      return pack.takeError();
-    elements.emplace_back(pack->begin(), pack->end());
-  }
+  for (const std::string &list : lists)
+    if (llvm::Error error = readPackFile(list).moveInto(elements.emplace_back()))
+      return error;
   if (elements.empty() || step.trailing().empty() ||
       !llvm::all_equal(llvm::map_range(elements, [](const auto &each) { return each.size(); })))
     return llvm::createStringError("foreach needs --input lists of one length, and a command");

@@ -12,16 +12,6 @@
 
 namespace dpcxx {
 
-static llvm::Expected<std::vector<std::string>> readPackFile(llvm::StringRef path) {
-  auto buffer = readFile(path);
-  if (!buffer)
-    return buffer.takeError();
-  auto elements = readPack((*buffer)->getBuffer());
-  if (!elements)
-    return elements.takeError();
-  return std::vector<std::string>(elements->begin(), elements->end());
-}
-
 static llvm::Error runArchive(Step &step) {
   std::vector<std::string> objects;
   for (const std::string &path : step.inputs()) {
