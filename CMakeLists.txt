@@ -26,6 +26,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Components.cmake)
 
 add_subdirectory(runtime)
+add_subdirectory(support)
 add_subdirectory(phases)
 add_subdirectory(wrapper)
 add_subdirectory(toolchains)

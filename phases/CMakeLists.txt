@@ -1,6 +1,5 @@
 dpcxx_sources(sources .)
-file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/toolchains/*/rules.cpp)
+file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/toolchains/targets/*/rules.cpp)
 add_library(dpcxx-phases STATIC ${sources} ${rules})
-target_link_libraries(dpcxx-phases PUBLIC dpcxx-llvm)
+target_link_libraries(dpcxx-phases PUBLIC dpcxx-support)
 dpcxx_use_pch(dpcxx-phases support)
-target_link_libraries(dpcxx-phases PRIVATE Boost::headers)

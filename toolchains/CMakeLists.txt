@@ -2,7 +2,7 @@
 dpcxx_sources(sources .)
 list(FILTER sources EXCLUDE REGEX "/rules\\.cpp$") # These belong to the planner.
 set(clang_sources ${sources})
-list(FILTER sources EXCLUDE REGEX "/toolchains/(\\./)?clang/")
+list(FILTER sources EXCLUDE REGEX "/toolchains/(\\./)?frontend/")
 list(REMOVE_ITEM clang_sources ${sources})
 
 add_library(dpcxx-toolchains OBJECT ${sources})

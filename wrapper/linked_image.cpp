@@ -8,7 +8,7 @@ llvm::Expected<abi::ImageFormat> imageFormatOf(llvm::StringRef target) {
 #define DPCXX_TARGET(kind, name, format, rules)                                                    \
   if (target == (name))                                                                            \
     return abi::ImageFormat::format;
-#include "phases/targets.def"
+#include "phases/planning/targets.def"
   return llvm::createStringError("unknown target '" + target + "'");
 }
 

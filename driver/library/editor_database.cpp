@@ -3,10 +3,10 @@
 #include "driver/options/compilation_database.hpp"
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/files.hpp"
-#include "phases/planner.hpp"
-#include "phases/print.hpp"
-#include "phases/target_rules.hpp"
+#include "phases/planning/planner.hpp"
+#include "phases/planning/target_rules.hpp"
+#include "phases/views/print.hpp"
+#include "support/files.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/Support/FileSystem.h>

@@ -2,8 +2,8 @@
 #include "driver/library/published.hpp"
 #include "driver/options/compilation_database.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/files.hpp"
-#include "phases/planner.hpp"
+#include "phases/planning/planner.hpp"
+#include "support/files.hpp"
 
 #include <llvm/Support/Path.h>
 

@@ -1,6 +1,6 @@
 #include "driver/library/published.hpp"
 
-#include "phases/print.hpp"
+#include "phases/views/print.hpp"
 
 namespace dpcxx {
 

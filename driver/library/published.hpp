@@ -1,8 +1,8 @@
 // Turns the driver's own values into those of the public header.
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/plan.hpp"
+#include "phases/graph/plan.hpp"
+#include "support/diagnostic.hpp"
 
 #include <dpcxx/driver.hpp>
 #include <llvm/Support/Error.h>

@@ -4,9 +4,9 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "driver/run/cache.hpp"
-#include "phases/print.hpp"
-#include "phases/process.hpp"
-#include "phases/temporary_folder.hpp"
+#include "phases/views/print.hpp"
+#include "support/process.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>

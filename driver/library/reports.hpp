@@ -3,7 +3,7 @@
 
 #include "driver/options/command_line.hpp"
 #include "driver/run/child.hpp"
-#include "phases/plan.hpp"
+#include "phases/graph/plan.hpp"
 
 namespace dpcxx {
 

@@ -1,7 +1,7 @@
 #include "driver/library/plan_state.hpp"
 #include "driver/library/published.hpp"
 #include "driver/library/reports.hpp"
-#include "phases/pack.hpp"
+#include "support/pack.hpp"
 
 namespace dpcxx {
 

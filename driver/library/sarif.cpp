@@ -1,5 +1,5 @@
-#include "phases/files.hpp"
-#include "phases/print.hpp"
+#include "phases/views/print.hpp"
+#include "support/files.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>

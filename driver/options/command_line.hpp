@@ -1,7 +1,7 @@
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
+#include "support/diagnostic.hpp"
 
 #include <llvm/Support/Error.h>
 

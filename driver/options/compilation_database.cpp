@@ -1,6 +1,6 @@
 #include "driver/options/compilation_database.hpp"
 
-#include "phases/files.hpp"
+#include "support/files.hpp"
 
 #include <clang/Tooling/JSONCompilationDatabase.h>
 #include <llvm/Support/FileSystem.h>

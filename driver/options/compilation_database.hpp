@@ -1,7 +1,7 @@
 // Reads compile_commands.json.
 #pragma once
 
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
 
 #include <llvm/Support/Error.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
 
 #include <llvm/Support/Error.h>
 

@@ -2,7 +2,7 @@
 
 #include "driver/options/option_table.hpp"
 #include "driver/options/response_files.hpp"
-#include "phases/target_rules.hpp"
+#include "phases/planning/target_rules.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/Arg.h>

@@ -1,8 +1,8 @@
 // Reads the options that choose targets, and those that are addressed to a target.
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
+#include "support/diagnostic.hpp"
 
 #include <llvm/Option/ArgList.h>
 #include <llvm/Support/Error.h>

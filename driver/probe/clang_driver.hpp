@@ -2,8 +2,8 @@
 // flag. Probing asks it for one command at a time; its own action graph never runs.
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
+#include "support/diagnostic.hpp"
 
 #include <llvm/Support/Error.h>
 

@@ -1,7 +1,7 @@
 #include "driver/probe/probe.hpp"
 
-#include "phases/cuda_architecture.hpp"
-#include "phases/process.hpp"
+#include "phases/planning/cuda_architecture.hpp"
+#include "support/process.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -1,7 +1,7 @@
 #include "driver/options/response_files.hpp"
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/planner.hpp"
+#include "phases/planning/planner.hpp"
 #include "wrapper/link_inputs.hpp"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,8 +1,8 @@
 // Probing reads the machine, so that planning does not have to.
 #pragma once
 
-#include "phases/diagnostic.hpp"
-#include "phases/installation.hpp"
+#include "phases/planning/installation.hpp"
+#include "support/diagnostic.hpp"
 
 #include <llvm/Support/Error.h>
 

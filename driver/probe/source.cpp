@@ -1,7 +1,7 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/planner.hpp"
-#include "phases/target_rules.hpp"
+#include "phases/planning/planner.hpp"
+#include "phases/planning/target_rules.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/Arg.h>

@@ -1,6 +1,6 @@
 #include "driver/run/cache.hpp"
 
-#include "phases/files.hpp"
+#include "support/files.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "driver/run/child.hpp"
 
-#include "phases/process.hpp"
-#include "phases/worker_report.hpp"
+#include "phases/execute/worker_report.hpp"
+#include "support/process.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Errno.h>

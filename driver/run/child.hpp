@@ -1,8 +1,8 @@
 #pragma once
 
-#include "phases/descriptor.hpp"
-#include "phases/diagnostic.hpp"
-#include "phases/request.hpp"
+#include "phases/planning/request.hpp"
+#include "support/descriptor.hpp"
+#include "support/diagnostic.hpp"
 
 #include <chrono>
 #include <memory>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phases/descriptor.hpp"
+#include "support/descriptor.hpp"
 
 namespace dpcxx {
 

@@ -1,9 +1,9 @@
 #include "driver/run/process_runner.hpp"
 
-#include "phases/files.hpp"
-#include "phases/pack.hpp"
-#include "phases/print.hpp"
-#include "phases/process.hpp"
+#include "phases/views/print.hpp"
+#include "support/files.hpp"
+#include "support/pack.hpp"
+#include "support/process.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>

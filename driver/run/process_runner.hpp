@@ -5,8 +5,8 @@
 #include "driver/run/child.hpp"
 #include "driver/run/job_slots.hpp"
 #include "driver/run/storage.hpp"
-#include "phases/executor.hpp"
-#include "phases/timing.hpp"
+#include "phases/execute/executor.hpp"
+#include "phases/views/timing.hpp"
 
 #include <deque>
 #include <list>

@@ -2,7 +2,7 @@
 
 #include "driver/run/process_runner.hpp"
 #include "driver/run/trace_files.hpp"
-#include "phases/print.hpp"
+#include "phases/views/print.hpp"
 
 namespace dpcxx {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "driver/run/child.hpp"
-#include "phases/executor.hpp"
+#include "phases/execute/executor.hpp"
 
 namespace dpcxx {
 

@@ -1,6 +1,6 @@
 #include "driver/run/storage.hpp"
 
-#include "phases/pack.hpp"
+#include "support/pack.hpp"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

@@ -1,10 +1,10 @@
 // Gives a plan's symbolic files real paths while it runs, and delivers its results.
 #pragma once
 
-#include "phases/descriptor.hpp"
-#include "phases/files.hpp"
-#include "phases/plan.hpp"
-#include "phases/temporary_folder.hpp"
+#include "phases/graph/plan.hpp"
+#include "support/descriptor.hpp"
+#include "support/files.hpp"
+#include "support/temporary_folder.hpp"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phases/timing.hpp"
+#include "phases/views/timing.hpp"
 
 namespace dpcxx {
 

@@ -1,9 +1,9 @@
 // Steps that stand in for the executor when the lines of -### run in a shell.
-#include "phases/files.hpp"
-#include "phases/pack.hpp"
-#include "phases/process.hpp"
-#include "phases/temporary_folder.hpp"
-#include "toolchains/step.hpp"
+#include "support/files.hpp"
+#include "support/pack.hpp"
+#include "support/process.hpp"
+#include "support/temporary_folder.hpp"
+#include "toolchains/steps/step.hpp"
 
 #include <llvm/Support/Path.h>
 

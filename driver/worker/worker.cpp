@@ -1,8 +1,8 @@
 #include "driver/worker/worker.hpp"
 
-#include "phases/files.hpp"
-#include "phases/worker_report.hpp"
-#include "toolchains/step.hpp"
+#include "phases/execute/worker_report.hpp"
+#include "support/files.hpp"
+#include "toolchains/steps/step.hpp"
 
 #include <llvm/Support/raw_ostream.h>
 

@@ -1,7 +1,7 @@
 // What the parts of the planner share.
 #pragma once
 
-#include "phases/planner.hpp"
+#include "phases/planning/planner.hpp"
 
 namespace dpcxx::planning {
 

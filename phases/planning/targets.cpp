@@ -1,5 +1,5 @@
 #include "phases/planning/planning.hpp"
-#include "phases/target_rules.hpp"
+#include "phases/planning/target_rules.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 

@@ -1,5 +1,5 @@
 // Lists the devices that programs built by dpcxx can use, and why the others cannot be used.
-#include "runtime/src/discovery.hpp"
+#include "runtime/src/platform/discovery.hpp"
 
 #include <sycl/exception.hpp>
 

@@ -1,7 +1,7 @@
 #include <doctest/doctest.h>
 #include <sycl/sycl.hpp>
 
-#include "runtime/src/opencl/api.hpp"
+#include "runtime/src/backends/opencl/api.hpp"
 #include "tests/support/error_of.hpp"
 #include "tests/support/kernel_checks.hpp"
 

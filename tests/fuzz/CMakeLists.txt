@@ -1,7 +1,8 @@
 # A libFuzzer program for each parser of ours. CTest replays their seeds; scripts/fuzz searches.
 
 # The front end's readers, which need nothing of Clang.
-set(front_end clang/bundle.cpp clang/kernel_table.cpp clang/header_cache/entry.cpp step.cpp)
+set(front_end frontend/session/bundle.cpp frontend/kernels/kernel_table.cpp
+              frontend/header_cache/entry.cpp steps/step.cpp)
 list(TRANSFORM front_end PREPEND ${PROJECT_SOURCE_DIR}/toolchains/)
 add_library(fuzzed-front-end STATIC ${front_end})
 target_link_libraries(fuzzed-front-end PUBLIC dpcxx-phases)
@@ -29,11 +30,11 @@ dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx
 
 # Only the parsers report coverage, so that nothing else distracts the search.
 if(DPCXX_SANITIZE MATCHES address)
-  set(parsers wrapper/*.cpp phases/pack.cpp driver/run/cache.cpp runtime/src/device_filter.cpp
-              runtime/src/opencl/program_cache.cpp tests/fuzz/*.cpp)
+  set(parsers wrapper/*.cpp support/pack.cpp driver/run/cache.cpp runtime/src/platform/device_filter.cpp
+              runtime/src/backends/opencl/program_cache.cpp tests/fuzz/*.cpp)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB parsers ${parsers} ${front_end})
   set_source_files_properties(${parsers}
-    TARGET_DIRECTORY dpcxx-wrapper dpcxx-phases dpcxx-driver-core dpcxx-runtime fuzzed-front-end
+    TARGET_DIRECTORY dpcxx-wrapper dpcxx-support dpcxx-driver-core dpcxx-runtime fuzzed-front-end
     PROPERTIES COMPILE_OPTIONS "-O1;-fsanitize=fuzzer-no-link" SKIP_PRECOMPILE_HEADERS ON)
 endif()

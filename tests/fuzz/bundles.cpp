@@ -1,6 +1,6 @@
 // The output of -E, and precompiled headers: one file with a part for each pass.
 #include "tests/fuzz/target.hpp"
-#include "toolchains/clang/bundle.hpp"
+#include "toolchains/frontend/session/bundle.hpp"
 
 namespace dpcxx::test {
 

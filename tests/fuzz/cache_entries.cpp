@@ -1,9 +1,9 @@
 // Entries of the header cache, the image cache and the cache of OpenCL programs.
 #include "driver/run/cache.hpp"
-#include "runtime/src/opencl/program_cache.hpp"
+#include "runtime/src/backends/opencl/program_cache.hpp"
+#include "support/archive.hpp"
 #include "tests/fuzz/target.hpp"
-#include "toolchains/clang/archive.hpp"
-#include "toolchains/clang/header_cache/entry.hpp"
+#include "toolchains/frontend/header_cache/entry.hpp"
 
 namespace dpcxx::test {
 

@@ -1,5 +1,5 @@
 // The value of ONEAPI_DEVICE_SELECTOR.
-#include "runtime/src/device_filter.hpp"
+#include "runtime/src/platform/device_filter.hpp"
 #include "tests/fuzz/target.hpp"
 
 #include <sycl/exception.hpp>

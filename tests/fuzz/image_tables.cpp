@@ -1,8 +1,8 @@
 // What describes images and kernels: image records, their properties, packs and kernel tables.
-#include "phases/pack.hpp"
+#include "support/archive.hpp"
+#include "support/pack.hpp"
 #include "tests/fuzz/target.hpp"
-#include "toolchains/clang/archive.hpp"
-#include "toolchains/clang/kernel_table.hpp"
+#include "toolchains/frontend/kernels/kernel_table.hpp"
 #include "wrapper/linked_image.hpp"
 
 namespace dpcxx::test {

@@ -1,5 +1,5 @@
 // The step `assemble`. GNU as does not know all the directives in the assembly that Clang writes.
-#include "toolchains/step.hpp"
+#include "toolchains/steps/step.hpp"
 
 #include <llvm/MC/MCAsmBackend.h>
 #include <llvm/MC/MCAsmInfo.h>

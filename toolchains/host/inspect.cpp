@@ -1,7 +1,7 @@
 // The step `inspect`: lists and extracts the device code in an object, archive, library or program.
-#include "phases/files.hpp"
-#include "phases/print.hpp"
-#include "toolchains/device/image_tools.hpp"
+#include "phases/views/print.hpp"
+#include "support/files.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/linked_image.hpp"
 

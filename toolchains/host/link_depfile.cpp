@@ -1,7 +1,7 @@
 // The step `link-depfile`: gives the linker's rule for make its real target, and takes the build's
 // temporary files out of it.
-#include "phases/files.hpp"
-#include "toolchains/step.hpp"
+#include "support/files.hpp"
+#include "toolchains/steps/step.hpp"
 
 namespace dpcxx {
 

@@ -1,7 +1,7 @@
 // The steps that hand finished images to the host link: `archive`, `wrapper` and `llc`.
-#include "phases/files.hpp"
-#include "phases/pack.hpp"
-#include "toolchains/device/image_tools.hpp"
+#include "support/files.hpp"
+#include "support/pack.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "wrapper/registration.hpp"
 
 #include <llvm/MC/TargetRegistry.h>

@@ -17,7 +17,7 @@ extern "C" {
 // The step `ptx` reads these from the kernel's `abi::GridPart`, for the axes 1 and 2.
 uint32_t __dpcxx_nvptx_first_group(int axis) DPCXX_PURE;
 uint32_t __dpcxx_nvptx_group_count(int axis) DPCXX_PURE;
-/// See toolchains/nvptx/narrow_arithmetic.hpp.
+/// See toolchains/targets/nvptx/passes/narrow_arithmetic.hpp.
 uint32_t __dpcxx_nvptx_small(uint32_t) DPCXX_PURE;
 
 /// CUDA's dynamic shared memory.

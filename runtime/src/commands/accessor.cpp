@@ -1,7 +1,7 @@
 #include "runtime/src/commands/accessor.hpp"
 
-#include "runtime/src/commands/buffer_state.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/buffer_state.hpp"
 
 #include <sycl/handler.hpp>
 

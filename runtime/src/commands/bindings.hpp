@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/src/commands/buffer_state.hpp"
+#include "runtime/src/scheduler/buffer_state.hpp"
 
 #include <cstddef>
 #include <optional>

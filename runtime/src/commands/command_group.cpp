@@ -1,7 +1,7 @@
 #include "runtime/src/commands/command_group.hpp"
 
-#include "runtime/src/bundle_state.hpp"
-#include "runtime/src/commands/lane.hpp"
+#include "runtime/src/programs/bundle_state.hpp"
+#include "runtime/src/scheduler/lane.hpp"
 
 #include <sycl/device.hpp>
 

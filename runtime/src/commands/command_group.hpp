@@ -5,8 +5,8 @@
 #include "runtime/src/commands/host_task.hpp"
 #include "runtime/src/commands/kernel_action.hpp"
 #include "runtime/src/commands/memory_actions.hpp"
-#include "runtime/src/commands/queue_state.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
 
 #include <sycl/handler.hpp>
 

@@ -1,10 +1,10 @@
 #include "runtime/src/commands/foreign_kernel_action.hpp"
 
-#include "runtime/src/bundle_state.hpp"
 #include "runtime/src/commands/kernel_action.hpp"
-#include "runtime/src/commands/lane.hpp"
-#include "runtime/src/commands/queue_state.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/programs/bundle_state.hpp"
+#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
 
 #include <string>
 

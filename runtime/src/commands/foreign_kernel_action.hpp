@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/src/commands/bindings.hpp"
-#include "runtime/src/foreign_kernel.hpp"
+#include "runtime/src/programs/foreign_kernel.hpp"
 
 #include <cstddef>
 #include <map>

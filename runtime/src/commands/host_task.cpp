@@ -1,7 +1,7 @@
 #include "runtime/src/commands/host_task.hpp"
 
-#include "runtime/src/commands/lane.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/lane.hpp"
 
 namespace dpcxx::runtime {
 

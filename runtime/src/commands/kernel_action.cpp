@@ -1,7 +1,7 @@
 #include "runtime/src/commands/kernel_action.hpp"
 
-#include "runtime/src/commands/lane.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/lane.hpp"
 
 #include <algorithm>
 #include <climits>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/src/commands/bindings.hpp"
-#include "runtime/src/prepared_kernel.hpp"
+#include "runtime/src/programs/prepared_kernel.hpp"
 
 #include <sycl/detail/kernel_launch.hpp>
 #include <sycl/detail/reduction_kernel.hpp>

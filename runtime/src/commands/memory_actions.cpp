@@ -1,6 +1,6 @@
 #include "runtime/src/commands/memory_actions.hpp"
 
-#include "runtime/src/commands/lane.hpp"
+#include "runtime/src/scheduler/lane.hpp"
 
 #include <algorithm>
 #include <span>

@@ -1,8 +1,8 @@
 // Command lines are parsed for real, and planned against an invented machine.
 #include "driver/options/command_line.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/planner.hpp"
-#include "phases/print.hpp"
+#include "phases/planning/planner.hpp"
+#include "phases/views/print.hpp"
 #include "tests/support/workspace.hpp"
 
 #include <llvm/ADT/StringExtras.h>

@@ -1,4 +1,4 @@
-#include "phases/executor.hpp"
+#include "phases/execute/executor.hpp"
 
 #include <doctest/doctest.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/src/device_filter.hpp"
+#include "runtime/src/platform/device_filter.hpp"
 
 #include "tests/support/workspace.hpp"
 

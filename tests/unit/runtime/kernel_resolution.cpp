@@ -1,5 +1,5 @@
 // Registers image tables by hand, as programs and plug-ins do, and resolves them on a fake device.
-#include "runtime/src/prepared_kernel.hpp"
+#include "runtime/src/programs/prepared_kernel.hpp"
 
 #include "tests/support/workspace.hpp"
 

@@ -1,6 +1,6 @@
 // Schedules commands on fake devices with memory of their own. A fake stream does nothing until
 // someone waits for it, so a missing dependency always shows.
-#include "runtime/src/platform_model.hpp"
+#include "runtime/src/platform/platform_model.hpp"
 
 #include <doctest/doctest.h>
 #include <sycl/buffer.hpp>

@@ -1,9 +1,9 @@
 // The device link and each pass of post-link, on small IR.
-#include "phases/pack.hpp"
 #include "runtime/abi/image_table.hpp"
+#include "support/pack.hpp"
 #include "tests/support/workspace.hpp"
-#include "toolchains/device/image_tools.hpp"
-#include "toolchains/device/instrument.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/device/passes/instrument.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/image_properties.hpp"
 

@@ -1,7 +1,7 @@
 // What the optimiser makes and SPIR-V lacks becomes valid under both engines, and keeps its values.
 #include "tests/support/workspace.hpp"
-#include "toolchains/device/image_tools.hpp"
-#include "toolchains/spirv/instructions.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/spirv/passes/instructions.hpp"
 
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/Support/SourceMgr.h>

@@ -1,6 +1,6 @@
-#include "toolchains/device/image_tools.hpp"
-#include "toolchains/device/library_functions.hpp"
-#include "toolchains/device/linked_units.hpp"
+#include "toolchains/device/link/library_functions.hpp"
+#include "toolchains/device/link/linked_units.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 #include "toolchains/device/post_link/references.hpp"
 

@@ -1,4 +1,4 @@
-#include "toolchains/device/library_functions.hpp"
+#include "toolchains/device/link/library_functions.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
 #include <llvm/IR/IRBuilder.h>

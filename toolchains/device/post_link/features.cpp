@@ -1,5 +1,5 @@
 #include "runtime/abi/image_table.hpp"
-#include "toolchains/device/image_tools.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
 #include <llvm/ADT/StringSwitch.h>

@@ -1,5 +1,5 @@
-#include "toolchains/device/image_tools.hpp"
-#include "toolchains/device/linked_units.hpp"
+#include "toolchains/device/link/linked_units.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
 #include <map>

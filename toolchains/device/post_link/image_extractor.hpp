@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchains/device/linked_units.hpp"
+#include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/post_link/references.hpp"
 
 #include <llvm/ADT/ArrayRef.h>

@@ -1,7 +1,7 @@
 // The passes of post-link. pipeline.cpp lists them in order.
 #pragma once
 
-#include "phases/diagnostic.hpp"
+#include "support/diagnostic.hpp"
 #include "wrapper/image_properties.hpp"
 
 #include <llvm/IR/Module.h>

@@ -1,6 +1,6 @@
 // The step `post-link`: checks a linked device module and splits it into images.
-#include "phases/pack.hpp"
-#include "toolchains/device/image_tools.hpp"
+#include "support/pack.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/image_extractor.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 #include "wrapper/offload_record.hpp"

@@ -1,7 +1,7 @@
 // Specialization constants and device globals: variables that host and device code both name.
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
-#include "toolchains/device/image_tools.hpp"
-#include "toolchains/device/linked_units.hpp"
+#include "toolchains/device/link/linked_units.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
 #include <llvm/Analysis/ConstantFolding.h>

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "phases/graph/plan.hpp"
+#include "phases/planning/installation.hpp"
+
+#include <llvm/Support/Error.h>
+
+namespace dpcxx {
+
+/// A pure function: it reads no file, variable or clock, and starts no process.
+llvm::Expected<Plan> plan(const Request &, const Installation &);
+
+/// Where a link or a device link writes its result.
+std::string linkOutputOf(const Request &);
+
+/// The flags that define SYCL's macros in the host pass (no target) or a device pass.
+Arguments passMacros(const Request &, llvm::ArrayRef<Target> all,
+                     const std::optional<Target> &pass);
+
+/// Such as "a-sycl-nvptx64-nvidia-cuda-sm_90", as DPC++ names a pass's files.
+std::string passFileStem(const Plan &, const std::string &stem, const Lane &);
+
+} // namespace dpcxx

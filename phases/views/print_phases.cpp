@@ -1,0 +1,159 @@
+#include "phases/views/print.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/JSON.h>
+
+namespace dpcxx {
+
+/// A node that does a fused phase's work reads that phase's inputs too; the tree hides this.
+static std::vector<NodeId> operandsOf(const Plan &plan, const Node &node) {
+  if (const auto *assemble = std::get_if<node::Assemble>(&node.kind))
+    return {*plan.files[assemble->assembly].producer};
+  return plan.dependenciesOf(node);
+}
+
+static std::string inputPathOf(const Plan &plan, const node::Input &input) {
+  return input.savesStandardInput ? "-" : plan.files[input.file].path;
+}
+
+static std::string resultTypeOf(const Plan &plan, const Node &node) {
+  if (const auto *input = std::get_if<node::Input>(&node.kind))
+    return input->language;
+  const FileInfo &result = plan.files[node.command.outputs.front()];
+  return std::holds_alternative<node::PostLink>(node.kind) ? "tempfiletable"
+                                                           : nameOf(result.type).str();
+}
+
+static const char *sideName(Side side) {
+  return side == Side::Plain ? "none" : side == Side::Host ? "host-sycl" : "device-sycl";
+}
+
+namespace {
+
+class TreePrinter {
+public:
+  TreePrinter(const Plan &plan, llvm::raw_ostream &out)
+      : plan(plan), out(out), numbers(plan.nodes.size()) {}
+
+  /// Prints a node's operands and then the node, unless it was printed before. Returns its number.
+  unsigned print(NodeId id, const std::string &indent, llvm::StringRef mark) {
+    if (numbers[id])
+      return *numbers[id];
+    const Node &node = plan.nodes[id];
+    const std::string childIndent = indent + (mark.empty() ? "" : mark == "+- " ? "   " : "|  ");
+    const bool isOffload = std::holds_alternative<node::Offload>(node.kind);
+    std::vector<std::string> operands;
+    for (const NodeId operand : operandsOf(plan, node)) {
+      const std::string number =
+          std::to_string(print(operand, childIndent, operands.empty() ? "+- " : "|- "));
+      operands.push_back(isOffload ? offloadOperand(plan.nodes[operand].lane) + " {" + number + "}"
+                                   : number);
+    }
+
+    numbers[id] = next++;
+    out << indent << mark << *numbers[id] << ": " << node.name() << ", ";
+    if (const auto *input = std::get_if<node::Input>(&node.kind))
+      out << '"' << inputPathOf(plan, *input) << '"';
+    else
+      out << (isOffload ? "" : "{") << llvm::join(operands, ", ") << (isOffload ? "" : "}");
+    out << ", " << resultTypeOf(plan, node);
+    if (!isOffload && node.lane.side != Side::Plain) {
+      const bool hasArchitecture = node.lane.target && !node.lane.target->architecture.empty();
+      out << ", (" << sideName(node.lane.side)
+          << (hasArchitecture ? ", " + node.lane.target->architecture : "") << ')';
+    }
+    out << '\n';
+    return *numbers[id];
+  }
+
+private:
+  std::string offloadOperand(const Lane &lane) const {
+    std::string triple = lane.target ? tripleOf(lane.target->kind).str() : plan.hostTriple;
+    if (lane.target && !lane.target->architecture.empty())
+      triple += ":" + lane.target->architecture;
+    return std::string("\"") + sideName(lane.side) + " (" + triple + ")\"";
+  }
+
+  const Plan &plan;
+  llvm::raw_ostream &out;
+  std::vector<std::optional<unsigned>> numbers;
+  unsigned next = 0;
+};
+
+} // namespace
+
+void printPhaseTree(const Plan &plan, llvm::raw_ostream &out) {
+  // The main results come first, so that a dependency file does not take the passes for its own.
+  TreePrinter printer(plan, out);
+  for (const bool dependencyFiles : {false, true})
+    for (const FileId result : plan.results)
+      if ((plan.files[result].type == FileType::Dependencies) == dependencyFiles)
+        printer.print(*plan.files[result].producer, "", "");
+}
+
+std::string describe(const Plan &plan, NodeId id) {
+  const Node &node = plan.nodes[id];
+  const auto first = llvm::partition_point(
+      plan.nodes, [&](const Node &each) { return each.lane.group < node.lane.group; });
+  std::string text = node.name();
+  const auto *input = std::get_if<node::Input>(&first->kind);
+  if (input && plan.files[input->file].type == FileType::Source)
+    text += " " + inputPathOf(plan, *input);
+  return node.lane.side == Side::Plain ? text : text + " (" + node.lane.name() + ")";
+}
+
+std::string jsonText(llvm::StringRef text) {
+  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
+}
+
+static llvm::json::Object toJson(const Plan &plan, NodeId id, llvm::StringRef intermediatePrefix) {
+  const Node &node = plan.nodes[id];
+  llvm::json::Object object{
+      {"id", id},
+      {"kind", node.name()},
+      {"type", resultTypeOf(plan, node)},
+      {"side", sideName(node.lane.side)},
+      {"perImage", node.perImage},
+      {"inputs", plan.dependenciesOf(node)},
+      {"command", llvm::json::Array(
+                      llvm::map_range(shellCommandOf(plan, node, intermediatePrefix), jsonText))}};
+  if (node.lane.target) {
+    object["target"] = tripleOf(node.lane.target->kind);
+    object["architecture"] = node.lane.target->architecture;
+  }
+  if (const std::string &path = plan.files[node.command.outputs.front()].path; !path.empty())
+    object["path"] = jsonText(path);
+  return object;
+}
+
+void printPhaseJson(const Plan &plan, llvm::StringRef intermediatePrefix, llvm::raw_ostream &out) {
+  llvm::json::Array nodes;
+  for (NodeId id = 0; id < plan.nodes.size(); ++id)
+    nodes.push_back(toJson(plan, id, intermediatePrefix));
+  llvm::json::OStream(out, 2).value(
+      llvm::json::Object{{"version", 1}, {"nodes", std::move(nodes)}});
+  out << '\n';
+}
+
+/// llvm::DOT::EscapeString passes escapes and entities through, and changes tabs.
+static std::string dotText(llvm::StringRef text) {
+  std::string escaped;
+  for (const char character : jsonText(text)) {
+    if (character == '"' || character == '\\')
+      escaped += '\\';
+    escaped += character == '\n' ? "\\n" : character == '&' ? "&amp;" : std::string(1, character);
+  }
+  return escaped;
+}
+
+void printPhaseDot(const Plan &plan, llvm::raw_ostream &out) {
+  out << "digraph phases {\n  node [shape=box];\n";
+  for (NodeId id = 0; id < plan.nodes.size(); ++id) {
+    out << "  n" << id << " [label=\"" << dotText(describe(plan, id)) << "\"];\n";
+    for (const NodeId operand : operandsOf(plan, plan.nodes[id]))
+      out << "  n" << operand << " -> n" << id << ";\n";
+  }
+  out << "}\n";
+}
+
+} // namespace dpcxx

@@ -1,0 +1,229 @@
+// The answers to the information queries of platforms, contexts and devices.
+#include "runtime/src/errors.hpp"
+#include "runtime/src/platform/discovery.hpp"
+
+#include <sycl/ext/oneapi/device_info.hpp>
+#include <sycl/info.hpp>
+#include <sycl/kernel.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <climits>
+
+using namespace dpcxx::runtime;
+
+#define ANSWER(Class, descriptor, ...)                                                             \
+  descriptor::return_type descriptor::query([[maybe_unused]] const sycl::Class &self) {            \
+    return __VA_ARGS__;                                                                            \
+  }
+#define DEVICE(descriptor, ...) ANSWER(device, descriptor, __VA_ARGS__)
+#define PROPERTY(descriptor, member) DEVICE(descriptor, propertiesOf(self).member)
+
+namespace sycl {
+namespace {
+
+const DeviceProperties &propertiesOf(const device &self) { return state_of(self).properties; }
+
+uint32_t vectorWidth(const device &self, size_t elementSize, bool supported = true) {
+  return supported ? std::max<uint32_t>(1, propertiesOf(self).vectorBytes / elementSize) : 0;
+}
+
+std::vector<info::fp_config> floatingPoint(bool supported) {
+  using enum info::fp_config;
+  if (!supported)
+    return {};
+  return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
+}
+
+std::vector<memory_order> allOrders() {
+  using enum memory_order;
+  return {relaxed, acquire, release, acq_rel, seq_cst};
+}
+
+std::vector<memory_scope> allScopes() {
+  return {memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group,
+          memory_scope::device, memory_scope::system};
+}
+
+uint32_t maxSubGroups(const DeviceProperties &device) {
+  return device.maxWorkGroupSize /
+         (device.subGroupSizes.empty() ? 1 : std::ranges::min(device.subGroupSizes));
+}
+
+/// Programs keep these in signed integers, so a device without a limit reports the largest `int`.
+std::array<size_t, 3> groupCounts(const device &self) {
+  std::array<size_t, 3> counts = propertiesOf(self).maxGroupCounts;
+  for (size_t &count : counts)
+    count = std::min<size_t>(count, INT_MAX);
+  return counts;
+}
+
+/// Turns sizes by axis into SYCL's order.
+template <typename Result> Result byDimension(const std::array<size_t, 3> &byAxis, Result result) {
+  for (int axis = 0; axis < Result::dimensions; ++axis)
+    result[Result::dimensions - 1 - axis] = byAxis[axis];
+  return result;
+}
+
+template <typename Result> Result onlyOnOpenCl(const sycl::device &self, Result answer) {
+  if (self.get_backend() != backend::opencl)
+    fail(errc::invalid, "only an OpenCL device answers this query");
+  return answer;
+}
+
+template <typename Result> Result refuse(errc code, const char *message) { fail(code, message); }
+
+} // namespace
+
+namespace info::platform {
+ANSWER(platform, profile, "FULL_PROFILE")
+ANSWER(platform, version, state_of(self).native.version)
+ANSWER(platform, name, state_of(self).native.name)
+ANSWER(platform, vendor, state_of(self).native.vendor)
+ANSWER(platform, extensions, state_of(self).native.extensions)
+} // namespace info::platform
+
+namespace info::context {
+ANSWER(context, platform, self.get_platform())
+ANSWER(context, devices, self.get_devices())
+ANSWER(context, atomic_memory_order_capabilities, allOrders())
+ANSWER(context, atomic_fence_order_capabilities, allOrders())
+ANSWER(context, atomic_memory_scope_capabilities, allScopes())
+ANSWER(context, atomic_fence_scope_capabilities, allScopes())
+} // namespace info::context
+
+namespace info::device {
+
+DEVICE(device_type, self.is_gpu()   ? info::device_type::gpu
+                    : self.is_cpu() ? info::device_type::cpu
+                                    : info::device_type::accelerator)
+DEVICE(platform, self.get_platform())
+PROPERTY(name, name)
+PROPERTY(vendor, vendor)
+PROPERTY(vendor_id, vendorId)
+PROPERTY(version, version)
+PROPERTY(backend_version, version)
+PROPERTY(driver_version, driverVersion)
+PROPERTY(extensions, extensions)
+DEVICE(profile, onlyOnOpenCl(self, "FULL_PROFILE"))
+DEVICE(aspects, aspectsIn(state_of(self).aspects))
+DEVICE(is_available, true)
+DEVICE(is_compiler_available, self.has(aspect::online_compiler))
+DEVICE(is_linker_available, self.has(aspect::online_linker))
+DEVICE(execution_capabilities, {onlyOnOpenCl(self, execution_capability::exec_kernel)})
+DEVICE(preferred_interop_user_sync, onlyOnOpenCl(self, true))
+DEVICE(built_in_kernels, {})
+DEVICE(built_in_kernel_ids, {})
+
+PROPERTY(max_compute_units, computeUnits)
+PROPERTY(max_clock_frequency, clockMegahertz)
+DEVICE(max_work_item_dimensions, 3)
+PROPERTY(max_work_group_size, maxWorkGroupSize)
+PROPERTY(sub_group_sizes, subGroupSizes)
+DEVICE(max_num_sub_groups, maxSubGroups(propertiesOf(self)))
+DEVICE(sub_group_independent_forward_progress, self.get_backend() == backend::ext_oneapi_cuda)
+PROPERTY(max_parameter_size, maxParameterSize)
+// The least that OpenCL and CUDA provide.
+DEVICE(printf_buffer_size, size_t(1) << 20)
+
+template <int Dimensions>
+range<Dimensions> max_work_item_sizes<Dimensions>::query(const sycl::device &self) {
+  return byDimension(propertiesOf(self).maxWorkItemSizes, range<Dimensions>());
+}
+template struct max_work_item_sizes<1>;
+template struct max_work_item_sizes<2>;
+template struct max_work_item_sizes<3>;
+
+#define VECTOR_WIDTHS(type, ...)                                                                   \
+  DEVICE(preferred_vector_width_##type, vectorWidth(self, __VA_ARGS__))                            \
+  DEVICE(native_vector_width_##type, vectorWidth(self, __VA_ARGS__))
+VECTOR_WIDTHS(char, 1)
+VECTOR_WIDTHS(short, 2)
+VECTOR_WIDTHS(int, 4)
+VECTOR_WIDTHS(long, 8)
+VECTOR_WIDTHS(long_long, 8)
+VECTOR_WIDTHS(half, 2, self.has(aspect::fp16))
+VECTOR_WIDTHS(float, 4)
+VECTOR_WIDTHS(double, 8, self.has(aspect::fp64))
+
+DEVICE(half_fp_config, floatingPoint(self.has(aspect::fp16)))
+DEVICE(single_fp_config, floatingPoint(true))
+DEVICE(double_fp_config, floatingPoint(self.has(aspect::fp64)))
+
+DEVICE(address_bits, sizeof(void *) * CHAR_BIT)
+DEVICE(is_endian_little, std::endian::native == std::endian::little)
+DEVICE(mem_base_addr_align, 128 * CHAR_BIT)
+PROPERTY(max_mem_alloc_size, maxAllocationSize)
+PROPERTY(global_mem_size, globalMemorySize)
+PROPERTY(global_mem_cache_size, cacheSize)
+PROPERTY(global_mem_cache_line_size, cacheLineSize)
+DEVICE(global_mem_cache_type, propertiesOf(self).cacheSize ? info::global_mem_cache_type::read_write
+                                                           : info::global_mem_cache_type::none)
+PROPERTY(local_mem_size, localMemorySize)
+DEVICE(local_mem_type, propertiesOf(self).dedicatedLocalMemory ? info::local_mem_type::local
+                                                               : info::local_mem_type::global)
+// Constant buffers are ordinary global memory, reached through pointers in the closure.
+PROPERTY(max_constant_buffer_size, maxAllocationSize)
+DEVICE(max_constant_args, propertiesOf(self).maxParameterSize / 128)
+PROPERTY(error_correction_support, errorCorrection)
+PROPERTY(host_unified_memory, sharesHostMemory)
+DEVICE(usm_device_allocations, self.has(aspect::usm_device_allocations))
+DEVICE(usm_host_allocations, self.has(aspect::usm_host_allocations))
+DEVICE(usm_shared_allocations, self.has(aspect::usm_shared_allocations))
+DEVICE(usm_system_allocations, self.has(aspect::usm_system_allocations))
+DEVICE(atomic_memory_order_capabilities, allOrders())
+DEVICE(atomic_fence_order_capabilities, allOrders())
+DEVICE(atomic_memory_scope_capabilities, allScopes())
+DEVICE(atomic_fence_scope_capabilities, allScopes())
+
+DEVICE(queue_profiling, self.has(aspect::queue_profiling))
+PROPERTY(profiling_timer_resolution, timerResolutionNanoseconds)
+PROPERTY(khr_clock_realtime_ratio, realtimeTicksPerSecond)
+
+DEVICE(image_support, self.has(aspect::image))
+DEVICE(max_read_image_args, 0)
+DEVICE(max_write_image_args, 0)
+DEVICE(image2d_max_width, 0)
+DEVICE(image2d_max_height, 0)
+DEVICE(image3d_max_width, 0)
+DEVICE(image3d_max_height, 0)
+DEVICE(image3d_max_depth, 0)
+DEVICE(image_max_buffer_size, 0)
+DEVICE(image_max_array_size, 0)
+DEVICE(max_samplers, 0)
+
+DEVICE(parent_device, refuse<sycl::device>(errc::invalid, "the device is not a sub-device"))
+DEVICE(partition_max_sub_devices, 0)
+DEVICE(partition_properties, {})
+DEVICE(partition_affinity_domains, {})
+DEVICE(partition_type_property, partition_property::no_partition)
+DEVICE(partition_type_affinity_domain, partition_affinity_domain::not_applicable)
+
+} // namespace info::device
+
+namespace ext::oneapi::experimental::info::device {
+
+DEVICE(max_global_work_groups, std::ranges::max(groupCounts(self)))
+
+template <int Dimensions>
+id<Dimensions> max_work_groups<Dimensions>::query(const sycl::device &self) {
+  return byDimension(groupCounts(self), id<Dimensions>());
+}
+template struct max_work_groups<1>;
+template struct max_work_groups<2>;
+template struct max_work_groups<3>;
+
+} // namespace ext::oneapi::experimental::info::device
+
+uint64_t ext::intel::info::device::free_memory::query(const sycl::device &self) {
+  if (!self.has(aspect::ext_intel_free_memory))
+    sycl::detail::refuse_query(aspect::ext_intel_free_memory);
+  return state_of(self).native.freeMemory();
+}
+
+void detail::refuse_query(aspect needed) {
+  fail(errc::feature_not_supported,
+       std::string("this query needs a device with the aspect ") + nameOf(needed));
+}
+
+} // namespace sycl

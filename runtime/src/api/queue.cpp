@@ -1,0 +1,118 @@
+#include "runtime/src/commands/command_group.hpp"
+#include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
+
+#include <sycl/queue.hpp>
+
+namespace sycl {
+
+using namespace dpcxx::runtime;
+
+namespace {
+
+void checkPriority(const property_list &properties) {
+  namespace hints = ext::oneapi::property::queue;
+  const int count = properties.has_property<hints::priority_low>() +
+                    properties.has_property<hints::priority_normal>() +
+                    properties.has_property<hints::priority_high>();
+  if (count > 1)
+    fail(errc::invalid, "a queue can have only one priority");
+}
+
+template <typename Record>
+event submitAfter(const queue &target, detail::event_list dependencies, const Record &record) {
+  CommandGroup group(stateOf(target));
+  group.handler.depends_on(dependencies);
+  record(group.handler);
+  return {detail::from_state, group.submit()};
+}
+
+} // namespace
+
+queue::queue(const property_list &properties) : queue(device(), properties) {}
+
+queue::queue(const async_handler &onError, const property_list &properties)
+    : queue(device(), onError, properties) {}
+
+queue::queue(const device &target, const property_list &properties)
+    : queue(target, async_handler(), properties) {}
+
+queue::queue(const device &target, const async_handler &onError, const property_list &properties)
+    : queue(target.get_platform().khr_get_default_context(), target, onError, properties) {}
+
+queue::queue(const context &owner, const device &target, const property_list &properties)
+    : queue(owner, target, async_handler(), properties) {}
+
+queue::queue(const context &owner, const device &target, const async_handler &onError,
+             const property_list &properties) {
+  DeviceState *inContext = state_of(owner).find(state_of(target));
+  if (!inContext)
+    fail(errc::invalid, "the queue's device is not in its context");
+  checkPriority(properties);
+  m_state = std::make_shared<QueueOwner>(
+      std::make_shared<QueueState>(shared_state(owner), *inContext, onError, properties));
+}
+
+backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backend.id; }
+context queue::get_context() const { return toSycl(stateOf(*this).context); }
+device queue::get_device() const { return toSycl(stateOf(*this).device); }
+bool queue::is_in_order() const { return stateOf(*this).isInOrder; }
+bool queue::khr_empty() const { return stateOf(*this).isEmpty(); }
+const property_list &queue::properties() const noexcept { return stateOf(*this).properties; }
+
+void queue::wait() { stateOf(*this).wait(); }
+void queue::throw_asynchronous() { stateOf(*this).deliverErrors(); }
+
+void queue::wait_and_throw() {
+  wait();
+  throw_asynchronous();
+}
+
+event queue::submit_erased(void (*call)(void *, handler &), void *function) {
+  return submitAfter(*this, {}, [&](handler &group) { call(function, group); });
+}
+
+event queue::launch(const detail::kernel_closure &kernel, const detail::launch_shape &shape,
+                    events dependencies) {
+  return submitAfter(*this, dependencies, [&](handler &group) { group.launch(kernel, shape); });
+}
+
+event queue::memcpy(void *destination, const void *source, std::size_t size, events dependencies) {
+  return submitAfter(*this, dependencies,
+                     [&](handler &group) { group.memcpy(destination, source, size); });
+}
+
+event queue::memset(void *destination, int value, std::size_t size, events dependencies) {
+  return submitAfter(*this, dependencies,
+                     [&](handler &group) { group.memset(destination, value, size); });
+}
+
+event queue::fill_memory(void *destination, const void *pattern, std::size_t size,
+                         std::size_t count, events dependencies) {
+  return submitAfter(*this, dependencies,
+                     [&](handler &group) { group.fill_memory(destination, pattern, size, count); });
+}
+
+event queue::prefetch(const void *address, std::size_t size, events dependencies) {
+  return submitAfter(*this, dependencies, [&](handler &group) { group.prefetch(address, size); });
+}
+
+event queue::mem_advise(const void *address, std::size_t size, int advice, events dependencies) {
+  return submitAfter(*this, dependencies,
+                     [&](handler &group) { group.mem_advise(address, size, advice); });
+}
+
+event queue::update_host(const detail::accessor_handle &placeholder) {
+  return submitAfter(*this, {}, [&](handler &group) { group.update_host(placeholder); });
+}
+
+event queue::ext_oneapi_submit_barrier() {
+  return submitAfter(*this, {}, [](handler &group) { group.ext_oneapi_barrier(); });
+}
+
+event queue::ext_oneapi_submit_barrier(events dependencies) {
+  return submitAfter(*this, {}, [&](handler &group) { group.ext_oneapi_barrier(dependencies); });
+}
+
+} // namespace sycl

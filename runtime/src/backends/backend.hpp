@@ -1,0 +1,156 @@
+// What the runtime needs from OpenCL, CUDA and the CPU. Every member may be called from any
+// thread, and reports failure by throwing `sycl::exception`. A device has one native context.
+#pragma once
+
+#include "runtime/abi/image_table.hpp"
+#include "runtime/src/backends/device_properties.hpp"
+
+#include <sycl/backend.hpp>
+#include <sycl/detail/kernel_abi.hpp>
+#include <sycl/exception.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+enum class MemoryKind { Host, Device, Shared };
+enum class NativeObject { Context, Stream, Program, Kernel };
+
+/// A point in a stream.
+class Marker {
+public:
+  virtual ~Marker() = default;
+  virtual void wait() = 0;
+  virtual bool isReached() = 0;
+  /// When the point was reached, on the clock of `Device::now`. Needs a timed, reached marker.
+  virtual uint64_t nanoseconds() = 0;
+  virtual void *nativeHandle() = 0;
+};
+
+class Kernel {
+public:
+  struct Limits {
+    size_t maxWorkGroupSize;
+    size_t preferredWorkGroupMultiple;
+    size_t privateMemorySize;
+    size_t staticLocalMemorySize;
+    uint32_t subGroupSize;
+  };
+  virtual ~Kernel() = default;
+  virtual const Limits &limits() const = 0;
+  virtual void *nativeHandle() = 0;
+};
+
+/// An image that is loaded on a device. The runtime finishes its launches before destroying it.
+class Program {
+public:
+  virtual ~Program() = default;
+  /// The result lives as long as the program.
+  virtual Kernel &kernel(const abi::Kernel &) = 0;
+  virtual void *nativeHandle() = 0;
+};
+
+struct Launch {
+  Kernel &kernel;
+  /// Copied before `Stream::launch` returns.
+  std::span<const std::byte> closure;
+  /// No axis of its range is zero. A back end may split a plain range into several launches.
+  abi::LaunchInfo info;
+  /// By axis. All zero for a plain range: the back end chooses. GPU targets may then round the
+  /// range up, since the kernel checks its id; on the CPU target it does not check. The size
+  /// chosen for a long range of one dimension is a power of two.
+  size_t localSize[3];
+  /// Fits the device, together with the kernel's static local memory.
+  size_t localMemorySize;
+  /// The addresses in this many bytes at the end of the closure receive a reduction's results.
+  size_t resultsSize = 0;
+};
+
+/// Runs its commands in order. No member but `finish` waits for the device.
+class Stream {
+public:
+  virtual ~Stream() = default;
+  virtual void launch(const Launch &) = 0;
+  /// Either side may be any kind of this device's memory, or ordinary host memory.
+  virtual void copy(void *destination, const void *source, size_t size) = 0;
+  /// Writes `count` copies of a pattern of any size, which is copied before this returns.
+  virtual void fill(void *destination, std::span<const std::byte> pattern, size_t count) = 0;
+  virtual void prefetch(const void *address, size_t size) = 0;
+  virtual std::shared_ptr<Marker> mark(bool timed) = 0;
+  /// Holds later commands back until a marker of the same device is reached.
+  virtual void waitFor(const std::shared_ptr<Marker> &) = 0;
+  virtual void finish() = 0;
+  /// Brings what was written through the result of `Device::nativeMemory` to its address.
+  virtual void collect(void * /*nativeMemory*/) {}
+  virtual void *nativeHandle() = 0;
+};
+
+class Device {
+public:
+  virtual ~Device() = default;
+  virtual const DeviceProperties &properties() const = 0;
+  /// Zero if the device cannot run the image; of several images, the highest wins.
+  virtual unsigned suitability(const abi::Image &) const = 0;
+  /// `code` is the image's code, uncompressed. `specializationConstants` holds their layout, and
+  /// is empty unless `DeviceProperties::nativeSpecializationConstants`.
+  virtual std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,
+                                        std::span<const std::byte> specializationConstants) = 0;
+  virtual std::unique_ptr<Stream> createStream(bool timed) = 0;
+  /// Null if there is not enough memory.
+  virtual void *allocate(MemoryKind, size_t size, size_t alignment) = 0;
+  /// Programs free memory without waiting, so it must outlast the commands already in streams.
+  virtual void free(MemoryKind, void *) = 0;
+  /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
+  virtual uint64_t freeMemory() { return 0; }
+  /// Nanoseconds, on the clock of timed markers.
+  virtual uint64_t now() = 0;
+  virtual void *nativeHandle() = 0;
+  virtual void *nativeContext() = 0;
+  /// What the native interface calls a range of device memory, for as long as the result lives.
+  virtual std::shared_ptr<void> nativeMemory(void *address, size_t /*size*/) {
+    return {std::shared_ptr<void>(), address};
+  }
+  /// For `get_native`, where the native interface makes the caller release what it gets.
+  virtual void retainNative(NativeObject, void *) {}
+  /// Prepares the calling thread for the user's own calls to the native interface.
+  virtual void bindToThread() {}
+};
+
+struct Platform {
+  std::string name, vendor, version;
+  std::vector<std::string> extensions;
+  void *nativeHandle = nullptr;
+  /// Includes unusable devices, which only `dpcxx-ls` and messages show.
+  std::vector<std::unique_ptr<Device>> devices;
+};
+
+struct Discovery {
+  std::vector<Platform> platforms;
+  /// Why there are no platforms, such as a driver library that is not installed.
+  std::string absenceReason;
+};
+
+/// A back end joins the runtime by defining one of these at namespace scope.
+struct Backend {
+  /// `discover` is called at most once, and never throws.
+  Backend(const char *name, sycl::backend id, const char *target, abi::ImageFormat format,
+          Discovery (*discover)())
+      : name(name), id(id), target(target), format(format), discover(discover), next(first) {
+    first = this;
+  }
+  /// Its word in ONEAPI_DEVICE_SELECTOR.
+  const char *name;
+  sycl::backend id;
+  /// What its devices run: the word in -fsycl-targets, and the images that this gives.
+  const char *target;
+  abi::ImageFormat format;
+  Discovery (*discover)();
+  const Backend *next;
+  static inline const Backend *first = nullptr;
+};
+
+} // namespace dpcxx::runtime

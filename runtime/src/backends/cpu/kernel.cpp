@@ -1,0 +1,193 @@
+#include "runtime/src/backends/cpu/kernel.hpp"
+
+#include "runtime/src/backends/cpu/schedule.hpp"
+#include "runtime/src/backends/cpu/thread_pool.hpp"
+#include "runtime/src/environment.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <string>
+
+#include <sys/mman.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+namespace dpcxx::runtime::cpu {
+namespace {
+
+using Axes = std::array<size_t, 3>;
+
+uint64_t divideUp(uint64_t value, uint64_t divisor) { return (value - 1) / divisor + 1; }
+uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
+
+/// A thread's own memory. Only the pages that a kernel touches cost anything.
+class ThreadMemory {
+public:
+  ~ThreadMemory() {
+    if (block)
+      munmap(block, size);
+  }
+
+  /// Null if there is none.
+  char *reserve(size_t wanted) {
+    if (wanted <= size)
+      return block;
+    void *larger = mmap(nullptr, wanted, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (larger == MAP_FAILED)
+      return nullptr;
+    if (block)
+      munmap(block, size);
+    size = wanted;
+    return block = static_cast<char *>(larger);
+  }
+
+private:
+  char *block = nullptr;
+  size_t size = 0;
+};
+
+/// Cuts a plain range into enough tiles to balance the threads, with rows as long as that allows.
+Axes chooseTile(const abi::LaunchInfo &info, uint64_t itemCount, const abi::CpuKernel &code) {
+  constexpr uint64_t TilesPerThread = 16, Vector = 16;
+  // Work-items that take turns keep their values in the first-level cache.
+  const uint64_t largest =
+      code.itemStorageSize ? abi::CpuMaxWorkGroupSize / 2 : abi::CpuMaxTileSize;
+  const uint64_t share = divideUp(itemCount, threadLimit());
+  uint64_t room = std::min(largest, divideUp(share, TilesPerThread));
+  if (share >= Vector * 4)
+    room = roundUp(room, Vector);
+  Axes tile;
+  for (int axis = 0; axis < 3; ++axis) {
+    tile[axis] = std::min(room, info.range[axis]);
+    room /= tile[axis];
+  }
+  return tile;
+}
+
+class WorkGroups final : public Loop {
+public:
+  WorkGroups(const abi::CpuKernel &code, const void *closure, const LaunchShape &shape,
+             const Axes &size)
+      : code(code), closure(closure), shape(shape), size(size) {
+    for (int axis = 0; axis < 3; ++axis)
+      counts[axis] = divideUp(shape.info.range[axis], size[axis]);
+  }
+
+  uint64_t count() const { return counts[0] * counts[1] * counts[2]; }
+
+  void run(uint64_t begin, uint64_t end) override {
+    abi::CpuWorkGroup group = {.groupId = {begin % counts[0], begin / counts[0] % counts[1],
+                                           begin / counts[0] / counts[1]},
+                               .groupCount = {counts[0], counts[1], counts[2]},
+                               .schedule = scheduleWorkItems};
+    if (!assignMemory(group)) {
+      lacksMemory = true;
+      return;
+    }
+    const abi::CpuKernel::Run entry = code.runAvx2 && usesAvx2() ? code.runAvx2 : code.run;
+    const uint64_t *range = shape.info.range;
+    const size_t *sizes = size.data();
+    for (SpinWatch watch(*this, begin, end); watch.index != watch.end; ++watch.index) {
+      for (int axis = 0; axis < 3; ++axis) {
+        group.firstId[axis] = group.groupId[axis] * sizes[axis];
+        const uint64_t rest = range[axis] - group.firstId[axis];
+        group.size[axis] = rest < sizes[axis] ? rest : sizes[axis];
+      }
+      group.itemCount = group.size[0] * group.size[1] * group.size[2];
+      entry(closure, &shape.info, &group);
+      for (int axis = 0; axis < 3 && ++group.groupId[axis] == group.groupCount[axis]; ++axis)
+        group.groupId[axis] = 0;
+    }
+  }
+
+  std::atomic<bool> lacksMemory = false;
+
+private:
+  bool assignMemory(abi::CpuWorkGroup &group) const {
+    static thread_local ThreadMemory local, storage;
+    group.staticLocalMemory = local.reserve(LocalMemoryLimit + 2 * abi::CpuMemoryAlignment);
+    group.itemStorage = storage.reserve(std::max<size_t>(code.itemStorageSize, LocalMemoryLimit));
+    if (!group.staticLocalMemory || !group.itemStorage)
+      return false;
+    group.localMemory = group.staticLocalMemory + roundUp(code.staticLocalMemorySize, 128);
+    group.localEnd = group.localMemory + shape.localMemorySize;
+    group.itemStorageEnd = group.itemStorage + code.itemStorageSize;
+    group.stackEnd = static_cast<const char *>(__builtin_frame_address(0)) + sizeof group;
+    group.stack = group.stackEnd - code.privateMemorySize - LocalMemoryLimit;
+    return true;
+  }
+
+  const abi::CpuKernel &code;
+  const void *closure;
+  const LaunchShape &shape;
+  Axes size, counts;
+};
+
+} // namespace
+
+bool usesAvx2() {
+#ifdef __x86_64__
+  static const bool uses = [] {
+    if (environment("DPCXX_CPU_PORTABLE") == "1")
+      return false;
+    __builtin_cpu_init();
+    unsigned a, b, basic = 0, extended = 0, d;
+    __get_cpuid(1, &a, &b, &basic, &d);
+    __get_cpuid(0x80000001, &a, &b, &extended, &d);
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi2") && (basic & bit_F16C) && (basic & bit_MOVBE) &&
+           (extended & bit_LZCNT);
+  }();
+  return uses;
+#else
+  return false;
+#endif
+}
+
+CpuKernel::CpuKernel(const abi::Kernel &kernel)
+    : code(*static_cast<const abi::CpuKernel *>(kernel.hostEntry)),
+      nanosecondsPerItem(float(ThreadPool::BriefNanoseconds)) {
+  if (code.version > abi::CpuKernelVersion)
+    throw sycl::exception(sycl::errc::build, std::string("kernel '") + kernel.displayName +
+                                                 "' has version " + std::to_string(code.version) +
+                                                 " of the CPU interface, but this runtime " +
+                                                 "knows only version " +
+                                                 std::to_string(abi::CpuKernelVersion));
+  kernelLimits = {.maxWorkGroupSize = abi::CpuMaxWorkGroupSize,
+                  .preferredWorkGroupMultiple = code.subGroupSize,
+                  .privateMemorySize = code.privateMemorySize,
+                  .staticLocalMemorySize = code.staticLocalMemorySize,
+                  .subGroupSize = code.subGroupSize};
+}
+
+void CpuKernel::check(const LaunchShape &shape) const {
+  const auto require = [](uint64_t amount, uint64_t limit, const char *what, sycl::errc error) {
+    if (amount > limit)
+      throw sycl::exception(error, "the kernel needs " + std::to_string(amount) + " " + what +
+                                       ", but the CPU device allows " + std::to_string(limit));
+  };
+  require(shape.localSize[0] * shape.localSize[1] * shape.localSize[2], abi::CpuMaxWorkGroupSize,
+          "work-items in a work-group", sycl::errc::nd_range);
+  require(code.privateMemorySize, ThreadStackSize / 2, "bytes of private memory",
+          sycl::errc::memory_allocation);
+}
+
+void CpuKernel::run(const void *closure, const LaunchShape &shape) {
+  const uint64_t itemCount = shape.info.range[0] * shape.info.range[1] * shape.info.range[2];
+  const float items = float(itemCount);
+  WorkGroups groups(code, closure, shape,
+                    shape.localSize[0] ? shape.localSize : chooseTile(shape.info, itemCount, code));
+  const bool looksBrief =
+      nanosecondsPerItem.load(std::memory_order_relaxed) * items < ThreadPool::BriefNanoseconds;
+  const uint64_t start = steadyNanoseconds();
+  ThreadPool::instance().share(groups, groups.count(), looksBrief);
+  nanosecondsPerItem.store(float(steadyNanoseconds() - start) / items, std::memory_order_relaxed);
+  if (groups.lacksMemory)
+    throw sycl::exception(sycl::errc::memory_allocation,
+                          "there is not enough memory for the variables of a work-group");
+}
+
+} // namespace dpcxx::runtime::cpu

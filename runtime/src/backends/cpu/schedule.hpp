@@ -1,0 +1,35 @@
+#pragma once
+
+#include "runtime/abi/cpu_kernel.hpp"
+#include "runtime/src/backends/cpu/thread_pool.hpp"
+
+#include <cstdint>
+#include <memory>
+
+namespace dpcxx::runtime::cpu {
+
+/// See `abi::CpuWorkGroup::schedule`.
+uint32_t scheduleWorkItems(uint32_t *states, uint8_t *active, abi::CpuSchedule *);
+
+/// Watches the work-groups that one thread runs in a row. If one of them spins for long, it may be
+/// waiting for a group that has not started, so another thread takes over the rest.
+class SpinWatch {
+public:
+  SpinWatch(Loop &groups, uint64_t begin, uint64_t end);
+  ~SpinWatch();
+  SpinWatch(const SpinWatch &) = delete;
+  SpinWatch &operator=(const SpinWatch &) = delete;
+
+  /// The running group has gone round a loop in which it may be waiting.
+  void noteSpin();
+
+  /// The group that runs, and the end of those that are still this thread's to run.
+  uint64_t index, end;
+
+private:
+  Loop &groups;
+  uint64_t spinningIndex = UINT64_MAX, spins = 0, firstSpinTime = 0;
+  std::unique_ptr<ThreadPool::StandIn> standIn;
+};
+
+} // namespace dpcxx::runtime::cpu

@@ -1,0 +1,40 @@
+#include "runtime/src/backends/cuda/context.hpp"
+
+namespace dpcxx::runtime::cuda {
+
+CUctx_st *Context::retain() {
+  // Threads that race here all get the same context.
+  CUctx_st *context = nullptr;
+  check(driver.retainPrimaryContext(&context, device), "open the device");
+  primary.store(context, std::memory_order_release);
+  return context;
+}
+
+CUevent_st *Context::record(CUstream_st *stream, bool timed) {
+  CUevent_st *event = nullptr;
+  {
+    const std::lock_guard lock(mutex);
+    if (!spareEvents[timed].empty()) {
+      event = spareEvents[timed].back();
+      spareEvents[timed].pop_back();
+    }
+  }
+  if (!event)
+    check(driver.createEvent(&event, timed ? 0 : EventDisableTiming), "create an event");
+  if (const Status status = driver.recordEvent(event, stream); !succeeded(status)) {
+    driver.destroyEvent(event);
+    fail(status, "record an event");
+  }
+  return event;
+}
+
+void Context::recycle(CUevent_st *event, bool timed) {
+  constexpr size_t MaxSpareEvents = 1024;
+  const std::lock_guard lock(mutex);
+  if (spareEvents[timed].size() < MaxSpareEvents)
+    return spareEvents[timed].push_back(event);
+  const Scope scope(*this);
+  driver.destroyEvent(event);
+}
+
+} // namespace dpcxx::runtime::cuda

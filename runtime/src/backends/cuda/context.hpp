@@ -1,0 +1,62 @@
+#pragma once
+
+#include "runtime/src/backends/cuda/driver_api.hpp"
+#include "runtime/src/backends/cuda/shared_scalars.hpp"
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+namespace dpcxx::runtime::cuda {
+
+/// A device's primary context, which CUDA libraries in the same process share. It is made on first
+/// use, since that takes a large part of a second, and is never released.
+class Context {
+public:
+  explicit Context(int device) : device(device), sharedScalars(device) {}
+
+  /// Makes the context current. One that the thread had before comes back afterwards.
+  class Scope {
+  public:
+    explicit Scope(Context &context) {
+      CUctx_st *const wanted = context.handle();
+      driver.getCurrentContext(&previous);
+      if (previous == wanted)
+        previous = nullptr;
+      else
+        driver.setCurrentContext(wanted);
+    }
+    ~Scope() {
+      if (previous)
+        driver.setCurrentContext(previous);
+    }
+    Scope(const Scope &) = delete;
+    Scope &operator=(const Scope &) = delete;
+
+  private:
+    CUctx_st *previous = nullptr;
+  };
+
+  CUctx_st *handle() {
+    if (CUctx_st *const known = primary.load(std::memory_order_acquire))
+      return known;
+    return retain();
+  }
+
+  /// Records an event, which goes back to `recycle`. The context must be current.
+  CUevent_st *record(CUstream_st *, bool timed);
+  void recycle(CUevent_st *, bool timed);
+
+  const int device;
+  SharedScalars sharedScalars;
+
+private:
+  CUctx_st *retain();
+
+  std::atomic<CUctx_st *> primary = nullptr;
+  std::mutex mutex;
+  /// Untimed, then timed.
+  std::vector<CUevent_st *> spareEvents[2];
+};
+
+} // namespace dpcxx::runtime::cuda

@@ -1,0 +1,216 @@
+// Finds the GPUs, and describes them and their memory to the runtime.
+#include "runtime/src/backends/cuda/block_shape.hpp"
+#include "runtime/src/backends/cuda/program.hpp"
+#include "runtime/src/backends/cuda/stream.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <string_view>
+#include <unordered_map>
+
+namespace dpcxx::runtime::cuda {
+
+namespace {
+
+int attributeOf(int device, DeviceAttribute attribute) {
+  int value = 0;
+  check(driver.getDeviceAttribute(&value, attribute, device), "query a device");
+  return value;
+}
+
+/// 90 for sm_90.
+unsigned capabilityOf(int device) {
+  return attributeOf(device, DeviceAttribute::CapabilityMajor) * 10 +
+         attributeOf(device, DeviceAttribute::CapabilityMinor);
+}
+
+DeviceProperties propertiesOf(int device) {
+  using enum DeviceAttribute;
+  const auto query = [&](DeviceAttribute attribute) -> uint32_t {
+    return attributeOf(device, attribute);
+  };
+  char name[256] = {};
+  check(driver.getDeviceName(name, sizeof name - 1, device), "query a device");
+  size_t memory = 0;
+  check(driver.getTotalMemory(&memory, device), "query a device");
+  const unsigned capability = capabilityOf(device);
+  const bool hostAtomics = query(HostNativeAtomics) != 0;
+  // Launches beyond the grid's own limits run in parts.
+  constexpr size_t MaxGroups = INT32_MAX;
+  return {.type = DeviceProperties::Type::Gpu,
+          .name = name,
+          .vendor = "NVIDIA Corporation",
+          .version = std::to_string(capability / 10) + "." + std::to_string(capability % 10),
+          .driverVersion = "CUDA " + driverVersion(),
+          .architecture = "sm_" + std::to_string(capability),
+          .unusableReason = !query(UnifiedAddressing) ? "it has no unified addressing"
+                            : query(ComputeMode) == ComputeModeProhibited
+                                ? "its compute mode is 'prohibited'"
+                                : "",
+          .vendorId = 0x10de,
+          .computeUnits = query(MultiprocessorCount),
+          .clockMegahertz = query(ClockKilohertz) / 1000,
+          .maxWorkGroupSize = query(MaxThreadsPerBlock),
+          .maxWorkItemSizes = {query(MaxBlockSizeX), query(MaxBlockSizeY), query(MaxBlockSizeZ)},
+          .maxGroupCounts = {MaxGroups, MaxGroups, MaxGroups},
+          .subGroupSizes = {WarpSize},
+          .maxParameterSize = capability >= 70 ? 32600U : 4000U,
+          .globalMemorySize = memory,
+          .maxAllocationSize = memory,
+          .reportsFreeMemory = true,
+          .cacheSize = query(L2CacheSize),
+          .cacheLineSize = 128,
+          .localMemorySize =
+              std::max(query(SharedMemoryPerBlock), query(SharedMemoryPerBlockOptIn)),
+          .dedicatedLocalMemory = true,
+          .errorCorrection = query(EccEnabled) != 0,
+          .fp16 = true,
+          .fp64 = true,
+          .atomic64 = true,
+          .hostAllocations = true,
+          .sharedAllocations = query(ManagedMemory) != 0,
+          .concurrentHostAtomics = hostAtomics,
+          .concurrentSharedAtomics = query(ConcurrentManagedAccess) != 0,
+          .timerResolutionNanoseconds = 1000,
+          .subGroupClock = true,
+          .workGroupClock = true,
+          .deviceClock = true,
+          .realtimeClock = true,
+          .vendorProvidedRealtimeClock = true,
+          .realtimeTicksPerSecond = 1'000'000'000};
+}
+
+class CudaDevice final : public Device {
+public:
+  explicit CudaDevice(int device)
+      : context(device), clock(context), known(propertiesOf(device)),
+        capability(capabilityOf(device)) {}
+
+  const DeviceProperties &properties() const override { return known; }
+  unsigned suitability(const abi::Image &) const override;
+
+  std::unique_ptr<Program> load(const abi::Image &image, std::span<const std::byte> code,
+                                std::span<const std::byte>) override {
+    return std::make_unique<CudaProgram>(context, known, image, code);
+  }
+  std::unique_ptr<Stream> createStream(bool) override {
+    return std::make_unique<CudaStream>(context, clock, known);
+  }
+
+  void *allocate(MemoryKind, size_t size, size_t alignment) override;
+  void free(MemoryKind, void *) override;
+
+  uint64_t freeMemory() override {
+    const Context::Scope scope(context);
+    size_t available = 0, total = 0;
+    check(driver.getFreeMemory(&available, &total), "query a device");
+    return available;
+  }
+  uint64_t now() override { return clock.now(); }
+  void *nativeHandle() override { return reinterpret_cast<void *>(intptr_t{context.device}); }
+  void *nativeContext() override { return context.handle(); }
+  void bindToThread() override {
+    check(driver.setCurrentContext(context.handle()), "open the device");
+  }
+
+private:
+  Context context;
+  Clock clock;
+  const DeviceProperties known;
+  const unsigned capability;
+  std::mutex mutex;
+  /// The driver's block behind each allocation that was moved up to align it.
+  std::unordered_map<void *, void *> paddedBlocks;
+};
+
+/// The major version, except that CUDA 12's sm_101 is CUDA 13's sm_110.
+unsigned familyOf(unsigned capability) { return capability == 101 ? 11 : capability / 10; }
+
+/// An image runs on its own architecture and, through its PTX, on later ones. The suffix "a" ties
+/// it to one architecture, and "f" to one family.
+unsigned CudaDevice::suitability(const abi::Image &image) const {
+  constexpr std::string_view Prefix = "sm_";
+  const std::string_view name = image.architecture;
+  if (image.format != abi::ImageFormat::CudaFatbinary || !name.starts_with(Prefix))
+    return 0;
+  unsigned built = 0;
+  const std::string_view suffix =
+      std::from_chars(name.data() + Prefix.size(), name.data() + name.size(), built).ptr;
+  if (built > capability || (suffix == "a" && built != capability) ||
+      (suffix == "f" && familyOf(built) != familyOf(capability)))
+    return 0;
+  return 3 * built + (suffix == "a" ? 2 : suffix == "f" ? 1 : 0);
+}
+
+void *CudaDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
+  const bool isScalar = kind == MemoryKind::Shared && context.sharedScalars.wants(size);
+  if (isScalar)
+    size = alignment = std::max(alignment, SharedScalars::PageSize);
+  constexpr size_t DriverAlignment = 256;
+  const size_t padding = alignment > DriverAlignment ? alignment : 0;
+  // The driver grants any amount of managed memory, and fails only when it is touched.
+  if (size > SIZE_MAX - padding || (kind != MemoryKind::Host && size > known.maxAllocationSize))
+    return nullptr;
+  size = std::max<size_t>(size + padding, 1);
+
+  const Context::Scope scope(context);
+  void *block = nullptr;
+  const Status status =
+      kind == MemoryKind::Device ? driver.allocateDevice(&block, size)
+      : kind == MemoryKind::Shared
+          ? driver.allocateManaged(&block, size, MemoryAttachGlobal)
+          : driver.allocateHost(&block, size, HostMemoryPortable | HostMemoryMapped);
+  if (status == Status::OutOfMemory || status == Status::InvalidValue)
+    return nullptr;
+  check(status, "allocate memory");
+  if (padding == 0 || !block)
+    return block;
+  void *aligned = block;
+  std::align(alignment, size - padding, aligned, size);
+  if (isScalar)
+    context.sharedScalars.add(aligned);
+  const std::lock_guard lock(mutex);
+  paddedBlocks.emplace(aligned, block);
+  return aligned;
+}
+
+void CudaDevice::free(MemoryKind kind, void *address) {
+  const Context::Scope scope(context);
+  context.sharedScalars.remove(address);
+  {
+    const std::lock_guard lock(mutex);
+    if (const auto padded = paddedBlocks.extract(address))
+      address = padded.mapped();
+  }
+  // The driver's own wait in a free is not promised. Both calls fail only after a kernel has
+  // faulted, which waiting for that kernel reports.
+  driver.finishContext();
+  (kind == MemoryKind::Host ? driver.freeHost : driver.freeDevice)(address);
+}
+
+Discovery discover() try {
+  loadDriver();
+  Platform platform = {
+      .name = "NVIDIA CUDA", .vendor = "NVIDIA Corporation", .version = "CUDA " + driverVersion()};
+  int count = 0;
+  check(driver.getDeviceCount(&count), "count the devices");
+  if (count == 0)
+    return {.absenceReason = "the NVIDIA driver finds no GPU"};
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    int device = 0;
+    check(driver.getDevice(&device, ordinal), "query a device");
+    platform.devices.push_back(std::make_unique<CudaDevice>(device));
+  }
+  Discovery discovery;
+  discovery.platforms.push_back(std::move(platform));
+  return discovery;
+} catch (const sycl::exception &error) {
+  return {.absenceReason = error.what()};
+}
+
+const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
+                      abi::ImageFormat::CudaFatbinary, discover);
+
+} // namespace
+
+} // namespace dpcxx::runtime::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "runtime/src/backends/cuda/marker.hpp"
+#include "runtime/src/backends/fill_by_copying.hpp"
+
+namespace dpcxx::runtime::cuda {
+
+class CudaStream final : public Stream {
+public:
+  CudaStream(Context &, Clock &, const DeviceProperties &);
+  ~CudaStream() override;
+
+  void launch(const Launch &) override;
+  void copy(void *destination, const void *source, size_t size) override;
+  void fill(void *destination, std::span<const std::byte> pattern, size_t count) override;
+  void prefetch(const void *address, size_t size) override;
+  std::shared_ptr<Marker> mark(bool timed) override;
+  void waitFor(const std::shared_ptr<Marker> &) override;
+  void finish() override;
+  void *nativeHandle() override { return stream; }
+
+private:
+  void fillByColumns(std::span<std::byte> memory, std::span<const std::byte> pattern);
+
+  Context &context;
+  Clock &clock;
+  const DeviceProperties &device;
+  CUstream_st *stream = nullptr;
+  PatternCopier patternCopier;
+};
+
+} // namespace dpcxx::runtime::cuda

@@ -1,0 +1,217 @@
+#include "runtime/src/backends/opencl/program.hpp"
+
+#include "runtime/abi/spirv_entry.hpp"
+#include "runtime/src/backends/opencl/program_cache.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <string_view>
+
+namespace dpcxx::runtime::opencl {
+
+OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::Kernel &record)
+    : handle(std::move(kernel)), record(record),
+      closure(abi::spirVClosureSize(record.closureSize)) {
+  const cl_icd_dispatch &driver = api(device.id);
+  // The pointers are inside the closure, where the driver does not see them.
+  const cl_bool yes = CL_TRUE;
+  const auto allow = [&](cl_kernel_exec_info kind) {
+    check(driver.clSetKernelExecInfo(handle, kind, sizeof(yes), &yes),
+          "give a kernel access to memory");
+  };
+  if (!device.properties().sharesHostMemory) {
+    allow(CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL);
+    allow(CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL);
+    if (device.properties().sharedAllocations)
+      allow(CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
+  }
+
+  const auto size = [&](cl_kernel_work_group_info name) {
+    return query<size_t>(driver.clGetKernelWorkGroupInfo, static_cast<cl_kernel>(handle), device.id,
+                         name);
+  };
+  described = {.maxWorkGroupSize =
+                   std::min(size(CL_KERNEL_WORK_GROUP_SIZE), device.properties().maxWorkGroupSize),
+               .preferredWorkGroupMultiple = size(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+               .privateMemorySize = size(CL_KERNEL_PRIVATE_MEM_SIZE),
+               .staticLocalMemorySize = size(CL_KERNEL_LOCAL_MEM_SIZE),
+               .subGroupSize = std::max(record.requiredSubGroupSize, 1u)};
+  size_t chosen = 0;
+  if (!device.isPocl && record.requiredSubGroupSize == 0 && driver.clGetKernelSubGroupInfo &&
+      driver.clGetKernelSubGroupInfo(handle, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                                     sizeof(size_t), &described.maxWorkGroupSize, sizeof(chosen),
+                                     &chosen, nullptr) == CL_SUCCESS)
+    described.subGroupSize = static_cast<uint32_t>(chosen);
+}
+
+namespace {
+
+using Words = std::vector<uint32_t>;
+constexpr size_t HeaderWords = 5;
+
+/// Writing the values into the module needs nothing of the driver, and makes the module's bytes a
+/// complete key for the caches, ours and the driver's.
+void specialize(Words &module, const std::map<uint32_t, uint32_t> &valuesById) {
+  constexpr uint32_t OpSpecConstant = 50, OpFunction = 54, OpDecorate = 71, SpecId = 1;
+  std::map<uint32_t, uint32_t> valuesByResult;
+  for (size_t at = HeaderWords, length = 0; at < module.size(); at += length) {
+    uint32_t *instruction = &module[at];
+    const uint32_t opcode = instruction[0] & 0xFFFF;
+    length = instruction[0] >> 16;
+    if (length == 0 || length > module.size() - at || opcode == OpFunction)
+      return;
+    if (length != 4)
+      continue;
+    if (opcode == OpDecorate && instruction[2] == SpecId && valuesById.contains(instruction[3]))
+      valuesByResult[instruction[1]] = valuesById.at(instruction[3]);
+    else if (opcode == OpSpecConstant && valuesByResult.contains(instruction[2]))
+      instruction[3] = valuesByResult[instruction[2]];
+  }
+}
+
+Words specializedModule(const OpenClDevice &device, std::span<const std::byte> code,
+                        std::span<const std::byte> layout) {
+  std::map<uint32_t, uint32_t> values = {
+      {abi::EmulatedSubGroupsId, device.isPocl},
+      {abi::LoopGuardsId, device.isPocl},
+      {abi::AnnotationsId, std::getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") != nullptr}};
+  for (size_t offset = 0; offset < layout.size(); offset += 4)
+    std::memcpy(&values[offset / 4], &layout[offset], std::min<size_t>(4, layout.size() - offset));
+  if (code.size() < HeaderWords * 4 || code.size() % 4 != 0)
+    throw sycl::exception(sycl::errc::build, "the program's SPIR-V image is damaged");
+  Words module(code.size() / 4);
+  std::memcpy(module.data(), code.data(), code.size());
+  specialize(module, values);
+  return module;
+}
+
+/// Intel's CPU runtime lists the kernel clocks and runs them, but refuses their capability.
+/// Says whether the module had it.
+bool dropClockCapability(Words &module) {
+  constexpr uint32_t OpCapability = 2 << 16 | 17, ShaderClock = 5055;
+  for (auto at = module.begin() + HeaderWords; module.end() - at >= 2 && at[0] == OpCapability;
+       at += 2)
+    if (at[1] == ShaderClock) {
+      module.erase(at, at + 2);
+      return true;
+    }
+  return false;
+}
+
+std::string_view bytesOf(const Words &module) {
+  return {reinterpret_cast<const char *>(module.data()), module.size() * sizeof(uint32_t)};
+}
+
+class OpenClProgram final : public Program {
+public:
+  OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module)
+      : device(device), driver(api(device.id)), image(image), version(module[1]),
+        options(image.buildOptions ? image.buildOptions : "") {
+    const DeviceProperties &properties = device.properties();
+    // Asking PoCL for a binary makes it compile every kernel, used or not.
+    const ProgramCache cache(!device.isPocl,
+                             {properties.vendor, properties.name, properties.version,
+                              properties.driverVersion, options, bytesOf(module)});
+    if (loadBinary(cache.read()))
+      return;
+    cl_int status = buildModule(module);
+    if (status != CL_SUCCESS && dropClockCapability(module))
+      status = buildModule(module);
+    failUnless(status, handle ? "build" : "load");
+    if (cache.isEnabled())
+      cache.write(binary());
+  }
+
+  Kernel &kernel(const abi::Kernel &record) override {
+    const std::lock_guard lock(mutex);
+    std::unique_ptr<OpenClKernel> &kernel = kernels[&record];
+    if (!kernel) {
+      cl_int status = CL_SUCCESS;
+      OwnedKernel created(driver.clCreateKernel(handle, record.symbol, &status));
+      failUnless(status, "find a kernel in");
+      kernel = std::make_unique<OpenClKernel>(device, std::move(created), record);
+    }
+    return *kernel;
+  }
+
+  void *nativeHandle() override { return handle; }
+
+private:
+  cl_int build() {
+    return driver.clBuildProgram(handle, 1, &device.id, options.c_str(), nullptr, nullptr);
+  }
+
+  cl_int buildModule(const Words &module) {
+    cl_int status = CL_SUCCESS;
+    handle = OwnedProgram(driver.clCreateProgramWithIL(device.session().context, module.data(),
+                                                       bytesOf(module).size(), &status));
+    return status == CL_SUCCESS ? build() : status;
+  }
+
+  bool loadBinary(const std::string &binary) {
+    if (binary.empty())
+      return false;
+    const size_t size = binary.size();
+    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+    cl_int status = CL_SUCCESS;
+    handle = OwnedProgram(driver.clCreateProgramWithBinary(device.session().context, 1, &device.id,
+                                                           &size, &bytes, nullptr, &status));
+    return status == CL_SUCCESS && build() == CL_SUCCESS;
+  }
+
+  std::string binary() const {
+    std::string bytes(query<size_t>(driver.clGetProgramInfo, static_cast<cl_program>(handle),
+                                    CL_PROGRAM_BINARY_SIZES),
+                      0);
+    char *data = bytes.data();
+    return driver.clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof(data), &data, nullptr) ==
+                   CL_SUCCESS
+               ? bytes
+               : "";
+  }
+
+  void failUnless(cl_int status, const std::string &action) const {
+    if (status == CL_SUCCESS)
+      return;
+    const DeviceProperties &properties = device.properties();
+    std::string message = "'" + properties.name + "' could not " + action +
+                          " the program's SPIR-V image: " + describe(status);
+    message += "\n  image: SPIR-V " + std::to_string(version >> 16 & 0xFF) + "." +
+               std::to_string(version >> 8 & 0xFF);
+    if (image.kernelCount != 0)
+      message += std::string(", with the kernel '") + image.kernels[0].displayName + "'";
+    if (image.kernelCount > 1)
+      message += " and " + std::to_string(image.kernelCount - 1) + " more";
+    if (!options.empty())
+      message += "\n  options: " + options;
+    message += "\n  driver: " + properties.driverVersion + " (" + properties.version +
+               "), which takes " + deviceInfo<std::string>(device.id, CL_DEVICE_IL_VERSION);
+    const std::string log =
+        !handle ? ""
+                : query<std::string>(driver.clGetProgramBuildInfo, static_cast<cl_program>(handle),
+                                     device.id, CL_PROGRAM_BUILD_LOG);
+    throw sycl::exception(sycl::errc::build, message + (log.empty() ? "" : "\n  log:\n" + log));
+  }
+
+  OpenClDevice &device;
+  const cl_icd_dispatch &driver;
+  const abi::Image &image;
+  uint32_t version;
+  std::string options;
+  OwnedProgram handle;
+  std::mutex mutex;
+  std::map<const abi::Kernel *, std::unique_ptr<OpenClKernel>> kernels;
+};
+
+} // namespace
+
+std::unique_ptr<Program> buildProgram(OpenClDevice &device, const abi::Image &image,
+                                      std::span<const std::byte> code,
+                                      std::span<const std::byte> specializationConstants) {
+  return std::make_unique<OpenClProgram>(device, image,
+                                         specializedModule(device, code, specializationConstants));
+}
+
+} // namespace dpcxx::runtime::opencl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "runtime/src/backends/opencl/device.hpp"
+
+#include <mutex>
+
+namespace dpcxx::runtime::opencl {
+
+class OpenClKernel final : public Kernel {
+public:
+  OpenClKernel(OpenClDevice &, OwnedKernel, const abi::Kernel &);
+
+  const Limits &limits() const override { return described; }
+  void *nativeHandle() override { return handle; }
+
+  const OwnedKernel handle;
+  const abi::Kernel &record;
+  /// The arguments are the kernel object's state, so a launch holds this until it is enqueued.
+  std::mutex argumentsMutex;
+  /// Where a launch pads its closure.
+  std::vector<std::byte> closure;
+
+private:
+  Limits described{};
+};
+
+std::unique_ptr<Program> buildProgram(OpenClDevice &, const abi::Image &,
+                                      std::span<const std::byte> code,
+                                      std::span<const std::byte> specializationConstants);
+
+} // namespace dpcxx::runtime::opencl

@@ -1,0 +1,225 @@
+#include "runtime/src/backends/opencl/stream.hpp"
+
+#include "runtime/abi/spirv_entry.hpp"
+#include "runtime/src/backends/fill_by_copying.hpp"
+#include "runtime/src/backends/opencl/program.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace dpcxx::runtime::opencl {
+namespace {
+
+using Sizes = std::array<size_t, 3>;
+
+size_t roundUp(size_t value, size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+/// The work-group of a plain range. Its sides are powers of two, since some drivers compile a
+/// kernel again for each shape; the range is then rounded up.
+Sizes chooseLocalSize(const DeviceProperties &device, const OpenClKernel &kernel,
+                      const uint64_t (&range)[3]) {
+  if (const uint32_t *required = kernel.record.requiredWorkGroupSize; required[0] != 0)
+    return {required[0], std::max(required[1], 1u), std::max(required[2], 1u)};
+  constexpr size_t GroupsPerUnit = 4, ShortestRow = 16;
+  const bool isCpu = device.type == DeviceProperties::Type::Cpu;
+  const size_t share =
+      range[0] * range[1] * range[2] / (GroupsPerUnit * std::max(device.computeUnits, 1u));
+  size_t items = std::clamp<size_t>(share, isCpu ? 1 : 32, isCpu ? 1024 : 256);
+  items = std::bit_floor(std::clamp<size_t>(kernel.limits().maxWorkGroupSize, 1, items));
+  Sizes local = {};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    size_t side = std::min(
+        {items, std::bit_ceil(range[axis]), std::bit_floor(device.maxWorkItemSizes[axis])});
+    while (side > (axis == 0 ? ShortestRow : 1) &&
+           roundUp(range[axis], side) - range[axis] > range[axis] / 8)
+      side /= 2;
+    local[axis] = side;
+    items /= side;
+  }
+  return local;
+}
+
+class OpenClMarker final : public Marker {
+public:
+  OpenClMarker(OpenClDevice &device, cl_event event) : device(device), event(event) {}
+
+  void wait() override {
+    const cl_event handle = event;
+    check(api(handle).clWaitForEvents(1, &handle), "complete a command");
+    device.abortIfTrapped();
+  }
+
+  bool isReached() override {
+    cl_int state = CL_COMPLETE;
+    check(api(event).clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+                                    nullptr),
+          "query an event");
+    check(std::min(state, CL_COMPLETE), "complete a command");
+    if (state == CL_COMPLETE)
+      device.abortIfTrapped();
+    return state == CL_COMPLETE;
+  }
+
+  uint64_t nanoseconds() override {
+    cl_ulong time = 0;
+    check(api(event).clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(time), &time,
+                                             nullptr),
+          "read an event's time");
+    return time;
+  }
+
+  void *nativeHandle() override { return event; }
+
+private:
+  OpenClDevice &device;
+  OwnedEvent event;
+};
+
+class OpenClStream final : public Stream {
+public:
+  OpenClStream(OpenClDevice &device, OwnedQueue owned, bool isInOrder)
+      : device(device), driver(api(device.id)), session(device.session()), queue(std::move(owned)),
+        isInOrder(isInOrder) {
+    device.addQueue(queue);
+  }
+
+  ~OpenClStream() override {
+    driver.clFinish(queue);
+    device.removeQueue(queue);
+  }
+
+  void launch(const Launch &launch) override {
+    auto &kernel = static_cast<OpenClKernel &>(launch.kernel);
+    Sizes local = std::to_array(launch.localSize), global = {};
+    if (local[0] == 0)
+      local = chooseLocalSize(device.properties(), kernel, launch.info.range);
+    for (size_t axis = 0; axis < 3; ++axis)
+      global[axis] = roundUp(launch.info.range[axis], local[axis]);
+    const abi::SpirVLaunch arguments = {launch.info, session.trapped};
+
+    const std::lock_guard lock(kernel.argumentsMutex);
+    std::ranges::copy(launch.closure.first(std::min(launch.closure.size(), kernel.closure.size())),
+                      kernel.closure.begin());
+    check(driver.clSetKernelArg(kernel.handle, 0, kernel.closure.size(), kernel.closure.data()),
+          "pass a kernel its captures");
+    check(driver.clSetKernelArg(kernel.handle, 1, sizeof(arguments), &arguments),
+          "pass a kernel its range");
+    if (kernel.record.flags & abi::UsesLocalMemory)
+      check(driver.clSetKernelArg(kernel.handle, 2, std::max<size_t>(launch.localMemorySize, 1),
+                                  nullptr),
+            "give a kernel local memory");
+    enqueue(kernel.handle, 3, nullptr, global.data(), local.data());
+  }
+
+  void enqueue(cl_kernel kernel, int dimensions, const size_t *offset, const size_t *global,
+               const size_t *local) {
+    start(driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0,
+                                        nullptr, nullptr),
+          "launch a kernel");
+  }
+
+  void copy(void *destination, const void *source, size_t size) override {
+    if (size != 0 && destination != source)
+      start(session.memory.copy(queue, CL_FALSE, destination, source, size, 0, nullptr, nullptr),
+            "copy memory");
+  }
+
+  void fill(void *destination, std::span<const std::byte> pattern, size_t count) override {
+    constexpr size_t LargestPattern = 128;
+    const size_t size = pattern.size() * count;
+    if (size == 0)
+      return;
+    // Drivers take no other patterns, and PoCL crashes on memory that it did not allocate.
+    if (std::has_single_bit(pattern.size()) && pattern.size() <= LargestPattern &&
+        reinterpret_cast<uintptr_t>(destination) % pattern.size() == 0 && device.owns(destination))
+      return start(session.memory.fill(queue, destination, pattern.data(), pattern.size(), size, 0,
+                                       nullptr, nullptr),
+                   "fill memory");
+    patternCopier.fill(*this, {static_cast<std::byte *>(destination), size}, pattern);
+  }
+
+  void prefetch(const void *address, size_t size) override {
+    // A hint, which a driver may refuse.
+    if (session.memory.migrate && size != 0 && !device.properties().sharesHostMemory)
+      session.memory.migrate(queue, address, size, 0, 0, nullptr, nullptr);
+  }
+
+  std::shared_ptr<Marker> mark(bool) override {
+    cl_event event = nullptr;
+    start(driver.clEnqueueMarkerWithWaitList(queue, 0, nullptr, &event), "mark a point in a queue");
+    return std::make_shared<OpenClMarker>(device, event);
+  }
+
+  void waitFor(const std::shared_ptr<Marker> &marker) override {
+    const auto event = static_cast<cl_event>(marker->nativeHandle());
+    check(driver.clEnqueueBarrierWithWaitList(queue, 1, &event, nullptr), "wait for another queue");
+  }
+
+  void finish() override {
+    check(driver.clFinish(queue), "complete a queue's commands");
+    device.abortIfTrapped();
+  }
+
+  // A driver may work on a copy of ordinary memory that is not aligned to its liking.
+  void collect(void *nativeMemory) override {
+    if (!device.properties().sharesHostMemory)
+      return;
+    const auto memory = static_cast<cl_mem>(nativeMemory);
+    const auto size = query<size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE);
+    cl_int status = CL_SUCCESS;
+    void *mapped = driver.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                             nullptr, nullptr, &status);
+    start(status, "map a memory object");
+    start(driver.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr),
+          "unmap a memory object");
+  }
+
+  void *nativeHandle() override { return queue; }
+
+private:
+  /// A driver may hold a command back until its queue is flushed.
+  void start(cl_int enqueued, const char *action) {
+    check(enqueued, action);
+    if (!isInOrder)
+      check(driver.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), action);
+    check(driver.clFlush(queue), action);
+  }
+
+  OpenClDevice &device;
+  const cl_icd_dispatch &driver;
+  const Session &session;
+  const OwnedQueue queue;
+  const bool isInOrder;
+  PatternCopier patternCopier;
+};
+
+} // namespace
+
+std::unique_ptr<Stream> openStream(OpenClDevice &device, bool timed) {
+  cl_int status = CL_SUCCESS;
+  OwnedQueue queue(api(device.id).clCreateCommandQueue(
+      device.session().context, device.id, timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  check(status, "create a queue");
+  return std::make_unique<OpenClStream>(device, std::move(queue), true);
+}
+
+std::unique_ptr<Stream> adoptStream(OpenClDevice &device, cl_command_queue queue) {
+  check(api(queue).clRetainCommandQueue(queue), "share a queue");
+  return std::make_unique<OpenClStream>(
+      device, OwnedQueue(queue), !(propertiesOf(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
+}
+
+cl_command_queue_properties propertiesOf(cl_command_queue queue) {
+  return query<cl_command_queue_properties>(api(queue).clGetCommandQueueInfo, queue,
+                                            CL_QUEUE_PROPERTIES);
+}
+
+void enqueueKernel(Stream &stream, cl_kernel kernel, int dimensions, const size_t *offset,
+                   const size_t *global, const size_t *local) {
+  static_cast<OpenClStream &>(stream).enqueue(kernel, dimensions, offset, global, local);
+}
+
+} // namespace dpcxx::runtime::opencl

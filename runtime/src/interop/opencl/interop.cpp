@@ -1,0 +1,104 @@
+// Contexts and queues that are made from OpenCL's.
+#include "runtime/src/interop/opencl/interop.hpp"
+
+#include "runtime/src/backends/opencl/stream.hpp"
+#include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
+
+#include <sycl/backend/opencl.hpp>
+
+#include <map>
+#include <mutex>
+#include <utility>
+
+using namespace dpcxx::runtime;
+using namespace dpcxx::runtime::opencl;
+
+namespace dpcxx::runtime::opencl {
+
+void checkHandle(const void *handle, const sycl::context &owner) {
+  requireBackend(sycl::backend::opencl, owner.get_backend());
+  if (!handle)
+    fail(sycl::errc::invalid, "the OpenCL handle is null");
+}
+
+std::vector<DeviceState *> devicesIn(cl_context context, const sycl::context &owner) {
+  std::vector<DeviceState *> devices = state_of(owner).devices;
+  std::erase_if(devices,
+                [&](DeviceState *each) { return each->native.nativeContext() != context; });
+  if (devices.empty())
+    fail(sycl::errc::invalid, "the OpenCL object belongs to another context");
+  return devices;
+}
+
+/// Memory, programs and queues belong to one native context, so the device is a new one to us.
+static DeviceState &stateInContext(DeviceState &original, cl_context context) {
+  if (original.native.nativeContext() == context)
+    return original;
+  static auto &mutex = *new std::mutex;
+  static auto &states = *new std::map<std::pair<DeviceState *, cl_context>, DeviceState *>;
+  const std::lock_guard lock(mutex);
+  DeviceState *&state = states[{&original, context}];
+  if (!state)
+    state = new DeviceState{*new OpenClDevice(nativeOf(original), context),
+                            original.properties,
+                            original.platform,
+                            original.indexInBackend,
+                            original.aspects,
+                            &original};
+  return *state;
+}
+
+} // namespace dpcxx::runtime::opencl
+
+namespace sycl {
+
+context detail::context_of_native(cl_context native, const async_handler &onError) {
+  if (!native)
+    fail(errc::invalid, "the OpenCL handle is null");
+  std::vector<DeviceState *> devices;
+  for (cl_device_id id :
+       query<std::vector<cl_device_id>>(api(native).clGetContextInfo, native, CL_CONTEXT_DEVICES))
+    devices.push_back(&stateInContext(state_of(make_device<backend::opencl>(id)), native));
+  if (devices.empty())
+    fail(errc::invalid, "the handle is not that of an OpenCL context");
+  return toSycl(std::make_shared<ContextState>(ContextState{devices, onError, {}}));
+}
+
+static property_list propertiesLike(cl_command_queue native) {
+  const cl_command_queue_properties flags = propertiesOf(native);
+  const bool isInOrder = !(flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const property::queue::in_order inOrder;
+  const property::queue::enable_profiling profiling;
+  if (flags & CL_QUEUE_PROFILING_ENABLE)
+    return isInOrder ? property_list(inOrder, profiling) : property_list(profiling);
+  return isInOrder ? property_list(inOrder) : property_list();
+}
+
+queue detail::queue_of_native(cl_command_queue native, const context &owner,
+                              const async_handler &onError) {
+  checkHandle(native, owner);
+  const auto get = api(native).clGetCommandQueueInfo;
+  for (DeviceState *device : devicesIn(query<cl_context>(get, native, CL_QUEUE_CONTEXT), owner)) {
+    if (nativeOf(*device).id != query<cl_device_id>(get, native, CL_QUEUE_DEVICE))
+      continue;
+    Lane &lane =
+        Lane::adopt(*device, native, [&] { return adoptStream(nativeOf(*device), native); });
+    return {from_state, std::make_shared<QueueOwner>(std::make_shared<QueueState>(
+                            shared_state(owner), *device, onError, propertiesLike(native), &lane))};
+  }
+  fail(errc::invalid, "the OpenCL queue's device is not in the context");
+}
+
+bool opencl::has_extension(const platform &object, const std::string &extension) {
+  requireBackend(backend::opencl, object.get_backend());
+  return object.has_extension(extension);
+}
+
+bool opencl::has_extension(const device &object, const std::string &extension) {
+  requireBackend(backend::opencl, object.get_backend());
+  return object.has_extension(extension);
+}
+
+} // namespace sycl

@@ -1,0 +1,22 @@
+// What the files that make SYCL objects from OpenCL's have in common.
+#pragma once
+
+#include "runtime/src/backends/opencl/device.hpp"
+#include "runtime/src/platform/platform_model.hpp"
+
+#include <vector>
+
+namespace dpcxx::runtime::opencl {
+
+/// The state must be of this back end.
+inline OpenClDevice &nativeOf(const DeviceState &device) {
+  return static_cast<OpenClDevice &>(device.native);
+}
+
+/// Throws unless the context is of this back end, and the handle is not null.
+void checkHandle(const void *handle, const sycl::context &);
+
+/// The devices of a SYCL context that work in a native one. Throws if there are none.
+std::vector<DeviceState *> devicesIn(cl_context, const sycl::context &);
+
+} // namespace dpcxx::runtime::opencl

@@ -1,0 +1,149 @@
+// Buffers live in unified shared memory. One that is made from a memory object is a copy of it,
+// and the memory object that a buffer gives is a view of its own memory.
+#include "runtime/src/errors.hpp"
+#include "runtime/src/interop/opencl/interop.hpp"
+#include "runtime/src/scheduler/buffer_state.hpp"
+#include "runtime/src/scheduler/lane.hpp"
+
+#include <sycl/detail/opencl_objects.hpp>
+#include <sycl/interop.hpp>
+
+#include <memory>
+#include <mutex>
+#include <utility>
+#include <vector>
+
+using namespace dpcxx::runtime;
+using namespace dpcxx::runtime::opencl;
+
+namespace {
+
+template <typename Result> Result memoryInfo(cl_mem memory, cl_mem_info name) {
+  return query<Result>(api(memory).clGetMemObjectInfo, memory, name);
+}
+
+DeviceState &deviceFor(cl_mem memory, const sycl::context &owner) {
+  return *devicesIn(memoryInfo<cl_context>(memory, CL_MEM_CONTEXT), owner).front();
+}
+
+cl_mem retained(cl_mem memory) {
+  check(api(memory).clRetainMemObject(memory), "share a memory object");
+  return memory;
+}
+
+/// A memory object of the user's. Its members block.
+class ForeignMemory {
+public:
+  ForeignMemory(cl_mem memory, DeviceState &device)
+      : memory(retained(memory)), driver(api(memory)),
+        queue(static_cast<cl_command_queue>(Lane::forDownloads(device).stream->nativeHandle())) {}
+
+  void read(void *data, size_t size) const {
+    const OwnedMemory staged = stage(size);
+    if (staged)
+      copy(memory, staged, size);
+    check(driver.clEnqueueReadBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
+                                     nullptr, nullptr),
+          "read a memory object");
+  }
+
+  void write(const void *data, size_t size) const {
+    const OwnedMemory staged = stage(size);
+    check(driver.clEnqueueWriteBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
+                                      nullptr, nullptr),
+          "write a memory object");
+    if (staged)
+      copy(staged, memory, size);
+    check(driver.clFinish(queue), "write a memory object");
+  }
+
+private:
+  /// Null unless the object restricts the host's access, and so has to be reached through a copy.
+  OwnedMemory stage(size_t size) const {
+    if (!(memoryInfo<cl_mem_flags>(memory, CL_MEM_FLAGS) &
+          (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)))
+      return {};
+    cl_int status = CL_SUCCESS;
+    OwnedMemory staged(driver.clCreateBuffer(memoryInfo<cl_context>(memory, CL_MEM_CONTEXT),
+                                             CL_MEM_READ_WRITE, size, nullptr, &status));
+    check(status, "create a memory object");
+    return staged;
+  }
+
+  void copy(cl_mem from, cl_mem to, size_t size) const {
+    check(driver.clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr),
+          "copy a memory object");
+  }
+
+  const OwnedMemory memory;
+  const cl_icd_dispatch &driver;
+  cl_command_queue queue;
+};
+
+class WriteBack final : public sycl::detail::final_destination {
+public:
+  explicit WriteBack(std::shared_ptr<ForeignMemory> memory) : memory(std::move(memory)) {}
+  void write(const void *data, size_t size) override { memory->write(data, size); }
+
+private:
+  std::shared_ptr<ForeignMemory> memory;
+};
+
+} // namespace
+
+namespace sycl::detail {
+
+size_t size_of_native(cl_mem native, const context &owner) {
+  checkHandle(native, owner);
+  if (memoryInfo<cl_mem_object_type>(native, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+    fail(errc::invalid, "the OpenCL memory object is not a buffer");
+  return memoryInfo<size_t>(native, CL_MEM_SIZE);
+}
+
+void mirror_native(const buffer_base &object, cl_mem native, const context &owner,
+                   const event &available) {
+  BufferState &buffer = state_of(object);
+  DeviceState &device = deviceFor(native, owner);
+  if (buffer.size == 0)
+    return;
+  const auto memory = std::make_shared<ForeignMemory>(native, device);
+  const auto load = std::make_shared<Command>(nullptr, nullptr);
+  {
+    const std::lock_guard lock(graphMutex());
+    load->work = [memory, size = buffer.size, data = buffer.storage->initialContents(load->event),
+                  keptAlive = buffer.storage] { memory->read(data, size); };
+    load->dependOn(shared_state(available));
+    link(load);
+    buffer.storage->lastDevice = &device;
+  }
+  buffer.borrowsMemory = true;
+  buffer.finalDestination = std::make_unique<WriteBack>(memory);
+  finishCommandsAtExit();
+  start(load);
+}
+
+std::vector<cl_mem> opencl_handles(const buffer_base &object) {
+  const BufferState &buffer = state_of(object);
+  std::unique_lock lock(graphMutex());
+  DeviceState *device = buffer.storage->lastDevice;
+  if (!device || buffer.size == 0)
+    return {};
+  requireBackend(backend::opencl, device->platform.backend.id);
+
+  // The caller may write through the view, so the device's copy becomes the only current one.
+  Requirement contents = buffer.requirement(true, true);
+  contents.place = placeFor(*device);
+  Lane &lane = Lane::forDownloads(*device);
+  const auto command = std::make_shared<Command>(&lane, nullptr);
+  const std::vector<CommandPtr> transfers = Storage::schedule(*command, {&contents, 1}, &lane);
+  link(command);
+  lock.unlock();
+  for (const CommandPtr &transfer : transfers)
+    start(transfer);
+  start(command);
+  command->event->wait();
+  const std::shared_ptr<void> view = device->native.nativeMemory(contents.address, buffer.size);
+  return {retained(static_cast<cl_mem>(view.get()))};
+}
+
+} // namespace sycl::detail

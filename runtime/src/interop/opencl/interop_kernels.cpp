@@ -1,0 +1,205 @@
+// Kernels and kernel bundles that are made from OpenCL's kernels and programs.
+#include "runtime/src/backends/opencl/program.hpp"
+#include "runtime/src/backends/opencl/stream.hpp"
+#include "runtime/src/errors.hpp"
+#include "runtime/src/interop/opencl/interop.hpp"
+#include "runtime/src/programs/bundle_state.hpp"
+
+#include <sycl/detail/opencl_objects.hpp>
+
+#include <algorithm>
+#include <cstring>
+#include <list>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+
+using namespace dpcxx::runtime;
+using namespace dpcxx::runtime::opencl;
+using sycl::errc;
+using sycl::detail::launch_kind;
+using sycl::detail::launch_shape;
+
+namespace {
+
+template <typename Result> Result kernelInfo(cl_kernel kernel, cl_kernel_info name) {
+  return query<Result>(api(kernel).clGetKernelInfo, kernel, name);
+}
+
+cl_program_binary_type binaryType(cl_program program, const DeviceState &device) {
+  return query<cl_program_binary_type>(api(program).clGetProgramBuildInfo, program,
+                                       nativeOf(device).id, CL_PROGRAM_BINARY_TYPE);
+}
+
+std::vector<DeviceState *> devicesOf(cl_program program, const sycl::context &owner) {
+  const auto get = api(program).clGetProgramInfo;
+  const auto ids = query<std::vector<cl_device_id>>(get, program, CL_PROGRAM_DEVICES);
+  std::vector<DeviceState *> devices =
+      devicesIn(query<cl_context>(get, program, CL_PROGRAM_CONTEXT), owner);
+  std::erase_if(
+      devices, [&](DeviceState *each) { return std::ranges::count(ids, nativeOf(*each).id) == 0; });
+  if (devices.empty())
+    fail(errc::invalid, "the OpenCL program is for no device of the context");
+  return devices;
+}
+
+std::shared_ptr<void> shared(cl_program program) {
+  check(api(program).clRetainProgram(program), "share a program");
+  return {program, api(program).clReleaseProgram};
+}
+
+/// Linking makes a new program; building does not.
+std::shared_ptr<void> executableOf(cl_program program, const std::vector<DeviceState *> &devices) {
+  const cl_icd_dispatch &driver = api(program);
+  const cl_program_binary_type type = binaryType(program, *devices.front());
+  // A program that was created from an executable binary must still be built.
+  if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE &&
+      query<cl_build_status>(driver.clGetProgramBuildInfo, program, nativeOf(*devices.front()).id,
+                             CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS)
+    return shared(program);
+
+  std::vector<cl_device_id> ids(devices.size());
+  std::ranges::transform(devices, ids.begin(), [](auto *each) { return nativeOf(*each).id; });
+  cl_int status = CL_SUCCESS;
+  OwnedProgram linked;
+  if (type == CL_PROGRAM_BINARY_TYPE_NONE || type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+    status = driver.clBuildProgram(program, ids.size(), ids.data(), "", nullptr, nullptr);
+  else
+    linked =
+        OwnedProgram(driver.clLinkProgram(nativeOf(*devices.front()).session().context, ids.size(),
+                                          ids.data(), "", 1, &program, nullptr, nullptr, &status));
+  if (linked)
+    program = linked;
+  if (status != CL_SUCCESS)
+    fail(errc::invalid, "OpenCL could not build the program: " + describe(status) + "\n" +
+                            query<std::string>(driver.clGetProgramBuildInfo, program, ids.front(),
+                                               CL_PROGRAM_BUILD_LOG));
+  return shared(program);
+}
+
+std::shared_ptr<BundleState> bundleOf(std::shared_ptr<void> executable,
+                                      const sycl::context &owner) {
+  auto *program = static_cast<cl_program>(executable.get());
+  std::vector<DeviceState *> devices = devicesOf(program, owner);
+  std::erase_if(devices, [&](DeviceState *each) {
+    return binaryType(program, *each) != CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+  });
+  if (devices.empty())
+    fail(errc::invalid, "the OpenCL program is built for no device of the context");
+  return std::make_shared<BundleState>(BundleState{.context = shared_state(owner),
+                                                   .devices = devices,
+                                                   .foreignPrograms = {std::move(executable)}});
+}
+
+class UserKernel final : public ForeignKernel {
+public:
+  UserKernel(cl_kernel handle, const std::vector<DeviceState *> &devices)
+      : handle(handle), driver(api(handle)),
+        name(kernelInfo<std::string>(handle, CL_KERNEL_FUNCTION_NAME)) {
+    description.symbol = description.displayName = name.c_str();
+    size_t required[3] = {};
+    check(driver.clGetKernelWorkGroupInfo(handle, nativeOf(*devices.front()).id,
+                                          CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(required),
+                                          required, nullptr),
+          "query a kernel");
+    std::ranges::copy(required, description.requiredWorkGroupSize);
+    description.requiredWorkGroupDimensions = required[0] ? 3 : 0;
+    for (DeviceState *device : devices) {
+      check(driver.clRetainKernel(handle), "share a kernel");
+      OpenClKernel &kernel =
+          kernels.emplace_back(nativeOf(*device), OwnedKernel(handle), description);
+      prepared.emplace(device, PreparedKernel{kernel, description, nullptr, nullptr,
+                                              kernelInfo<cl_program>(handle, CL_KERNEL_PROGRAM)});
+    }
+  }
+
+  const PreparedKernel &on(const DeviceState &device) const override {
+    const auto found = prepared.find(&device);
+    if (found == prepared.end())
+      fail(errc::kernel_not_supported, "The OpenCL kernel '" + name + "' was not built for '" +
+                                           device.properties.name + "' in this context.");
+    return found->second;
+  }
+
+  uint32_t argumentCount() const override {
+    return kernelInfo<cl_uint>(handle, CL_KERNEL_NUM_ARGS);
+  }
+  std::string attributes() const override {
+    return kernelInfo<std::string>(handle, CL_KERNEL_ATTRIBUTES);
+  }
+
+  void launch(DeviceState &device, Stream &stream, const launch_shape &shape,
+              const std::map<int, KernelArgument> &arguments) override {
+    // The arguments are the state of the handle, of which there may be several SYCL kernels.
+    static auto &mutex = *new std::mutex;
+    const std::lock_guard lock(mutex);
+    for (const int index : accessorArguments)
+      if (!arguments.contains(index))
+        fail(errc::kernel_argument,
+             "argument " + std::to_string(index) + " of the kernel '" + name +
+                 "' was an accessor of an earlier command group, and must be set again");
+    for (const auto &[index, argument] : arguments) {
+      check(pass(index, argument, nativeOf(device)),
+            ("set argument " + std::to_string(index) + " of the kernel '" + name + "'").c_str());
+      if (argument.kind == KernelArgument::Kind::Memory)
+        accessorArguments.insert(index);
+      else
+        accessorArguments.erase(index);
+    }
+
+    size_t required[3];
+    std::ranges::copy(description.requiredWorkGroupSize, required);
+    const size_t *local = shape.kind == launch_kind::nd_range ? shape.local
+                          : required[0]                       ? required
+                                                              : nullptr;
+    enqueueKernel(stream, handle, shape.dimensions, shape.offset, shape.global, local);
+  }
+
+private:
+  cl_int pass(cl_uint index, const KernelArgument &argument, OpenClDevice &device) const {
+    void *pointer = argument.memory.get();
+    switch (argument.kind) {
+    case KernelArgument::Kind::Value:
+      return driver.clSetKernelArg(handle, index, argument.bytes.size(), argument.bytes.data());
+    case KernelArgument::Kind::Local:
+      return driver.clSetKernelArg(handle, index, std::max<size_t>(argument.localSize, 1), nullptr);
+    case KernelArgument::Kind::Memory:
+      return driver.clSetKernelArg(handle, index, sizeof(pointer), &pointer);
+    case KernelArgument::Kind::Pointer:
+      break;
+    }
+    std::memcpy(&pointer, argument.bytes.data(), sizeof(pointer));
+    const auto passPointer = device.session().memory.passPointer;
+    return passPointer ? passPointer(handle, index, pointer) : CL_INVALID_OPERATION;
+  }
+
+  cl_kernel handle;
+  const cl_icd_dispatch &driver;
+  const std::string name;
+  dpcxx::abi::Kernel description{};
+  std::list<OpenClKernel> kernels;
+  std::map<const DeviceState *, PreparedKernel> prepared;
+  /// Their memory objects went with their commands.
+  std::set<int> accessorArguments;
+};
+
+} // namespace
+
+namespace sycl::detail {
+
+executable_bundle bundle_of_native(cl_program native, const context &owner) {
+  checkHandle(native, owner);
+  return {from_state, bundleOf(executableOf(native, devicesOf(native, owner)), owner)};
+}
+
+kernel kernel_of_native(cl_kernel native, const context &owner) {
+  checkHandle(native, owner);
+  auto *program = kernelInfo<cl_program>(native, CL_KERNEL_PROGRAM);
+  checkHandle(program, owner);
+  const std::shared_ptr<BundleState> bundle = bundleOf(shared(program), owner);
+  return {from_state, std::make_shared<KernelState>(KernelState{
+                          bundle, nullptr, std::make_shared<UserKernel>(native, bundle->devices)})};
+}
+
+} // namespace sycl::detail

@@ -1,0 +1,53 @@
+// The state behind sycl::kernel_bundle and sycl::kernel.
+#pragma once
+
+#include "runtime/src/programs/foreign_kernel.hpp"
+#include "runtime/src/programs/image_registry.hpp"
+#include "runtime/src/programs/prepared_kernel.hpp"
+
+#include <sycl/kernel_bundle.hpp>
+
+#include <memory>
+#include <tuple>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+struct BundleState {
+  std::shared_ptr<ContextState> context;
+  std::vector<DeviceState *> devices;
+  std::vector<std::shared_ptr<ImageRecord>> images;
+  SpecializationValues values;
+  /// The user's native programs. Their kernels have no ids.
+  std::vector<std::shared_ptr<void>> foreignPrograms;
+
+  template <sycl::bundle_state State> using Handles = std::vector<sycl::device_image<State>>;
+  /// `images` again, for the iterators; only those of the bundle's own state are filled.
+  std::tuple<Handles<sycl::bundle_state::input>, Handles<sycl::bundle_state::object>,
+             Handles<sycl::bundle_state::executable>>
+      handles;
+
+  /// With a device, only images that it can run count.
+  bool holds(const KernelRecord &, const DeviceState * = nullptr) const;
+};
+
+/// The values that `handler::use_kernel_bundle` gives to a launch.
+const SpecializationValues &specializationValuesOf(const BundleState &);
+/// Throws `errc::kernel_not_supported` unless the bundle holds the kernel for the device.
+void requireKernelIn(const BundleState &, const abi::KernelHandle &, const DeviceState &);
+
+struct KernelState {
+  std::shared_ptr<BundleState> bundle;
+  /// One of the two is null.
+  KernelRecord *record;
+  std::shared_ptr<ForeignKernel> foreign;
+};
+
+const PreparedKernel &prepareKernel(const KernelState &, DeviceState &);
+/// For questions about the kernel that name no device.
+const PreparedKernel &prepareOnAnyDevice(const KernelState &);
+
+/// Without repetitions, in the order of the images.
+std::vector<sycl::kernel_id> kernelIdsOf(const std::vector<std::shared_ptr<ImageRecord>> &);
+
+} // namespace dpcxx::runtime

@@ -1,0 +1,109 @@
+#include "runtime/src/scheduler/queue_state.hpp"
+
+#include "runtime/src/scheduler/lane.hpp"
+
+#include <cstdio>
+#include <utility>
+
+namespace dpcxx::runtime {
+
+QueueState::QueueState(std::shared_ptr<ContextState> context, DeviceState &device,
+                       const sycl::async_handler &asyncHandler,
+                       const sycl::property_list &properties, Lane *lane)
+    : context(std::move(context)), device(device), properties(properties),
+      isInOrder(properties.has_property<sycl::property::queue::in_order>()),
+      isProfiled(properties.has_property<sycl::property::queue::enable_profiling>()),
+      lane(lane ? *lane : Lane::acquire(device, isProfiled)), asyncHandler(asyncHandler) {
+  finishCommandsAtExit();
+}
+
+QueueState::~QueueState() {
+  deliverLastErrors();
+  lane.release();
+}
+
+void QueueState::wait() {
+  std::unique_lock lock(graphMutex());
+  const uint64_t end = nextTicket;
+  const bool hasPending = !pending.empty();
+  lock.unlock();
+  if (hasPending)
+    waitInGraph([&] { return pending.empty() || pending.begin()->first >= end; });
+  lane.finish();
+}
+
+bool QueueState::isEmpty() {
+  {
+    const std::lock_guard lock(graphMutex());
+    for (const auto &[ticket, event] : pending)
+      if (!event->isResolved())
+        return false;
+  }
+  return lane.isIdle();
+}
+
+void QueueState::admit(Command &command, Barrier barrier) {
+  command.dependOn(gate);
+  // What has left the graph is complete or in the lane, ahead of the barrier.
+  if (barrier == Barrier::AfterAll && !isInOrder)
+    for (const auto &[ticket, event] : pending)
+      command.dependOn(event);
+  if (isInOrder || barrier != Barrier::None) {
+    gate = command.event;
+    isGated = true;
+  }
+  command.queue = shared_from_this();
+  command.ticket = nextTicket++;
+  pending.emplace_hint(pending.end(), command.ticket, command.event);
+  command.event->queue = command.queue;
+  command.event->device = &device;
+}
+
+void QueueState::noteResolved(const Event &event) {
+  if (gate.get() == &event)
+    isGated = false;
+}
+
+void QueueState::noteRetired(const Command &command) { pending.erase(command.ticket); }
+
+void QueueState::report(std::exception_ptr error) {
+  const std::lock_guard lock(errorMutex);
+  errors.push_back(std::move(error));
+}
+
+void QueueState::deliverErrors() {
+  std::unique_lock lock(errorMutex);
+  std::vector<std::exception_ptr> delivered = std::exchange(errors, {});
+  lock.unlock();
+  if (delivered.empty())
+    return;
+  if (const auto &handler = asyncHandler ? asyncHandler : context->asyncHandler) {
+    handler(sycl::exception_list(std::move(delivered)));
+    return;
+  }
+  for (const std::exception_ptr &error : delivered)
+    printError("a queue without an asynchronous handler", error);
+  std::terminate();
+}
+
+void QueueState::deliverLastErrors() noexcept {
+  try {
+    deliverErrors();
+  } catch (...) {
+    printError("a queue's destructor", std::current_exception());
+  }
+}
+
+void *nativeStream(const sycl::queue &queue) { return stateOf(queue).lane.stream->nativeHandle(); }
+
+void printError(const char *where, const std::exception_ptr &error) noexcept {
+  try {
+    std::rethrow_exception(error);
+  } catch (const std::exception &known) {
+    std::fprintf(stderr, "dpcxx: error in %s: %s\n", where, known.what());
+  } catch (...) {
+    std::fprintf(stderr, "dpcxx: error in %s: an exception of an unknown type\n", where);
+  }
+}
+
+} // namespace dpcxx::runtime

@@ -1,0 +1,73 @@
+// The state behind sycl::queue, which its unfinished commands keep alive.
+#pragma once
+
+#include "runtime/src/scheduler/scheduler.hpp"
+
+#include <sycl/queue.hpp>
+
+#include <atomic>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+class QueueState : public std::enable_shared_from_this<QueueState> {
+public:
+  /// The queue acquires a lane unless it is given one.
+  QueueState(std::shared_ptr<ContextState>, DeviceState &, const sycl::async_handler &,
+             const sycl::property_list &, Lane * = nullptr);
+  ~QueueState();
+
+  /// Whether a command without other dependencies may go straight into the lane.
+  bool isOpen() const { return !isGated.load(std::memory_order_acquire); }
+  void wait();
+  bool isEmpty();
+
+  enum class Barrier { None, AfterDependencies, AfterAll };
+  // These need the graph's lock.
+  void admit(Command &, Barrier);
+  void noteResolved(const Event &);
+  void noteRetired(const Command &);
+
+  void report(std::exception_ptr);
+  /// Passes the reported errors to the asynchronous handler.
+  void deliverErrors();
+  /// For destructors: prints what the handler throws.
+  void deliverLastErrors() noexcept;
+
+  const std::shared_ptr<ContextState> context;
+  DeviceState &device;
+  const sycl::property_list properties;
+  const bool isInOrder, isProfiled;
+  Lane &lane;
+
+private:
+  const sycl::async_handler asyncHandler;
+  std::mutex errorMutex;
+  std::vector<std::exception_ptr> errors;
+
+  /// The last command in the graph that all later ones must follow.
+  EventPtr gate;
+  std::atomic<bool> isGated = false;
+  /// The commands in the graph, by ticket.
+  std::map<uint64_t, EventPtr> pending;
+  uint64_t nextTicket = 0;
+};
+
+/// What the copies of a sycl::queue share, so that errors are delivered as the last one goes.
+struct QueueOwner {
+  explicit QueueOwner(std::shared_ptr<QueueState> state) : state(std::move(state)) {}
+  ~QueueOwner() { state->deliverLastErrors(); }
+  const std::shared_ptr<QueueState> state;
+};
+
+inline QueueState &stateOf(const sycl::queue &queue) { return *state_of(queue).state; }
+
+void *nativeStream(const sycl::queue &);
+/// Prints an error that nobody can catch.
+void printError(const char *where, const std::exception_ptr &) noexcept;
+
+} // namespace dpcxx::runtime

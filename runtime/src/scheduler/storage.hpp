@@ -1,0 +1,103 @@
+// The memory of a buffer and its sub-buffers: which copies are current, and who uses them.
+#pragma once
+
+#include "runtime/src/scheduler/scheduler.hpp"
+
+#include <sycl/detail/buffer_base.hpp>
+
+#include <cstddef>
+#include <map>
+#include <memory>
+#include <ranges>
+#include <span>
+#include <vector>
+
+namespace dpcxx::runtime {
+
+class Storage;
+
+/// The device whose memory holds a copy, or null for the host's.
+using Place = DeviceState *;
+
+inline Place placeFor(DeviceState &device) {
+  return device.properties.sharesHostMemory ? nullptr : &device;
+}
+
+/// What a command needs of some bytes of a storage.
+struct Requirement {
+  std::shared_ptr<Storage> storage;
+  size_t begin = 0, end = 0;
+  bool needsContents = true, writes = false;
+  Place place = nullptr;
+  /// Where `begin` is; set by `Storage::schedule`.
+  std::byte *address = nullptr;
+};
+
+/// Members need the graph's lock, except the constructor and the destructor. The record runs ahead
+/// of the devices: it says what will be so once the commands submitted so far have run.
+class Storage : public std::enable_shared_from_this<Storage> {
+public:
+  /// `data` is the user's memory, or null. If it is writable, it becomes the host's copy.
+  Storage(size_t size, size_t alignment, const void *data, bool isWritable,
+          std::unique_ptr<sycl::detail::host_allocator>);
+  ~Storage();
+
+  /// Orders a command after earlier users, and later ones after it. Returns the linked transfers
+  /// that it needs, for the caller to start. Data reaches a device by `uploads`.
+  static std::vector<CommandPtr> schedule(Command &, std::span<Requirement>, Lane *uploads);
+
+  /// A driver may shut down before static buffers die. This keeps what only devices hold, for those
+  /// buffers to write back. It takes the graph's lock, and all commands must have finished.
+  static void rescueAll() noexcept;
+
+  /// Allocates on first use.
+  std::byte *addressIn(Place);
+  /// Host memory that counts as current, once `producer`, if any, is complete.
+  std::byte *initialContents(EventPtr producer = nullptr);
+  /// Keeps later commands from writing to the user's memory, if none has yet.
+  void protectUserMemory();
+  std::vector<EventPtr> users() const;
+  bool wasWritten() const { return written; }
+
+  /// Keeps the user's memory alive.
+  std::shared_ptr<const void> owner;
+  /// Gets the errors of the buffer's destructor.
+  std::weak_ptr<QueueState> lastQueue;
+  /// Null until a device has used the buffer.
+  DeviceState *lastDevice = nullptr;
+
+private:
+  struct Copy {
+    Place place;
+    /// Null for the initial contents.
+    EventPtr producer;
+  };
+  /// Sub-buffers cut the storage into segments, which are independent of one another.
+  struct Segment {
+    std::vector<Copy> current;
+    std::vector<EventPtr> readers;
+
+    const Copy *copyIn(Place) const;
+    void addReader(const EventPtr &);
+  };
+  using Segments = std::map<size_t, Segment>;
+
+  Segments::iterator splitAt(size_t offset);
+  std::ranges::subrange<Segments::iterator> segmentsOf(const Requirement &);
+  void allocateFor(const Requirement &);
+  void makeHostWritable();
+  void rescue();
+  void bring(Segments::iterator, Place, Lane *uploads, std::vector<CommandPtr> &transfers);
+
+  const size_t size, alignment;
+  const std::unique_ptr<sycl::detail::host_allocator> allocator;
+  std::byte *host;
+  bool ownsHost = false, isHostWritable, written = false;
+  std::map<DeviceState *, std::byte *> deviceMemory;
+  /// Copies of `deviceMemory` from `rescueAll`, until the next write.
+  std::map<DeviceState *, std::shared_ptr<std::byte[]>> rescued;
+  /// By their first byte. The last is an empty one at `size`.
+  Segments segments;
+};
+
+} // namespace dpcxx::runtime

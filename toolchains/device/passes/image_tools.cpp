@@ -1,0 +1,171 @@
+#include "toolchains/device/passes/image_tools.hpp"
+
+#include "support/files.hpp"
+#include "wrapper/kernel_record.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace dpcxx {
+
+static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
+  if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
+    return;
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  info->print(printer);
+  static_cast<Step *>(step)->report(
+      {.severity = info->getSeverity() == llvm::DS_Error ? Severity::Error : Severity::Warning,
+       .message = llvm::StringRef(message).rtrim().str()});
+}
+
+void sendDiagnosticsTo(Step &step, llvm::LLVMContext &context) {
+  context.setDiagnosticHandlerCallBack(reportToStep, &step);
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &step, llvm::StringRef path,
+                                                         llvm::LLVMContext &context) {
+  sendDiagnosticsTo(step, context);
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  // The path may name a temporary file, which must not reach an output.
+  llvm::SMDiagnostic problem;
+  auto module =
+      llvm::parseIR(llvm::MemoryBufferRef((*buffer)->getBuffer(), "device"), problem, context);
+  if (!module)
+    return llvm::createStringError("cannot read the module '" + path +
+                                   "': " + problem.getMessage());
+  return module;
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &step,
+                                                            llvm::LLVMContext &context) {
+  if (step.inputs().size() != 1)
+    return llvm::createStringError("this step takes exactly one input");
+  return loadModule(step, step.inputs().front(), context);
+}
+
+std::string toBitcode(const llvm::Module &module) {
+  std::string bytes;
+  llvm::raw_string_ostream stream(bytes);
+  llvm::WriteBitcodeToFile(module, stream);
+  return bytes;
+}
+
+std::vector<llvm::Function *> kernelsOf(llvm::Module &module) {
+  std::vector<llvm::Function *> kernels;
+  for (llvm::Function &function : module)
+    if (isKernel(function))
+      kernels.push_back(&function);
+  return kernels;
+}
+
+llvm::OptimizationLevel optimizationLevelOf(const llvm::Module &module) {
+  uint64_t highest = 0;
+  for (const llvm::Function &function : module)
+    highest = std::max(highest, function.getFnAttributeAsParsedInteger("dpcxx-opt-level"));
+  using Level = llvm::OptimizationLevel;
+  const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
+  return levels[std::min<uint64_t>(highest, 3)];
+}
+
+static void internalizeLinked(llvm::Module &module, const llvm::StringSet<> &names) {
+  for (const llvm::StringRef name : names.keys()) {
+    llvm::GlobalValue *value = module.getNamedValue(name);
+    if (!value || value->isDeclaration() || value->hasAppendingLinkage())
+      continue;
+    value->setLinkage(llvm::GlobalValue::InternalLinkage);
+    if (auto *object = llvm::dyn_cast<llvm::GlobalObject>(value))
+      object->setComdat(nullptr);
+    // The optimiser deletes a call whose convention is not its callee's.
+    if (auto *function = llvm::dyn_cast<llvm::Function>(value))
+      for (llvm::User *user : function->users())
+        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+            call && call->getCalledOperand() == function)
+          call->setCallingConv(function->getCallingConv());
+  }
+}
+
+llvm::Error linkLibrary(llvm::Module &module, llvm::StringRef path) {
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  auto library = llvm::getOwningLazyBitcodeModule(std::move(*buffer), module.getContext());
+  if (!library)
+    return llvm::createFileError(path, library.takeError());
+  // The image's settings win over those that the library was built with.
+  (*library)->setTargetTriple(module.getTargetTriple());
+  (*library)->setDataLayout(module.getDataLayout());
+  for (const char *name : {"llvm.module.flags", "llvm.ident"})
+    if (llvm::NamedMDNode *node = (*library)->getNamedMetadata(name))
+      (*library)->eraseNamedMetadata(node);
+  if (llvm::Linker::linkModules(module, std::move(*library), llvm::Linker::LinkOnlyNeeded,
+                                internalizeLinked))
+    return llvm::createStringError("cannot link the device library '" + path + "'");
+  return llvm::Error::success();
+}
+
+unsigned genericAddressSpace(const llvm::Module &module) {
+  constexpr unsigned SpirGeneric = 4;
+  return module.getTargetTriple().isSPIROrSPIRV() ? SpirGeneric : 0;
+}
+
+llvm::CallInst *callLibrary(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments) {
+  llvm::Module &module = *builder.GetInsertBlock()->getModule();
+  llvm::SmallVector<llvm::Type *> parameters;
+  for (const llvm::Value *argument : arguments)
+    parameters.push_back(argument->getType());
+  auto *type = llvm::FunctionType::get(result, parameters, /*isVarArg=*/false);
+  llvm::Function *function = module.getFunction(name);
+  if (!function) {
+    function = llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
+    function->setDoesNotThrow();
+    if (module.getTargetTriple().isSPIROrSPIRV())
+      function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  }
+  llvm::CallInst *call = builder.CreateCall(type, function, arguments);
+  call->setCallingConv(function->getCallingConv());
+  return call;
+}
+
+/// A copy of the closure may have turned the load of a pointer into one of an integer.
+static bool isLoadedFromArguments(const llvm::Instruction &pointer) {
+  const auto *load = llvm::dyn_cast<llvm::LoadInst>(
+      llvm::isa<llvm::IntToPtrInst>(pointer) ? pointer.getOperand(0) : &pointer);
+  if (!load)
+    return false;
+  const auto *argument = llvm::dyn_cast<llvm::Argument>(
+      llvm::getUnderlyingObject(load->getPointerOperand(), /*MaxLookup=*/0));
+  return argument && argument->getArgNo() < 2;
+}
+
+void markArgumentPointersGlobal(llvm::Function &kernel, unsigned globalAddressSpace) {
+  auto *generic =
+      llvm::PointerType::get(kernel.getContext(), genericAddressSpace(*kernel.getParent()));
+  auto *global = llvm::PointerType::get(kernel.getContext(), globalAddressSpace);
+  if (generic == global)
+    return;
+  std::vector<llvm::Instruction *> pointers;
+  for (llvm::Instruction &instruction : llvm::instructions(kernel))
+    if (instruction.getType() == generic && isLoadedFromArguments(instruction))
+      pointers.push_back(&instruction);
+  // Address-space inference follows the round trip into every access.
+  for (llvm::Instruction *pointer : pointers) {
+    llvm::IRBuilder<> builder(pointer->getNextNode());
+    llvm::Value *narrowed = builder.CreateAddrSpaceCast(pointer, global);
+    pointer->replaceUsesWithIf(builder.CreateAddrSpaceCast(narrowed, generic),
+                               [&](const llvm::Use &use) { return use.getUser() != narrowed; });
+  }
+}
+
+} // namespace dpcxx

@@ -1,0 +1,75 @@
+// What the back ends of all targets share. Each takes one image from post-link.
+#pragma once
+
+#include "toolchains/steps/step.hpp"
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/OptimizationLevel.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace dpcxx {
+
+/// Reads bitcode or textual IR, and sends the context's diagnostics to the step.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &, llvm::StringRef path,
+                                                         llvm::LLVMContext &);
+
+/// Loads the step's only input.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &, llvm::LLVMContext &);
+
+void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
+
+std::string toBitcode(const llvm::Module &);
+
+std::vector<llvm::Function *> kernelsOf(llvm::Module &);
+
+/// The highest level that any of the image's files was compiled at.
+llvm::OptimizationLevel optimizationLevelOf(const llvm::Module &);
+
+/// Links the definitions that the module needs from a bitcode library, with internal linkage.
+llvm::Error linkLibrary(llvm::Module &, llvm::StringRef path);
+
+/// Inlines, at every optimisation level, until only kernels call the functions that `isWanted`
+/// accepts, and removes the functions that this leaves unused.
+llvm::Error inlineIntoKernels(llvm::Module &,
+                              llvm::function_ref<bool(const llvm::Function &)> isWanted);
+
+/// Inlines the callers of a built-in, and returns its calls. If `isResolved` rejects one, local
+/// variables are promoted first, so that constants reach the calls in unoptimised code too.
+llvm::Expected<std::vector<llvm::CallInst *>>
+exposeBuiltinCalls(llvm::Module &, llvm::StringRef builtin,
+                   llvm::function_ref<bool(const llvm::CallInst &)> isResolved);
+
+/// Inlines the callers of `__dpcxx_local_allocate`, and replaces each call by `allocate`'s result.
+llvm::Error lowerLocalAllocations(
+    llvm::Module &,
+    llvm::function_ref<llvm::Value *(llvm::CallInst &, uint64_t size, llvm::Align)> allocate);
+
+/// Replaces each math intrinsic (and `frem`) that `isNative` rejects by calls to the C function
+/// of the same meaning, such as `sinf`. Vectors are taken apart and halves widened.
+void lowerMathToLibraryCalls(llvm::Module &,
+                             llvm::function_ref<bool(const llvm::Instruction &)> isNative);
+
+/// Marks the pointers that a kernel loads from its closure and launch information as pointing into
+/// `globalAddressSpace`: they came from the host.
+void markArgumentPointersGlobal(llvm::Function &kernel, unsigned globalAddressSpace);
+
+/// The address space of the pointers that SYCL code passes around.
+unsigned genericAddressSpace(const llvm::Module &);
+
+/// Declares a function of the device library, or finds it, and calls it by its own convention.
+llvm::CallInst *callLibrary(llvm::IRBuilderBase &, llvm::StringRef name, llvm::Type *result,
+                            llvm::ArrayRef<llvm::Value *> arguments);
+
+/// Makes the inliner of `runPasses` follow the step's `--inline-threshold=`, if it has one.
+llvm::Error applyInlineThreshold(const Step &);
+
+/// Runs passes given in the syntax of `opt -passes=`, on `optnone` functions too. `machine` may
+/// be null.
+llvm::Error runPasses(llvm::Module &, llvm::TargetMachine *machine, llvm::StringRef pipeline,
+                      bool vectorize = false);
+
+llvm::Expected<std::string> emitCode(llvm::Module &, llvm::TargetMachine &, llvm::CodeGenFileType);
+
+} // namespace dpcxx

@@ -1,0 +1,272 @@
+// The `compile` step: Clang's front end, once for each side and target of a source file.
+#include "support/archive.hpp"
+#include "support/files.hpp"
+#include "toolchains/frontend/header_cache/hoisting_monitor.hpp"
+#include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/late_parsing.hpp"
+#include "toolchains/frontend/pass.hpp"
+#include "toolchains/frontend/session/bundle.hpp"
+#include "toolchains/frontend/session/dependencies.hpp"
+#include "toolchains/frontend/session/session.hpp"
+
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/FrontendTool/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace dpcxx::frontend {
+namespace {
+
+PassOptions passOptionsOf(const Step &step) {
+  return {.side = llvm::StringSwitch<Side>(step.value("side"))
+                      .Case("host", Side::Host)
+                      .Case("device", Side::Device)
+                      .Default(Side::Plain),
+          .target = step.value("target"),
+          .emitsBitcode = step.value("emit") == "bitcode",
+          .exportsFunctions = !step.has("no-rdc"),
+          .allowsUnnamedKernels = !step.has("no-unnamed-kernels"),
+          .instruments = step.has("instrument")};
+}
+
+class UserHeaderAction : public clang::GeneratePCHAction {
+public:
+  explicit UserHeaderAction(Side side) : side(side) {}
+
+private:
+  void ExecuteAction() override {
+    if (side != Side::Plain)
+      enableKernelAttributes(getCompilerInstance());
+    GeneratePCHAction::ExecuteAction();
+  }
+
+  Side side;
+};
+
+class Compilation {
+public:
+  Compilation(Step &step, clang::CompilerInvocation &invocation)
+      : step(step), invocation(invocation), options(passOptionsOf(step)), emit(step.value("emit")) {
+  }
+
+  llvm::Error run() {
+    configureLanguage(invocation, options);
+    if (llvm::Error error = llvm::joinErrors(loadSource(), loadUserHeader()))
+      return error;
+    if (emit == "bitcode" || emit == "none")
+      return runPass();
+    if (emit != "native")
+      invocation.getFrontendOpts().OutputFile = step.value("output");
+
+    start();
+    const std::unique_ptr<clang::FrontendAction> action = createAction();
+    const bool succeeded = action && session->run(*action);
+    session->reportTo(step);
+    return succeeded ? writeDependencies() : llvm::Error::success();
+  }
+
+private:
+  /// Standard input and bundled text reach Clang from memory.
+  llvm::Error loadSource() {
+    auto &inputs = invocation.getFrontendOpts().Inputs;
+    if (inputs.size() != 1)
+      return llvm::createStringError("this step takes exactly one source file");
+    const bool isStandardInput = step.has("stdin");
+    const std::string name = isStandardInput ? "<stdin>" : inputs[0].getFile().str();
+    sourceName = name;
+    if (!isStandardInput && !llvm::sys::fs::is_regular_file(name))
+      return llvm::Error::success();
+    auto contents = readFile(isStandardInput ? step.value("stdin") : name);
+    if (!contents)
+      return contents.takeError();
+    llvm::StringRef text = (*contents)->getBuffer();
+    clang::InputKind kind = inputs[0].getKind();
+    if (isBundle(text)) {
+      if (llvm::Error error = partOfBundle(text, passName(), name).moveInto(text))
+        return error;
+      kind = kind.getPreprocessed();
+    } else if (!isStandardInput) {
+      return llvm::Error::success();
+    }
+    source = llvm::MemoryBuffer::getMemBufferCopy(text, name);
+    inputs[0] = clang::FrontendInputFile(name, kind);
+    invocation.getPreprocessorOpts().addRemappedFile(name, source.get());
+    invocation.getPreprocessorOpts().RetainRemappedFileBuffers = true;
+    return llvm::Error::success();
+  }
+
+  llvm::Error loadUserHeader() {
+    std::string &path = invocation.getPreprocessorOpts().ImplicitPCHInclude;
+    if (step.has("user-pch"))
+      path = step.value("user-pch");
+    if (path.empty() || !llvm::sys::fs::is_regular_file(path))
+      return llvm::Error::success();
+    if (llvm::Error error = readFile(path).moveInto(userHeaderFile))
+      return error;
+    if (!isBundle(userHeaderFile->getBuffer()))
+      return llvm::Error::success();
+    return partOfBundle(userHeaderFile->getBuffer(), passName(), path).moveInto(userHeader);
+  }
+
+  std::string passName() const { return options.side == Side::Plain ? "" : step.value("pass"); }
+
+  void start(bool usesHeaderCache = false) {
+    // Taking a compiler apart costs time, and the process is about to end.
+    llvm::BuryPointer(std::move(session));
+    session = std::make_unique<Session>(invocation);
+    if (!userHeader.empty())
+      session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
+    dependencies = std::make_shared<DependencyRecorder>(!usesHeaderCache);
+    if (!step.has("dependencies") && emit != "dependencies")
+      return;
+    if (!step.has("stdin"))
+      dependencies->add(sourceName, false);
+    for (const auto &[path, kind] : invocation.getDependencyOutputOpts().ExtraDeps)
+      dependencies->add(path, false);
+    session->compiler().addDependencyCollector(dependencies);
+  }
+
+  /// For everything but a pass. Null after an error.
+  std::unique_ptr<clang::FrontendAction> createAction() {
+    /// With -MG a missing header is a dependency like any other.
+    struct ScanAction : clang::PreprocessOnlyAction {
+      void ExecuteAction() override {
+        clang::CompilerInstance &compiler = getCompilerInstance();
+        compiler.getPreprocessor().SetSuppressIncludeNotFoundError(
+            compiler.getDependencyOutputOpts().AddMissingHeaderDeps);
+        PreprocessOnlyAction::ExecuteAction();
+      }
+    };
+    clang::CompilerInstance &compiler = session->compiler();
+    if (emit == "dependencies")
+      return std::make_unique<ScanAction>();
+    if (emit == "preprocessed") {
+      clang::PreprocessorOutputOptions &output = compiler.getPreprocessorOutputOpts();
+      // Only `-E -dM` shows macros alone, and Clang takes both from the action's flag.
+      output.ShowCPP = !llvm::is_contained(step.trailing(), "-dM");
+      return std::make_unique<clang::PrintPreprocessedAction>();
+    }
+    if (emit == "pch")
+      return std::make_unique<UserHeaderAction>(options.side);
+    if (emit == "native") {
+      compiler.LoadRequestedPlugins();
+      return clang::CreateFrontendAction(compiler);
+    }
+    step.report({.message = "unknown kind of output '" + emit + "'"});
+    return nullptr;
+  }
+
+  void remark(const llvm::Twine &message) {
+    if (step.has("verbose"))
+      step.report(
+          {.severity = Severity::Remark, .message = message.str(), .range = {.file = sourceName}});
+  }
+
+  /// Says whether there was no error.
+  bool execute(std::unique_ptr<clang::FrontendAction> action) {
+    const bool succeeded = session->run(*action);
+    llvm::BuryPointer(std::move(action));
+    return succeeded;
+  }
+
+  std::unique_ptr<clang::FrontendAction> createPass(PassResult &result) {
+    result = {};
+    std::unique_ptr<clang::FrontendAction> pass = createPassAction(options, result);
+    // A pipe cannot be read a second time.
+    if (options.side == Side::Plain || isLateParsingInDoubt ||
+        (!source && !llvm::sys::fs::is_regular_file(sourceName)))
+      return pass;
+    return parseLibraryLate(std::move(pass), session->diagnostics(), isLateParsingInDoubt);
+  }
+
+  /// Runs a pass, and runs it again if it must not parse late after all.
+  bool settleLateParsing(llvm::function_ref<bool()> pass) {
+    isLateParsingInDoubt = false;
+    const bool succeeded = pass();
+    if (!isLateParsingInDoubt)
+      return succeeded;
+    remark("compiling again, with all of the standard library parsed at once");
+    return pass();
+  }
+
+  /// Says whether the pass succeeded. The error says why it must run without the cache.
+  llvm::Expected<bool> runCachedPass(PassResult &result) {
+    const auto announceFill = [&] {
+      if (step.has("filling"))
+        llvm::consumeError(step.write("filling", "yes"));
+    };
+    llvm::Expected<CachedHeaders> headers =
+        acquireHeaders(step.value("cache-dir"), step.trailing(), invocation, options, announceFill);
+    if (!headers)
+      return headers.takeError();
+    std::string objection;
+    const bool succeeded = settleLateParsing([&] {
+      if (!objection.empty())
+        return false;
+      start(/*usesHeaderCache=*/true);
+      headers->applyTo(*session);
+      return execute(
+          monitorHoisting(createPass(result), *headers, session->diagnostics(), objection));
+    });
+    if (!objection.empty())
+      return llvm::createStringError(objection);
+    dependencies->addRecords(headers->entry.manifest.dependencies);
+    remark(headers->isNew ? "header cache filled and used" : "header cache used");
+    return succeeded;
+  }
+
+  llvm::Error runPass() {
+    PassResult result;
+    std::optional<bool> outcome;
+    if (step.has("cache-dir") && options.side != Side::Plain)
+      if (llvm::Error reason = runCachedPass(result).moveInto(outcome))
+        remark("header cache not used: " + llvm::toString(std::move(reason)));
+    if (!outcome)
+      outcome = settleLateParsing([&] {
+        start();
+        return execute(createPass(result));
+      });
+    session->reportTo(step);
+    llvm::BuryPointer(std::move(session));
+    if (!*outcome)
+      return llvm::Error::success();
+    if (step.has("kernel-table"))
+      if (llvm::Error error = step.write("kernel-table", toBytes(result.table)))
+        return error;
+    if (options.emitsBitcode)
+      if (llvm::Error error = step.write("output", result.bitcode))
+        return error;
+    return writeDependencies();
+  }
+
+  llvm::Error writeDependencies() const {
+    if (step.has("dependencies"))
+      return step.write("dependencies", dependencies->records());
+    return emit == "dependencies" ? step.write("output", dependencies->records())
+                                  : llvm::Error::success();
+  }
+
+  Step &step;
+  clang::CompilerInvocation &invocation;
+  const PassOptions options;
+  const std::string emit;
+  std::string sourceName;
+  std::unique_ptr<llvm::MemoryBuffer> source, userHeaderFile;
+  llvm::StringRef userHeader;
+  std::shared_ptr<DependencyRecorder> dependencies;
+  std::unique_ptr<Session> session;
+  bool isLateParsingInDoubt = false;
+};
+
+llvm::Error compile(Step &step) {
+  const std::shared_ptr<clang::CompilerInvocation> invocation =
+      parseArguments(step, step.trailing());
+  if (!invocation)
+    return llvm::Error::success();
+  return withLlvm(step, *invocation, [&] { return Compilation(step, *invocation).run(); });
+}
+
+const StepRegistration registration("compile", compile);
+
+} // namespace
+} // namespace dpcxx::frontend

@@ -1,0 +1,223 @@
+#include "toolchains/frontend/pass.hpp"
+
+#include "toolchains/frontend/kernels/canonical_form.hpp"
+#include "toolchains/frontend/kernels/captures.hpp"
+#include "toolchains/frontend/kernels/device_module.hpp"
+#include "toolchains/frontend/kernels/host_module.hpp"
+#include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/session/diagnostic_recorder.hpp"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Support/TimeProfiler.h>
+
+namespace dpcxx::frontend {
+namespace {
+
+using namespace clang;
+
+/// No device takes a larger argument. Back ends and the runtime know the tighter limits.
+constexpr uint32_t LargestGpuClosure = 32 * 1024;
+
+/// Stands between the parser and Clang's code generator, which is null if no code is wanted.
+class PassConsumer : public MultiplexConsumer {
+public:
+  PassConsumer(std::unique_ptr<ASTConsumer> backend, CodeGenerator *generator,
+               CompilerInstance &compiler, const PassOptions &options, PassResult &result)
+      : MultiplexConsumer(std::move(backend)), generator(generator), compiler(compiler),
+        options(options), result(result), holdsBack(options.side == Side::Device) {}
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    if (options.side != Side::Plain)
+      for (Decl *declaration : group)
+        collect(*declaration);
+    return holdsBack || MultiplexConsumer::HandleTopLevelDecl(group);
+  }
+  void HandleInterestingDecl(DeclGroupRef group) override {
+    if (!isFinished)
+      HandleTopLevelDecl(group);
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
+    collect(*variable);
+    if (!holdsBack)
+      MultiplexConsumer::HandleCXXStaticMemberVarInstantiation(variable);
+  }
+  void HandleInlineFunctionDefinition(FunctionDecl *function) override {
+    if (!holdsBack)
+      MultiplexConsumer::HandleInlineFunctionDefinition(function);
+  }
+  void HandleVTable(CXXRecordDecl *record) override {
+    if (!holdsBack)
+      MultiplexConsumer::HandleVTable(record);
+  }
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    if (options.side != Side::Plain && !hasFailed())
+      findAndCheckKernels(context);
+    if (hasFailed())
+      return;
+    if (generator)
+      generate(context);
+    isFinished = true;
+    if (hasFailed())
+      return;
+
+    result.table = tabulate(context, code.kernels);
+    if (!generator || !options.emitsBitcode)
+      return;
+    llvm::Module &module = *generator->GetModule();
+    if (options.side == Side::Host)
+      result.table.fingerprint = fingerprintOf(module);
+    if (options.side == Side::Device)
+      result.table.hasDeviceCode = !module.empty() || !module.global_empty();
+    const llvm::TimeTraceScope scope("WriteBitcode");
+    dropSourceLocations(module);
+    if (options.side != Side::Plain)
+      canonicalize(module);
+    llvm::raw_string_ostream stream(result.bitcode);
+    llvm::WriteBitcodeToFile(module, stream);
+  }
+
+private:
+  bool hasFailed() const { return compiler.getDiagnostics().hasErrorOccurred(); }
+
+  void collect(Decl &declaration) {
+    if (declaration.isTemplated())
+      return;
+    if (auto *variable = dyn_cast<VarDecl>(&declaration)) {
+      if (variable->hasDefinition() && variable->getDefinition() == variable)
+        code.variables.push_back(variable);
+    } else if (auto *function = dyn_cast<FunctionDecl>(&declaration)) {
+      if (options.side != Side::Device || !function->doesThisDeclarationHaveABody())
+        return;
+      if (holdsBack)
+        code.functions.push_back(function);
+      else
+        prepareForDevice(*function);
+    } else if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl, CXXRecordDecl>(declaration)) {
+      for (Decl *member : cast<DeclContext>(declaration).noload_decls())
+        collect(*member);
+    }
+  }
+
+  void findAndCheckKernels(ASTContext &context) {
+    const llvm::TimeTraceScope scope("FindKernels");
+    code.kernels =
+        findKernels(context, options.side == Side::Device ? "kernel_entry" : "kernel_handle");
+    // Accessors are trivially copyable only in device passes.
+    if (options.side == Side::Device)
+      checkCaptures(compiler.getSema(), code.kernels);
+    const bool isGpu = options.side == Side::Device && options.target != "native_cpu";
+    for (const Kernel &kernel : code.kernels) {
+      if (kernel.isUnnamedLambda && !options.allowsUnnamedKernels)
+        reportError(context.getDiagnostics(), kernel.location,
+                    "this kernel needs a name, because of -fno-sycl-unnamed-lambda");
+      if (isGpu && kernel.record.closureSize > LargestGpuClosure)
+        reportError(context.getDiagnostics(), kernel.location,
+                    "this kernel captures " + llvm::Twine(kernel.record.closureSize) +
+                        " bytes, and no device of this target takes more than " +
+                        llvm::Twine(LargestGpuClosure) + "; pass large data in a buffer or USM");
+    }
+  }
+
+  void generate(ASTContext &context) {
+    const auto finish = [&] {
+      MultiplexConsumer::HandleTranslationUnit(context);
+      isFinished = true;
+      return !hasFailed();
+    };
+    if (options.side == Side::Device) {
+      // From here on, what a precompiled header yields goes straight to the generator.
+      holdsBack = false;
+      generateDeviceModule(compiler, *generator, OffloadedCode(code), options, finish);
+    } else if (options.side == Side::Host) {
+      code.kernels = generateHostModule(context, *generator, OffloadedCode(code), finish);
+    } else {
+      finish();
+    }
+  }
+
+  CodeGenerator *generator;
+  CompilerInstance &compiler;
+  const PassOptions &options;
+  PassResult &result;
+  OffloadedCode code;
+  /// A device pass generates nothing until it knows the kernels.
+  bool holdsBack;
+  bool isFinished = false;
+};
+
+class PassAction : public EmitLLVMOnlyAction {
+public:
+  PassAction(const PassOptions &options, PassResult &result) : options(options), result(result) {}
+
+private:
+  bool PrepareToExecuteAction(CompilerInstance &compiler) override {
+    // These belong to the `backend` step, which gets the same arguments.
+    CodeGenOptions &codegen = compiler.getCodeGenOpts();
+    codegen.DisableLLVMPasses = true;
+    codegen.VerifyModule = false;
+    codegen.ClearASTBeforeBackend = false;
+    codegen.OptRecordFile.clear();
+    codegen.OffloadObjects.clear();
+    codegen.setEmbedBitcode(CodeGenOptions::Embed_Off);
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                 llvm::StringRef file) override {
+    // Illegal device code is found in the generated code, so a device pass always generates it.
+    if (!options.emitsBitcode && options.side != Side::Device)
+      return std::make_unique<PassConsumer>(std::make_unique<ASTConsumer>(), nullptr, compiler,
+                                            options, result);
+    if (options.side == Side::Device)
+      configureDeviceCodeGeneration(compiler.getCodeGenOpts());
+    std::unique_ptr<ASTConsumer> backend = EmitLLVMOnlyAction::CreateASTConsumer(compiler, file);
+    if (!backend)
+      return nullptr;
+    return std::make_unique<PassConsumer>(std::move(backend), getCodeGenerator(), compiler, options,
+                                          result);
+  }
+
+  void ExecuteAction() override {
+    if (options.side != Side::Plain)
+      enableKernelAttributes(getCompilerInstance());
+    EmitLLVMOnlyAction::ExecuteAction();
+  }
+
+  /// The base class would take the module, which may not exist.
+  void EndSourceFileAction() override {}
+
+  const PassOptions &options;
+  PassResult &result;
+};
+
+} // namespace
+
+void configureLanguage(CompilerInvocation &invocation, const PassOptions &options) {
+  if (options.side == Side::Plain)
+    return;
+  registerKernelAttributes();
+  auto &macros = invocation.getPreprocessorOpts().Macros;
+  macros.emplace(
+      macros.begin(),
+      options.side == Side::Device
+          ? ("SYCL_EXTERNAL=__attribute__((annotate(\"" + ExternalAnnotation + "\")))").str()
+          : "SYCL_EXTERNAL=",
+      /*isUndef=*/false);
+  if (options.side != Side::Device)
+    return;
+  invocation.getLangOpts().ConvergentFunctions = true;
+  // These check indirect calls, which device code lacks, by taking the address of the callee.
+  invocation.getLangOpts().Sanitize.clear(SanitizerKind::Function | SanitizerKind::KCFI);
+}
+
+std::unique_ptr<FrontendAction> createPassAction(const PassOptions &options, PassResult &result) {
+  return std::make_unique<PassAction>(options, result);
+}
+
+} // namespace dpcxx::frontend

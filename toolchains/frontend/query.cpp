@@ -1,0 +1,33 @@
+// The `query` step: Clang's driver answers a question such as -print-search-dirs by printing, which
+// only a worker may do.
+#include "toolchains/frontend/session/diagnostic_recorder.hpp"
+#include "toolchains/steps/step.hpp"
+
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace dpcxx::frontend {
+
+/// The command of clang++ follows `--`.
+static llvm::Error query(Step &step) {
+  std::vector<const char *> words;
+  for (const std::string &word : step.trailing())
+    words.push_back(word.c_str());
+  if (words.empty())
+    return llvm::createStringError("this step takes a command of Clang's after '--'");
+  clang::DiagnosticOptions options;
+  DiagnosticRecorder recorder(options);
+  clang::DiagnosticsEngine engine(clang::DiagnosticIDs::create(), options, &recorder, false);
+  clang::driver::Driver driver(words.front(), llvm::sys::getDefaultTargetTriple(), engine);
+  driver.setCheckInputsExist(false);
+  const std::unique_ptr<clang::driver::Compilation> answered(driver.BuildCompilation(words));
+  for (Diagnostic &diagnostic : recorder.take())
+    if (diagnostic.severity == Severity::Error)
+      step.report({.message = std::move(diagnostic.message)});
+  return llvm::Error::success();
+}
+
+static const StepRegistration registration("query", query);
+
+} // namespace dpcxx::frontend

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "support/diagnostic.hpp"
+
+#include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/ADT/Twine.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <functional>
+#include <utility>
+
+namespace dpcxx::frontend {
+
+/// Turns Clang's diagnostics into values that keep Clang's own rendering.
+class DiagnosticRecorder : public clang::DiagnosticConsumer {
+public:
+  explicit DiagnosticRecorder(const clang::DiagnosticOptions &);
+
+  std::vector<Diagnostic> take() { return std::exchange(recorded, {}); }
+
+  /// Each sees every diagnostic and note.
+  std::vector<std::function<void(clang::DiagnosticsEngine::Level, clang::SourceLocation)>>
+      observers;
+
+  void BeginSourceFile(const clang::LangOptions &, const clang::Preprocessor *) override;
+  void EndSourceFile() override;
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level, const clang::Diagnostic &) override;
+
+private:
+  SourceRange rangeOf(const clang::SourceManager &, clang::CharSourceRange) const;
+
+  clang::DiagnosticOptions options;
+  std::string text;
+  llvm::raw_string_ostream stream{text};
+  clang::TextDiagnosticPrinter printer{stream, options};
+  const clang::LangOptions *language = nullptr;
+  std::vector<Diagnostic> recorded;
+};
+
+/// The place as the user wrote it: outside any macro, and after line markers.
+SourceRange positionOf(const clang::SourceManager &, clang::SourceLocation);
+
+void reportError(clang::DiagnosticsEngine &, clang::SourceLocation, const llvm::Twine &message);
+void reportNote(clang::DiagnosticsEngine &, clang::SourceLocation, const llvm::Twine &message);
+
+} // namespace dpcxx::frontend

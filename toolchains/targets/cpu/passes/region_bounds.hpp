@@ -1,0 +1,15 @@
+#pragma once
+
+#include "toolchains/targets/cpu/passes/regions.hpp"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace dpcxx::cpu {
+
+/// How many work-items of each row must run the region: fewer than `rowSize` if all that it does is
+/// behind `if (x < n)` or `if (x == 0)`. The builder is before the region, and also receives the
+/// uniform values that the region starts with.
+llvm::Value *narrowRow(const Region &, const Uniformity &, llvm::Value *rowSize,
+                       llvm::IRBuilderBase &);
+
+} // namespace dpcxx::cpu

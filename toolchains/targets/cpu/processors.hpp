@@ -1,0 +1,26 @@
+// Which processors the code is for. A build that names none gets kernels for x86-64-v3, and beside
+// them a copy for every other x86-64 processor that is compiled as cheaply as LLVM can.
+#pragma once
+
+#include "toolchains/steps/step.hpp"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace dpcxx::cpu {
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Step &,
+                                                                   const llvm::Module &);
+
+/// Gives the functions the machine's processor, unless their source file named one. Says whether
+/// all of them are now for the baseline of x86-64.
+bool applyProcessor(llvm::Module &, const llvm::TargetMachine &);
+
+void upgradeToAvx2(llvm::Module &);
+
+/// Copies each function for the baseline. The copies stay outside the module, and so out of the
+/// optimiser's reach, until the caller adds them.
+llvm::MapVector<llvm::Function *, llvm::Function *> makePortableCopies(llvm::Module &);
+
+} // namespace dpcxx::cpu

@@ -1,0 +1,166 @@
+#include "toolchains/targets/spirv/passes/entry_points.hpp"
+
+#include "runtime/abi/image_table.hpp"
+#include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/spirv/passes/instructions.hpp"
+#include "wrapper/kernel_record.hpp"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/SmallSet.h>
+#include <llvm/IR/Operator.h>
+
+using namespace llvm;
+
+namespace dpcxx::spirv {
+
+namespace {
+constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
+constexpr StringRef AddressSpaceQuery = "__dpcxx_is_";
+constexpr StringRef SubGroupSizeBuiltin = "__dpcxx_required_sub_group_size";
+} // namespace
+
+static void passByValue(Argument &argument, uint64_t size) {
+  LLVMContext &context = argument.getContext();
+  Type *words = ArrayType::get(Type::getInt64Ty(context), size / 8);
+  AttrBuilder attributes(context);
+  attributes.addByValAttr(StructType::create({words}, "argument")).addAlignmentAttr(8);
+  argument.addAttrs(attributes.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly));
+}
+
+static void setSizes(Function &entry, StringRef kind, ArrayRef<uint32_t> sizes) {
+  if (sizes.front() == 0)
+    return;
+  IRBuilder<> builder(entry.getContext());
+  SmallVector<Metadata *> operands;
+  for (const uint32_t size : sizes)
+    operands.push_back(ConstantAsMetadata::get(builder.getInt32(std::max(size, 1u))));
+  entry.setMetadata(kind, MDNode::get(entry.getContext(), operands));
+}
+
+static void buildEntryPoint(Function &body, const KernelRecord &record) {
+  IRBuilder<> builder(body.getContext());
+  SmallVector<Type *> parameters(2, builder.getPtrTy(Private));
+  if (record.flags & abi::UsesLocalMemory)
+    parameters.push_back(builder.getPtrTy(Local));
+  Function &entry = *Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
+                                      Function::ExternalLinkage, "", body.getParent());
+  entry.takeName(&body);
+  entry.setCallingConv(CallingConv::SPIR_KERNEL);
+  entry.addFnAttrs(AttrBuilder(body.getContext(), body.getAttributes().getFnAttrs()));
+  entry.removeFnAttr(Attribute::Memory);
+  setKernelRecord(entry, record);
+  setSizes(entry, "reqd_work_group_size", record.requiredWorkGroupSize);
+  setSizes(entry, "intel_reqd_sub_group_size", record.requiredSubGroupSize);
+  passByValue(*entry.getArg(ClosureParameter), abi::spirVClosureSize(record.closureSize));
+  passByValue(*entry.getArg(LaunchParameter), sizeof(abi::SpirVLaunch));
+  if (entry.arg_size() > LocalMemoryParameter)
+    entry.addParamAttr(LocalMemoryParameter,
+                       Attribute::getWithAlignment(body.getContext(), Align(128)));
+
+  // Drivers promise no alignment for arguments and may share them between work-items. The
+  // optimiser removes this copy unless the closure is written to or needs more alignment.
+  builder.SetInsertPoint(BasicBlock::Create(body.getContext(), "", &entry));
+  AllocaInst *closure = builder.CreateAlloca(entry.getParamByValType(ClosureParameter));
+  closure->setAlignment(Align(std::max(record.closureAlignment, 8u)));
+  builder.CreateMemCpy(closure, closure->getAlign(), entry.getArg(ClosureParameter), Align(8),
+                       record.closureSize);
+  Value *closurePointer = builder.CreateAddrSpaceCast(closure, body.getArg(0)->getType());
+  Value *launch =
+      builder.CreateAddrSpaceCast(entry.getArg(LaunchParameter), body.getArg(1)->getType());
+  builder.CreateCall(&body, {closurePointer, launch})->setCallingConv(body.getCallingConv());
+  builder.CreateRetVoid();
+
+  clearKernelRecord(body);
+  body.setLinkage(Function::InternalLinkage);
+  body.setComdat(nullptr);
+  body.removeFnAttr(Attribute::NoInline);
+  body.addFnAttr(Attribute::AlwaysInline);
+}
+
+Error buildEntryPoints(Module &module) {
+  for (Function *kernel : kernelsOf(module)) {
+    const std::optional<KernelRecord> record = getKernelRecord(*kernel);
+    if (!record || kernel->arg_size() != 2 || kernel->isDeclaration())
+      return createStringError("kernel '" + kernel->getName() + "' is damaged");
+    buildEntryPoint(*kernel, *record);
+  }
+  return Error::success();
+}
+
+Error lowerKernelBuiltins(Module &module) {
+  // With barriers inlined too, the conditions around most of them fold, and drivers for CPUs are
+  // slow or wrong on those that stay.
+  if (Error error = inlineIntoKernels(module, [](const Function &function) {
+        return function.getName() == LocalMemoryBuiltin ||
+               function.getName() == SubGroupSizeBuiltin ||
+               function.getName().starts_with(AddressSpaceQuery) ||
+               instructionName(function) == "ControlBarrier";
+      }))
+    return error;
+  for (CallInst *call : callsTo(module, LocalMemoryBuiltin)) {
+    Function &entry = *call->getFunction();
+    if (entry.arg_size() <= LocalMemoryParameter)
+      return createStringError("kernel '" + entry.getName() +
+                               "' uses local memory, but its record does not say so");
+    replace(*call, IRBuilder<>(call).CreateAddrSpaceCast(entry.getArg(LocalMemoryParameter),
+                                                         call->getType()));
+  }
+  for (CallInst *call : callsTo(module, SubGroupSizeBuiltin)) {
+    const uint32_t size = getKernelRecord(*call->getFunction())->requiredSubGroupSize;
+    replace(*call, ConstantInt::get(call->getType(), std::max(size, 1u)));
+  }
+  return lowerLocalAllocations(module, [&](CallInst &call, uint64_t size, Align alignment) {
+    Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);
+    // PoCL gives each work-group its own copy only if the name starts with the kernel's and a dot.
+    auto *variable = new GlobalVariable(
+        module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
+        call.getFunction()->getName() + ".local", nullptr, GlobalValue::NotThreadLocal, Local);
+    variable->setAlignment(alignment);
+    return ConstantExpr::getAddrSpaceCast(variable, call.getType());
+  });
+}
+
+/// The address spaces that a pointer may come from; `Generic` stands for an unknown source.
+static SmallSet<unsigned, 4> sourcesOf(Value *pointer) {
+  SmallSet<unsigned, 4> spaces;
+  SmallSetVector<Value *, 8> seen;
+  seen.insert(pointer);
+  for (size_t i = 0; i < seen.size(); ++i) {
+    Value *value = seen[i];
+    const unsigned space = value->getType()->getPointerAddressSpace();
+    if (space != Generic || !isa<PHINode, SelectInst, GEPOperator, AddrSpaceCastOperator>(value)) {
+      spaces.insert(space);
+      continue;
+    }
+    for (Value *operand : cast<User>(value)->operands())
+      if (operand->getType()->isPointerTy())
+        seen.insert(operand);
+  }
+  return spaces;
+}
+
+static Value *isIn(AddressSpace space, StringRef spaceName, CallInst &query) {
+  IRBuilder<> builder(&query);
+  Value *pointer = query.getArgOperand(0);
+  const SmallSet<unsigned, 4> sources = sourcesOf(pointer);
+  if (!sources.contains(Generic) && (sources.size() == 1 || !sources.contains(space)))
+    return builder.getInt1(sources.contains(space));
+  constexpr int WorkgroupStorage = 4, CrossWorkgroupStorage = 5, FunctionStorage = 7;
+  const int storage = space == Local    ? WorkgroupStorage
+                      : space == Global ? CrossWorkgroupStorage
+                                        : FunctionStorage;
+  return builder.CreateIsNotNull(emitInstruction(builder, "GenericCastToPtrExplicit_To" + spaceName,
+                                                 builder.getPtrTy(space),
+                                                 {pointer, builder.getInt32(storage)}));
+}
+
+void lowerAddressSpaceQueries(Module &module) {
+  const std::pair<AddressSpace, StringRef> spaces[] = {
+      {Local, "Local"}, {Global, "Global"}, {Private, "Private"}};
+  for (const auto &[space, name] : spaces)
+    for (CallInst *call : callsTo(module, (AddressSpaceQuery + name.lower()).str()))
+      replace(*call, isIn(space, name, *call));
+}
+
+} // namespace dpcxx::spirv

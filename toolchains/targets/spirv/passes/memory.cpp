@@ -1,0 +1,290 @@
+// Variables, addresses and the operations on memory.
+#include "toolchains/targets/spirv/passes/instructions.hpp"
+#include "toolchains/targets/spirv/passes/legalize.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/NoFolder.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/LowerMemIntrinsics.h>
+
+using namespace llvm;
+
+namespace dpcxx::spirv {
+
+/// The largest integer of at most 8 bytes whose size divides both numbers.
+static IntegerType *unitFor(LLVMContext &context, uint64_t first, uint64_t second) {
+  return IntegerType::get(context, 8 * MinAlign(MinAlign(first, second), 8));
+}
+
+static ArrayType *flatType(LLVMContext &context, uint64_t size, Align alignment) {
+  IntegerType *unit = unitFor(context, size, alignment.value());
+  return ArrayType::get(unit, std::max<uint64_t>(size * 8 / unit->getBitWidth(), 1));
+}
+
+/// All loads come before the stores, so this serves for overlapping ranges too.
+static void expandInline(MemIntrinsic &call, uint64_t size) {
+  IRBuilder<> builder(&call);
+  auto *transfer = dyn_cast<MemTransferInst>(&call);
+  Align alignment = std::min(call.getDestAlign().valueOrOne(), Align(8));
+  if (transfer)
+    alignment = std::min(alignment, transfer->getSourceAlign().valueOrOne());
+  SmallVector<std::pair<uint64_t, Value *>> pieces;
+  for (uint64_t offset = 0, piece = alignment.value(); offset < size; offset += piece) {
+    piece = std::min(piece, bit_floor(size - offset));
+    IntegerType *type = builder.getIntNTy(piece * 8);
+    Value *value = nullptr;
+    if (transfer)
+      value = builder.CreateAlignedLoad(type, addBytes(builder, transfer->getRawSource(), offset),
+                                        Align(piece), call.isVolatile());
+    else
+      value = builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(call).getValue(), type),
+                                builder.getInt(APInt::getSplat(piece * 8, APInt(8, 1))));
+    pieces.emplace_back(offset, value);
+  }
+  for (const auto &[offset, value] : pieces)
+    builder.CreateStore(value, addBytes(builder, call.getRawDest(), offset), call.isVolatile());
+}
+
+static void expandMemoryIntrinsic(MemIntrinsic &call) {
+  constexpr uint64_t LargestInline = 128;
+  const TargetTransformInfo costs(call.getDataLayout());
+  if (auto *size = dyn_cast<ConstantInt>(call.getLength());
+      size && size->getZExtValue() <= LargestInline) {
+    expandInline(call, size->getZExtValue());
+  } else if (auto *copy = dyn_cast<MemCpyInst>(&call)) {
+    expandMemCpyAsLoop(copy, costs);
+  } else if (auto *move = dyn_cast<MemMoveInst>(&call)) {
+    // The direction comes from comparing the pointers, so they need one address space.
+    IRBuilder<> builder(move);
+    Value *to = builder.CreateAddrSpaceCast(move->getRawDest(), builder.getPtrTy(Generic));
+    Value *from = builder.CreateAddrSpaceCast(move->getRawSource(), builder.getPtrTy(Generic));
+    CallInst *generic =
+        builder.CreateMemMove(to, move->getDestAlign(), from, move->getSourceAlign(),
+                              move->getLength(), move->isVolatile());
+    expandMemMoveAsLoop(cast<MemMoveInst>(generic), costs);
+    generic->eraseFromParent();
+  } else {
+    expandMemSetAsLoop(cast<MemSetInst>(&call));
+  }
+  call.eraseFromParent();
+}
+
+/// LLVM's back end would make an ordinary access of it.
+static void lowerAtomicAccess(Instruction &access) {
+  IRBuilder<> builder(&access);
+  Type *type = getLoadStoreType(&access);
+  Type *bits = builder.getIntNTy(access.getDataLayout().getTypeSizeInBits(type));
+  auto *store = dyn_cast<StoreInst>(&access);
+  const AtomicOrdering order = store ? store->getOrdering() : cast<LoadInst>(access).getOrdering();
+  SmallVector<Value *> operands = {
+      getLoadStorePointerOperand(&access), builder.getInt32(WidestScope),
+      builder.getInt32(isStrongerThanMonotonic(order) ? StrongestSemantics : 0)};
+  if (!store)
+    return replace(access, builder.CreateBitOrPointerCast(
+                               emitInstruction(builder, "AtomicLoad", bits, operands), type));
+  operands.push_back(builder.CreateBitOrPointerCast(store->getValueOperand(), bits));
+  emitInstruction(builder, "AtomicStore", builder.getVoidTy(), operands);
+  store->eraseFromParent();
+}
+
+void lowerMemoryOperations(Function &function) {
+  for (Instruction *instruction : collect(function)) {
+    if (auto *call = dyn_cast<MemIntrinsic>(instruction))
+      expandMemoryIntrinsic(*call);
+    else if (isa<LoadInst, StoreInst>(instruction) && instruction->isAtomic())
+      lowerAtomicAccess(*instruction);
+  }
+}
+
+namespace {
+
+/// An initialiser as bytes, and the addresses that belong among them.
+struct Contents {
+  std::vector<uint8_t> bytes;
+  std::vector<std::pair<uint64_t, llvm::Constant *>> addresses;
+
+  void write(const DataLayout &layout, llvm::Constant *value, uint64_t offset) {
+    Type *type = value->getType();
+    if (value->isNullValue() || isa<UndefValue>(value))
+      return;
+    if (auto *data = dyn_cast<ConstantDataSequential>(value)) {
+      copy(data->getRawDataValues(), bytes.data() + offset);
+    } else if (type->isAggregateType() || type->isVectorTy()) {
+      auto *structure = dyn_cast<StructType>(type);
+      for (unsigned i = 0; llvm::Constant *element = value->getAggregateElement(i); ++i)
+        write(layout, element,
+              offset + (structure ? layout.getStructLayout(structure)->getElementOffset(i)
+                                  : layout.getTypeAllocSize(element->getType()) * i));
+    } else if (isa<ConstantInt, ConstantFP>(value)) {
+      const APInt bits = isa<ConstantInt>(value)
+                             ? cast<ConstantInt>(value)->getValue()
+                             : cast<ConstantFP>(value)->getValueAPF().bitcastToAPInt();
+      StoreIntToMemory(bits, bytes.data() + offset, layout.getTypeStoreSize(type));
+    } else if (!isa<Function>(value->stripPointerCasts())) {
+      // Device code makes no indirect calls, so a table of functions may stay empty.
+      addresses.emplace_back(offset, value);
+    }
+  }
+
+  /// An instruction has fewer than 65,536 operands, so a long array is made of rows.
+  llvm::Constant *toConstant(LLVMContext &context) {
+    constexpr size_t RowSize = 8 * 8192;
+    const size_t rowSize = std::min(bytes.size(), RowSize);
+    bytes.resize(alignTo(bytes.size(), rowSize));
+    SmallVector<llvm::Constant *> rows;
+    for (size_t offset = 0; offset < bytes.size(); offset += rowSize)
+      rows.push_back(ConstantDataArray::getRaw(toStringRef(ArrayRef(bytes).slice(offset, rowSize)),
+                                               rowSize / 8, Type::getInt64Ty(context)));
+    return rows.size() == 1
+               ? rows.front()
+               : ConstantArray::get(ArrayType::get(rows.front()->getType(), rows.size()), rows);
+  }
+};
+
+void collectUsers(Value &value, SmallPtrSetImpl<Value *> &users) {
+  for (User *user : value.users()) {
+    auto *instruction = dyn_cast<Instruction>(user);
+    Value *owner = instruction ? static_cast<Value *>(instruction->getFunction()) : user;
+    if (users.insert(owner).second)
+      collectUsers(*owner, users);
+  }
+}
+
+} // namespace
+
+// Neither the engines nor the drivers cope with addresses in an initialiser. Instead, each
+// function that can be entered from outside and reaches the variable begins by storing them.
+void flattenGlobals(Module &module) {
+  const DataLayout &layout = module.getDataLayout();
+  std::vector<std::pair<GlobalVariable *, Contents>> variables;
+  for (GlobalVariable &variable : module.globals()) {
+    if (variable.isDeclaration() || variable.getAddressSpace() == Constant)
+      continue;
+    Contents contents;
+    const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
+    contents.bytes.resize(alignTo(std::max<uint64_t>(size, 1), 8));
+    contents.write(layout, variable.getInitializer(), 0);
+    SmallPtrSet<Value *, 16> users;
+    if (!contents.addresses.empty())
+      collectUsers(variable, users);
+    for (Function &function : module) {
+      if (!users.contains(&function) || function.hasLocalLinkage())
+        continue;
+      IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+      for (const auto &[offset, address] : contents.addresses)
+        builder.CreateAlignedStore(address, addBytes(builder, &variable, offset),
+                                   commonAlignment(Align(8), offset));
+    }
+    variables.emplace_back(&variable, std::move(contents));
+  }
+  for (auto &[variable, contents] : variables) {
+    llvm::Constant *initializer = contents.toConstant(module.getContext());
+    variable->setAlignment(std::max(layout.getPreferredAlign(variable), Align(8)));
+    variable->setConstant(variable->isConstant() && contents.addresses.empty());
+    variable->replaceInitializer(variable->getAddressSpace() == Local
+                                     ? UndefValue::get(initializer->getType())
+                                     : initializer);
+  }
+}
+
+static void flattenAddress(GetElementPtrInst &address) {
+  Type *element = address.getSourceElementType();
+  if (address.getNumIndices() == 1 && address.getOperand(1)->getType()->isIntegerTy(64) &&
+      element->isIntegerTy() && !element->isIntegerTy(1) && isLegalScalar(element))
+    return;
+  SmallMapVector<Value *, APInt, 4> terms;
+  APInt offset(64, 0);
+  if (!address.collectOffset(address.getDataLayout(), 64, terms, offset))
+    return;
+  uint64_t multiples = offset.getZExtValue();
+  for (const APInt &scale : make_second_range(terms))
+    multiples |= scale.getZExtValue();
+  IntegerType *unit = unitFor(address.getContext(), multiples, 0);
+  const int64_t unitSize = unit->getBitWidth() / 8;
+  const bool noWrap = address.isInBounds();
+  IRBuilder<NoFolder> builder(&address);
+  Value *index =
+      terms.empty() || !offset.isZero() ? builder.getInt(offset.sdiv(unitSize)) : nullptr;
+  for (const auto &[value, scale] : terms) {
+    Value *term = IRBuilder<>(&address).CreateSExtOrTrunc(value, builder.getInt64Ty());
+    if (scale != unitSize)
+      term = builder.CreateMul(term, builder.getInt(scale.sdiv(unitSize)), "", false, noWrap);
+    index = index ? builder.CreateAdd(term, index, "", false, noWrap) : term;
+  }
+  replace(address, builder.CreateGEP(unit, address.getPointerOperand(), index, "",
+                                     noWrap ? GEPNoWrapFlags::inBounds() : GEPNoWrapFlags::none()));
+}
+
+static AttributeList withFlatTypes(AttributeList attributes, unsigned count, const Module &module) {
+  LLVMContext &context = module.getContext();
+  for (unsigned i = 0; i < count; ++i) {
+    attributes = attributes.removeParamAttribute(context, i, Attribute::StructRet);
+    Type *type = attributes.getParamByValType(i);
+    if (!type)
+      continue;
+    const DataLayout &layout = module.getDataLayout();
+    const Align alignment = attributes.getParamAlignment(i).value_or(layout.getABITypeAlign(type));
+    ArrayType *flat = flatType(context, layout.getTypeAllocSize(type), alignment);
+    const std::string name = formatv("words{0}x{1}", flat->getElementType()->getIntegerBitWidth(),
+                                     flat->getNumElements());
+    StructType *named = StructType::getTypeByName(context, name);
+    attributes = attributes.replaceAttributeTypeAtIndex(
+        context, AttributeList::FirstArgIndex + i, Attribute::ByVal,
+        named ? named : StructType::create({flat}, name));
+  }
+  return attributes;
+}
+
+void flattenAddresses(Function &function) {
+  const Module &module = *function.getParent();
+  function.setAttributes(withFlatTypes(function.getAttributes(), function.arg_size(), module));
+  for (Instruction *instruction : collect(function)) {
+    if (auto *address = dyn_cast<GetElementPtrInst>(instruction)) {
+      flattenAddress(*address);
+    } else if (auto *call = dyn_cast<CallInst>(instruction)) {
+      call->setAttributes(withFlatTypes(call->getAttributes(), call->arg_size(), module));
+      if (Function *callee = call->getCalledFunction())
+        callee->setAttributes(withFlatTypes(callee->getAttributes(), callee->arg_size(), module));
+    } else if (auto *variable = dyn_cast<AllocaInst>(instruction)) {
+      const std::optional<TypeSize> size = variable->getAllocationSize(module.getDataLayout());
+      if (!size)
+        continue;
+      variable->setAllocatedType(flatType(function.getContext(), *size, variable->getAlign()));
+      variable->setOperand(0, ConstantInt::get(Type::getInt32Ty(function.getContext()), 1));
+      if (Instruction &first = function.front().front();
+          &first != variable && !variable->isStaticAlloca())
+        variable->moveBefore(first.getIterator());
+    }
+  }
+}
+
+void hidePointerTypes(Function &function) {
+  for (Instruction *instruction : collect(function)) {
+    IRBuilder<NoFolder> builder(instruction);
+    const auto passAsInteger = [&](unsigned index) {
+      Value *pointer = instruction->getOperand(index);
+      instruction->setOperand(index, isa<ConstantPointerNull>(pointer)
+                                         ? builder.getInt64(0)
+                                         : builder.CreatePtrToInt(pointer, builder.getInt64Ty()));
+    };
+    if (auto *load = dyn_cast<LoadInst>(instruction); load && load->getType()->isPointerTy()) {
+      Value *bits = builder.CreateAlignedLoad(builder.getInt64Ty(), load->getPointerOperand(),
+                                              load->getAlign(), load->isVolatile());
+      replace(*load, builder.CreateIntToPtr(bits, load->getType()));
+    } else if (isa<StoreInst, ICmpInst>(instruction) &&
+               instruction->getOperand(0)->getType()->isPointerTy()) {
+      passAsInteger(0);
+      if (isa<ICmpInst>(instruction))
+        passAsInteger(1);
+    } else if (auto *cast = dyn_cast<AddrSpaceCastInst>(instruction)) {
+      // A cast goes to or from the generic address space.
+      if (cast->getSrcAddressSpace() != Generic && cast->getDestAddressSpace() != Generic)
+        cast->setOperand(
+            0, builder.CreateAddrSpaceCast(cast->getOperand(0), builder.getPtrTy(Generic)));
+    }
+  }
+}
+
+} // namespace dpcxx::spirv
