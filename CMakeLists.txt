@@ -14,6 +14,7 @@ endif()
 
 option(DPCXX_BUILD_TESTS "Build the tests" ON)
 option(DPCXX_WERROR "Treat compiler warnings as errors" OFF)
+option(DPCXX_ASSERTIONS "Check invariants, in every build type" OFF)
 set(DPCXX_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -9,6 +9,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include_directories(${PROJECT_SOURCE_DIR})
 add_compile_options(-Wall -Wextra $<$<BOOL:${DPCXX_WERROR}>:-Werror>)
+add_compile_options($<$<BOOL:${DPCXX_ASSERTIONS}>:-UNDEBUG>)
 # Omitting fields is the point of a designated initialiser.
 add_compile_options(-Wno-missing-designated-field-initializers)
 if(EXISTS ${LLVM_TOOLS_BINARY_DIR}/ld.lld)
