@@ -1,7 +1,7 @@
 // Ids, sub-groups and the kinds of memory.
 #include "runtime/devicelib/cpu/primitives.hpp"
 
-using dpcxx::builtin::Shuffle;
+using namespace dpcxx::builtin;
 
 static const dpcxx::abi::CpuWorkGroup &group() { return *__dpcxx_item_group(); }
 
@@ -13,6 +13,8 @@ static bool isWithin(const void *address, const void *begin, const void *end) {
   };
   return offset(address) < offset(end);
 }
+
+bool __dpcxx_target_has_independent_sub_groups() noexcept { return false; }
 
 size_t __dpcxx_local_id(int axis) noexcept {
   return axis == 0 ? __dpcxx_item_x() : axis == 1 ? __dpcxx_item_y() : __dpcxx_item_z();
@@ -37,6 +39,9 @@ uint32_t __dpcxx_sub_group_size() noexcept {
   const uint32_t rest = group().itemCount - firstOfSubGroup();
   return __builtin_elementwise_min(rest, __dpcxx_sub_group_max_size());
 }
+
+// An exchange or a vote is a barrier already.
+void __dpcxx_order_sub_group_memory() noexcept {}
 
 // As on NVIDIA's GPUs, an index wraps around, any other source beyond the full size gives the
 // caller's own value, and a work-item that does not exist gives 0.
@@ -73,6 +78,12 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
   const uint64_t votes = __dpcxx_item_votes(predicate, firstOfSubGroup());
   return votes & (~uint64_t(0) >> (64 - __dpcxx_sub_group_size()));
 }
+
+bool __dpcxx_can_fold(Fold, AtomicOp, size_t, bool) noexcept { return false; }
+uint32_t __dpcxx_fold_u32(Fold, AtomicOp, uint32_t) noexcept { __builtin_trap(); }
+uint64_t __dpcxx_fold_u64(Fold, AtomicOp, uint64_t) noexcept { __builtin_trap(); }
+float __dpcxx_fold_f32(Fold, AtomicOp, float) noexcept { __builtin_trap(); }
+double __dpcxx_fold_f64(Fold, AtomicOp, double) noexcept { __builtin_trap(); }
 
 void *__dpcxx_local_memory() noexcept { return group().localMemory; }
 

@@ -1,4 +1,6 @@
 // Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp.
+#include "runtime/devicelib/nvptx/settings.hpp"
+
 #include <sycl/detail/builtins.hpp>
 
 using namespace dpcxx::builtin;
@@ -27,6 +29,7 @@ extern __attribute__((address_space(3), aligned(128))) char __dpcxx_nvptx_local_
 namespace {
 
 constexpr uint32_t WarpSize = 32;
+static_assert(WarpSize == IndependentSubGroupSize);
 /// Lanes that have exited or were never launched do not count, so this suits partial warps too.
 constexpr uint32_t AllLanes = ~0U;
 
@@ -60,6 +63,8 @@ constexpr uint32_t AllLanes = ~0U;
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 extern "C" {
 
+bool __dpcxx_target_has_independent_sub_groups() noexcept { return true; }
+
 size_t __dpcxx_global_id(int axis) noexcept {
   return size_t{groupId(axis)} * localSize(axis) + localId(axis);
 }
@@ -89,6 +94,7 @@ uint32_t __dpcxx_sub_group_max_size() noexcept { return WarpSize; }
 void __dpcxx_work_group_barrier() noexcept { __syncthreads(); }
 void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(AllLanes); }
 
+void __dpcxx_order_sub_group_memory() noexcept { __dpcxx_sub_group_barrier(); }
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   constexpr int LastLane = WarpSize - 1;
   switch (kind) {
@@ -107,8 +113,16 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
   return __nvvm_vote_ballot_sync(AllLanes, predicate);
 }
 
-bool __dpcxx_can_fold() noexcept { return true; }
+bool __dpcxx_can_fold(Fold kind, AtomicOp, size_t size, bool isFloat) noexcept {
+  return dpcxx::nvptx::hasWarpReductions() && kind == Fold::Total && size == 4 && !isFloat;
+}
+uint64_t __dpcxx_fold_u64(Fold, AtomicOp, uint64_t) noexcept { __builtin_trap(); }
+float __dpcxx_fold_f32(Fold, AtomicOp, float) noexcept { __builtin_trap(); }
+double __dpcxx_fold_f64(Fold, AtomicOp, double) noexcept { __builtin_trap(); }
 uint32_t __dpcxx_fold_u32(Fold, AtomicOp op, uint32_t value) noexcept {
+  // Unoptimised code keeps its calls of this, even for an architecture without the instructions.
+  if (!dpcxx::nvptx::hasWarpReductions())
+    __builtin_trap();
   return op == AtomicOp::Add           ? addInWarp(value, AllLanes)
          : op == AtomicOp::And         ? andInWarp(value, AllLanes)
          : op == AtomicOp::Or          ? orInWarp(value, AllLanes)

@@ -87,6 +87,12 @@ void __dpcxx_sub_group_barrier() noexcept {
                            spv::SequentiallyConsistent | spv::LocalAndGlobalMemory);
 }
 
+// An emulated shuffle or ballot is a barrier already.
+void __dpcxx_order_sub_group_memory() noexcept {
+  if (!isEmulated())
+    __dpcxx_sub_group_barrier();
+}
+
 uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   using enum dpcxx::builtin::Shuffle;
   if (isAlone())
@@ -109,7 +115,9 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
   return (words.x | uint64_t{words.y} << 32) & members;
 }
 
-bool __dpcxx_can_fold() noexcept { return !isEmulated(); }
+bool __dpcxx_can_fold(Fold, AtomicOp op, size_t, bool) noexcept {
+  return op != AtomicOp::And && op != AtomicOp::Or && op != AtomicOp::Xor && !isEmulated();
+}
 
 #define DEFINE_FOLD(suffix, T)                                                                     \
   T __dpcxx_fold_##suffix(Fold kind, AtomicOp op, T value) noexcept {                              \

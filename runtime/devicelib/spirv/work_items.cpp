@@ -9,6 +9,8 @@ template <size_t (*Read)(int)> static size_t component(int axis) {
 
 extern "C" {
 
+bool __dpcxx_target_has_independent_sub_groups() noexcept { return false; }
+
 size_t __dpcxx_global_id(int axis) noexcept {
   return component<__spirv_BuiltInGlobalInvocationId>(axis);
 }

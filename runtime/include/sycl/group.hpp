@@ -75,6 +75,7 @@ public:
     static_assert(std::is_same_v<To, std::remove_const_t<From>>, "the element types differ");
     constexpr bool to_local = ToSpace == addrspace_local;
     static_assert(to_local != (FromSpace == addrspace_local), "one side must be local memory");
+    barrier(detail::internal_tag());
     const size_t step = m_hierarchical ? 1 : get_local_linear_range();
     for (size_t i = get_local_linear_id(); i < count; i += step)
       destination.get()[to_local ? i : i * stride] = source.get()[to_local ? i * stride : i];

@@ -1,4 +1,7 @@
 // Votes, reductions and scans: over a value from each work-item, or jointly over a range.
+//
+// An algorithm starts only when the whole group has arrived. So those that read memory, or call a
+// predicate that may, open with a barrier.
 #pragma once
 
 #include <sycl/functional.hpp>
@@ -29,6 +32,7 @@ T reduce_range(Group g, Pointer first, size_t size, Operation op) {
 template <scan_kind Kind, typename T, typename Group, typename In, typename Out, typename Operation>
 Out joint_scan(Group g, In first, In last, Out result, const T *init, Operation op) {
   const auto size = static_cast<size_t>(last - first);
+  group_barrier(g);
   if (size == 0)
     return result;
   const size_t stretch = (size - 1) / g.get_local_linear_range() + 1;
@@ -64,10 +68,12 @@ template <typename Group> detail::if_group<Group, bool> none_of_group(Group g, b
 
 template <typename Group, typename T, typename Predicate>
 detail::if_group<Group, bool> any_of_group(Group g, T x, Predicate predicate) {
+  group_barrier(g);
   return any_of_group(g, static_cast<bool>(predicate(x)));
 }
 template <typename Group, typename T, typename Predicate>
 detail::if_group<Group, bool> all_of_group(Group g, T x, Predicate predicate) {
+  group_barrier(g);
   return all_of_group(g, static_cast<bool>(predicate(x)));
 }
 template <typename Group, typename T, typename Predicate>
@@ -78,6 +84,7 @@ detail::if_group<Group, bool> none_of_group(Group g, T x, Predicate predicate) {
 template <typename Group, typename Ptr, typename Predicate>
 detail::if_group<Group, bool> joint_any_of(Group g, Ptr first, Ptr last, Predicate predicate) {
   const auto size = static_cast<size_t>(last - first);
+  group_barrier(g);
   bool found = false;
   for (size_t i = g.get_local_linear_id(); i < size; i += g.get_local_linear_range())
     found |= static_cast<bool>(predicate(first[i]));
@@ -104,6 +111,7 @@ detail::if_group<Group, T> reduce_over_group(Group g, V x, T init, Operation op)
 
 template <typename Group, typename Ptr, typename T, typename Operation>
 detail::if_group<Group, T> joint_reduce(Group g, Ptr first, Ptr last, T init, Operation op) {
+  group_barrier(g);
   if (first == last)
     return init;
   const detail::closed_operation<T, Operation> closed{op};
@@ -113,6 +121,7 @@ template <typename Group, typename Ptr, typename Operation>
 detail::if_group<Group, detail::pointee<Ptr>> joint_reduce(Group g, Ptr first, Ptr last,
                                                            Operation op) {
   using T = detail::pointee<Ptr>;
+  group_barrier(g);
   if (first != last)
     return detail::reduce_range<T>(g, first, static_cast<size_t>(last - first),
                                    detail::closed_operation<T, Operation>{op});

@@ -22,14 +22,15 @@ using if_sub_group = std::enable_if_t<std::is_same_v<std::decay_t<Group>, sub_gr
 template <typename Group>
 DPCXX_INLINE detail::if_group<Group, void> group_barrier(Group g,
                                                          memory_scope scope = Group::fence_scope) {
+  // Each fence works both ways: one work-item may acquire or release on behalf of its group.
   if (scope > Group::fence_scope)
-    atomic_fence(memory_order::release, scope);
+    atomic_fence(memory_order::acq_rel, scope);
   if constexpr (Group::fence_scope == memory_scope::sub_group)
     g.barrier();
   else
     g.barrier(detail::internal_tag());
   if (scope > Group::fence_scope)
-    atomic_fence(memory_order::acquire, scope);
+    atomic_fence(memory_order::acq_rel, scope);
 }
 
 template <typename Group, typename T>
@@ -59,7 +60,7 @@ detail::if_sub_group<Group, T> shift_group_right(Group g, T x,
 template <typename Group, typename T>
 detail::if_sub_group<Group, T> permute_group_by_xor(Group, T x,
                                                     typename Group::linear_id_type mask) {
-  return detail::shuffle<detail::shuffle_kind::Xor>(x, mask);
+  return detail::ordered_shuffle<detail::shuffle_kind::Xor>(x, mask);
 }
 
 } // namespace sycl

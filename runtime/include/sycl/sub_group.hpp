@@ -47,16 +47,17 @@ public:
     DPCXX_ON_DEVICE(__dpcxx_sub_group_barrier());
   }
   template <typename T> T shuffle(T x, id<1> source) const {
-    return detail::shuffle<detail::shuffle_kind::Index>(x, static_cast<uint32_t>(source[0]));
+    return detail::ordered_shuffle<detail::shuffle_kind::Index>(x,
+                                                                static_cast<uint32_t>(source[0]));
   }
   template <typename T> T shuffle_down(T x, uint32_t delta) const {
-    return detail::shuffle<detail::shuffle_kind::Down>(x, delta);
+    return detail::ordered_shuffle<detail::shuffle_kind::Down>(x, delta);
   }
   template <typename T> T shuffle_up(T x, uint32_t delta) const {
-    return detail::shuffle<detail::shuffle_kind::Up>(x, delta);
+    return detail::ordered_shuffle<detail::shuffle_kind::Up>(x, delta);
   }
   template <typename T> T shuffle_xor(T x, id<1> mask) const {
-    return detail::shuffle<detail::shuffle_kind::Xor>(x, static_cast<uint32_t>(mask[0]));
+    return detail::ordered_shuffle<detail::shuffle_kind::Xor>(x, static_cast<uint32_t>(mask[0]));
   }
 
   /// Work-item i takes element i. `Pointer` is a pointer or a `multi_ptr`.

@@ -122,29 +122,4 @@ exposeBuiltinCalls(llvm::Module &module, llvm::StringRef builtin,
   return calls;
 }
 
-llvm::Error lowerLocalAllocations(
-    llvm::Module &module,
-    llvm::function_ref<llvm::Value *(llvm::CallInst &, uint64_t size, llvm::Align)> allocate) {
-  constexpr llvm::StringLiteral Builtin = "__dpcxx_local_allocate";
-  auto calls = exposeBuiltinCalls(module, Builtin, [](const llvm::CallInst &call) {
-    return llvm::all_of(call.args(), llvm::IsaPred<llvm::ConstantInt>);
-  });
-  if (!calls)
-    return calls.takeError();
-  for (llvm::CallInst *call : *calls) {
-    const auto argument = [&](unsigned index) {
-      return llvm::cast<llvm::ConstantInt>(call->getArgOperand(index))->getZExtValue();
-    };
-    if (!llvm::isPowerOf2_64(argument(1)))
-      return llvm::createStringError("the alignment of local memory must be a power of two");
-    llvm::Value *memory = allocate(*call, argument(0), llvm::Align(argument(1)));
-    call->replaceAllUsesWith(
-        llvm::IRBuilder<>(call).CreatePointerBitCastOrAddrSpaceCast(memory, call->getType()));
-    call->eraseFromParent();
-  }
-  if (llvm::Function *builtin = module.getFunction(Builtin); builtin && builtin->use_empty())
-    builtin->eraseFromParent();
-  return llvm::Error::success();
-}
-
 } // namespace dpcxx

@@ -34,6 +34,12 @@ enum class Shuffle : int { Index, Up, Down, Xor };
 /// SPIR-V's group operations.
 enum class Fold : int { Total, Inclusive, Exclusive };
 
+/// A block of local memory belongs to one call, or to all calls of a kernel that name it.
+enum class LocalBlock : int { Own, Inbox, Outbox };
+
+/// Where sub-groups are independent, their size, and the most that a work-group has of them.
+inline constexpr uint32_t IndependentSubGroupSize = 32;
+
 } // namespace dpcxx::builtin
 
 #define DPCXX_PURE noexcept __attribute__((const))
@@ -44,6 +50,11 @@ enum class Fold : int { Total, Inclusive, Exclusive };
 #endif
 
 extern "C" {
+
+// Traits of the target. Each library defines them as constants.
+
+/// Sub-groups are hardware: they take paths of their own, and a shuffle is one instruction.
+bool __dpcxx_target_has_independent_sub_groups() DPCXX_PURE;
 
 // Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
 size_t __dpcxx_global_id(int axis) DPCXX_PURE;
@@ -69,14 +80,17 @@ void __dpcxx_work_group_barrier() DPCXX_COLLECTIVE;
 void __dpcxx_sub_group_barrier() DPCXX_COLLECTIVE;
 void __dpcxx_fence(dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
 
+/// Makes the shuffles, ballot or fold that follow a barrier of the sub-group, if they are none.
+void __dpcxx_order_sub_group_memory() DPCXX_COLLECTIVE;
 /// The result is unspecified where the source lies outside the sub-group.
 uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle, uint32_t value,
                          uint32_t operand) DPCXX_COLLECTIVE;
 /// Bit i is the predicate of the sub-group's work-item i.
 uint64_t __dpcxx_ballot(bool predicate) DPCXX_COLLECTIVE;
 
-// A device's own reductions and scans of a sub-group. collectives.hpp says which a target has.
-bool __dpcxx_can_fold() DPCXX_PURE;
+// A device's own reductions and scans of a sub-group, for the cases that `can_fold` accepts.
+bool __dpcxx_can_fold(dpcxx::builtin::Fold, dpcxx::builtin::AtomicOp, size_t size,
+                      bool isFloat) DPCXX_PURE;
 #define DPCXX_DECLARE_FOLD(suffix, Type)                                                           \
   Type __dpcxx_fold_##suffix(dpcxx::builtin::Fold, dpcxx::builtin::AtomicOp, Type) DPCXX_COLLECTIVE;
 DPCXX_DECLARE_FOLD(u32, uint32_t)
@@ -87,8 +101,8 @@ DPCXX_DECLARE_FOLD(f64, double)
 
 /// The launch's block of local memory, aligned to 128 bytes. Local accessors are offsets into it.
 void *__dpcxx_local_memory() DPCXX_PURE;
-/// Local memory of its own for each call site, after inlining. The arguments are constants.
-void *__dpcxx_local_allocate(size_t size, size_t alignment) noexcept;
+/// Local memory whose size the compiler knows: after inlining, the arguments are constants.
+void *__dpcxx_local_allocate(size_t size, size_t alignment, dpcxx::builtin::LocalBlock) noexcept;
 bool __dpcxx_is_local(const void *) DPCXX_PURE;
 bool __dpcxx_is_global(const void *) DPCXX_PURE;
 bool __dpcxx_is_private(const void *) DPCXX_PURE;

@@ -1,7 +1,7 @@
 // The reductions and scans of a sub-group that a device does in one instruction.
 #pragma once
 
-#include <sycl/detail/builtins.hpp>
+#include <sycl/detail/on_device.hpp>
 #include <sycl/functional.hpp>
 
 #include <type_traits>
@@ -26,33 +26,32 @@ inline constexpr operation closed_kind<closed_operation<T, Function<Operand>>> =
     std::is_void_v<Operand> || std::is_same_v<Operand, T> ? operation_of<Function<Operand>>
                                                           : operation::unknown;
 
-template <typename T>
-constexpr bool has_native_fold([[maybe_unused]] scan_kind kind, operation op) {
-  [[maybe_unused]] const bool is_arithmetic =
-      op == operation::plus || op == operation::minimum || op == operation::maximum;
-#if defined(__SYCL_DEVICE_ONLY__) && defined(__SPIR__)
-  return std::is_integral_v<T>
-             ? is_arithmetic && (sizeof(T) == 4 || sizeof(T) == 8)
-             : op == operation::plus && (std::is_same_v<T, float> || std::is_same_v<T, double>);
-#elif defined(__SYCL_CUDA_ARCH__) && __SYCL_CUDA_ARCH__ >= 800
-  return kind == scan_kind::Total && std::is_integral_v<T> && sizeof(T) == 4 &&
-         (is_arithmetic || op == operation::bit_and || op == operation::bit_or ||
-          op == operation::bit_xor);
-#else
-  return false;
-#endif
+/// Whether the built-ins can express the fold. `can_fold` says whether the device has it.
+template <typename T> constexpr bool may_fold_natively(operation op) {
+  if (std::is_same_v<T, float> || std::is_same_v<T, double>)
+    return op == operation::plus;
+  return std::is_integral_v<T> && (sizeof(T) == 4 || sizeof(T) == 8) &&
+         (op == operation::plus || op == operation::minimum || op == operation::maximum ||
+          op == operation::bit_and || op == operation::bit_or || op == operation::bit_xor);
 }
 
-template <scan_kind Kind, operation Op, typename T> T native_fold(T x) {
+constexpr dpcxx::builtin::AtomicOp fold_operation(operation op, bool is_signed) {
   using dpcxx::builtin::AtomicOp;
-  constexpr bool is_signed = std::is_signed_v<T>;
-  constexpr AtomicOp op = Op == operation::plus      ? AtomicOp::Add
-                          : Op == operation::bit_and ? AtomicOp::And
-                          : Op == operation::bit_or  ? AtomicOp::Or
-                          : Op == operation::bit_xor ? AtomicOp::Xor
-                          : Op == operation::minimum
-                              ? (is_signed ? AtomicOp::Min : AtomicOp::UnsignedMin)
-                              : (is_signed ? AtomicOp::Max : AtomicOp::UnsignedMax);
+  return op == operation::plus      ? AtomicOp::Add
+         : op == operation::bit_and ? AtomicOp::And
+         : op == operation::bit_or  ? AtomicOp::Or
+         : op == operation::bit_xor ? AtomicOp::Xor
+         : op == operation::minimum ? (is_signed ? AtomicOp::Min : AtomicOp::UnsignedMin)
+                                    : (is_signed ? AtomicOp::Max : AtomicOp::UnsignedMax);
+}
+
+template <scan_kind Kind, operation Op, typename T> DPCXX_INLINE bool can_fold() {
+  constexpr auto op = fold_operation(Op, std::is_signed_v<T>);
+  return __dpcxx_can_fold(Kind, op, sizeof(T), std::is_floating_point_v<T>);
+}
+
+template <scan_kind Kind, operation Op, typename T> DPCXX_INLINE T native_fold(T x) {
+  constexpr auto op = fold_operation(Op, std::is_signed_v<T>);
   if constexpr (std::is_same_v<T, float>)
     return __dpcxx_fold_f32(Kind, op, x);
   else if constexpr (std::is_same_v<T, double>)

@@ -7,6 +7,7 @@ namespace sycl::detail {
 
 using shuffle_kind = dpcxx::builtin::Shuffle;
 
+/// Orders no memory.
 template <shuffle_kind Kind, typename T> T shuffle(T value, uint32_t operand) {
   constexpr size_t word_count = (sizeof(T) + 3) / 4;
   uint32_t words[word_count] = {};
@@ -20,7 +21,15 @@ template <shuffle_kind Kind, typename T> T shuffle(T value, uint32_t operand) {
   return value;
 }
 
+// These two are also barriers of the sub-group, as every group function is.
+
+template <shuffle_kind Kind, typename T> DPCXX_INLINE T ordered_shuffle(T value, uint32_t operand) {
+  DPCXX_ON_DEVICE(__dpcxx_order_sub_group_memory());
+  return detail::shuffle<Kind>(value, operand);
+}
+
 DPCXX_INLINE uint64_t ballot(bool predicate) {
+  DPCXX_ON_DEVICE(__dpcxx_order_sub_group_memory());
   return DPCXX_DEVICE_OR_HOST(__dpcxx_ballot(predicate), uint64_t(predicate));
 }
 

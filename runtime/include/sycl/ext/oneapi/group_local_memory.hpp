@@ -15,7 +15,10 @@ template <typename T, typename Group>
 DPCXX_INLINE local_ptr<T> group_local_memory_for_overwrite(Group g) {
   static_assert(Group::fence_scope == memory_scope::work_group, "this needs a work-group");
   static_assert(std::is_trivially_destructible_v<T>, "local memory is never destroyed");
-  T *object = sycl::detail::local_scratch<T, 1>();
+  T *object = static_cast<T *>(DPCXX_DEVICE_OR_HOST(
+      __dpcxx_local_allocate(sizeof(T), alignof(T), dpcxx::builtin::LocalBlock::Own), nullptr));
+  // In a loop, other work-items may still be using the object of the last iteration.
+  group_barrier(g);
   if constexpr (!std::is_trivially_default_constructible_v<T>) {
     if (g.leader())
       ::new (static_cast<void *>(object)) T;

@@ -1,0 +1,60 @@
+// Reductions and scans of a sub-group, made of shuffles. None needs an identity or orders memory.
+//
+// Both take log2(width) steps, in which a work-item combines its value with one twice as far away
+// as before. The operands stay in the order of their work-items.
+//
+// Unless sub-groups are independent, a shuffle may be a barrier of the whole work-group. So every
+// sub-group then makes the same shuffles, whatever its size.
+#pragma once
+
+#include <sycl/detail/native_folds.hpp>
+#include <sycl/detail/shuffle.hpp>
+
+namespace sycl::detail {
+
+/// Combines the values of the first `count` work-items, of which there is at least one.
+template <typename T, typename Operation>
+T reduce_by_shuffles(T x, const Operation &op, uint32_t count) {
+  constexpr operation kind = closed_kind<Operation>;
+  const uint32_t lane = __dpcxx_sub_group_local_id(), width = __dpcxx_sub_group_max_size();
+  if constexpr (may_fold_natively<T>(kind))
+    if (detail::can_fold<scan_kind::Total, kind, T>())
+      return detail::native_fold<scan_kind::Total, kind>(lane < count ? x : identity<kind, T>());
+
+  if (__dpcxx_target_has_independent_sub_groups() && count == width) {
+#pragma unroll
+    for (uint32_t mask = 1; mask < dpcxx::builtin::IndependentSubGroupSize; mask *= 2)
+      x = op(x, shuffle<shuffle_kind::Xor>(x, mask));
+    // Each work-item has combined the values in an order of its own, which only integers forgive.
+    if constexpr (std::is_integral_v<T> && kind != operation::unknown)
+      return x;
+  } else {
+    for (uint32_t distance = 1; distance < width; distance *= 2) {
+      const T next = shuffle<shuffle_kind::Down>(x, distance);
+      if (lane + distance < count)
+        x = op(x, next);
+    }
+  }
+  return shuffle<shuffle_kind::Index>(x, 0);
+}
+
+template <scan_kind Kind, typename T, typename Operation>
+T scan_by_shuffles(T x, const Operation &op) {
+  constexpr operation kind = closed_kind<Operation>;
+  if constexpr (may_fold_natively<T>(kind))
+    if (detail::can_fold<Kind, kind, T>())
+      return detail::native_fold<Kind, kind>(x);
+
+  const uint32_t lane = __dpcxx_sub_group_local_id(), width = __dpcxx_sub_group_max_size();
+  for (uint32_t distance = 1; distance < width; distance *= 2) {
+    const T previous = shuffle<shuffle_kind::Up>(x, distance);
+    if (lane >= distance)
+      x = op(previous, x);
+  }
+  if constexpr (Kind == scan_kind::Exclusive)
+    return shuffle<shuffle_kind::Up>(x, 1);
+  else
+    return x;
+}
+
+} // namespace sycl::detail
