@@ -12,9 +12,9 @@ foreach(name icpx clang++)
   file(CREATE_LINK ../../../../bin/dpcxx ${compat}/bin/${name} SYMBOLIC)
 endforeach()
 file(CREATE_LINK ../../../../bin/dpcxx-ls ${compat}/bin/sycl-ls SYMBOLIC)
-file(CREATE_LINK ../../../libdpcxx-rt.so.1 ${compat}/lib/libsycl.so SYMBOLIC)
+file(CREATE_LINK ../../../libdpcxx-rt.so.2 ${compat}/lib/libsycl.so SYMBOLIC)
 # A program that is linked with libsycl.so looks for the runtime's own name in this folder.
-file(CREATE_LINK ../../../libdpcxx-rt.so.1 ${compat}/lib/libdpcxx-rt.so.1 SYMBOLIC)
+file(CREATE_LINK ../../../libdpcxx-rt.so.2 ${compat}/lib/libdpcxx-rt.so.2 SYMBOLIC)
 file(CREATE_LINK ../../../include/dpcxx-sycl ${compat}/include SYMBOLIC)
 
 add_custom_target(toolchain DEPENDS dpcxx dpcxx-driver dpcxx-runtime dpcxx-ls device-libraries)

@@ -3,7 +3,7 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/inclu
 
 dpcxx_sources(sources src)
 add_library(dpcxx-runtime SHARED ${sources})
-set_target_properties(dpcxx-runtime PROPERTIES OUTPUT_NAME dpcxx-rt SOVERSION 1)
+set_target_properties(dpcxx-runtime PROPERTIES OUTPUT_NAME dpcxx-rt SOVERSION 2)
 target_include_directories(dpcxx-runtime PUBLIC include)
 target_link_libraries(dpcxx-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A plug-in may be the only user of the runtime, whose threads outlive the plug-in.

@@ -15,21 +15,21 @@ std::mutex *mutexOf(const sycl::property_list &properties) {
 }
 
 HostAccess::HostAccess(Requirement wanted)
-    : requirement(std::move(wanted)), release(std::make_shared<Command>(nullptr, nullptr)) {
+    : requirement(std::move(wanted)), release(std::make_shared<Submission>(nullptr, nullptr)) {
   Event &event = *release->event;
   event.holder = std::this_thread::get_id();
   std::vector<EventPtr> earlier;
-  std::vector<CommandPtr> transfers;
+  std::vector<SubmissionPtr> transfers;
   {
     const std::lock_guard lock(graphMutex());
-    transfers = Storage::schedule(*release, {&requirement, 1}, nullptr);
+    transfers = MemoryObject::schedule(*release, {&requirement, 1}, nullptr);
     // Waiting for this thread's own accesses would never end; the release waits for them instead.
     for (EventPtr &dependency : std::exchange(event.dependencies, {}))
       (dependency->holder == event.holder ? event.dependencies : earlier)
           .push_back(std::move(dependency));
     link(release);
   }
-  for (const CommandPtr &transfer : transfers)
+  for (const SubmissionPtr &transfer : transfers)
     start(transfer);
   try {
     for (const EventPtr &dependency : earlier)
@@ -45,13 +45,13 @@ void BufferState::spareUserMemory() {
       mutexOf(properties))
     return;
   const std::lock_guard lock(graphMutex());
-  storage->protectUserMemory();
+  object->protectUserMemory();
 }
 
 void BufferState::writeBack() {
   std::unique_lock lock(graphMutex());
   const bool isDue = writesBack && (finalAddress || finalDestination) &&
-                     (isWriteBackForced || storage->wasWritten());
+                     (isWriteBackForced || object->wasWritten());
   lock.unlock();
   if (!isDue || size == 0)
     return;
@@ -67,7 +67,7 @@ BufferState::~BufferState() {
     writeBack();
     if (borrowsMemory) {
       std::unique_lock lock(graphMutex());
-      const std::vector<EventPtr> users = storage->users();
+      const std::vector<EventPtr> users = object->users();
       lock.unlock();
       for (const EventPtr &user : users)
         user->wait();
@@ -77,7 +77,7 @@ BufferState::~BufferState() {
     if (isExiting())
       return;
     std::unique_lock lock(graphMutex());
-    const auto queue = storage->lastQueue.lock();
+    const auto queue = object->lastQueue.lock();
     lock.unlock();
     if (queue)
       queue->report(std::current_exception());
@@ -104,8 +104,8 @@ buffer_base::~buffer_base() = default;
 buffer_base::buffer_base(std::size_t size, std::size_t alignment, const void *data, bool isWritable,
                          host_allocator *allocator, const property_list &properties) {
   const auto state = std::make_shared<BufferState>(
-      std::make_shared<Storage>(size, alignment, data, isWritable,
-                                std::unique_ptr<host_allocator>(allocator)),
+      std::make_shared<MemoryObject>(size, alignment, data, isWritable,
+                                     std::unique_ptr<host_allocator>(allocator)),
       0, size, properties);
   state->borrowsMemory = data != nullptr;
   state->finalAddress = isWritable ? const_cast<void *>(data) : nullptr;
@@ -128,7 +128,7 @@ buffer_base::buffer_base(const buffer_base &parent, std::size_t elementSize, int
   }
   const BufferState &whole = state_of(parent);
   const auto state = std::make_shared<BufferState>(
-      whole.storage, count == 0 ? 0 : first * elementSize, count * elementSize, whole.properties);
+      whole.object, count == 0 ? 0 : first * elementSize, count * elementSize, whole.properties);
   state->parent = shared_state(parent);
   m_state = state;
 }
@@ -138,10 +138,10 @@ bool buffer_base::is_sub_buffer() const { return state_of(*this).parent != nullp
 const property_list &buffer_base::properties() const noexcept { return state_of(*this).properties; }
 
 void buffer_base::share_host_data(std::shared_ptr<const void> owner) {
-  state_of(*this).storage->owner = std::move(owner);
+  state_of(*this).object->owner = std::move(owner);
 }
 
-void *buffer_base::initial_contents() { return state_of(*this).storage->initialContents(); }
+void *buffer_base::initial_contents() { return state_of(*this).object->initialContents(); }
 
 void buffer_base::set_write_back(bool flag) {
   BufferState &state = state_of(*this);

@@ -3,60 +3,53 @@
 #include "runtime/src/programs/image_registry.hpp"
 #include "runtime/src/programs/mismatch_report.hpp"
 
-#include <glob.h>
-
 #include <algorithm>
 #include <optional>
 
 using namespace dpcxx::runtime;
-using dpcxx::abi::ImageFormat;
+using dpcxx::abi::Image;
 using sycl::info::device_type;
 
 namespace {
 
-int scoreOf(DeviceProperties::Type type, ImageFormat format, bool hasImage) {
-  bool isGpu = type == DeviceProperties::Type::Gpu;
-  bool isHost = format == ImageFormat::HostCode;
+/// How much of the program's device code a device can run.
+enum class Code { None, Some, All };
+
+int scoreOf(DeviceProperties::Type type, const Backend &backend, Code code) {
+  using enum DeviceProperties::Type;
   // With nothing to run, the device that costs nothing to open is the best.
-  if (!hasImage)
-    return isHost ? 3 : isGpu ? 2 : 1;
-  if (isGpu)
-    return format == ImageFormat::SpirV ? 500 : 600;
-  return isHost ? 300 : type == DeviceProperties::Type::Cpu ? 200 : 100;
-}
-
-/// Whether there is a device node through which OpenCL could run SPIR-V on a GPU.
-bool mayHaveOpenClGpu() {
-  static const bool answer = [] {
-    glob_t matches;
-    int status = glob("/dev/{dri/renderD*,kfd,dxg,mali*,kgsl*}", GLOB_BRACE, nullptr, &matches);
-    globfree(&matches);
-    return status != GLOB_NOMATCH;
-  }();
-  return answer;
-}
-
-/// Any format but these two is a GPU maker's own.
-bool hasOnlyGpus(const Backend &backend) {
-  return backend.format != ImageFormat::SpirV && backend.format != ImageFormat::HostCode;
+  if (code == Code::None)
+    return backend.traits.isHost ? 3 : type == Gpu ? 2 : 1;
+  if (code == Code::Some)
+    return 50;
+  return (type == Gpu ? 500 : type == Cpu ? 200 : 100) + 10 * backend.traits.preference;
 }
 
 /// The highest score that a device of the back end is likely to get, known without loading it.
 int bestPossibleScore(const Backend &backend) {
-  bool gpu = hasOnlyGpus(backend) || (backend.format == ImageFormat::SpirV && mayHaveOpenClGpu());
-  return scoreOf(gpu ? DeviceProperties::Type::Gpu : DeviceProperties::Type::Cpu, backend.format,
-                 ImageRegistry::instance().anyImage([&](const dpcxx::abi::Image &image) {
-                   return image.format == backend.format;
-                 }));
+  using enum DeviceProperties::Type;
+  const bool hasImage = ImageRegistry::instance().anyImage(
+      [&](const Image &image) { return image.format == backend.format; });
+  return scoreOf(backend.traits.mayHaveGpu() ? Gpu : Cpu, backend,
+                 hasImage ? Code::All : Code::None);
+}
+
+Code codeFor(const Device &device) {
+  Code code = Code::None;
+  for (const auto &record : ImageRegistry::instance().images()) {
+    if (device.suitability(record->image) != 0)
+      code = Code::All;
+    else if (!device.unmetNeed(record->image).empty())
+      return Code::Some;
+  }
+  return code;
 }
 
 int scoreIfOfType(const sycl::device &device, device_type type) {
   const DeviceState &state = state_of(device);
   if (!state.isOfType(type))
     return -1;
-  bool hasImage = ImageRegistry::instance().anyImage(
-      [&](const dpcxx::abi::Image &image) { return state.native.suitability(image) != 0; });
-  return scoreOf(state.properties.type, state.platform.backend.format, hasImage);
+  return scoreOf(state.properties.type, state.platform.backend, codeFor(state.native));
 }
 
 /// The first of the devices with the highest score that is not negative.
@@ -98,7 +91,7 @@ device device::select_by_type(device_type type) {
   for (const Backend *each : backends) {
     if (best.score >= bestPossibleScore(*each))
       break;
-    if (type == device_type::cpu && hasOnlyGpus(*each))
+    if (type == device_type::cpu && !each->traits.mayHaveCpu)
       continue;
     for (PlatformState *found : load(*each).platforms)
       for (const device &candidate : toSycl(found->devices))

@@ -28,21 +28,43 @@ uint32_t vectorWidth(const device &self, size_t elementSize, bool supported = tr
   return supported ? std::max<uint32_t>(1, propertiesOf(self).vectorBytes / elementSize) : 0;
 }
 
-std::vector<info::fp_config> floatingPoint(bool supported) {
+std::vector<info::fp_config> floatingPoint(const DeviceProperties::FloatingPoint &has,
+                                           bool supported = true) {
   using enum info::fp_config;
-  if (!supported)
-    return {};
-  return {denorm, inf_nan, round_to_nearest, round_to_zero, round_to_inf, fma};
+  const std::pair<info::fp_config, bool> answers[] = {{denorm, has.denormals},
+                                                      {inf_nan, has.infinitiesAndNans},
+                                                      {round_to_nearest, true},
+                                                      {round_to_zero, has.roundToZero},
+                                                      {round_to_inf, has.roundToInfinity},
+                                                      {fma, has.fma}};
+  std::vector<info::fp_config> list;
+  for (const auto &[config, present] : answers)
+    if (supported && present)
+      list.push_back(config);
+  return list;
 }
 
-std::vector<memory_order> allOrders() {
+template <typename Enum> std::vector<Enum> among(std::vector<Enum> all, uint32_t bits) {
+  std::erase_if(all, [&](Enum each) { return !(bits >> unsigned(each) & 1); });
+  return all;
+}
+
+std::vector<memory_order> ordersIn(uint32_t bits) {
   using enum memory_order;
-  return {relaxed, acquire, release, acq_rel, seq_cst};
+  return among<memory_order>({relaxed, acquire, release, acq_rel, seq_cst}, bits);
 }
 
-std::vector<memory_scope> allScopes() {
-  return {memory_scope::work_item, memory_scope::sub_group, memory_scope::work_group,
-          memory_scope::device, memory_scope::system};
+std::vector<memory_scope> scopesIn(uint32_t bits) {
+  return among<memory_scope>({memory_scope::work_item, memory_scope::sub_group,
+                              memory_scope::work_group, memory_scope::device, memory_scope::system},
+                             bits);
+}
+
+uint32_t commonTo(const context &self, uint32_t DeviceProperties::*capability) {
+  uint32_t bits = ~0u;
+  for (const DeviceState *each : state_of(self).devices)
+    bits &= each->properties.*capability;
+  return bits;
 }
 
 uint32_t maxSubGroups(const DeviceProperties &device) {
@@ -86,10 +108,14 @@ ANSWER(platform, extensions, state_of(self).native.extensions)
 namespace info::context {
 ANSWER(context, platform, self.get_platform())
 ANSWER(context, devices, self.get_devices())
-ANSWER(context, atomic_memory_order_capabilities, allOrders())
-ANSWER(context, atomic_fence_order_capabilities, allOrders())
-ANSWER(context, atomic_memory_scope_capabilities, allScopes())
-ANSWER(context, atomic_fence_scope_capabilities, allScopes())
+ANSWER(context, atomic_memory_order_capabilities,
+       ordersIn(commonTo(self, &DeviceProperties::atomicOrders)))
+ANSWER(context, atomic_fence_order_capabilities,
+       ordersIn(commonTo(self, &DeviceProperties::fenceOrders)))
+ANSWER(context, atomic_memory_scope_capabilities,
+       scopesIn(commonTo(self, &DeviceProperties::atomicScopes)))
+ANSWER(context, atomic_fence_scope_capabilities,
+       scopesIn(commonTo(self, &DeviceProperties::fenceScopes)))
 } // namespace info::context
 
 namespace info::device {
@@ -121,9 +147,9 @@ DEVICE(max_work_item_dimensions, 3)
 PROPERTY(max_work_group_size, maxWorkGroupSize)
 PROPERTY(sub_group_sizes, subGroupSizes)
 DEVICE(max_num_sub_groups, maxSubGroups(propertiesOf(self)))
-DEVICE(sub_group_independent_forward_progress, self.get_backend() == backend::ext_oneapi_cuda)
+PROPERTY(sub_group_independent_forward_progress, subGroupsProgressIndependently)
 PROPERTY(max_parameter_size, maxParameterSize)
-// The least that OpenCL and CUDA provide.
+// The least that any driver provides.
 DEVICE(printf_buffer_size, size_t(1) << 20)
 
 template <int Dimensions>
@@ -146,9 +172,9 @@ VECTOR_WIDTHS(half, 2, self.has(aspect::fp16))
 VECTOR_WIDTHS(float, 4)
 VECTOR_WIDTHS(double, 8, self.has(aspect::fp64))
 
-DEVICE(half_fp_config, floatingPoint(self.has(aspect::fp16)))
-DEVICE(single_fp_config, floatingPoint(true))
-DEVICE(double_fp_config, floatingPoint(self.has(aspect::fp64)))
+DEVICE(half_fp_config, floatingPoint(propertiesOf(self).halfConfig, self.has(aspect::fp16)))
+DEVICE(single_fp_config, floatingPoint(propertiesOf(self).singleConfig))
+DEVICE(double_fp_config, floatingPoint(propertiesOf(self).doubleConfig, self.has(aspect::fp64)))
 
 DEVICE(address_bits, sizeof(void *) * CHAR_BIT)
 DEVICE(is_endian_little, std::endian::native == std::endian::little)
@@ -171,10 +197,10 @@ DEVICE(usm_device_allocations, self.has(aspect::usm_device_allocations))
 DEVICE(usm_host_allocations, self.has(aspect::usm_host_allocations))
 DEVICE(usm_shared_allocations, self.has(aspect::usm_shared_allocations))
 DEVICE(usm_system_allocations, self.has(aspect::usm_system_allocations))
-DEVICE(atomic_memory_order_capabilities, allOrders())
-DEVICE(atomic_fence_order_capabilities, allOrders())
-DEVICE(atomic_memory_scope_capabilities, allScopes())
-DEVICE(atomic_fence_scope_capabilities, allScopes())
+DEVICE(atomic_memory_order_capabilities, ordersIn(propertiesOf(self).atomicOrders))
+DEVICE(atomic_fence_order_capabilities, ordersIn(propertiesOf(self).fenceOrders))
+DEVICE(atomic_memory_scope_capabilities, scopesIn(propertiesOf(self).atomicScopes))
+DEVICE(atomic_fence_scope_capabilities, scopesIn(propertiesOf(self).fenceScopes))
 
 DEVICE(queue_profiling, self.has(aspect::queue_profiling))
 PROPERTY(profiling_timer_resolution, timerResolutionNanoseconds)

@@ -1,7 +1,7 @@
 #include "runtime/src/commands/command_group.hpp"
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/queue.hpp>
 

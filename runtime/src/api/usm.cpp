@@ -1,5 +1,6 @@
 #include "runtime/src/errors.hpp"
-#include "runtime/src/platform/platform_model.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/queue.hpp>
 #include <sycl/usm.hpp>
@@ -80,13 +81,18 @@ void *allocateOn(DeviceState &device, const detail::usm_request &request, const 
   return memory;
 }
 
-void release(void *memory) {
+/// `queue` is null if the caller names none.
+void release(void *memory, const QueueState *queue) {
   if (!memory)
     return;
   std::optional<Allocation> allocation = Allocations::instance().remove(memory);
   if (!allocation)
     fail(errc::invalid, "sycl::free: the pointer is not the start of a live USM allocation");
-  allocation->device->native.free(memoryKindOf(allocation->kind), memory);
+  Device &device = allocation->device->native;
+  if (queue && &queue->device == allocation->device)
+    device.freeAfter(*queue->timeline.stream, memoryKindOf(allocation->kind), memory);
+  else
+    device.free(memoryKindOf(allocation->kind), memory);
 }
 
 } // namespace
@@ -115,8 +121,8 @@ void *detail::usm_allocate(const usm_request &request, const queue &source) {
   return usm_allocate(request, source.get_device(), source.get_context());
 }
 
-void free(void *memory, const context &) { release(memory); }
-void free(void *memory, const queue &) { release(memory); }
+void free(void *memory, const context &) { release(memory, nullptr); }
+void free(void *memory, const queue &user) { release(memory, &stateOf(user)); }
 
 usm::alloc get_pointer_type(const void *address, const context &owner) {
   auto allocation = Allocations::instance().containing(address, state_of(owner));

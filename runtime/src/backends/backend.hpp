@@ -1,4 +1,4 @@
-// What the runtime needs from OpenCL, CUDA and the CPU. Every member may be called from any
+// What the runtime needs from a back end. Every member may be called from any
 // thread, and reports failure by throwing `sycl::exception`. A device has one native context.
 #pragma once
 
@@ -45,7 +45,8 @@ public:
   virtual void *nativeHandle() = 0;
 };
 
-/// An image that is loaded on a device. The runtime finishes its launches before destroying it.
+/// An image that is loaded on a device. The runtime finishes its launches before destroying it,
+/// unless it has specialization constants compiled in: those launches may still be in streams.
 class Program {
 public:
   virtual ~Program() = default;
@@ -60,9 +61,9 @@ struct Launch {
   std::span<const std::byte> closure;
   /// No axis of its range is zero. A back end may split a plain range into several launches.
   abi::LaunchInfo info;
-  /// By axis. All zero for a plain range: the back end chooses. GPU targets may then round the
-  /// range up, since the kernel checks its id; on the CPU target it does not check. The size
-  /// chosen for a long range of one dimension is a power of two.
+  /// By axis. All zero for a plain range: the back end chooses. It may then round the range up
+  /// if its target's kernels check their ids. The size chosen for a long range of one dimension is
+  /// a power of two.
   size_t localSize[3];
   /// Fits the device, together with the kernel's static local memory.
   size_t localMemorySize;
@@ -95,6 +96,8 @@ public:
   virtual const DeviceProperties &properties() const = 0;
   /// Zero if the device cannot run the image; of several images, the highest wins.
   virtual unsigned suitability(const abi::Image &) const = 0;
+  /// What an image of the device's own format needs and the device lacks; empty if nothing.
+  virtual std::string unmetNeed(const abi::Image &) const { return ""; }
   /// `code` is the image's code, uncompressed. `specializationConstants` holds their layout, and
   /// is empty unless `DeviceProperties::nativeSpecializationConstants`.
   virtual std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,
@@ -104,6 +107,8 @@ public:
   virtual void *allocate(MemoryKind, size_t size, size_t alignment) = 0;
   /// Programs free memory without waiting, so it must outlast the commands already in streams.
   virtual void free(MemoryKind, void *) = 0;
+  /// The same, from a caller who names the stream that is most likely to be using the memory.
+  virtual void freeAfter(Stream &, MemoryKind kind, void *address) { free(kind, address); }
   /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
   virtual uint64_t freeMemory() { return 0; }
   /// Nanoseconds, on the clock of timed markers.
@@ -136,10 +141,28 @@ struct Discovery {
 
 /// A back end joins the runtime by defining one of these at namespace scope.
 struct Backend {
+  /// What the runtime knows of a back end without loading it.
+  struct Traits {
+    /// From 0 to 9. The higher is listed first, and wins among devices of one type.
+    int preference = 0;
+    /// If not, selectors need not load the back end to look for one.
+    bool (*mayHaveGpu)() = [] { return true; };
+    bool mayHaveCpu = true;
+    /// Its kernels are a part of the program, and it costs nothing to open.
+    bool isHost = false;
+    /// If not, the runtime calls nothing of it in a child of the process that loaded it.
+    bool survivesFork = false;
+    /// If not, the runtime saves what its devices hold before static objects are destroyed.
+    bool outlivesStaticObjects = false;
+    /// How the names begin of the driver's threads that poll, and never run the program's code.
+    const char *threadPrefix = nullptr;
+  };
+
   /// `discover` is called at most once, and never throws.
   Backend(const char *name, sycl::backend id, const char *target, abi::ImageFormat format,
-          Discovery (*discover)())
-      : name(name), id(id), target(target), format(format), discover(discover), next(first) {
+          Discovery (*discover)(), Traits traits)
+      : name(name), id(id), target(target), format(format), discover(discover), traits(traits),
+        next(first) {
     first = this;
   }
   /// Its word in ONEAPI_DEVICE_SELECTOR.
@@ -149,6 +172,7 @@ struct Backend {
   const char *target;
   abi::ImageFormat format;
   Discovery (*discover)();
+  Traits traits;
   const Backend *next;
   static inline const Backend *first = nullptr;
 };

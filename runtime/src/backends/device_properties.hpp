@@ -30,6 +30,7 @@ struct DeviceProperties {
   /// A size that a kernel may require although the device does not list it, or 0. Programs take
   /// the largest listed size for the one that their kernels get.
   size_t unlistedSubGroupSize = 0;
+  bool subGroupsProgressIndependently = false;
   size_t maxParameterSize = 1024;
   /// The width of the device's vector registers, or 0 where work-items are scalar.
   uint32_t vectorBytes = 0;
@@ -44,6 +45,14 @@ struct DeviceProperties {
   bool errorCorrection = false;
   /// Kernels can use any host pointer at full speed, so buffers need no copy on the device.
   bool sharesHostMemory = false;
+
+  struct FloatingPoint {
+    bool denormals = true, infinitiesAndNans = true, roundToZero = true, roundToInfinity = true,
+         fma = true;
+  };
+  FloatingPoint halfConfig, singleConfig, doubleConfig;
+  /// Bit i stands for the `sycl::memory_order` or `sycl::memory_scope` with value i.
+  uint32_t atomicOrders = ~0u, fenceOrders = ~0u, atomicScopes = ~0u, fenceScopes = ~0u;
 
   bool fp16 = false, fp64 = false, atomic64 = false;
   bool hostAllocations = false, sharedAllocations = false;

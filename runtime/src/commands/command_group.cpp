@@ -1,7 +1,7 @@
 #include "runtime/src/commands/command_group.hpp"
 
 #include "runtime/src/programs/bundle_state.hpp"
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/device.hpp>
 
@@ -28,36 +28,38 @@ struct DeferredAction {
   std::set<std::mutex *> mutexes = {};
   std::vector<Visit> visits = {};
 
-  void issue(Lane &lane) {
-    std::visit([&](auto &each) { each.issue(lane, bindings); }, action);
+  void issue(Timeline &timeline) {
+    std::visit([&](auto &each) { each.issue(timeline, bindings); }, action);
   }
-  void runOnHost(Lane &);
+  void runOnHost(Timeline &);
 };
 
-void DeferredAction::runOnHost(Lane &lane) {
+void DeferredAction::runOnHost(Timeline &timeline) {
   std::vector<std::unique_lock<std::mutex>> locks;
   locks.reserve(mutexes.size());
   for (std::mutex *mutex : mutexes)
     locks.emplace_back(*mutex);
   const auto runOnDevice = [&](const std::function<void()> &work) {
-    lane.issue(std::make_shared<Event>(Event::State::Issued, &lane), work);
-    lane.finish();
+    timeline.issue(std::make_shared<Event>(Event::State::Issued, &timeline), work);
+    timeline.finish();
   };
   const auto moveVisitors = [&](bool toDevice) {
     for (const Visit &visit : visits) {
       const Requirement &data = bindings.requirements[visit.binding];
       if (toDevice)
-        runOnDevice([&] { lane.stream->copy(data.address, visit.host, data.end - data.begin); });
+        runOnDevice(
+            [&] { timeline.stream->copy(data.address, visit.host, data.end - data.begin); });
       else if (data.writes)
-        runOnDevice([&] { lane.stream->copy(visit.host, data.address, data.end - data.begin); });
+        runOnDevice(
+            [&] { timeline.stream->copy(visit.host, data.address, data.end - data.begin); });
     }
   };
 
   moveVisitors(true);
   if (std::holds_alternative<HostTask>(action))
-    issue(lane);
+    issue(timeline);
   else
-    runOnDevice([&] { issue(lane); });
+    runOnDevice([&] { issue(timeline); });
   moveVisitors(false);
 }
 
@@ -120,72 +122,75 @@ void CommandGroup::prepareKernel(KernelAction &kernel) {
 }
 
 bool CommandGroup::canSkipGraph() const {
-  const auto isAheadInLane = [&](const EventPtr &event) {
-    return event->isResolved() && (event->lane == &queue.lane || event->isKnownComplete()) &&
+  const auto isAheadInTimeline = [&](const EventPtr &event) {
+    return event->isResolved() &&
+           (event->timeline == &queue.timeline || event->isKnownComplete()) &&
            event->failedQueues.empty();
   };
   return queue.isOpen() && !queue.isProfiled && bindings.accessors.empty() &&
          barrier == QueueState::Barrier::None && !std::holds_alternative<HostTask>(action) &&
-         std::ranges::all_of(dependencies, isAheadInLane);
+         std::ranges::all_of(dependencies, isAheadInTimeline);
 }
 
 EventPtr CommandGroup::submitToGraph() {
   const HostTask *task = std::get_if<HostTask>(&action);
   const bool isTask = task != nullptr;
   const bool usesDevice = task ? task->wantsDeviceMemory() : !updatesHost;
-  const Place devicePlace = usesDevice ? placeFor(queue.device) : nullptr;
+  const MemorySpace deviceSpace = usesDevice ? memorySpaceOf(queue.device) : nullptr;
   const auto deferred = std::make_shared<DeferredAction>(
       DeferredAction{std::move(action), std::move(bindings), keptAlive});
   auto &[accessors, requirements] = deferred->bindings;
   for (size_t i = 0; i < accessors.size(); ++i) {
     const AccessorState &accessor = *stateOf(accessors[i]);
-    requirements[i].place = accessor.target == sycl::target::host_task ? nullptr : devicePlace;
+    requirements[i].space = accessor.target == sycl::target::host_task ? nullptr : deviceSpace;
     if (std::mutex *mutex = mutexOf(accessor.bufferProperties)) {
       deferred->mutexes.insert(mutex);
-      if (std::exchange(requirements[i].place, nullptr))
+      if (std::exchange(requirements[i].space, nullptr))
         deferred->visits.push_back({i});
     }
   }
 
   // The user's memory that a copy keeps alive can go only once the host has seen the copy end.
-  Lane &lane = queue.lane;
-  CommandPtr command;
+  Timeline &timeline = queue.timeline;
+  SubmissionPtr command;
   if (isTask || keptAlive || !deferred->mutexes.empty())
-    command = std::make_shared<Command>(nullptr, [deferred, &lane] { deferred->runOnHost(lane); });
+    command = std::make_shared<Submission>(
+        nullptr, [deferred, &timeline] { deferred->runOnHost(timeline); });
   else
-    command = std::make_shared<Command>(&lane, [deferred, &lane] { deferred->issue(lane); });
+    command = std::make_shared<Submission>(&timeline,
+                                           [deferred, &timeline] { deferred->issue(timeline); });
   command->event->profile = timedBy;
   if (queue.isProfiled && !timedBy) {
     command->event->profile = std::make_shared<Profile>();
     command->event->profile->submitted = queue.device.native.now();
   }
 
-  std::vector<CommandPtr> transfers;
+  std::vector<SubmissionPtr> transfers;
   {
     const std::lock_guard lock(graphMutex());
     for (const DeferredAction::Visit &visit : deferred->visits)
-      requirements[visit.binding].storage->addressIn(devicePlace);
-    transfers = Storage::schedule(*command, requirements, &lane);
+      requirements[visit.binding].object->addressIn(deviceSpace);
+    transfers = MemoryObject::schedule(*command, requirements, &timeline);
     for (size_t i = 0; i < accessors.size(); ++i) {
-      requirements[i].storage->lastQueue = queue.weak_from_this();
+      requirements[i].object->lastQueue = queue.weak_from_this();
       if (usesDevice)
-        requirements[i].storage->lastDevice = &queue.device;
+        requirements[i].object->lastDevice = &queue.device;
       // An earlier task may be reading a placeholder's address, which seldom changes.
       AccessorState &accessor = *stateOf(accessors[i]);
       void *const first = requirements[i].address + accessor.region.offset;
-      if (isTask && !requirements[i].place && accessor.host_data != first)
+      if (isTask && !requirements[i].space && accessor.host_data != first)
         accessor.host_data = first;
     }
     for (DeferredAction::Visit &visit : deferred->visits) {
       Requirement &data = requirements[visit.binding];
-      visit.host = std::exchange(data.address, data.storage->addressIn(devicePlace) + data.begin);
+      visit.host = std::exchange(data.address, data.object->addressIn(deviceSpace) + data.begin);
     }
     for (const EventPtr &dependency : dependencies)
       command->dependOn(dependency);
     queue.admit(*command, barrier);
     link(command);
   }
-  for (const CommandPtr &transfer : transfers)
+  for (const SubmissionPtr &transfer : transfers)
     start(transfer);
   start(command);
   return command->event;
@@ -198,8 +203,9 @@ EventPtr CommandGroup::submit() {
     foreign->prepare(queue, std::move(arguments));
   if (canSkipGraph()) {
     dependencies.clear();
-    return queue.lane.issueDirectly(
-        queue, [&] { std::visit([&](auto &each) { each.issue(queue.lane, bindings); }, action); });
+    return queue.timeline.issueDirectly(queue, [&] {
+      std::visit([&](auto &each) { each.issue(queue.timeline, bindings); }, action);
+    });
   }
 
   EventPtr event = submitToGraph();

@@ -47,7 +47,7 @@ public:
   std::shared_ptr<BundleState> bundle;
   SpecializationValues specializationValues;
   ForeignKernelAction::Arguments arguments;
-  /// Command groups that follow this one, and without which it does not count as complete.
+  /// Submission groups that follow this one, and without which it does not count as complete.
   std::vector<std::function<void(sycl::handler &)>> epilogues;
 
 private:

@@ -3,8 +3,8 @@
 #include "runtime/src/commands/kernel_action.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
-#include "runtime/src/scheduler/lane.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <string>
 
@@ -22,7 +22,7 @@ void ForeignKernelAction::prepare(const QueueState &queue, Arguments given) {
     checkWorkGroups(shape, prepared, queue.device.properties);
 }
 
-void ForeignKernelAction::issue(Lane &lane, const Bindings &bindings) {
+void ForeignKernelAction::issue(Timeline &timeline, const Bindings &bindings) {
   if (isEmpty(shape))
     return;
   // OpenCL leaves two memory objects over the same memory undefined, so accessors share one.
@@ -36,13 +36,13 @@ void ForeignKernelAction::issue(Lane &lane, const Bindings &bindings) {
     const size_t size = buffer.end - buffer.begin;
     std::shared_ptr<void> &object = objects[{buffer.address, size}];
     if (!object)
-      object = lane.device.native.nativeMemory(buffer.address, size);
+      object = timeline.device.native.nativeMemory(buffer.address, size);
     value.memory = object;
   }
-  kernel->foreign->launch(lane.device, *lane.stream, shape, values);
+  kernel->foreign->launch(timeline.device, *timeline.stream, shape, values);
   for (const auto &[index, argument] : arguments)
     if (argument.binding && bindings.requirements[*argument.binding].writes && values[index].memory)
-      lane.stream->collect(values[index].memory.get());
+      timeline.stream->collect(values[index].memory.get());
 }
 
 } // namespace dpcxx::runtime

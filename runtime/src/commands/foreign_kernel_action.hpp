@@ -26,7 +26,7 @@ public:
 
   /// Throws if the queue cannot run the kernel in this shape.
   void prepare(const QueueState &, Arguments);
-  void issue(Lane &, const Bindings &);
+  void issue(Timeline &, const Bindings &);
 
 private:
   std::shared_ptr<KernelState> kernel;

@@ -1,28 +1,28 @@
 #include "runtime/src/commands/host_task.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 namespace dpcxx::runtime {
 
-void HostTask::issue(Lane &queueLane, const Bindings &accessors) {
-  lane = &queueLane;
+void HostTask::issue(Timeline &queueTimeline, const Bindings &accessors) {
+  timeline = &queueTimeline;
   bindings = &accessors;
   if (wantsDeviceMemory())
-    lane->device.native.bindToThread();
+    timeline->device.native.bindToThread();
   function->run(sycl::interop_handle(*this));
   for (const auto &[index, memory] : nativeMemory)
     if (memory && accessors.requirements[index].writes)
-      lane->stream->collect(memory.get());
+      timeline->stream->collect(memory.get());
   if (usesStream || !nativeMemory.empty())
-    lane->stream->finish();
+    timeline->stream->finish();
   nativeMemory.clear();
 }
 
-Lane &HostTask::laneOf(sycl::backend backend) const {
-  if (backend != lane->device.platform.backend.id)
+Timeline &HostTask::timelineOf(sycl::backend backend) const {
+  if (backend != timeline->device.platform.backend.id)
     fail(sycl::errc::backend_mismatch, "the host task's queue belongs to another back end");
-  return *lane;
+  return *timeline;
 }
 
 } // namespace dpcxx::runtime
@@ -32,11 +32,11 @@ namespace sycl {
 detail::host_function::~host_function() = default;
 
 backend interop_handle::get_backend() const noexcept {
-  return m_task->lane->device.platform.backend.id;
+  return m_task->timeline->device.platform.backend.id;
 }
 
 void *interop_handle::native_memory(backend wanted, const detail::accessor_handle &accessor) const {
-  auto &device = m_task->laneOf(wanted).device.native;
+  auto &device = m_task->timelineOf(wanted).device.native;
   const auto index = m_task->bindings->find(accessor);
   if (!index)
     dpcxx::runtime::fail(errc::invalid, "the accessor is not one of the host task's command group");
@@ -48,17 +48,17 @@ void *interop_handle::native_memory(backend wanted, const detail::accessor_handl
 }
 
 void *interop_handle::native_queue(backend wanted) const {
-  void *const stream = m_task->laneOf(wanted).stream->nativeHandle();
+  void *const stream = m_task->timelineOf(wanted).stream->nativeHandle();
   m_task->usesStream = true;
   return stream;
 }
 
 void *interop_handle::native_device(backend wanted) const {
-  return m_task->laneOf(wanted).device.native.nativeHandle();
+  return m_task->timelineOf(wanted).device.native.nativeHandle();
 }
 
 void *interop_handle::native_context(backend wanted) const {
-  return m_task->laneOf(wanted).device.native.nativeContext();
+  return m_task->timelineOf(wanted).device.native.nativeContext();
 }
 
 } // namespace sycl

@@ -16,15 +16,15 @@ public:
   /// If not, even accessors with `target::device` give it the host's copy.
   bool wantsDeviceMemory() const { return function->takes_interop_handle(); }
   /// Runs the function on this thread.
-  void issue(Lane &, const Bindings &);
+  void issue(Timeline &, const Bindings &);
 
 private:
   friend class sycl::interop_handle;
-  /// Throws unless the back end is the lane's.
-  Lane &laneOf(sycl::backend) const;
+  /// Throws unless the back end is the timeline's.
+  Timeline &timelineOf(sycl::backend) const;
 
   std::unique_ptr<sycl::detail::host_function> function;
-  Lane *lane = nullptr;
+  Timeline *timeline = nullptr;
   const Bindings *bindings = nullptr;
   /// By the index of the accessor in `bindings`.
   std::map<size_t, std::shared_ptr<void>> nativeMemory;

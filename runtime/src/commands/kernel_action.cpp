@@ -1,7 +1,7 @@
 #include "runtime/src/commands/kernel_action.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -196,7 +196,7 @@ void KernelAction::prepare(DeviceState &device, const SpecializationValues *valu
              std::to_string(device.properties.localMemorySize));
 }
 
-void KernelAction::issue(Lane &lane, const Bindings &bindings) {
+void KernelAction::issue(Timeline &timeline, const Bindings &bindings) {
   if (isEmpty(shape))
     return;
   for (const Patch &patch : patches)
@@ -206,8 +206,8 @@ void KernelAction::issue(Lane &lane, const Bindings &bindings) {
     constexpr size_t MaxLevels = 13;
     const size_t innerNodes = reductionLeaves / (reduction_fan_in - 1) + MaxLevels;
     write(offsetof(reduction_plan, nodes),
-          lane.scratch((reductionLeaves + innerNodes) * reduction->totals_size));
-    write(offsetof(reduction_plan, arrivals), lane.counters(innerNodes));
+          timeline.scratch((reductionLeaves + innerNodes) * reduction->totals_size));
+    write(offsetof(reduction_plan, arrivals), timeline.counters(innerNodes));
   }
 
   Launch launch = {prepared->kernel,
@@ -223,7 +223,7 @@ void KernelAction::issue(Lane &lane, const Bindings &bindings) {
     launch.info.offset[axis] = shape.offset[axis];
     launch.localSize[axis] = shape.kind == launch_kind::nd_range ? shape.local[axis] : 0;
   }
-  lane.stream->launch(launch);
+  timeline.stream->launch(launch);
 }
 
 } // namespace dpcxx::runtime

@@ -31,7 +31,7 @@ public:
 
   /// Throws if the device cannot run the kernel in this shape.
   void prepare(DeviceState &, const SpecializationValues *);
-  void issue(Lane &, const Bindings &);
+  void issue(Timeline &, const Bindings &);
 
   abi::KernelHandle &handle;
 

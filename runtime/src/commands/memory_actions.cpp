@@ -1,6 +1,6 @@
 #include "runtime/src/commands/memory_actions.hpp"
 
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
 #include <span>
@@ -29,28 +29,29 @@ private:
 
 } // namespace
 
-void CopyAction::issue(Lane &lane, const Bindings &bindings) const {
+void CopyAction::issue(Timeline &timeline, const Bindings &bindings) const {
   const Bytes to(destination, bindings, size), from(source, bindings, size);
   for (size_t done = 0; done < size;) {
     const std::span<std::byte> output = to.from(done), input = from.from(done);
     const size_t count = std::min(output.size(), input.size());
-    lane.stream->copy(output.data(), input.data(), count);
+    timeline.stream->copy(output.data(), input.data(), count);
     done += count;
   }
 }
 
-void FillAction::issue(Lane &lane, const Bindings &bindings) const {
+void FillAction::issue(Timeline &timeline, const Bindings &bindings) const {
   const Bytes to(destination, bindings, size);
   for (size_t done = 0; done < size;) {
     const std::span<std::byte> row = to.from(done);
-    lane.stream->fill(row.data(), std::as_bytes(std::span(pattern)), row.size() / pattern.size());
+    timeline.stream->fill(row.data(), std::as_bytes(std::span(pattern)),
+                          row.size() / pattern.size());
     done += row.size();
   }
 }
 
-void PrefetchAction::issue(Lane &lane, const Bindings &) const {
+void PrefetchAction::issue(Timeline &timeline, const Bindings &) const {
   if (size != 0)
-    lane.stream->prefetch(address, size);
+    timeline.stream->prefetch(address, size);
 }
 
 } // namespace dpcxx::runtime

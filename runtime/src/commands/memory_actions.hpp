@@ -19,7 +19,7 @@ struct CopyAction {
   Operand destination, source;
   size_t size;
 
-  void issue(Lane &, const Bindings &) const;
+  void issue(Timeline &, const Bindings &) const;
 };
 
 struct FillAction {
@@ -28,19 +28,19 @@ struct FillAction {
   std::string pattern;
   size_t size;
 
-  void issue(Lane &, const Bindings &) const;
+  void issue(Timeline &, const Bindings &) const;
 };
 
 struct PrefetchAction {
   const void *address;
   size_t size;
 
-  void issue(Lane &, const Bindings &) const;
+  void issue(Timeline &, const Bindings &) const;
 };
 
 /// A command that only orders others, or whose requirements are all its work.
 struct NoAction {
-  void issue(Lane &, const Bindings &) const {}
+  void issue(Timeline &, const Bindings &) const {}
 };
 
 } // namespace dpcxx::runtime

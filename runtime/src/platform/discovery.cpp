@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <string_view>
+
 #include <utility>
 
 namespace dpcxx::runtime {
@@ -30,7 +30,7 @@ const DeviceFilter &deviceFilter() {
 
 uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
   using enum DeviceProperties::Type;
-  bool isHost = backend.format == abi::ImageFormat::HostCode;
+  bool isHost = backend.traits.isHost;
   const std::pair<aspect, bool> answers[] = {
       {aspect::cpu, device.type == Cpu},
       {aspect::gpu, device.type == Gpu || (isHost && cpuActsAsGpu())},
@@ -102,8 +102,8 @@ const std::vector<const Backend *> &allBackends() {
     auto *list = new std::vector<const Backend *>;
     for (const Backend *backend = Backend::first; backend; backend = backend->next)
       list->push_back(backend);
-    // Programs take the first device for the best: cuda, native_cpu, opencl is also that order.
-    std::ranges::sort(*list, {}, [](const Backend *each) { return std::string_view(each->name); });
+    // Programs take the first device for the best.
+    std::ranges::sort(*list, {}, [](const Backend *each) { return -each->traits.preference; });
     return list;
   }();
   return backends;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "runtime/src/backends/image_code.hpp"
 #include "runtime/src/programs/device_variables.hpp"
-#include "runtime/src/programs/image_code.hpp"
 #include "runtime/src/programs/image_registry.hpp"
 #include "runtime/src/programs/prepared_kernel.hpp"
 

@@ -63,14 +63,21 @@ std::string explainNoDevice(device_type wanted) {
   text += targets.empty() ? "no device code." : "device code for " + join(targets) + '.';
   text += listDevices();
   if ((wanted == device_type::gpu || wanted == device_type::custom) && !cpuActsAsGpu())
-    text += "\nWith DPCXX_CPU_AS_GPU=1, the native_cpu device answers a request for a GPU.";
+    for (const Backend *backend : allBackends())
+      if (backend->traits.isHost)
+        text += std::string("\nWith DPCXX_CPU_AS_GPU=1, the ") + backend->name +
+                " device answers a request for a GPU.";
   return text;
 }
 
 std::string explainNoImage(const KernelRecord &kernel, const DeviceState &device) {
   std::set<std::string> targets;
-  for (const KernelImage &each : ImageRegistry::instance().imagesOf(kernel))
+  for (const KernelImage &each : ImageRegistry::instance().imagesOf(kernel)) {
+    if (const std::string need = device.native.unmetNeed(each.record->image); !need.empty())
+      return "The kernel '" + kernel.displayName + "' needs " + need + ", which the device '" +
+             device.properties.name + "' does not support." + listDevices();
     targets.insert(targetOf(each.record->image));
+  }
   return "The kernel '" + kernel.displayName + "' has no code for the device '" +
          device.properties.name + "'.\nThe program holds it for " +
          (targets.empty() ? "no target" : join(targets)) + ". Build with " + flagFor(device) +

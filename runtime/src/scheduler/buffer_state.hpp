@@ -1,7 +1,7 @@
 // The state behind buffers and accessors.
 #pragma once
 
-#include "runtime/src/scheduler/storage.hpp"
+#include "runtime/src/scheduler/memory_object.hpp"
 
 #include <sycl/detail/accessor_handle.hpp>
 #include <sycl/detail/buffer_base.hpp>
@@ -16,18 +16,18 @@ namespace dpcxx::runtime {
 /// What the copies and reinterpretations of a buffer share. Its destructor writes back.
 class BufferState {
 public:
-  BufferState(std::shared_ptr<Storage> storage, size_t begin, size_t size,
+  BufferState(std::shared_ptr<MemoryObject> object, size_t begin, size_t size,
               const sycl::property_list &properties)
-      : storage(std::move(storage)), begin(begin), size(size), properties(properties) {}
+      : object(std::move(object)), begin(begin), size(size), properties(properties) {}
   ~BufferState();
 
   Requirement requirement(bool needsContents, bool writes) const {
-    return {storage, begin, begin + size, needsContents, writes};
+    return {object, begin, begin + size, needsContents, writes};
   }
   /// For a buffer whose contents are not to end up in the memory that it was made from.
   void spareUserMemory();
 
-  const std::shared_ptr<Storage> storage;
+  const std::shared_ptr<MemoryObject> object;
   const size_t begin, size;
   const sycl::property_list properties;
   /// Null unless this is a sub-buffer.
@@ -58,7 +58,7 @@ public:
 
 private:
   Requirement requirement;
-  const CommandPtr release;
+  const SubmissionPtr release;
 };
 
 /// The bytes that an accessor covers: `counts[0]` planes of `counts[1]` rows, without gaps in each.

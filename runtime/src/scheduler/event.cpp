@@ -1,9 +1,9 @@
 #include "runtime/src/scheduler/event.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/scheduler.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/device.hpp>
 #include <sycl/event.hpp>
@@ -14,7 +14,7 @@ namespace dpcxx::runtime {
 
 bool Event::isComplete() {
   if (state == State::Issued)
-    lane->poll(*this);
+    timeline->poll(*this);
   return isKnownComplete();
 }
 
@@ -24,7 +24,7 @@ void Event::wait() {
   if (failure)
     std::rethrow_exception(failure);
   if (state == State::Issued)
-    lane->wait(*this);
+    timeline->wait(*this);
 }
 
 } // namespace dpcxx::runtime

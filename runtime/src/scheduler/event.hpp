@@ -13,9 +13,9 @@
 namespace dpcxx::runtime {
 
 class Event;
-class Lane;
+class Timeline;
 class QueueState;
-struct Command;
+struct Submission;
 
 using EventPtr = std::shared_ptr<Event>;
 
@@ -30,7 +30,7 @@ public:
   /// From `Issued` on, the event is resolved: it needs no more help from the host to complete.
   enum class State { Blocked, RunningOnHost, Issued, Complete };
 
-  Event(State state, Lane *lane) : state(state), lane(lane) {}
+  Event(State state, Timeline *timeline) : state(state), timeline(timeline) {}
 
   bool isResolved() const { return state >= State::Issued; }
   /// Without asking the device.
@@ -40,7 +40,7 @@ public:
 
   std::atomic<State> state;
   /// Null for a command that runs on the host.
-  Lane *const lane;
+  Timeline *const timeline;
   /// Null for the runtime's own commands.
   DeviceState *device = nullptr;
   std::weak_ptr<QueueState> queue;
@@ -51,7 +51,7 @@ public:
   std::shared_ptr<void> nativeEvents;
 
   // These change only until the event is resolved, under the graph's lock.
-  std::vector<std::shared_ptr<Command>> waiters;
+  std::vector<std::shared_ptr<Submission>> waiters;
   std::vector<EventPtr> dependencies;
   /// The queues that hold errors of this command or of those that it depends on.
   std::vector<std::weak_ptr<QueueState>> failedQueues;
@@ -59,8 +59,8 @@ public:
   std::exception_ptr failure;
 
 private:
-  friend class Lane;
-  // Guarded by the lane. Only its last event may lack a marker.
+  friend class Timeline;
+  // Guarded by the timeline. Only its last event may lack a marker.
   std::shared_ptr<Marker> marker;
   bool isReusable = false;
 };

@@ -1,6 +1,6 @@
 #include "runtime/src/scheduler/queue_state.hpp"
 
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <cstdio>
 #include <utility>
@@ -9,17 +9,18 @@ namespace dpcxx::runtime {
 
 QueueState::QueueState(std::shared_ptr<ContextState> context, DeviceState &device,
                        const sycl::async_handler &asyncHandler,
-                       const sycl::property_list &properties, Lane *lane)
+                       const sycl::property_list &properties, Timeline *timeline)
     : context(std::move(context)), device(device), properties(properties),
       isInOrder(properties.has_property<sycl::property::queue::in_order>()),
       isProfiled(properties.has_property<sycl::property::queue::enable_profiling>()),
-      lane(lane ? *lane : Lane::acquire(device, isProfiled)), asyncHandler(asyncHandler) {
+      timeline(timeline ? *timeline : Timeline::acquire(device, isProfiled)),
+      asyncHandler(asyncHandler) {
   finishCommandsAtExit();
 }
 
 QueueState::~QueueState() {
   deliverLastErrors();
-  lane.release();
+  timeline.release();
 }
 
 void QueueState::wait() {
@@ -29,7 +30,7 @@ void QueueState::wait() {
   lock.unlock();
   if (hasPending)
     waitInGraph([&] { return pending.empty() || pending.begin()->first >= end; });
-  lane.finish();
+  timeline.finish();
 }
 
 bool QueueState::isEmpty() {
@@ -39,12 +40,12 @@ bool QueueState::isEmpty() {
       if (!event->isResolved())
         return false;
   }
-  return lane.isIdle();
+  return timeline.isIdle();
 }
 
-void QueueState::admit(Command &command, Barrier barrier) {
+void QueueState::admit(Submission &command, Barrier barrier) {
   command.dependOn(gate);
-  // What has left the graph is complete or in the lane, ahead of the barrier.
+  // What has left the graph is complete or in the timeline, ahead of the barrier.
   if (barrier == Barrier::AfterAll && !isInOrder)
     for (const auto &[ticket, event] : pending)
       command.dependOn(event);
@@ -64,7 +65,7 @@ void QueueState::noteResolved(const Event &event) {
     isGated = false;
 }
 
-void QueueState::noteRetired(const Command &command) { pending.erase(command.ticket); }
+void QueueState::noteRetired(const Submission &command) { pending.erase(command.ticket); }
 
 void QueueState::report(std::exception_ptr error) {
   const std::lock_guard lock(errorMutex);
@@ -94,7 +95,9 @@ void QueueState::deliverLastErrors() noexcept {
   }
 }
 
-void *nativeStream(const sycl::queue &queue) { return stateOf(queue).lane.stream->nativeHandle(); }
+void *nativeStream(const sycl::queue &queue) {
+  return stateOf(queue).timeline.stream->nativeHandle();
+}
 
 void printError(const char *where, const std::exception_ptr &error) noexcept {
   try {

@@ -16,21 +16,21 @@ namespace dpcxx::runtime {
 
 class QueueState : public std::enable_shared_from_this<QueueState> {
 public:
-  /// The queue acquires a lane unless it is given one.
+  /// The queue acquires a timeline unless it is given one.
   QueueState(std::shared_ptr<ContextState>, DeviceState &, const sycl::async_handler &,
-             const sycl::property_list &, Lane * = nullptr);
+             const sycl::property_list &, Timeline * = nullptr);
   ~QueueState();
 
-  /// Whether a command without other dependencies may go straight into the lane.
+  /// Whether a command without other dependencies may go straight into the timeline.
   bool isOpen() const { return !isGated.load(std::memory_order_acquire); }
   void wait();
   bool isEmpty();
 
   enum class Barrier { None, AfterDependencies, AfterAll };
   // These need the graph's lock.
-  void admit(Command &, Barrier);
+  void admit(Submission &, Barrier);
   void noteResolved(const Event &);
-  void noteRetired(const Command &);
+  void noteRetired(const Submission &);
 
   void report(std::exception_ptr);
   /// Passes the reported errors to the asynchronous handler.
@@ -42,7 +42,7 @@ public:
   DeviceState &device;
   const sycl::property_list properties;
   const bool isInOrder, isProfiled;
-  Lane &lane;
+  Timeline &timeline;
 
 private:
   const sycl::async_handler asyncHandler;

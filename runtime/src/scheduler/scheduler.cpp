@@ -1,8 +1,8 @@
 #include "runtime/src/scheduler/scheduler.hpp"
 
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/memory_object.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
-#include "runtime/src/scheduler/storage.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 #include "runtime/src/scheduler/workers.hpp"
 
 #include <unistd.h>
@@ -30,28 +30,28 @@ Graph &graph() {
 /// A stream can wait only for its own device.
 bool hostMustWait(const Event &event, const Event &dependency) {
   return !dependency.isKnownComplete() &&
-         (!event.lane || &event.lane->device != &dependency.lane->device);
+         (!event.timeline || &event.timeline->device != &dependency.timeline->device);
 }
 
-bool needsWorker(const Command &command) {
+bool needsWorker(const Submission &command) {
   const Event &event = *command.event;
-  return (!event.lane && command.work) ||
+  return (!event.timeline && command.work) ||
          std::ranges::any_of(event.dependencies,
                              [&](const EventPtr &other) { return hostMustWait(event, *other); });
 }
 
-void execute(Command &command) {
+void execute(Submission &command) {
   Event &event = *command.event;
   for (const EventPtr &dependency : event.dependencies)
     if (dependency->failure || hostMustWait(event, *dependency))
       dependency->wait();
-  if (event.lane) {
-    event.lane->issue(command.event, command.work);
+  if (event.timeline) {
+    event.timeline->issue(command.event, command.work);
     return;
   }
   // Commands that skipped the graph are not among the dependencies.
   if (command.queue && command.queue->isInOrder)
-    command.queue->lane.finish();
+    command.queue->timeline.finish();
   event.state = Event::State::RunningOnHost;
   Profile *const profile = event.profile && !event.profile->start ? event.profile.get() : nullptr;
   if (profile)
@@ -71,7 +71,8 @@ void noteFailedQueue(Event &event, const std::weak_ptr<QueueState> &queue) {
 }
 
 /// Adds the commands that this one was the last to block to `ready`.
-void resolve(Command &command, const std::exception_ptr &error, std::vector<CommandPtr> &ready) {
+void resolve(Submission &command, const std::exception_ptr &error,
+             std::vector<SubmissionPtr> &ready) {
   Event &event = *command.event;
   const std::lock_guard lock(graphMutex());
   for (const EventPtr &dependency : std::exchange(event.dependencies, {}))
@@ -81,10 +82,10 @@ void resolve(Command &command, const std::exception_ptr &error, std::vector<Comm
     noteFailedQueue(event, command.queue);
   else
     event.failure = error;
-  event.state = event.lane ? Event::State::Issued : Event::State::Complete;
+  event.state = event.timeline ? Event::State::Issued : Event::State::Complete;
   if (command.queue)
     command.queue->noteResolved(event);
-  for (CommandPtr &waiter : std::exchange(event.waiters, {}))
+  for (SubmissionPtr &waiter : std::exchange(event.waiters, {}))
     if (--waiter->blockers == 0)
       ready.push_back(std::move(waiter));
   graph().progress.notify_all();
@@ -92,7 +93,7 @@ void resolve(Command &command, const std::exception_ptr &error, std::vector<Comm
 
 /// What the command holds may be the user's, and its destructor may wait for other commands. So
 /// it goes after they have been let run, and before the queue counts as empty.
-void retire(Command &command) {
+void retire(Submission &command) {
   command.work = nullptr;
   if (const auto queue = std::exchange(command.queue, nullptr)) {
     const std::lock_guard lock(graphMutex());
@@ -101,13 +102,14 @@ void retire(Command &command) {
   }
 }
 
-void runAndFollow(const CommandPtr &first, bool isSubmitting);
+void runAndFollow(const SubmissionPtr &first, bool isSubmitting);
 
-void sendToWorker(CommandPtr command) {
+void sendToWorker(SubmissionPtr command) {
   runOnWorker([command = std::move(command)] { runAndFollow(command, false); });
 }
 
-std::exception_ptr runOne(Command &command, bool isSubmitting, std::vector<CommandPtr> &ready) {
+std::exception_ptr runOne(Submission &command, bool isSubmitting,
+                          std::vector<SubmissionPtr> &ready) {
   std::exception_ptr error;
   try {
     execute(command);
@@ -121,12 +123,12 @@ std::exception_ptr runOne(Command &command, bool isSubmitting, std::vector<Comma
 }
 
 /// Runs a command, then those that it unblocks as far as they do not make this thread wait.
-void runAndFollow(const CommandPtr &first, bool isSubmitting) {
-  std::vector<CommandPtr> ready, done;
+void runAndFollow(const SubmissionPtr &first, bool isSubmitting) {
+  std::vector<SubmissionPtr> ready, done;
   const std::exception_ptr error = runOne(*first, isSubmitting, ready);
   constexpr size_t RetiredAtOnce = 256;
   for (size_t next = 0; next < ready.size(); ++next) {
-    CommandPtr command = std::move(ready[next]);
+    SubmissionPtr command = std::move(ready[next]);
     // A long backlog goes on in another job, so that its memory is returned as it shrinks.
     if (needsWorker(*command) || done.size() == RetiredAtOnce) {
       sendToWorker(std::move(command));
@@ -136,7 +138,7 @@ void runAndFollow(const CommandPtr &first, bool isSubmitting) {
     }
   }
   retire(*first);
-  for (const CommandPtr &command : done)
+  for (const SubmissionPtr &command : done)
     retire(*command);
   if (error)
     std::rethrow_exception(error);
@@ -149,7 +151,7 @@ void finishForExit() {
   exiting = true;
   finishAllCommands();
   if (processWithCommands == getpid())
-    Storage::rescueAll();
+    MemoryObject::rescueAll();
 }
 
 /// The main thread's `thread_local` objects go before every static one, even those that a driver
@@ -166,7 +168,7 @@ struct MainThreadExit {
 
 } // namespace
 
-void Command::dependOn(const EventPtr &other) {
+void Submission::dependOn(const EventPtr &other) {
   if (!other || other == event)
     return;
   if (other->isKnownComplete() && !other->failure && other->failedQueues.empty())
@@ -182,7 +184,7 @@ void waitInGraph(const std::function<bool()> &condition) {
   graph().progress.wait(lock, condition);
 }
 
-void link(const CommandPtr &command) {
+void link(const SubmissionPtr &command) {
   for (const EventPtr &dependency : command->event->dependencies)
     if (!dependency->isResolved()) {
       dependency->waiters.push_back(command);
@@ -190,7 +192,7 @@ void link(const CommandPtr &command) {
     }
 }
 
-void start(const CommandPtr &command) {
+void start(const SubmissionPtr &command) {
   {
     const std::lock_guard lock(graphMutex());
     if (--command->blockers != 0)
@@ -207,7 +209,7 @@ void finishAllCommands() noexcept {
   if (processWithCommands != getpid())
     return;
   waitForWorkers();
-  Lane::finishAll();
+  Timeline::finishAll();
 }
 
 void finishCommandsAtExit() {

@@ -11,10 +11,10 @@
 
 namespace dpcxx::runtime {
 
-struct Command {
-  /// With a lane, `work` enqueues in its stream; without, it runs on a worker. It may be empty.
-  Command(Lane *lane, std::function<void()> work)
-      : event(std::make_shared<Event>(Event::State::Blocked, lane)), work(std::move(work)) {}
+struct Submission {
+  /// With a timeline, `work` enqueues in its stream; without, it runs on a worker. It may be empty.
+  Submission(Timeline *timeline, std::function<void()> work)
+      : event(std::make_shared<Event>(Event::State::Blocked, timeline)), work(std::move(work)) {}
 
   /// Needs the graph's lock. Takes null for no event.
   void dependOn(const EventPtr &);
@@ -28,7 +28,7 @@ struct Command {
   size_t blockers = 1;
 };
 
-using CommandPtr = std::shared_ptr<Command>;
+using SubmissionPtr = std::shared_ptr<Submission>;
 
 /// Guards the edges of the graph, and what buffers and queues remember of their commands.
 std::mutex &graphMutex();
@@ -36,10 +36,10 @@ std::mutex &graphMutex();
 void waitInGraph(const std::function<bool()> &condition);
 
 /// Needs the graph's lock. Makes the command wait for its dependencies, which are final now.
-void link(const CommandPtr &);
+void link(const SubmissionPtr &);
 /// Lets a linked command run once its dependencies allow. Never waits for them. Throws the error
 /// of a queue's command that fails at once.
-void start(const CommandPtr &);
+void start(const SubmissionPtr &);
 
 /// Waits for every command that no host accessor holds back.
 void finishAllCommands() noexcept;

@@ -57,7 +57,7 @@ DeviceState &device() {
   // Messages list the machine's devices, which these tests have no need to load.
   [[maybe_unused]] static int status = setenv("ONEAPI_DEVICE_SELECTOR", "hip:*", 1);
   static Backend backend("hip", sycl::backend::opencl, "spir64", images::ImageFormat::SpirV,
-                         [] { return Discovery(); });
+                         [] { return Discovery(); }, {});
   static PlatformState platform{nativePlatform, backend, {}, nullptr};
   static DeviceState state{native, native.described, platform, 0, 0};
   return state;

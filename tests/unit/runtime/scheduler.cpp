@@ -101,8 +101,12 @@ struct SeparateDevice : Device, Kernel {
 /// Never destroyed, like the real ones.
 struct Machine {
   Platform native;
-  Backend backend{"hip", sycl::backend::opencl, "spir64", dpcxx::abi::ImageFormat::SpirV,
-                  [] { return Discovery(); }};
+  Backend backend{"hip",
+                  sycl::backend::opencl,
+                  "spir64",
+                  dpcxx::abi::ImageFormat::SpirV,
+                  [] { return Discovery(); },
+                  {}};
   PlatformState platform{native, backend, {}, nullptr};
   SeparateDevice natives[2];
   DeviceState devices[2] = {{natives[0], natives[0].described, platform, 0, 0},

@@ -138,7 +138,12 @@ Discovery discover() {
 }
 
 const Backend backend("native_cpu", sycl::backend::ext_oneapi_native_cpu, "native_cpu",
-                      abi::ImageFormat::HostCode, discover);
+                      abi::ImageFormat::HostCode, discover,
+                      {.preference = 1,
+                       .mayHaveGpu = [] { return false; },
+                       .isHost = true,
+                       .survivesFork = true,
+                       .outlivesStaticObjects = true});
 
 } // namespace
 } // namespace dpcxx::runtime::cpu

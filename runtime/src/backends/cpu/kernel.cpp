@@ -90,7 +90,8 @@ public:
     const abi::CpuKernel::Run entry = code.runAvx2 && usesAvx2() ? code.runAvx2 : code.run;
     const uint64_t *range = shape.info.range;
     const size_t *sizes = size.data();
-    for (SpinWatch watch(*this, begin, end); watch.index != watch.end; ++watch.index) {
+    for (SpinDetector detector(*this, begin, end); detector.index != detector.end;
+         ++detector.index) {
       for (int axis = 0; axis < 3; ++axis) {
         group.firstId[axis] = group.groupId[axis] * sizes[axis];
         const uint64_t rest = range[axis] - group.firstId[axis];

@@ -7,17 +7,17 @@
 
 namespace dpcxx::runtime::cpu {
 
-static thread_local SpinWatch *watch = nullptr;
+static thread_local SpinDetector *detector = nullptr;
 
-SpinWatch::SpinWatch(Loop &groups, uint64_t begin, uint64_t end)
+SpinDetector::SpinDetector(Loop &groups, uint64_t begin, uint64_t end)
     : index(begin), end(end), groups(groups) {
-  watch = this;
+  detector = this;
 }
 
-SpinWatch::~SpinWatch() { watch = nullptr; }
+SpinDetector::~SpinDetector() { detector = nullptr; }
 
-void SpinWatch::noteSpin() {
-  constexpr uint64_t SpinsPerLook = 64, PatienceNanoseconds = 2'000'000;
+void SpinDetector::noteSpin() {
+  constexpr uint64_t SpinsPerLook = 64, SpinLimitNanoseconds = 2'000'000;
   if (std::exchange(spinningIndex, index) != index)
     spins = 0;
   if (++spins % SpinsPerLook != 0)
@@ -25,9 +25,10 @@ void SpinWatch::noteSpin() {
   const uint64_t now = steadyNanoseconds();
   if (spins == SpinsPerLook)
     firstSpinTime = now;
-  if (now - firstSpinTime < PatienceNanoseconds)
+  if (now - firstSpinTime < SpinLimitNanoseconds)
     return;
-  if (!standIn && (standIn = ThreadPool::StandIn::start(groups, index + 1, end)))
+  if (!compensation &&
+      (compensation = ThreadPool::CompensationThread::start(groups, index + 1, end)))
     end = index + 1;
   std::this_thread::yield();
 }
@@ -60,7 +61,7 @@ static uint32_t takeTurns(const uint32_t *states, uint8_t *active, abi::CpuSched
   while (schedule.turn + 1 < end && active[schedule.turn + 1])
     ++schedule.turn;
   if (point & abi::CpuItemYields)
-    watch->noteSpin();
+    detector->noteSpin();
   return point;
 }
 

@@ -13,12 +13,12 @@ uint32_t scheduleWorkItems(uint32_t *states, uint8_t *active, abi::CpuSchedule *
 
 /// Watches the work-groups that one thread runs in a row. If one of them spins for long, it may be
 /// waiting for a group that has not started, so another thread takes over the rest.
-class SpinWatch {
+class SpinDetector {
 public:
-  SpinWatch(Loop &groups, uint64_t begin, uint64_t end);
-  ~SpinWatch();
-  SpinWatch(const SpinWatch &) = delete;
-  SpinWatch &operator=(const SpinWatch &) = delete;
+  SpinDetector(Loop &groups, uint64_t begin, uint64_t end);
+  ~SpinDetector();
+  SpinDetector(const SpinDetector &) = delete;
+  SpinDetector &operator=(const SpinDetector &) = delete;
 
   /// The running group has gone round a loop in which it may be waiting.
   void noteSpin();
@@ -29,7 +29,7 @@ public:
 private:
   Loop &groups;
   uint64_t spinningIndex = UINT64_MAX, spins = 0, firstSpinTime = 0;
-  std::unique_ptr<ThreadPool::StandIn> standIn;
+  std::unique_ptr<ThreadPool::CompensationThread> compensation;
 };
 
 } // namespace dpcxx::runtime::cpu

@@ -38,7 +38,7 @@ private:
   std::unique_ptr<void, Free> large;
 };
 
-class Commands;
+class OperationQueue;
 
 class CpuMarker final : public Marker {
 public:
@@ -62,7 +62,7 @@ public:
   void *nativeHandle() override { return this; }
 
 private:
-  friend Commands;
+  friend OperationQueue;
   static ThreadPool &pool() { return ThreadPool::instance(); }
 
   void reportFailure() const {
@@ -107,18 +107,18 @@ struct Reach {
 struct Await {
   std::shared_ptr<CpuMarker> marker;
 };
-using Command = std::variant<RunKernel, Copy, Fill, Release, Reach, Await>;
+using Operation = std::variant<RunKernel, Copy, Fill, Release, Reach, Await>;
 
 /// A stream's commands, which outlive it. Every member needs the pool's lock.
-class Commands final : public Task, public std::enable_shared_from_this<Commands> {
+class OperationQueue final : public Task, public std::enable_shared_from_this<OperationQueue> {
 public:
   /// Those that have commands.
-  static std::vector<Commands *> &busy() {
-    static auto &streams = *new std::vector<Commands *>;
+  static std::vector<OperationQueue *> &busy() {
+    static auto &streams = *new std::vector<OperationQueue *>;
     return streams;
   }
 
-  void add(Command &&command) {
+  void add(Operation &&command) {
     const bool wasIdle = pending.empty();
     if (const auto *mark = std::get_if<Reach>(&command); mark && wasIdle)
       return reach(*mark->marker);
@@ -131,7 +131,7 @@ public:
 
   void run(std::unique_lock<std::mutex> &held) override {
     for (bool hasWorked = false; !pending.empty(); pending.pop_front()) {
-      Command &command = pending.front();
+      Operation &command = pending.front();
       if (const auto *mark = std::get_if<Reach>(&command)) {
         reach(*mark->marker);
       } else if (const auto *wait = std::get_if<Await>(&command)) {
@@ -150,7 +150,7 @@ public:
   }
 
 private:
-  static std::exception_ptr perform(Command &command) {
+  static std::exception_ptr perform(Operation &command) {
     try {
       std::visit(
           [](auto &work) {
@@ -176,7 +176,7 @@ private:
 
   ThreadPool &pool = ThreadPool::instance();
   /// The first stays here while it runs.
-  std::deque<Command> pending;
+  std::deque<Operation> pending;
   std::exception_ptr failure;
 };
 
@@ -210,12 +210,12 @@ public:
   void *nativeHandle() override { return this; }
 
 private:
-  void add(Command &&command) {
+  void add(Operation &&command) {
     const std::unique_lock held = ThreadPool::instance().lock();
     commands->add(std::move(command));
   }
 
-  std::shared_ptr<Commands> commands = std::make_shared<Commands>();
+  std::shared_ptr<OperationQueue> commands = std::make_shared<OperationQueue>();
 };
 
 } // namespace
@@ -225,7 +225,7 @@ std::unique_ptr<Stream> createStream() { return std::make_unique<CpuStream>(); }
 void freeAfterPendingCommands(void *block) {
   const std::shared_ptr<void> memory(block, [](void *unused) { std::free(unused); });
   const std::unique_lock held = ThreadPool::instance().lock();
-  for (Commands *stream : Commands::busy())
+  for (OperationQueue *stream : OperationQueue::busy())
     stream->add(Release{memory});
 }
 

@@ -267,34 +267,34 @@ void ThreadPool::share(Loop &loop, uint64_t count, bool looksBrief) {
   helperLeft.wait(held, isAlone);
 }
 
-static std::atomic<unsigned> standIns = 0;
+static std::atomic<unsigned> compensationThreads = 0;
 
-auto ThreadPool::StandIn::start(Loop &loop, uint64_t begin, uint64_t end)
-    -> std::unique_ptr<StandIn> {
+auto ThreadPool::CompensationThread::start(Loop &loop, uint64_t begin, uint64_t end)
+    -> std::unique_ptr<CompensationThread> {
   constexpr unsigned Most = 1024;
   const bool isNeeded =
       begin != end ||
       (currentLoop && std::ranges::any_of(currentLoop->parts, &SharedLoop::Part::hasWork));
-  if (!isNeeded || standIns >= Most)
+  if (!isNeeded || compensationThreads >= Most)
     return nullptr;
-  std::unique_ptr<StandIn> result(new StandIn(loop, begin, end));
-  ++standIns;
+  std::unique_ptr<CompensationThread> result(new CompensationThread(loop, begin, end));
+  ++compensationThreads;
   const auto work = [](void *self) -> void * {
-    static_cast<StandIn *>(self)->work();
+    static_cast<CompensationThread *>(self)->work();
     return nullptr;
   };
   result->thread = startThread(work, result.get());
   return result->thread ? std::move(result) : nullptr;
 }
 
-ThreadPool::StandIn::~StandIn() {
+ThreadPool::CompensationThread::~CompensationThread() {
   isDismissed = true;
   if (thread)
     pthread_join(*thread, nullptr);
-  --standIns;
+  --compensationThreads;
 }
 
-void ThreadPool::StandIn::work() {
+void ThreadPool::CompensationThread::work() {
   currentLoop = shared;
   if (begin != end)
     loop.run(begin, end);

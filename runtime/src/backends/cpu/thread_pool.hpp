@@ -24,9 +24,9 @@ unsigned threadLimit();
 
 /// Gives the processor to others until `isDone`, but only for about as long as a sleep would cost.
 template <typename Predicate> bool spinUntil(Predicate isDone) {
-  constexpr uint64_t Patience = 50'000;
+  constexpr uint64_t SpinLimit = 50'000;
   for (const uint64_t start = steadyNanoseconds(); !isDone(); std::this_thread::yield())
-    if (steadyNanoseconds() - start > Patience)
+    if (steadyNanoseconds() - start > SpinLimit)
       return false;
   return true;
 }
@@ -73,7 +73,7 @@ public:
   /// What a loop may take before waking a thread pays.
   static constexpr uint64_t BriefNanoseconds = 20'000;
 
-  class StandIn;
+  class CompensationThread;
 
 private:
   struct SharedLoop;
@@ -100,15 +100,16 @@ private:
 
 /// An extra thread, for as long as the caller is stuck in an iteration that may be waiting for a
 /// later one. It runs the iterations that the caller had taken, and then takes others.
-class ThreadPool::StandIn {
+class ThreadPool::CompensationThread {
 public:
   /// Null if no iteration is left to start, or there can be no more threads.
-  static std::unique_ptr<StandIn> start(Loop &, uint64_t begin, uint64_t end);
+  static std::unique_ptr<CompensationThread> start(Loop &, uint64_t begin, uint64_t end);
   /// Waits for the iterations that the thread has taken.
-  ~StandIn();
+  ~CompensationThread();
 
 private:
-  StandIn(Loop &loop, uint64_t begin, uint64_t end) : loop(loop), begin(begin), end(end) {}
+  CompensationThread(Loop &loop, uint64_t begin, uint64_t end)
+      : loop(loop), begin(begin), end(end) {}
   void work();
 
   Loop &loop;

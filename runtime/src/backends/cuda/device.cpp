@@ -54,6 +54,7 @@ DeviceProperties propertiesOf(int device) {
           .maxWorkItemSizes = {query(MaxBlockSizeX), query(MaxBlockSizeY), query(MaxBlockSizeZ)},
           .maxGroupCounts = {MaxGroups, MaxGroups, MaxGroups},
           .subGroupSizes = {WarpSize},
+          .subGroupsProgressIndependently = true,
           .maxParameterSize = capability >= 70 ? 32600U : 4000U,
           .globalMemorySize = memory,
           .maxAllocationSize = memory,
@@ -209,7 +210,8 @@ Discovery discover() try {
 }
 
 const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
-                      abi::ImageFormat::CudaFatbinary, discover);
+                      abi::ImageFormat::CudaFatbinary, discover,
+                      {.preference = 2, .mayHaveCpu = false, .threadPrefix = "cuda"});
 
 } // namespace
 

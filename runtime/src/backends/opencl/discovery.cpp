@@ -9,6 +9,7 @@
 #include <set>
 
 #include <dlfcn.h>
+#include <glob.h>
 
 namespace dpcxx::runtime::opencl {
 namespace {
@@ -131,7 +132,19 @@ Discovery discover() {
   return discovery;
 }
 
-const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::ImageFormat::SpirV, discover);
+/// Whether there is a device node through which OpenCL could run SPIR-V on a GPU.
+bool mayHaveGpu() {
+  static const bool answer = [] {
+    glob_t matches;
+    int status = glob("/dev/{dri/renderD*,kfd,dxg,mali*,kgsl*}", GLOB_BRACE, nullptr, &matches);
+    globfree(&matches);
+    return status != GLOB_NOMATCH;
+  }();
+  return answer;
+}
+
+const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::ImageFormat::SpirV, discover,
+                      {.mayHaveGpu = mayHaveGpu});
 
 } // namespace
 } // namespace dpcxx::runtime::opencl

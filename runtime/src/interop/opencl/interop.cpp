@@ -3,8 +3,8 @@
 
 #include "runtime/src/backends/opencl/stream.hpp"
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/backend/opencl.hpp>
 
@@ -83,10 +83,11 @@ queue detail::queue_of_native(cl_command_queue native, const context &owner,
   for (DeviceState *device : devicesIn(query<cl_context>(get, native, CL_QUEUE_CONTEXT), owner)) {
     if (nativeOf(*device).id != query<cl_device_id>(get, native, CL_QUEUE_DEVICE))
       continue;
-    Lane &lane =
-        Lane::adopt(*device, native, [&] { return adoptStream(nativeOf(*device), native); });
-    return {from_state, std::make_shared<QueueOwner>(std::make_shared<QueueState>(
-                            shared_state(owner), *device, onError, propertiesLike(native), &lane))};
+    Timeline &timeline =
+        Timeline::adopt(*device, native, [&] { return adoptStream(nativeOf(*device), native); });
+    return {from_state,
+            std::make_shared<QueueOwner>(std::make_shared<QueueState>(
+                shared_state(owner), *device, onError, propertiesLike(native), &timeline))};
   }
   fail(errc::invalid, "the OpenCL queue's device is not in the context");
 }

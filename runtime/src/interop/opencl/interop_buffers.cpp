@@ -3,7 +3,7 @@
 #include "runtime/src/errors.hpp"
 #include "runtime/src/interop/opencl/interop.hpp"
 #include "runtime/src/scheduler/buffer_state.hpp"
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/detail/opencl_objects.hpp>
 #include <sycl/interop.hpp>
@@ -36,7 +36,8 @@ class ForeignMemory {
 public:
   ForeignMemory(cl_mem memory, DeviceState &device)
       : memory(retained(memory)), driver(api(memory)),
-        queue(static_cast<cl_command_queue>(Lane::forDownloads(device).stream->nativeHandle())) {}
+        queue(
+            static_cast<cl_command_queue>(Timeline::forDownloads(device).stream->nativeHandle())) {}
 
   void read(void *data, size_t size) const {
     const OwnedMemory staged = stage(size);
@@ -107,14 +108,14 @@ void mirror_native(const buffer_base &object, cl_mem native, const context &owne
   if (buffer.size == 0)
     return;
   const auto memory = std::make_shared<ForeignMemory>(native, device);
-  const auto load = std::make_shared<Command>(nullptr, nullptr);
+  const auto load = std::make_shared<Submission>(nullptr, nullptr);
   {
     const std::lock_guard lock(graphMutex());
-    load->work = [memory, size = buffer.size, data = buffer.storage->initialContents(load->event),
-                  keptAlive = buffer.storage] { memory->read(data, size); };
+    load->work = [memory, size = buffer.size, data = buffer.object->initialContents(load->event),
+                  keptAlive = buffer.object] { memory->read(data, size); };
     load->dependOn(shared_state(available));
     link(load);
-    buffer.storage->lastDevice = &device;
+    buffer.object->lastDevice = &device;
   }
   buffer.borrowsMemory = true;
   buffer.finalDestination = std::make_unique<WriteBack>(memory);
@@ -125,20 +126,21 @@ void mirror_native(const buffer_base &object, cl_mem native, const context &owne
 std::vector<cl_mem> opencl_handles(const buffer_base &object) {
   const BufferState &buffer = state_of(object);
   std::unique_lock lock(graphMutex());
-  DeviceState *device = buffer.storage->lastDevice;
+  DeviceState *device = buffer.object->lastDevice;
   if (!device || buffer.size == 0)
     return {};
   requireBackend(backend::opencl, device->platform.backend.id);
 
   // The caller may write through the view, so the device's copy becomes the only current one.
   Requirement contents = buffer.requirement(true, true);
-  contents.place = placeFor(*device);
-  Lane &lane = Lane::forDownloads(*device);
-  const auto command = std::make_shared<Command>(&lane, nullptr);
-  const std::vector<CommandPtr> transfers = Storage::schedule(*command, {&contents, 1}, &lane);
+  contents.space = memorySpaceOf(*device);
+  Timeline &timeline = Timeline::forDownloads(*device);
+  const auto command = std::make_shared<Submission>(&timeline, nullptr);
+  const std::vector<SubmissionPtr> transfers =
+      MemoryObject::schedule(*command, {&contents, 1}, &timeline);
   link(command);
   lock.unlock();
-  for (const CommandPtr &transfer : transfers)
+  for (const SubmissionPtr &transfer : transfers)
     start(transfer);
   start(command);
   command->event->wait();

@@ -1,7 +1,7 @@
 // SYCL events for OpenCL's, and the other way round. No thread waits in either direction.
 #include "runtime/src/interop/opencl/interop.hpp"
-#include "runtime/src/scheduler/lane.hpp"
 #include "runtime/src/scheduler/scheduler.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/detail/opencl_objects.hpp>
 #include <sycl/interop.hpp>
@@ -32,7 +32,7 @@ cl_int stateOf(cl_event event) {
 }
 
 /// Holds the command back until the event has ended.
-void startAfter(cl_event event, const CommandPtr &command) {
+void startAfter(cl_event event, const SubmissionPtr &command) {
   {
     const std::lock_guard lock(graphMutex());
     ++command->blockers;
@@ -42,9 +42,9 @@ void startAfter(cl_event event, const CommandPtr &command) {
     check(api(event).clFlush(queue), "flush an event's queue");
   // The command has work for the host, so `start` only passes it to a worker.
   const auto notify = [](cl_event, cl_int, void *data) {
-    start(*std::unique_ptr<CommandPtr>(static_cast<CommandPtr *>(data)));
+    start(*std::unique_ptr<SubmissionPtr>(static_cast<SubmissionPtr *>(data)));
   };
-  auto held = std::make_unique<CommandPtr>(command);
+  auto held = std::make_unique<SubmissionPtr>(command);
   check(api(event).clSetEventCallback(event, CL_COMPLETE, notify, held.get()), "watch an event");
   std::ignore = held.release();
 }
@@ -70,7 +70,7 @@ cl_event userEventFor(const EventPtr &event) {
     return retained(native);
   }
   const auto command =
-      std::make_shared<Command>(nullptr, [signal] { signal->status = CL_COMPLETE; });
+      std::make_shared<Submission>(nullptr, [signal] { signal->status = CL_COMPLETE; });
   {
     const std::lock_guard lock(graphMutex());
     command->dependOn(event);
@@ -100,7 +100,7 @@ event event_of_native(const cl_event *first, size_t count, const context &owner)
       for (cl_event each : *events)
         check(std::min(stateOf(each), CL_COMPLETE), "complete a command");
     };
-  const auto command = std::make_shared<Command>(nullptr, reportFailure);
+  const auto command = std::make_shared<Submission>(nullptr, reportFailure);
   command->event->device = state_of(owner).devices.front();
   command->event->nativeEvents = events;
   for (cl_event each : natives)
@@ -118,7 +118,8 @@ std::vector<cl_event> opencl_handles(const event &object) {
     for (cl_event each : *std::static_pointer_cast<NativeEvents>(state.nativeEvents))
       natives.push_back(retained(each));
   } else if (state.device) {
-    const auto marker = state.lane && state.isResolved() ? state.lane->markerOf(state) : nullptr;
+    const auto marker =
+        state.timeline && state.isResolved() ? state.timeline->markerOf(state) : nullptr;
     natives.push_back(marker ? retained(static_cast<cl_event>(marker->nativeHandle()))
                              : userEventFor(shared_state(object)));
   }

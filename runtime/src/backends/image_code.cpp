@@ -1,4 +1,4 @@
-#include "runtime/src/programs/image_code.hpp"
+#include "runtime/src/backends/image_code.hpp"
 
 #include "runtime/src/errors.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
@@ -10,87 +10,88 @@
 namespace dpcxx::runtime {
 namespace {
 
-struct LaneList {
+struct TimelineList {
   std::recursive_mutex mutex;
-  std::vector<Lane *> lanes;
+  std::vector<Timeline *> timelines;
 };
 
-LaneList &laneList() {
-  static auto *const list = new LaneList;
+TimelineList &timelineList() {
+  static auto *const list = new TimelineList;
   return *list;
 }
 
 } // namespace
 
-Lane::Lane(DeviceState &device, std::unique_ptr<Stream> stream, Kind kind)
+Timeline::Timeline(DeviceState &device, std::unique_ptr<Stream> stream, Kind kind)
     : device(device), stream(std::move(stream)), kind(kind) {}
 
-Lane &Lane::acquire(DeviceState &device, bool timed) {
+Timeline &Timeline::acquire(DeviceState &device, bool timed) {
   const Kind kind = timed ? Kind::Timed : Kind::Plain;
-  LaneList &list = laneList();
+  TimelineList &list = timelineList();
   const std::lock_guard lock(list.mutex);
-  for (Lane *lane : list.lanes)
-    if (!lane->isTaken && &lane->device == &device && lane->kind == kind) {
-      lane->isTaken = true;
-      return *lane;
+  for (Timeline *timeline : list.timelines)
+    if (!timeline->isTaken && &timeline->device == &device && timeline->kind == kind) {
+      timeline->isTaken = true;
+      return *timeline;
     }
-  return *list.lanes.emplace_back(new Lane(device, device.native.createStream(timed), kind));
+  return *list.timelines.emplace_back(
+      new Timeline(device, device.native.createStream(timed), kind));
 }
 
-Lane &Lane::adopt(DeviceState &device, void *nativeStream,
-                  const std::function<std::unique_ptr<Stream>()> &wrap) {
-  LaneList &list = laneList();
+Timeline &Timeline::adopt(DeviceState &device, void *nativeStream,
+                          const std::function<std::unique_ptr<Stream>()> &wrap) {
+  TimelineList &list = timelineList();
   const std::lock_guard lock(list.mutex);
-  for (Lane *lane : list.lanes)
-    if (lane->kind == Kind::Adopted && lane->stream->nativeHandle() == nativeStream &&
-        !std::exchange(lane->isTaken, true))
-      return *lane;
-  return *list.lanes.emplace_back(new Lane(device, wrap(), Kind::Adopted));
+  for (Timeline *timeline : list.timelines)
+    if (timeline->kind == Kind::Adopted && timeline->stream->nativeHandle() == nativeStream &&
+        !std::exchange(timeline->isTaken, true))
+      return *timeline;
+  return *list.timelines.emplace_back(new Timeline(device, wrap(), Kind::Adopted));
 }
 
-Lane &Lane::forDownloads(DeviceState &device) {
-  LaneList &list = laneList();
+Timeline &Timeline::forDownloads(DeviceState &device) {
+  TimelineList &list = timelineList();
   const std::lock_guard lock(list.mutex);
-  for (Lane *lane : list.lanes)
-    if (lane->isForDownloads && &lane->device == &device)
-      return *lane;
-  Lane &lane = acquire(device, false);
-  lane.isForDownloads = true;
-  return lane;
+  for (Timeline *timeline : list.timelines)
+    if (timeline->isForDownloads && &timeline->device == &device)
+      return *timeline;
+  Timeline &timeline = acquire(device, false);
+  timeline.isForDownloads = true;
+  return timeline;
 }
 
-void Lane::finishAll() noexcept {
-  LaneList &list = laneList();
+void Timeline::finishAll() noexcept {
+  TimelineList &list = timelineList();
   std::unique_lock lock(list.mutex);
-  const std::vector<Lane *> lanes = list.lanes;
+  const std::vector<Timeline *> timelines = list.timelines;
   lock.unlock();
-  for (Lane *lane : lanes) {
+  for (Timeline *timeline : timelines) {
     try {
-      if (const EventPtr event = lane->lastEvent(); event && !event->isKnownComplete())
-        lane->finish();
+      if (const EventPtr event = timeline->lastEvent(); event && !event->isKnownComplete())
+        timeline->finish();
     } catch (const sycl::exception &) {
       continue;
     }
   }
 }
 
-void Lane::release() noexcept {
+void Timeline::release() noexcept {
   {
     // The last event names the queue that is going.
     const std::lock_guard lock(mutex);
     if (last)
       last->isReusable = false;
   }
-  const std::lock_guard lock(laneList().mutex);
+  const std::lock_guard lock(timelineList().mutex);
   isTaken = false;
 }
 
-void Lane::markLastIfWanted() {
+void Timeline::markLastIfWanted() {
   if (last.use_count() > 1 && !last->marker && !last->isKnownComplete())
     last->marker = stream->mark(false);
 }
 
-void Lane::advance(QueueState &queue) {
+void Timeline::advance(QueueState &queue) {
   if (last.use_count() == 1 && last->isReusable) {
     last->marker.reset();
     last->state.store(Event::State::Issued, std::memory_order_relaxed);
@@ -103,11 +104,11 @@ void Lane::advance(QueueState &queue) {
   last->isReusable = true;
 }
 
-void Lane::issue(const EventPtr &event, const std::function<void()> &work) {
+void Timeline::issue(const EventPtr &event, const std::function<void()> &work) {
   std::vector<std::shared_ptr<Marker>> markers;
   for (const EventPtr &dependency : event->dependencies)
-    if (dependency->lane != this && !dependency->isKnownComplete())
-      markers.push_back(dependency->lane->markerOf(*dependency));
+    if (dependency->timeline != this && !dependency->isKnownComplete())
+      markers.push_back(dependency->timeline->markerOf(*dependency));
 
   const std::lock_guard lock(mutex);
   markLastIfWanted();
@@ -123,19 +124,19 @@ void Lane::issue(const EventPtr &event, const std::function<void()> &work) {
     event->marker = event->profile->end = stream->mark(true);
 }
 
-std::shared_ptr<Marker> Lane::markerOf(Event &event) {
+std::shared_ptr<Marker> Timeline::markerOf(Event &event) {
   const std::lock_guard lock(mutex);
   if (!event.marker && !event.isKnownComplete())
     event.marker = stream->mark(false);
   return event.marker;
 }
 
-EventPtr Lane::lastEvent() {
+EventPtr Timeline::lastEvent() {
   const std::lock_guard lock(mutex);
   return last;
 }
 
-void Lane::wait(Event &event) {
+void Timeline::wait(Event &event) {
   std::unique_lock lock(mutex);
   const std::shared_ptr<Marker> marker = event.marker;
   lock.unlock();
@@ -146,12 +147,12 @@ void Lane::wait(Event &event) {
   event.state = Event::State::Complete;
 }
 
-void Lane::poll(Event &event) {
+void Timeline::poll(Event &event) {
   if (const auto marker = markerOf(event); marker && marker->isReached())
     event.state = Event::State::Complete;
 }
 
-void Lane::finish() {
+void Timeline::finish() {
   const EventPtr event = lastEvent();
   stream->finish();
   // An event that is not yet resolved belongs to the thread that is issuing it.
@@ -160,12 +161,12 @@ void Lane::finish() {
     event->state.compare_exchange_strong(issued, Event::State::Complete);
 }
 
-bool Lane::isIdle() {
+bool Timeline::isIdle() {
   const EventPtr event = lastEvent();
   return !event || event->isComplete();
 }
 
-bool Lane::reserve(Block &block, size_t size) {
+bool Timeline::reserve(Block &block, size_t size) {
   constexpr size_t Smallest = 16384, Alignment = 128;
   if (size <= block.size)
     return false;
@@ -179,12 +180,12 @@ bool Lane::reserve(Block &block, size_t size) {
   return true;
 }
 
-void *Lane::scratch(size_t size) {
+void *Timeline::scratch(size_t size) {
   reserve(scratchBlock, size);
   return scratchBlock.address;
 }
 
-uint32_t *Lane::counters(size_t count) {
+uint32_t *Timeline::counters(size_t count) {
   constexpr std::byte Zero[1] = {};
   if (reserve(counterBlock, count * sizeof(uint32_t)))
     stream->fill(counterBlock.address, Zero, counterBlock.size);

@@ -1,7 +1,7 @@
-#include "runtime/src/scheduler/storage.hpp"
+#include "runtime/src/scheduler/memory_object.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/lane.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -21,34 +21,35 @@ constexpr size_t SmallestAlignment = 128;
        "cannot allocate " + std::to_string(size) + " bytes for a buffer on " + where);
 }
 
-struct StorageList {
+struct MemoryObjectList {
   std::mutex mutex;
-  std::set<Storage *> storages;
+  std::set<MemoryObject *> objects;
 };
 
-StorageList &storagesOnDevices() {
-  static auto *const list = new StorageList;
+MemoryObjectList &objectsOnDevices() {
+  static auto *const list = new MemoryObjectList;
   return *list;
 }
 
 } // namespace
 
-const Storage::Copy *Storage::Segment::copyIn(Place place) const {
-  const auto found = std::ranges::find(current, place, &Copy::place);
+const MemoryObject::Copy *MemoryObject::Segment::copyIn(MemorySpace space) const {
+  const auto found = std::ranges::find(current, space, &Copy::space);
   return found == current.end() ? nullptr : &*found;
 }
 
-void Storage::Segment::addReader(const EventPtr &reader) {
-  // A lane runs in order, so the new reader stands for those that are already in its lane.
+void MemoryObject::Segment::addReader(const EventPtr &reader) {
+  // A timeline runs in order, so the new reader stands for those that are already in its timeline.
   if (std::has_single_bit(readers.size()))
     std::erase_if(readers, [&](const EventPtr &earlier) {
-      return earlier->isResolved() && (earlier->lane == reader->lane || earlier->isKnownComplete());
+      return earlier->isResolved() &&
+             (earlier->timeline == reader->timeline || earlier->isKnownComplete());
     });
   readers.push_back(reader);
 }
 
-Storage::Storage(size_t size, size_t alignment, const void *data, bool isWritable,
-                 std::unique_ptr<sycl::detail::host_allocator> allocator)
+MemoryObject::MemoryObject(size_t size, size_t alignment, const void *data, bool isWritable,
+                           std::unique_ptr<sycl::detail::host_allocator> allocator)
     : size(size), alignment(std::max(alignment, SmallestAlignment)),
       allocator(std::move(allocator)), host(static_cast<std::byte *>(const_cast<void *>(data))),
       isHostWritable(data && isWritable), segments{{0, {}}, {size, {}}} {
@@ -56,12 +57,12 @@ Storage::Storage(size_t size, size_t alignment, const void *data, bool isWritabl
     segments[0].current.push_back({nullptr, nullptr});
 }
 
-Storage::~Storage() {
+MemoryObject::~MemoryObject() {
   if (!deviceMemory.empty()) {
-    const std::lock_guard lock(storagesOnDevices().mutex);
-    storagesOnDevices().storages.erase(this);
+    const std::lock_guard lock(objectsOnDevices().mutex);
+    objectsOnDevices().objects.erase(this);
   }
-  // Commands in the graph keep the storage alive, so these are all in streams.
+  // Commands in the graph keep the memory object alive, so these are all in streams.
   try {
     for (const EventPtr &user : users())
       if (user->state == Event::State::Issued)
@@ -77,7 +78,7 @@ Storage::~Storage() {
     ::operator delete(host, std::align_val_t(alignment));
 }
 
-void Storage::makeHostWritable() {
+void MemoryObject::makeHostWritable() {
   if (isHostWritable)
     return;
   void *memory = allocator ? allocator->allocate(std::max<size_t>(size, 1))
@@ -91,63 +92,63 @@ void Storage::makeHostWritable() {
   ownsHost = isHostWritable = true;
 }
 
-std::byte *Storage::addressIn(Place place) {
-  if (!place) {
+std::byte *MemoryObject::addressIn(MemorySpace space) {
+  if (!space) {
     if (!host)
       makeHostWritable();
     return host;
   }
-  if (const auto found = deviceMemory.find(place); found != deviceMemory.end())
+  if (const auto found = deviceMemory.find(space); found != deviceMemory.end())
     return found->second;
-  void *memory = place->native.allocate(MemoryKind::Device, std::max<size_t>(size, 1), alignment);
+  void *memory = space->native.allocate(MemoryKind::Device, std::max<size_t>(size, 1), alignment);
   if (!memory)
-    failToAllocate(size, "'" + place->properties.name + "'");
-  const std::lock_guard lock(storagesOnDevices().mutex);
-  storagesOnDevices().storages.insert(this);
-  return deviceMemory[place] = static_cast<std::byte *>(memory);
+    failToAllocate(size, "'" + space->properties.name + "'");
+  const std::lock_guard lock(objectsOnDevices().mutex);
+  objectsOnDevices().objects.insert(this);
+  return deviceMemory[space] = static_cast<std::byte *>(memory);
 }
 
-void Storage::rescue() {
+void MemoryObject::rescue() {
   for (const auto &[begin, segment] : segments) {
     if (segment.current.empty() || segment.copyIn(nullptr))
       continue;
     const Copy &copy = segment.current.front();
-    if (rescued.contains(copy.place))
+    if (rescued.contains(copy.space))
       continue;
     std::shared_ptr<std::byte[]> bytes(new std::byte[size]);
-    Stream &stream = *Lane::forDownloads(*copy.place).stream;
-    stream.copy(bytes.get(), deviceMemory.at(copy.place), size);
+    Stream &stream = *Timeline::forDownloads(*copy.space).stream;
+    stream.copy(bytes.get(), deviceMemory.at(copy.space), size);
     stream.finish();
-    rescued.emplace(copy.place, std::move(bytes));
+    rescued.emplace(copy.space, std::move(bytes));
   }
 }
 
-void Storage::rescueAll() noexcept {
+void MemoryObject::rescueAll() noexcept {
   const std::lock_guard graphLock(graphMutex());
-  const std::lock_guard listLock(storagesOnDevices().mutex);
-  for (Storage *storage : storagesOnDevices().storages) {
+  const std::lock_guard listLock(objectsOnDevices().mutex);
+  for (MemoryObject *object : objectsOnDevices().objects) {
     try {
       // A command that is still held back would change the contents later.
-      if (std::ranges::all_of(storage->users(), &Event::isResolved))
-        storage->rescue();
+      if (std::ranges::all_of(object->users(), &Event::isResolved))
+        object->rescue();
     } catch (const std::exception &) {
       continue;
     }
   }
 }
 
-std::byte *Storage::initialContents(EventPtr producer) {
+std::byte *MemoryObject::initialContents(EventPtr producer) {
   makeHostWritable();
   segments[0].current = {{nullptr, std::move(producer)}};
   return host;
 }
 
-void Storage::protectUserMemory() {
+void MemoryObject::protectUserMemory() {
   if (!ownsHost && !written)
     isHostWritable = false;
 }
 
-std::vector<EventPtr> Storage::users() const {
+std::vector<EventPtr> MemoryObject::users() const {
   std::vector<EventPtr> events;
   for (const auto &[begin, segment] : segments) {
     for (const Copy &copy : segment.current)
@@ -158,71 +159,73 @@ std::vector<EventPtr> Storage::users() const {
   return events;
 }
 
-Storage::Segments::iterator Storage::splitAt(size_t offset) {
+MemoryObject::Segments::iterator MemoryObject::splitAt(size_t offset) {
   const auto containing = std::prev(segments.upper_bound(offset));
   return segments.try_emplace(offset, containing->second).first;
 }
 
-std::ranges::subrange<Storage::Segments::iterator>
-Storage::segmentsOf(const Requirement &requirement) {
+std::ranges::subrange<MemoryObject::Segments::iterator>
+MemoryObject::segmentsOf(const Requirement &requirement) {
   return {splitAt(requirement.begin), splitAt(requirement.end)};
 }
 
-void Storage::allocateFor(const Requirement &requirement) {
-  bool writesHost = requirement.writes && !requirement.place;
+void MemoryObject::allocateFor(const Requirement &requirement) {
+  bool writesHost = requirement.writes && !requirement.space;
   for (const auto &[begin, segment] : segmentsOf(requirement))
     if (requirement.needsContents && !segment.current.empty() &&
-        !segment.copyIn(requirement.place) && !segment.copyIn(nullptr)) {
+        !segment.copyIn(requirement.space) && !segment.copyIn(nullptr)) {
       writesHost = true;
-      Lane::forDownloads(*segment.current.front().place);
+      Timeline::forDownloads(*segment.current.front().space);
     }
   if (writesHost)
     makeHostWritable();
-  addressIn(requirement.place);
+  addressIn(requirement.space);
 }
 
 /// Between two devices, data goes by way of the host.
-void Storage::bring(Segments::iterator position, Place place, Lane *uploads,
-                    std::vector<CommandPtr> &transfers) {
+void MemoryObject::bring(Segments::iterator position, MemorySpace space, Timeline *uploads,
+                         std::vector<SubmissionPtr> &transfers) {
   Segment &segment = position->second;
-  if (segment.current.empty() || segment.copyIn(place))
+  if (segment.current.empty() || segment.copyIn(space))
     return;
-  if (place)
+  if (space)
     bring(position, nullptr, uploads, transfers);
-  const Copy source = place ? *segment.copyIn(nullptr) : segment.current.front();
-  Lane *lane = place ? uploads : &Lane::forDownloads(*source.place);
+  const Copy source = space ? *segment.copyIn(nullptr) : segment.current.front();
+  Timeline *timeline = space ? uploads : &Timeline::forDownloads(*source.space);
 
   const size_t begin = position->first, count = std::next(position)->first - begin;
-  const auto saved = rescued.contains(source.place) ? rescued.at(source.place) : nullptr;
-  const auto transfer = std::make_shared<Command>(
-      lane, [lane, count, to = addressIn(place) + begin, from = addressIn(source.place) + begin,
-             saved, begin, keptAlive = shared_from_this()] {
+  const auto saved = rescued.contains(source.space) ? rescued.at(source.space) : nullptr;
+  const auto transfer =
+      std::make_shared<Submission>(timeline, [timeline, count, to = addressIn(space) + begin,
+                                              from = addressIn(source.space) + begin, saved, begin,
+                                              keptAlive = shared_from_this()] {
         if (saved)
           std::memcpy(to, saved.get() + begin, count);
         else
-          lane->stream->copy(to, from, count);
+          timeline->stream->copy(to, from, count);
       });
   transfer->dependOn(source.producer);
   link(transfer);
-  segment.current.push_back({place, transfer->event});
+  segment.current.push_back({space, transfer->event});
   transfers.push_back(transfer);
 }
 
-std::vector<CommandPtr> Storage::schedule(Command &command, std::span<Requirement> requirements,
-                                          Lane *uploads) {
+std::vector<SubmissionPtr> MemoryObject::schedule(Submission &command,
+                                                  std::span<Requirement> requirements,
+                                                  Timeline *uploads) {
   // First all that can fail, so that a failure leaves the record as it was.
   for (const Requirement &each : requirements)
-    each.storage->allocateFor(each);
+    each.object->allocateFor(each);
 
-  std::vector<CommandPtr> transfers;
+  std::vector<SubmissionPtr> transfers;
   for (Requirement &each : requirements) {
-    each.address = each.storage->addressIn(each.place) + each.begin;
-    const auto covered = each.storage->segmentsOf(each);
+    each.address = each.object->addressIn(each.space) + each.begin;
+    const auto covered = each.object->segmentsOf(each);
     for (auto position = covered.begin(); position != covered.end(); ++position) {
       if (each.needsContents)
-        each.storage->bring(position, each.place, uploads, transfers);
+        each.object->bring(position, each.space, uploads, transfers);
       for (const Copy &copy : position->second.current)
-        if (each.writes || copy.place == each.place)
+        if (each.writes || copy.space == each.space)
           command.dependOn(copy.producer);
       if (each.writes)
         for (const EventPtr &reader : position->second.readers)
@@ -232,12 +235,12 @@ std::vector<CommandPtr> Storage::schedule(Command &command, std::span<Requiremen
 
   // Last, so that a command's own write does not hide the contents from its other accessors.
   for (const Requirement &each : requirements) {
-    each.storage->written |= each.writes;
-    if (each.writes && each.place)
-      each.storage->rescued.erase(each.place);
-    for (auto &[begin, segment] : each.storage->segmentsOf(each))
+    each.object->written |= each.writes;
+    if (each.writes && each.space)
+      each.object->rescued.erase(each.space);
+    for (auto &[begin, segment] : each.object->segmentsOf(each))
       if (each.writes)
-        segment = {{{each.place, command.event}}, {}};
+        segment = {{{each.space, command.event}}, {}};
       else
         segment.addReader(command.event);
   }

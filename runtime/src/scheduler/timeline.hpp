@@ -10,15 +10,16 @@
 namespace dpcxx::runtime {
 
 /// A device's stream and the last event in it. An event gets a marker only if something still
-/// refers to it when the next command comes. Lanes are never destroyed: the next queue reuses one.
-class Lane {
+/// refers to it when the next command comes. Timelines are never destroyed: the next queue reuses
+/// one.
+class Timeline {
 public:
-  static Lane &acquire(DeviceState &, bool timed);
-  /// A lane over a native stream of the user's. Only those who ask for that stream reuse it.
-  static Lane &adopt(DeviceState &, void *nativeStream,
-                     const std::function<std::unique_ptr<Stream>()> &wrap);
-  /// The lane on which data leaves a device, so that it need not wait for a queue's later work.
-  static Lane &forDownloads(DeviceState &);
+  static Timeline &acquire(DeviceState &, bool timed);
+  /// A timeline over a native stream of the user's. Only those who ask for that stream reuse it.
+  static Timeline &adopt(DeviceState &, void *nativeStream,
+                         const std::function<std::unique_ptr<Stream>()> &wrap);
+  /// The timeline on which data leaves a device, so that it need not wait for a queue's later work.
+  static Timeline &forDownloads(DeviceState &);
   /// Ignores errors, since drivers may have shut down.
   static void finishAll() noexcept;
   void release() noexcept;
@@ -56,7 +57,7 @@ private:
 
   enum class Kind { Plain, Timed, Adopted };
 
-  Lane(DeviceState &, std::unique_ptr<Stream>, Kind);
+  Timeline(DeviceState &, std::unique_ptr<Stream>, Kind);
   void advance(QueueState &);
   void markLastIfWanted();
   EventPtr lastEvent();
@@ -64,7 +65,7 @@ private:
   bool reserve(Block &, size_t size);
 
   const Kind kind;
-  /// Guarded by the list of lanes.
+  /// Guarded by the list of timelines.
   bool isTaken = true, isForDownloads = false;
   std::mutex mutex;
   EventPtr last;

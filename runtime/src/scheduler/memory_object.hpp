@@ -14,44 +14,45 @@
 
 namespace dpcxx::runtime {
 
-class Storage;
+class MemoryObject;
 
 /// The device whose memory holds a copy, or null for the host's.
-using Place = DeviceState *;
+using MemorySpace = DeviceState *;
 
-inline Place placeFor(DeviceState &device) {
+inline MemorySpace memorySpaceOf(DeviceState &device) {
   return device.properties.sharesHostMemory ? nullptr : &device;
 }
 
-/// What a command needs of some bytes of a storage.
+/// What a command needs of some bytes of a memory object.
 struct Requirement {
-  std::shared_ptr<Storage> storage;
+  std::shared_ptr<MemoryObject> object;
   size_t begin = 0, end = 0;
   bool needsContents = true, writes = false;
-  Place place = nullptr;
-  /// Where `begin` is; set by `Storage::schedule`.
+  MemorySpace space = nullptr;
+  /// Where `begin` is; set by `MemoryObject::schedule`.
   std::byte *address = nullptr;
 };
 
 /// Members need the graph's lock, except the constructor and the destructor. The record runs ahead
 /// of the devices: it says what will be so once the commands submitted so far have run.
-class Storage : public std::enable_shared_from_this<Storage> {
+class MemoryObject : public std::enable_shared_from_this<MemoryObject> {
 public:
   /// `data` is the user's memory, or null. If it is writable, it becomes the host's copy.
-  Storage(size_t size, size_t alignment, const void *data, bool isWritable,
-          std::unique_ptr<sycl::detail::host_allocator>);
-  ~Storage();
+  MemoryObject(size_t size, size_t alignment, const void *data, bool isWritable,
+               std::unique_ptr<sycl::detail::host_allocator>);
+  ~MemoryObject();
 
   /// Orders a command after earlier users, and later ones after it. Returns the linked transfers
   /// that it needs, for the caller to start. Data reaches a device by `uploads`.
-  static std::vector<CommandPtr> schedule(Command &, std::span<Requirement>, Lane *uploads);
+  static std::vector<SubmissionPtr> schedule(Submission &, std::span<Requirement>,
+                                             Timeline *uploads);
 
   /// A driver may shut down before static buffers die. This keeps what only devices hold, for those
   /// buffers to write back. It takes the graph's lock, and all commands must have finished.
   static void rescueAll() noexcept;
 
   /// Allocates on first use.
-  std::byte *addressIn(Place);
+  std::byte *addressIn(MemorySpace);
   /// Host memory that counts as current, once `producer`, if any, is complete.
   std::byte *initialContents(EventPtr producer = nullptr);
   /// Keeps later commands from writing to the user's memory, if none has yet.
@@ -68,16 +69,16 @@ public:
 
 private:
   struct Copy {
-    Place place;
+    MemorySpace space;
     /// Null for the initial contents.
     EventPtr producer;
   };
-  /// Sub-buffers cut the storage into segments, which are independent of one another.
+  /// Sub-buffers cut the memory object into segments, which are independent of one another.
   struct Segment {
     std::vector<Copy> current;
     std::vector<EventPtr> readers;
 
-    const Copy *copyIn(Place) const;
+    const Copy *copyIn(MemorySpace) const;
     void addReader(const EventPtr &);
   };
   using Segments = std::map<size_t, Segment>;
@@ -87,7 +88,8 @@ private:
   void allocateFor(const Requirement &);
   void makeHostWritable();
   void rescue();
-  void bring(Segments::iterator, Place, Lane *uploads, std::vector<CommandPtr> &transfers);
+  void bring(Segments::iterator, MemorySpace, Timeline *uploads,
+             std::vector<SubmissionPtr> &transfers);
 
   const size_t size, alignment;
   const std::unique_ptr<sycl::detail::host_allocator> allocator;
