@@ -108,7 +108,7 @@ Expression Generator::identity(Scope scope) {
 }
 
 Expression Generator::index(const Context &context, Scope scope, u32 limit) {
-  switch (below(5)) {
+  switch (below(isRegular ? 3 : 5)) {
   case 0:
   case 1:
     return signedConstant(below(limit));

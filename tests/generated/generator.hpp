@@ -182,6 +182,8 @@ private:
   /// Each work-item owns `stride` elements of `a` and `b`, which are adjacent unless `isPlanar`.
   u32 stride = 1, arraySize = 2;
   bool isPlanar = false, usesLocalTickets = false;
+  /// Little but strided accesses in a straight line, which a vectoriser takes in groups.
+  bool isRegular = false;
 
   Sharings sharings;
   /// How many more statements may hold others.

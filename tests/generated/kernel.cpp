@@ -10,7 +10,9 @@
 namespace dpcxx::generated {
 
 static bool mentions(const std::string &text, const std::string &name) {
-  const auto isLetter = [&](size_t at) { return at < text.size() && (std::isalnum(text[at]) || text[at] == '_'); };
+  const auto isLetter = [&](size_t at) {
+    return at < text.size() && (std::isalnum(text[at]) || text[at] == '_');
+  };
   for (size_t at = 0; (at = text.find(name, at)) != std::string::npos; ++at)
     if (!isLetter(at - 1) && !isLetter(at + name.size()))
       return true;
@@ -18,21 +20,22 @@ static bool mentions(const std::string &text, const std::string &name) {
 }
 
 Generator::Generator(uint64_t seed) : seed(seed), random(seed) {
-  isNdRange = !oneIn(4);
-  hasSubGroups = isNdRange && oneIn(3);
-  hasAtomics = oneIn(4);
-  hasLocks = oneIn(6);
-  hasCalls = oneIn(6);
+  isRegular = oneIn(4);
+  isNdRange = !oneIn(isRegular ? 2 : 5);
+  hasSubGroups = !isRegular && isNdRange && oneIn(3);
+  hasAtomics = !isRegular && oneIn(4);
+  hasLocks = !isRegular && oneIn(5);
+  hasCalls = !isRegular && oneIn(5);
   hasArray = oneIn(3);
   hasRecords = oneIn(3);
   if (isNdRange && !oneIn(3))
     groupArrays.push_back(Local);
   if (isNdRange && oneIn(4))
     groupArrays.push_back(Global);
-  stride = 1 + below(4);
-  isPlanar = oneIn(4);
+  stride = isRegular ? 2 + below(3) : 1 + below(4);
+  isPlanar = !isRegular && oneIn(3);
   arraySize = pick({2u, 2u, 3u, 4u, MaxPrivateSize});
-  budget = int(below(5));
+  budget = isRegular ? 0 : int(below(5));
   chooseRange();
 }
 
@@ -185,7 +188,7 @@ std::vector<WorkItem> Generator::workItemsOf(u32 group, const Memory &memory) co
 
 Kernel Generator::generate() {
   const Context top;
-  const Statement work = statements(top, 3 + below(4)), end = epilogue(top);
+  const Statement work = statements(top, (isRegular ? 1 : 3) + below(3)), end = epilogue(top);
   const Statement body = sequence({prologue(), work, end});
   const std::string source = submission(declarationsFor(body.text) + body.text);
   return {source, n, [run = body.run, self = *this](Memory &memory) {

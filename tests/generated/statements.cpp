@@ -98,7 +98,7 @@ Statement Generator::aliasingAccesses(const Context &context) {
   std::vector<Statement> accesses;
   for (u32 count = 3 + below(2); count != 0; --count) {
     const Place element = ownElement(context), value = variableOf(Scope::Item);
-    accesses.push_back(oneIn(2) ? assign(element, read(value))
+    accesses.push_back(oneIn(2) ? assign(element, binary(read(value), "+", constant(count)))
                                 : combine(value, "+", read(element)));
   }
   return sequence(std::move(accesses));
@@ -233,6 +233,8 @@ Statement Generator::statement(const Context &context) {
                                              : synchronization(context, Scope::Group);
   if (hasSubGroups && context.control != Scope::Item && oneIn(3))
     return synchronization(context, Scope::SubGroup);
+  if (isRegular && !oneIn(4))
+    return aliasingAccesses(context);
   if (hasAtomics && oneIn(3))
     return atomicUpdate(context);
   return oneIn(8) ? jump(context) : oneIn(5) ? aliasingAccesses(context) : assignment(context);

@@ -152,8 +152,9 @@ Statement Generator::shuffle(const Context &context) {
   const Expression source =
       operation.empty() ? operand : binary(positionIn(OfSubGroup), operation, operand);
   // The value from a source outside the sub-group is unspecified.
-  return {"if (const u32 from = " + source.text + ", got = sycl::" + name + "(item.get_sub_group(), " + x.text + ", " +
-              operand.text + "); from < lanes)\n" + to.text + " = got;\n",
+  return {"if (const u32 from = " + source.text + ", got = sycl::" + name +
+              "(item.get_sub_group(), " + x.text + ", " + operand.text + "); from < lanes)\n" +
+              to.text + " = got;\n",
           overGroup(Scope::SubGroup, to, "", x,
                     [=](WorkItem &item, u32, const std::vector<u32> &values) {
                       const u32 from = source.value(item);
