@@ -18,8 +18,6 @@ constexpr uint32_t spirVClosureSize(uint32_t size) { return size == 0 ? 8 : (siz
 
 // The ids of the specialization constants that the runtime sets by itself.
 
-/// Non-zero on a device that runs each sub-group function as a barrier of the whole work-group.
-inline constexpr uint32_t EmulatedSubGroupsId = 0xFF000001;
 /// Non-zero on a device that mistakes loops of work-items for loops of the whole work-group.
 inline constexpr uint32_t LoopGuardsId = 0xFF000002;
 /// Switches the ITT annotations on. Profilers know this id.

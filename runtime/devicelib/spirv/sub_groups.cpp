@@ -1,11 +1,5 @@
-// PoCL takes a whole row of the work-group as a sub-group, however long, and runs each sub-group
-// function as a work-group barrier, which is wrong where sub-groups take different paths. There a
-// kernel that requires no size gets sub-groups of one work-item, which need no barrier.
-#include "runtime/abi/spirv_entry.hpp"
+// Sub-groups. For PoCL, the runtime replaces these instructions by code of its own.
 #include "runtime/devicelib/spirv/instructions.hpp"
-
-/// The `spirv` step replaces this by the kernel's required size, or 1.
-extern "C" uint32_t __dpcxx_required_sub_group_size() DPCXX_PURE;
 
 using dpcxx::builtin::AtomicOp;
 using dpcxx::builtin::Fold;
@@ -34,69 +28,25 @@ template <Fold Kind, typename T> static T foldAs(AtomicOp op, T value) {
   }
 }
 
-static bool isEmulated() {
-  return __spirv_SpecConstant(static_cast<int>(dpcxx::abi::EmulatedSubGroupsId), 0) != 0;
-}
-
-static bool isAlone() { return isEmulated() && __dpcxx_required_sub_group_size() == 1; }
-
-static uint32_t linearId() {
-  return __spirv_BuiltInLocalInvocationId(0) +
-         __spirv_BuiltInWorkgroupSize(0) *
-             (__spirv_BuiltInLocalInvocationId(1) +
-              __spirv_BuiltInWorkgroupSize(1) * __spirv_BuiltInLocalInvocationId(2));
-}
-
-static uint32_t workGroupSize() {
-  return __spirv_BuiltInWorkgroupSize(0) * __spirv_BuiltInWorkgroupSize(1) *
-         __spirv_BuiltInWorkgroupSize(2);
-}
-
 extern "C" {
 
-uint32_t __dpcxx_sub_group_max_size() noexcept {
-  return isEmulated() ? __dpcxx_required_sub_group_size() : __spirv_BuiltInSubgroupMaxSize();
-}
-
-uint32_t __dpcxx_sub_group_id() noexcept {
-  return isEmulated() ? linearId() / __dpcxx_required_sub_group_size()
-                      : __spirv_BuiltInSubgroupId();
-}
-
+uint32_t __dpcxx_sub_group_max_size() noexcept { return __spirv_BuiltInSubgroupMaxSize(); }
+uint32_t __dpcxx_sub_group_id() noexcept { return __spirv_BuiltInSubgroupId(); }
 uint32_t __dpcxx_sub_group_local_id() noexcept {
-  return isEmulated() ? linearId() % __dpcxx_required_sub_group_size()
-                      : __spirv_BuiltInSubgroupLocalInvocationId();
+  return __spirv_BuiltInSubgroupLocalInvocationId();
 }
-
-uint32_t __dpcxx_sub_group_count() noexcept {
-  return isEmulated() ? (workGroupSize() - 1) / __dpcxx_required_sub_group_size() + 1
-                      : __spirv_BuiltInNumSubgroups();
-}
-
-uint32_t __dpcxx_sub_group_size() noexcept {
-  if (!isEmulated())
-    return __spirv_BuiltInSubgroupSize();
-  const uint32_t full = __dpcxx_required_sub_group_size();
-  const uint32_t rest = workGroupSize() - linearId() / full * full;
-  return rest < full ? rest : full;
-}
+uint32_t __dpcxx_sub_group_count() noexcept { return __spirv_BuiltInNumSubgroups(); }
+uint32_t __dpcxx_sub_group_size() noexcept { return __spirv_BuiltInSubgroupSize(); }
 
 void __dpcxx_sub_group_barrier() noexcept {
-  if (!isAlone())
-    __spirv_ControlBarrier(spv::Subgroup, spv::Subgroup,
-                           spv::SequentiallyConsistent | spv::LocalAndGlobalMemory);
+  __spirv_ControlBarrier(spv::Subgroup, spv::Subgroup,
+                         spv::SequentiallyConsistent | spv::LocalAndGlobalMemory);
 }
 
-// An emulated shuffle or ballot is a barrier already.
-void __dpcxx_order_sub_group_memory() noexcept {
-  if (!isEmulated())
-    __dpcxx_sub_group_barrier();
-}
+void __dpcxx_order_sub_group_memory() noexcept { __dpcxx_sub_group_barrier(); }
 
 uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   using enum dpcxx::builtin::Shuffle;
-  if (isAlone())
-    return value;
   // Not every device has the relative shuffles.
   const uint32_t self = __dpcxx_sub_group_local_id();
   const uint32_t source = kind == Up     ? self - operand
@@ -108,15 +58,13 @@ uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle kind, uint32_t value, uint32_t 
 }
 
 uint64_t __dpcxx_ballot(bool predicate) noexcept {
-  if (isAlone())
-    return predicate;
   const spv::Ballot words = __spirv_GroupNonUniformBallot(spv::Subgroup, predicate);
   const uint64_t members = ~uint64_t{0} >> (64 - __dpcxx_sub_group_size());
   return (words.x | uint64_t{words.y} << 32) & members;
 }
 
 bool __dpcxx_can_fold(Fold, AtomicOp op, size_t, bool) noexcept {
-  return op != AtomicOp::And && op != AtomicOp::Or && op != AtomicOp::Xor && !isEmulated();
+  return op != AtomicOp::And && op != AtomicOp::Or && op != AtomicOp::Xor;
 }
 
 #define DEFINE_FOLD(suffix, T)                                                                     \

@@ -34,7 +34,7 @@ struct Session {
 
 inline constexpr std::string_view PoclName = "Portable Computing Language";
 
-DeviceProperties readProperties(cl_device_id, bool emulatesSubGroups);
+DeviceProperties readProperties(cl_device_id, bool isPocl);
 
 class OpenClDevice final : public Device {
 public:
@@ -66,8 +66,10 @@ public:
   void removeQueue(cl_command_queue);
 
   const cl_device_id id;
-  /// PoCL emulates sub-groups, and has a disk cache of its own.
+  /// PoCL has a disk cache of its own.
   const bool isPocl;
+  /// Whether our kernels run their work-items in loops of their own: see spirv/serial_kernels.cpp.
+  bool serializesKernels() const { return isPocl && described.type == DeviceProperties::Type::Cpu; }
 
 private:
   cl_platform_id platform;

@@ -72,16 +72,6 @@ std::vector<cl_platform_id> platformsOf(void *library) {
                                                               : std::vector<cl_platform_id>();
 }
 
-/// Two of PoCL's optimisations give wrong results: one adds barriers to loops in which work-items
-/// disagree, and one repeats a load after a barrier instead of keeping the value. Only the
-/// environment turns them off, and PoCL writes to the environment itself as it starts.
-void avoidPoclMiscompilations() {
-  setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", /*replace=*/0);
-  setenv("POCL_PREGION_VALUE_REMAT", "0", /*replace=*/0);
-  // The default. Of the three, PoCL's cache sees only this, and must not reuse faulty kernels.
-  setenv("POCL_WORK_GROUP_METHOD", "loopvec", /*replace=*/0);
-}
-
 Platform describePlatform(cl_platform_id id) {
   const auto text = [&](cl_platform_info name) {
     return query<std::string>(api(id).clGetPlatformInfo, id, name);
@@ -91,8 +81,6 @@ Platform describePlatform(cl_platform_id id) {
                     .version = text(CL_PLATFORM_VERSION),
                     .extensions = split(text(CL_PLATFORM_EXTENSIONS), ' '),
                     .nativeHandle = id};
-  if (platform.name == PoclName)
-    avoidPoclMiscompilations();
   cl_uint count = 0;
   if (api(id).clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS)
     return platform;

@@ -2,6 +2,8 @@
 
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/opencl/program_cache.hpp"
+#include "runtime/src/backends/opencl/spirv/serial_kernels.hpp"
+#include "runtime/src/errors.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,10 +11,13 @@
 #include <map>
 #include <string_view>
 
+#include <pthread.h>
+
 namespace dpcxx::runtime::opencl {
 
-OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::Kernel &record)
-    : handle(std::move(kernel)), record(record),
+OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::Kernel &record,
+                           size_t serialCapacity)
+    : handle(std::move(kernel)), record(record), isSerial(serialCapacity != 0),
       closure(abi::spirVClosureSize(record.closureSize)) {
   const cl_icd_dispatch &driver = api(device.id);
   // The pointers are inside the closure, where the driver does not see them.
@@ -39,50 +44,40 @@ OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::
                .staticLocalMemorySize = size(CL_KERNEL_LOCAL_MEM_SIZE),
                .subGroupSize = std::max(record.requiredSubGroupSize, 1u)};
   size_t chosen = 0;
-  if (!device.isPocl && record.requiredSubGroupSize == 0 && driver.clGetKernelSubGroupInfo &&
-      driver.clGetKernelSubGroupInfo(handle, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
-                                     sizeof(size_t), &described.maxWorkGroupSize, sizeof(chosen),
-                                     &chosen, nullptr) == CL_SUCCESS)
+  if (isSerial)
+    described.maxWorkGroupSize = serialCapacity;
+  else if (record.requiredSubGroupSize == 0 && driver.clGetKernelSubGroupInfo &&
+           driver.clGetKernelSubGroupInfo(
+               handle, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof(size_t),
+               &described.maxWorkGroupSize, sizeof(chosen), &chosen, nullptr) == CL_SUCCESS)
     described.subGroupSize = static_cast<uint32_t>(chosen);
 }
 
 namespace {
 
-using Words = std::vector<uint32_t>;
-constexpr size_t HeaderWords = 5;
+using spirv::HeaderWords;
+using spirv::Words;
 
 /// Writing the values into the module needs nothing of the driver, and makes the module's bytes a
 /// complete key for the caches, ours and the driver's.
 void specialize(Words &module, const std::map<uint32_t, uint32_t> &valuesById) {
-  constexpr uint32_t OpSpecConstant = 50, OpFunction = 54, OpDecorate = 71, SpecId = 1;
-  std::map<uint32_t, uint32_t> valuesByResult;
-  for (size_t at = HeaderWords, length = 0; at < module.size(); at += length) {
-    uint32_t *instruction = &module[at];
-    const uint32_t opcode = instruction[0] & 0xFFFF;
-    length = instruction[0] >> 16;
-    if (length == 0 || length > module.size() - at || opcode == OpFunction)
+  std::map<spirv::Id, uint32_t> valuesByResult;
+  spirv::forEachDeclaration(module, [&](spirv::Op op, std::span<uint32_t> words) {
+    if (words.size() != 3)
       return;
-    if (length != 4)
-      continue;
-    if (opcode == OpDecorate && instruction[2] == SpecId && valuesById.contains(instruction[3]))
-      valuesByResult[instruction[1]] = valuesById.at(instruction[3]);
-    else if (opcode == OpSpecConstant && valuesByResult.contains(instruction[2]))
-      instruction[3] = valuesByResult[instruction[2]];
-  }
+    if (op == spirv::Op::Decorate && words[1] == spirv::SpecId && valuesById.contains(words[2]))
+      valuesByResult[words[0]] = valuesById.at(words[2]);
+    else if (op == spirv::Op::SpecConstant && valuesByResult.contains(words[1]))
+      words[2] = valuesByResult[words[1]];
+  });
 }
 
-Words specializedModule(const OpenClDevice &device, std::span<const std::byte> code,
-                        std::span<const std::byte> layout) {
+Words specializedModule(std::span<const std::byte> code, std::span<const std::byte> layout) {
   std::map<uint32_t, uint32_t> values = {
-      {abi::EmulatedSubGroupsId, device.isPocl},
-      {abi::LoopGuardsId, device.isPocl},
       {abi::AnnotationsId, std::getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") != nullptr}};
   for (size_t offset = 0; offset < layout.size(); offset += 4)
     std::memcpy(&values[offset / 4], &layout[offset], std::min<size_t>(4, layout.size() - offset));
-  if (code.size() < HeaderWords * 4 || code.size() % 4 != 0)
-    throw sycl::exception(sycl::errc::build, "the program's SPIR-V image is damaged");
-  Words module(code.size() / 4);
-  std::memcpy(module.data(), code.data(), code.size());
+  Words module = spirv::wordsOf(code);
   specialize(module, values);
   return module;
 }
@@ -104,12 +99,25 @@ std::string_view bytesOf(const Words &module) {
   return {reinterpret_cast<const char *>(module.data()), module.size() * sizeof(uint32_t)};
 }
 
+/// PoCL runs kernels on threads with the default stack. A quarter of that is left for calls.
+size_t stackForWorkGroups() {
+  pthread_attr_t attributes;
+  size_t size = 0;
+  pthread_attr_init(&attributes);
+  pthread_attr_getstacksize(&attributes, &size);
+  pthread_attr_destroy(&attributes);
+  return size / 4 * 3;
+}
+
 class OpenClProgram final : public Program {
 public:
   OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module)
       : device(device), driver(api(device.id)), image(image), version(module[1]),
         options(image.buildOptions ? image.buildOptions : "") {
     const DeviceProperties &properties = device.properties();
+    if (device.serializesKernels())
+      serialCapacities =
+          spirv::serializeKernels(module, properties.maxWorkGroupSize, stackForWorkGroups());
     // Asking PoCL for a binary makes it compile every kernel, used or not.
     const ProgramCache cache(!device.isPocl,
                              {properties.vendor, properties.name, properties.version,
@@ -131,7 +139,13 @@ public:
       cl_int status = CL_SUCCESS;
       OwnedKernel created(driver.clCreateKernel(handle, record.symbol, &status));
       failUnless(status, "find a kernel in");
-      kernel = std::make_unique<OpenClKernel>(device, std::move(created), record);
+      const size_t capacity = serialCapacities[record.symbol];
+      if (device.serializesKernels() && capacity == 0)
+        fail(sycl::errc::kernel_not_supported,
+             std::string("The private variables of the kernel '") + record.displayName +
+                 "' do not fit the stack of PoCL's threads. Raise 'ulimit -s', or choose another "
+                 "device.");
+      kernel = std::make_unique<OpenClKernel>(device, std::move(created), record, capacity);
     }
     return *kernel;
   }
@@ -200,6 +214,7 @@ private:
   const abi::Image &image;
   uint32_t version;
   std::string options;
+  std::map<std::string, size_t> serialCapacities;
   OwnedProgram handle;
   std::mutex mutex;
   std::map<const abi::Kernel *, std::unique_ptr<OpenClKernel>> kernels;
@@ -211,7 +226,7 @@ std::unique_ptr<Program> buildProgram(OpenClDevice &device, const abi::Image &im
                                       std::span<const std::byte> code,
                                       std::span<const std::byte> specializationConstants) {
   return std::make_unique<OpenClProgram>(device, image,
-                                         specializedModule(device, code, specializationConstants));
+                                         specializedModule(code, specializationConstants));
 }
 
 } // namespace dpcxx::runtime::opencl

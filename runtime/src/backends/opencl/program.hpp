@@ -8,13 +8,15 @@ namespace dpcxx::runtime::opencl {
 
 class OpenClKernel final : public Kernel {
 public:
-  OpenClKernel(OpenClDevice &, OwnedKernel, const abi::Kernel &);
+  /// `serialCapacity` is the largest work-group of a kernel from `serializeKernels`, or else 0.
+  OpenClKernel(OpenClDevice &, OwnedKernel, const abi::Kernel &, size_t serialCapacity = 0);
 
   const Limits &limits() const override { return described; }
   void *nativeHandle() override { return handle; }
 
   const OwnedKernel handle;
   const abi::Kernel &record;
+  const bool isSerial;
   /// The arguments are the kernel object's state, so a launch holds this until it is enqueued.
   std::mutex argumentsMutex;
   /// Where a launch pads its closure.

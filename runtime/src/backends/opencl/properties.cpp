@@ -91,7 +91,7 @@ void readClocks(cl_device_id id, DeviceProperties &device) {
 
 } // namespace
 
-DeviceProperties readProperties(cl_device_id id, bool emulatesSubGroups) {
+DeviceProperties readProperties(cl_device_id id, bool isPocl) {
   using Type = DeviceProperties::Type;
   const auto type = deviceInfo<cl_device_type>(id, CL_DEVICE_TYPE);
   DeviceProperties device;
@@ -104,7 +104,7 @@ DeviceProperties readProperties(cl_device_id id, bool emulatesSubGroups) {
   device.driverVersion = deviceInfo<std::string>(id, CL_DRIVER_VERSION);
   device.extensions = split(deviceInfo<std::string>(id, CL_DEVICE_EXTENSIONS), ' ');
   device.vendorId = deviceInfo<cl_uint>(id, CL_DEVICE_VENDOR_ID);
-  readExecution(id, emulatesSubGroups, device);
+  readExecution(id, isPocl && device.type == Type::Cpu, device);
   readMemory(id, device);
   readClocks(id, device);
   device.unusableReason = whyUnusable(id, device);

@@ -107,10 +107,16 @@ public:
           "pass a kernel its captures");
     check(driver.clSetKernelArg(kernel.handle, 1, sizeof(arguments), &arguments),
           "pass a kernel its range");
+    cl_uint next = 2;
     if (kernel.record.flags & abi::UsesLocalMemory)
-      check(driver.clSetKernelArg(kernel.handle, 2, std::max<size_t>(launch.localMemorySize, 1),
-                                  nullptr),
+      check(driver.clSetKernelArg(kernel.handle, next++,
+                                  std::max<size_t>(launch.localMemorySize, 1), nullptr),
             "give a kernel local memory");
+    for (size_t axis = 0; kernel.isSerial && axis < 3; ++axis) {
+      check(driver.clSetKernelArg(kernel.handle, next++, sizeof(size_t), &local[axis]),
+            "pass a kernel its work-group size");
+      global[axis] /= std::exchange(local[axis], 1);
+    }
     enqueue(kernel.handle, 3, nullptr, global.data(), local.data());
   }
 

@@ -17,7 +17,6 @@ namespace dpcxx::spirv {
 namespace {
 constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
 constexpr StringRef AddressSpaceQuery = "__dpcxx_is_";
-constexpr StringRef SubGroupSizeBuiltin = "__dpcxx_required_sub_group_size";
 } // namespace
 
 static void passByValue(Argument &argument, uint64_t size) {
@@ -89,13 +88,10 @@ Error buildEntryPoints(Module &module) {
 }
 
 Error lowerKernelBuiltins(Module &module) {
-  // With barriers inlined too, the conditions around most of them fold, and drivers for CPUs are
-  // slow or wrong on those that stay.
+  // The runtime can make a kernel wait for PoCL only in the kernel's own function.
   if (Error error = inlineIntoKernels(module, [](const Function &function) {
         return function.getName() == LocalMemoryBuiltin ||
-               function.getName() == SubGroupSizeBuiltin ||
-               function.getName().starts_with(AddressSpaceQuery) ||
-               instructionName(function) == "ControlBarrier";
+               function.getName().starts_with(AddressSpaceQuery) || isCollective(function);
       }))
     return error;
   for (CallInst *call : callsTo(module, LocalMemoryBuiltin)) {
@@ -105,10 +101,6 @@ Error lowerKernelBuiltins(Module &module) {
                                "' uses local memory, but its record does not say so");
     replace(*call, IRBuilder<>(call).CreateAddrSpaceCast(entry.getArg(LocalMemoryParameter),
                                                          call->getType()));
-  }
-  for (CallInst *call : callsTo(module, SubGroupSizeBuiltin)) {
-    const uint32_t size = getKernelRecord(*call->getFunction())->requiredSubGroupSize;
-    replace(*call, ConstantInt::get(call->getType(), std::max(size, 1u)));
   }
   return lowerLocalAllocations(module, [&](CallInst &call, uint64_t size, Align alignment) {
     Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);

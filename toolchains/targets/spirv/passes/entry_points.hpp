@@ -10,7 +10,7 @@ enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParame
 /// Wraps each kernel in the entry point that runtime/abi/spirv_entry.hpp describes.
 llvm::Error buildEntryPoints(llvm::Module &);
 
-/// Lowers the built-ins whose value comes from the entry point: local memory and sub-group size.
+/// Brings collectives into the entry points, and lowers the built-ins of local memory.
 llvm::Error lowerKernelBuiltins(llvm::Module &);
 
 /// Answers `__dpcxx_is_local` and its kin, from the IR where it shows the address space.
