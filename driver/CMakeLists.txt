@@ -1,18 +1,22 @@
 find_program(DPCXX_TABLEGEN llvm-tblgen HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+file(GLOB target_options CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/toolchains/targets/*/driver/options.td)
+list(TRANSFORM target_options REPLACE ".+" "include \"\\0\"\n" OUTPUT_VARIABLE includes)
+string(JOIN "" includes ${includes})
+file(CONFIGURE OUTPUT target_options.td CONTENT "${includes}")
 add_custom_command(OUTPUT options.inc
-  COMMAND ${DPCXX_TABLEGEN} -gen-opt-parser-defs -I ${LLVM_INCLUDE_DIRS}
+  COMMAND ${DPCXX_TABLEGEN} -gen-opt-parser-defs -I ${LLVM_INCLUDE_DIRS} -I .
           ${CMAKE_CURRENT_SOURCE_DIR}/options/options.td -o options.inc
-  DEPENDS options/options.td VERBATIM)
+  DEPENDS options/options.td ${target_options} VERBATIM)
 
 # The unit tests link this, since the shared library exports only its public interface.
 dpcxx_sources(sources options probe run library)
 add_library(dpcxx-driver-core STATIC ${sources} options.inc)
 target_include_directories(dpcxx-driver-core SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(dpcxx-driver-core PUBLIC include)
-target_link_libraries(dpcxx-driver-core PUBLIC dpcxx-phases dpcxx-wrapper dpcxx-clang)
+target_link_libraries(dpcxx-driver-core PUBLIC dpcxx-targets dpcxx-wrapper dpcxx-clang)
 target_compile_definitions(dpcxx-driver-core PRIVATE
   DPCXX_VERSION="${PROJECT_VERSION}"
-  DPCXX_LLVM_PROGRAM_FOLDER="${LLVM_TOOLS_BINARY_DIR}" DPCXX_LLVM_LIBRARY="$<TARGET_FILE:LLVM>")
+  DPCXX_LLVM_PROGRAM_FOLDER="${LLVM_TOOLS_BINARY_DIR}")
 dpcxx_use_pch(dpcxx-driver-core support)
 
 add_library(dpcxx-driver SHARED ${PROJECT_BINARY_DIR}/empty.cpp)

@@ -1,5 +1,4 @@
 dpcxx_sources(sources .)
-file(GLOB rules CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/toolchains/targets/*/rules.cpp)
-add_library(dpcxx-phases STATIC ${sources} ${rules})
+add_library(dpcxx-phases STATIC ${sources})
 target_link_libraries(dpcxx-phases PUBLIC dpcxx-support)
 dpcxx_use_pch(dpcxx-phases support)

@@ -12,11 +12,13 @@ struct SourceRange {
   std::string file;
   unsigned line = 0, column = 0, endLine = 0, endColumn = 0;
   bool operator==(const SourceRange &) const = default;
+  void fields(auto &message) { message(file, line, column, endLine, endColumn); }
 };
 
 struct FixIt {
   SourceRange range;
   std::string replacement;
+  void fields(auto &message) { message(range, replacement); }
 };
 
 struct Diagnostic {
@@ -31,6 +33,8 @@ struct Diagnostic {
   std::string text;
   /// The passes that gave it: "host" and target names. The executor fills this in.
   std::vector<std::string> origins;
+
+  void fields(auto &out) { out(severity, message, range, flag, fixIts, notes, text); }
 };
 
 /// The text to print, ending in a newline.

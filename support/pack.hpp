@@ -1,5 +1,5 @@
-// A pack is a list of byte strings in one file. It carries what is counted only at run time, such
-// as the images of a split, between steps. It never outlives a build.
+// A pack is a message with a list of byte strings. It carries what is counted only at run time,
+// such as the images of a split, between steps. It never outlives a build.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
@@ -13,7 +13,7 @@ namespace dpcxx {
 
 std::string writePack(llvm::ArrayRef<std::string> elements);
 
-/// The results point into `bytes`, at offsets that are multiples of 8.
+/// The results point into `bytes`.
 llvm::Expected<std::vector<llvm::StringRef>> readPack(llvm::StringRef bytes);
 llvm::Expected<std::vector<std::string>> readPackFile(llvm::StringRef path);
 

@@ -3,6 +3,7 @@
 #include "wrapper/object_format.hpp"
 #include "wrapper/offload_record.hpp"
 
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -11,6 +12,10 @@ namespace dpcxx {
 
 static std::string linkArgumentField(size_t index) {
   return "link-argument-" + std::to_string(index);
+}
+
+bool DeviceUnit::isBitcode() const {
+  return llvm::identify_magic(code) == llvm::file_magic::bitcode;
 }
 
 std::string writePackage(llvm::ArrayRef<DeviceUnit> units, bool compress) {
@@ -22,9 +27,7 @@ std::string writePackage(llvm::ArrayRef<DeviceUnit> units, bool compress) {
                            {"source", unit.sourceName}};
     for (size_t index = 0; index < unit.linkArguments.size(); ++index)
       fields[linkArgumentField(index)] = unit.linkArguments[index];
-    const bool isSpirV = unit.format == DeviceUnit::Format::SpirV;
-    package += writeRecord(isSpirV ? llvm::object::IMG_SPIRV : llvm::object::IMG_Bitcode,
-                           std::move(fields), unit.code, compress);
+    package += writeRecord(unit.kind, std::move(fields), unit.code, compress);
   }
   return package;
 }
@@ -33,9 +36,8 @@ DeviceUnit describeUnit(const OffloadRecord &record) {
   DeviceUnit unit{.target = record.field("triple").str(),
                   .architecture = record.field("arch").str(),
                   .id = record.field("unit").str(),
-                  .sourceName = record.field("source").str()};
-  if (record.kind == llvm::object::IMG_SPIRV)
-    unit.format = DeviceUnit::Format::SpirV;
+                  .sourceName = record.field("source").str(),
+                  .kind = record.kind};
   for (size_t index = 0; record.fields.contains(linkArgumentField(index)); ++index)
     unit.linkArguments.push_back(record.field(linkArgumentField(index)).str());
   return unit;

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Object/OffloadBinary.h>
 #include <llvm/Support/Error.h>
 
 #include <string>
@@ -18,18 +19,19 @@ namespace dpcxx {
 struct OffloadRecord;
 
 struct DeviceUnit {
-  enum class Format { Bitcode, SpirV };
-  /// "spir64", "nvptx64" or "native_cpu".
   std::string target;
   std::string architecture;
   /// Hexadecimal, and the same for all units of one source file.
   std::string id;
   /// For messages.
   std::string sourceName;
-  Format format = Format::Bitcode;
+  llvm::object::ImageKind kind = llvm::object::IMG_Bitcode;
   /// What the link must repeat for this unit, such as `-Xsycl-target-backend` options.
   std::vector<std::string> linkArguments;
+  /// Bitcode, or a module in the target's own format.
   std::string code;
+
+  bool isBitcode() const;
 };
 
 std::string writePackage(llvm::ArrayRef<DeviceUnit>, bool compress);

@@ -1,6 +1,7 @@
 #include "wrapper/host_file.hpp"
 
 #include "wrapper/bitcode_sections.hpp"
+#include "wrapper/image_format.hpp"
 #include "wrapper/object_format.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -54,14 +55,17 @@ static llvm::Error readElf(llvm::StringRef bytes, HostObject &object) {
     if (object.isRelocatable && name->starts_with(DpcppBundlePrefix))
       return builtByDpcppError();
     const bool isPackage = object.isRelocatable && *name == PackageSection;
-    if (!isPackage && *name != ImageSection && *name != FatbinarySection)
+    const bool isCode = llvm::any_of(ImageFormat::all(), [&](const ImageFormat *format) {
+      return !name->empty() && *name == format->traits.codeSection;
+    });
+    if (!isPackage && *name != ImageSection && !isCode)
       continue;
     auto contents = section.getContents();
     if (!contents)
       return damagedFile(contents.takeError());
     isDeviceLinked |= *name == ImageSection;
-    if (*name == FatbinarySection)
-      object.fatbinaries = *contents;
+    if (isCode)
+      object.codeSections[*name] = *contents;
     else if (auto error = appendRecords(*contents, isPackage ? object.units : object.images))
       return error;
   }

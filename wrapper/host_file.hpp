@@ -25,7 +25,8 @@ struct HostObject {
   /// False for programs and shared libraries.
   bool isRelocatable = true;
   std::vector<OffloadRecord> units, images;
-  llvm::StringRef fatbinaries;
+  /// By name: the sections in which image formats keep code outside the records.
+  llvm::StringMap<llvm::StringRef> codeSections;
   /// The ids of the units whose images it holds; only for relocatable objects.
   llvm::StringSet<> finishedUnits;
 };

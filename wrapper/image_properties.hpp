@@ -20,7 +20,7 @@ inline constexpr llvm::StringLiteral AnnotationSwitchSymbol = "__dpcxx_annotatio
 struct ImageProperties {
   struct Kernel {
     std::string symbol;
-    /// The function's name in the image. Only in CPU images may it differ from `symbol`.
+    /// The function's name in the image. Only in host code may it differ from `symbol`.
     std::string entry;
     KernelRecord record;
   };

@@ -1,8 +1,8 @@
 // A finished image, and the record that holds it in a linked program.
 #pragma once
 
-#include "runtime/abi/image_table.hpp"
 #include "wrapper/host_file.hpp"
+#include "wrapper/image_format.hpp"
 #include "wrapper/image_properties.hpp"
 
 #include <string>
@@ -11,17 +11,15 @@
 namespace dpcxx {
 
 struct LinkedImage {
-  std::string target, architecture, buildOptions;
+  const ImageFormat *format = nullptr;
+  std::string architecture, buildOptions;
   ImageProperties properties;
-  /// Empty for CPU images, whose code is linked like the host's.
+  /// Empty if the code is linked like the host's.
   std::string code;
   bool isCompressed = false;
+
+  bool isInCodeSection() const { return !format->traits.codeSection.empty() && !isCompressed; }
 };
-
-llvm::Expected<abi::ImageFormat> imageFormatOf(llvm::StringRef target);
-
-/// NVIDIA's tools read only uncompressed fatbinaries, in a section of their own.
-bool isInFatbinarySection(const LinkedImage &);
 
 std::string writeImageRecord(const LinkedImage &);
 

@@ -9,8 +9,6 @@ namespace dpcxx {
 inline constexpr llvm::StringLiteral PackageSection = ".llvm.offloading";
 /// A record for each finished image. The registered tables point into it.
 inline constexpr llvm::StringLiteral ImageSection = ".dpcxx.images";
-/// Where NVIDIA's tools look for fatbinaries.
-inline constexpr llvm::StringLiteral FatbinarySection = ".nv_fatbin";
 
 /// With a unit's id: defined by its host object, so a link's output shows who took part.
 inline constexpr llvm::StringLiteral PresentUnitPrefix = "__dpcxx_unit_";

@@ -20,10 +20,8 @@ class TableBuilder {
 public:
   explicit TableBuilder(llvm::Module &module) : module(module), builder(module.getContext()) {}
 
-  llvm::Error addImage(const LinkedImage &image) {
-    auto format = imageFormatOf(image.target);
-    if (!format)
-      return format.takeError();
+  void addImage(const LinkedImage &image) {
+    const ImageFormat &format = *image.format;
     const std::string bytes = writeImageRecord(image);
     const OffloadRecord record = llvm::cantFail(readRecords(bytes)).front();
     llvm::GlobalVariable *stored = dataIn(ImageSection, bytes);
@@ -31,7 +29,7 @@ public:
       return llvm::ConstantExpr::getInBoundsGetElementPtr(
           builder.getInt8Ty(), stored, builder.getInt64(part.data() - bytes.data()));
     };
-    const bool isOutside = isInFatbinarySection(image);
+    const bool isOutside = image.isInCodeSection();
     const auto compression =
         record.isCompressed() ? abi::Compression::Zlib : abi::Compression::None;
 
@@ -39,15 +37,15 @@ public:
     for (const ImageProperties::DeviceOnlyGlobal &global : properties.deviceOnlyGlobals)
       addVariable(global);
     images.push_back(structOf({
-        builder.getInt32(llvm::to_underlying(*format)),
+        builder.getInt32(llvm::to_underlying(format.traits.number)),
         builder.getInt32(llvm::to_underlying(compression)),
         inRecord(record.field("triple")),
         inRecord(record.field("arch")),
         inRecord(record.field("compile-opts")),
-        isOutside ? fatbinary(image.code) : inRecord(record.stored),
+        isOutside ? inCodeSection(format, image.code) : inRecord(record.stored),
         builder.getInt64(isOutside ? image.code.size() : record.stored.size()),
         builder.getInt64(image.code.size()),
-        arrayOf(properties.kernels, [&](const auto &each) { return kernel(each, *format); }),
+        arrayOf(properties.kernels, [&](const auto &each) { return kernel(each, format); }),
         builder.getInt64(properties.kernels.size()),
         arrayOf(properties.specializationConstants,
                 [&](const auto &each) { return specializationConstant(each); }),
@@ -55,7 +53,6 @@ public:
         arrayOf(properties.deviceGlobals, [&](const std::string &each) { return string(each); }),
         builder.getInt64(properties.deviceGlobals.size()),
     }));
-    return llvm::Error::success();
   }
 
   void finish(llvm::ArrayRef<std::string> unitIds) {
@@ -124,15 +121,10 @@ private:
         llvm::ArrayType::get(elements.front()->getType(), elements.size()), elements));
   }
 
-  /// In a linked program, cuobjdump goes by the descriptors that nvcc's objects have.
-  llvm::Constant *fatbinary(llvm::StringRef bytes) {
-    constexpr uint32_t DescriptorMagic = 0x466243b1, DescriptorVersion = 1;
-    llvm::GlobalVariable *code = dataIn(FatbinarySection, bytes);
-    llvm::GlobalVariable *descriptor = constant(structOf(
-        {builder.getInt32(DescriptorMagic), builder.getInt32(DescriptorVersion), code, null()}));
-    descriptor->setSection(".nvFatBinSegment");
-    descriptor->setAlignment(llvm::Align(8));
-    retained.push_back(descriptor);
+  llvm::Constant *inCodeSection(const ImageFormat &format, llvm::StringRef bytes) {
+    llvm::GlobalVariable *code = dataIn(format.traits.codeSection, bytes);
+    if (llvm::GlobalVariable *descriptor = format.describe(*code))
+      retained.push_back(descriptor);
     return code;
   }
 
@@ -150,14 +142,15 @@ private:
         "__dpcxx_kernel_" + checksumOf(record.name + " " + record.definitionHash)));
   }
 
-  llvm::Constant *kernel(const ImageProperties::Kernel &kernel, abi::ImageFormat format) {
+  llvm::Constant *kernel(const ImageProperties::Kernel &kernel, const ImageFormat &format) {
     const KernelRecord &record = kernel.record;
     claimName(record);
     return structOf({
         string(kernel.symbol),
         string(record.name),
         string(record.displayName),
-        format == abi::ImageFormat::HostCode ? hiddenSymbol("__dpcxx_cpu_" + kernel.entry) : null(),
+        format.isHostCode() ? hiddenSymbol(format.traits.hostEntryPrefix.str() + kernel.entry)
+                            : null(),
         builder.getInt64(record.requiredAspects),
         llvm::ConstantDataArray::get(module.getContext(), record.requiredWorkGroupSize),
         builder.getInt32(record.requiredWorkGroupDimensions),
@@ -237,14 +230,12 @@ private:
 
 } // namespace
 
-llvm::Error addRegistration(llvm::Module &module, llvm::ArrayRef<LinkedImage> images,
-                            llvm::ArrayRef<std::string> unitIds) {
+void addRegistration(llvm::Module &module, llvm::ArrayRef<LinkedImage> images,
+                     llvm::ArrayRef<std::string> unitIds) {
   TableBuilder tables(module);
   for (const LinkedImage &image : images)
-    if (llvm::Error error = tables.addImage(image))
-      return error;
+    tables.addImage(image);
   tables.finish(unitIds);
-  return llvm::Error::success();
 }
 
 } // namespace dpcxx

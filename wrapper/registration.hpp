@@ -13,7 +13,7 @@ class Module;
 namespace dpcxx {
 
 /// Adds the tables of runtime/abi/image_table.hpp, and marks the units as finished.
-llvm::Error addRegistration(llvm::Module &, llvm::ArrayRef<LinkedImage>,
-                            llvm::ArrayRef<std::string> unitIds);
+void addRegistration(llvm::Module &, llvm::ArrayRef<LinkedImage>,
+                     llvm::ArrayRef<std::string> unitIds);
 
 } // namespace dpcxx

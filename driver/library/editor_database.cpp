@@ -4,9 +4,9 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
-#include "phases/planning/target_rules.hpp"
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "toolchains/targets/registry.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/Support/FileSystem.h>
@@ -16,7 +16,8 @@
 namespace dpcxx {
 
 /// Plain C++ with a pass's macros: the SYCL headers need nothing else to parse.
-static Arguments viewOf(const Request &request, std::optional<Target> pass, const Prefix &prefix) {
+static Arguments viewOf(const Request &request, std::optional<BoundTarget> pass,
+                        const Prefix &prefix) {
   Arguments view = {llvmProgramFolder() + "/clang++"};
   const Arguments flags = clangFlags(request, pass ? Sides::DeviceOnly : Sides::HostOnly);
   for (size_t index = 0; index < flags.size(); ++index) {
@@ -31,12 +32,12 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
   }
   if (pass) {
     const auto built = llvm::find_if(
-        request.targets, [&](const Target &target) { return target.kind == pass->kind; });
+        request.targets, [&](const BoundTarget &bound) { return bound.target == pass->target; });
     if (built != request.targets.end())
       pass = *built;
-    llvm::append_range(view, request.optionsFor(pass->kind).frontend);
+    llvm::append_range(view, request.optionsFor(pass->target).frontend);
     view.push_back("-D__SYCL_DEVICE_ONLY__=1");
-    llvm::append_range(view, rulesOf(pass->kind).tripleMacros());
+    llvm::append_range(view, pass->target->tripleMacros());
   }
   llvm::append_range(view, passMacros(request, request.targets, pass));
   llvm::append_values(view, "-DSYCL_LANGUAGE_VERSION=202012L",
@@ -48,14 +49,10 @@ static Arguments viewOf(const Request &request, std::optional<Target> pass, cons
 
 static llvm::Error writeViews(const std::string &build, const std::string &output,
                               const std::string &target) {
-  std::optional<Target> pass;
-  if (!target.empty()) {
-    const std::optional<TargetKind> kind = targetKindNamed(target);
-    if (!kind)
-      return llvm::createStringError("unknown target '" + target + "'; the targets are " +
-                                     listOfTargets());
-    pass = Target{*kind, ""};
-  }
+  std::optional<BoundTarget> pass;
+  if (!target.empty())
+    if (llvm::Error error = findTarget(knownTargets(), target).moveInto(pass.emplace().target))
+      return error;
   const Prefix prefix = Prefix::find();
   const std::string path = output + "/compile_commands.json";
   if (llvm::sys::fs::equivalent(path, build + "/compile_commands.json"))
@@ -69,7 +66,8 @@ static llvm::Error writeViews(const std::string &build, const std::string &outpu
   for (const DatabaseEntry &entry : *entries) {
     std::vector<Diagnostic> ignored;
     // Entries for other compilers pass through.
-    const auto parsed = llvm::expectedToOptional(parseCommandLine(entry.arguments, ignored));
+    const auto parsed =
+        llvm::expectedToOptional(parseCommandLine(entry.arguments, knownTargets(), ignored));
     const Arguments view =
         parsed && parsed->request.sycl ? viewOf(parsed->request, pass, prefix) : entry.arguments;
     views.push_back(

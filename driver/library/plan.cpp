@@ -4,6 +4,7 @@
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
 #include "support/files.hpp"
+#include "toolchains/targets/registry.hpp"
 
 #include <llvm/Support/Path.h>
 
@@ -44,7 +45,8 @@ static llvm::Error prepare(State &state, Arguments arguments, const driver::Plan
   // The driver's own -working-directory would change this process's.
   if (!options.directory.empty())
     llvm::append_values(arguments, "-Xclang", "-working-directory=" + options.directory);
-  if (llvm::Error error = parseCommandLine(arguments, warnings).moveInto(state.commandLine))
+  if (llvm::Error error =
+          parseCommandLine(arguments, knownTargets(), warnings).moveInto(state.commandLine))
     return error;
   if (state.commandLine.isQuestion())
     return llvm::Error::success();

@@ -2,6 +2,8 @@
 
 #include "phases/views/print.hpp"
 
+#include <llvm/ADT/StringSwitch.h>
+
 namespace dpcxx {
 
 static driver::Range published(const SourceRange &range) {
@@ -33,26 +35,40 @@ std::vector<driver::Diagnostic> published(llvm::Error errors) {
 
 static driver::Node::Kind kindOf(const Node &node) {
   using enum driver::Node::Kind;
-  // In the order of node::Kind.
-  constexpr driver::Node::Kind Kinds[] = {
-      Input,          Preprocess, Compile,      Offload,     Backend,  Assemble,   Compile,
-      Assemble,       Bundle,     Dependencies, Backend,     Unbundle, DeviceLink, PostLink,
-      LlvmSpirv,      Backend,    Ptxas,        Fatbinary,   Backend,  Backend,    Archive,
-      OffloadWrapper, Llc,        HostLink,     Dependencies};
-  static_assert(std::size(Kinds) == std::variant_size_v<node::Kind>);
-  return Kinds[node.kind.index()];
+  // The two linkers have one name.
+  if (node.is(phase::DeviceLinker))
+    return DeviceLink;
+  return llvm::StringSwitch<driver::Node::Kind>(node.phase->name)
+      .Case(phase::Input.name, Input)
+      .Case(phase::Preprocessor.name, Preprocess)
+      .Case(phase::Compiler.name, Compile)
+      .Case(phase::Offload.name, Offload)
+      .Case(phase::Assembler.name, Assemble)
+      .Case(phase::Bundler.name, Bundle)
+      .Case(phase::Dependencies.name, Dependencies)
+      .Case(phase::Unbundler.name, Unbundle)
+      .Case(phase::PostLink.name, PostLink)
+      .Case(phase::Archive.name, Archive)
+      .Case(phase::OffloadWrapper.name, OffloadWrapper)
+      .Case(phase::Llc.name, Llc)
+      .Case(phase::HostLinker.name, HostLink)
+      // The tools that the public interface names. Any other phase of a target is a back end.
+      .Case("llvm-spirv", LlvmSpirv)
+      .Case("ptxas", Ptxas)
+      .Case("fatbinary", Fatbinary)
+      .Default(Backend);
 }
 
 driver::Node published(const Plan &graph, NodeId id) {
   const Node &node = graph.nodes[id];
   const std::vector<NodeId> inputs = graph.dependenciesOf(node);
-  const std::optional<Target> &target = node.lane.target;
+  const std::optional<TargetName> &target = node.owner.target;
   return {id,
           kindOf(node),
-          static_cast<driver::Node::Side>(node.lane.side),
-          target ? nameOf(target->kind).str() : "",
+          static_cast<driver::Node::Side>(node.owner.side),
+          target ? target->name : "",
           target ? target->architecture : "",
-          extensionOf(graph.files[node.command.outputs.front()].type).str(),
+          graph.files[node.command.outputs.front()].type->extension.str(),
           {inputs.begin(), inputs.end()},
           shellCommandOf(graph, node, ""),
           node.perImage,

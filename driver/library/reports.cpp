@@ -4,6 +4,9 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "driver/run/cache.hpp"
+#include "phases/planning/target.hpp"
+#include "phases/steps/command_writer.hpp"
+#include "phases/steps/query_step.hpp"
 #include "phases/views/print.hpp"
 #include "support/process.hpp"
 #include "support/temporary_folder.hpp"
@@ -37,12 +40,13 @@ static std::string helpText() {
 }
 
 static std::string versionText(const Request &request) {
-  std::string absence;
-  const std::optional<CudaToolkit> cuda = findCudaToolkit(request.cudaPath, absence);
   // Build tools tell a compiler's family from the words "clang version".
-  return formatv("dpcxx {0} (clang version {1})\nLLVM {1}\nCUDA {2}\nTarget: {3}\n", DPCXX_VERSION,
-                 LLVM_VERSION_STRING, cuda ? versionOf(*cuda) : "not found",
-                 llvm::sys::getDefaultTargetTriple());
+  std::string text =
+      formatv("dpcxx {0} (clang version {1})\nLLVM {1}\n", DPCXX_VERSION, LLVM_VERSION_STRING);
+  for (const Target *target : request.knownTargets)
+    if (const std::string line = target->describeVersion(request); !line.empty())
+      text += line + "\n";
+  return text + "Target: " + llvm::sys::getDefaultTargetTriple() + "\n";
 }
 
 static std::string presence(const std::string &path, const char *remedy) {
@@ -61,11 +65,6 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
   line("runtime", presence(prefix.libraries() + "/libdpcxx-rt.so", Reinstall));
   line("lld",
        presence(llvmProgramFolder() + "/ld.lld", "links are slower without it (Debian: lld-22)"));
-  const std::string translator = findSpirvTranslator();
-  line("llvm-spirv (optional)",
-       !translator.empty()
-           ? translator
-           : "not in " + toolsFolder() + "/bin or on the PATH; scripts/setup installs it");
   const auto cache = llvm::expectedToOptional(Cache::fromEnvironment());
   line("cache", !cache || cache->reuse == Cache::Reuse::Nothing ? "off"
                 : cache->open()
@@ -73,15 +72,12 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
                     : cache->folder + " is not used: it must be a folder that only you can write");
 
   text += "\nTargets\n";
-  for (const TargetKind kind : AllTargetKinds)
-    line(nameOf(kind),
-         presence(prefix.deviceLibraries() + "/device-" + nameOf(kind).str() + ".bc", Reinstall));
-  std::string absence;
-  if (const std::optional<CudaToolkit> cuda = findCudaToolkit(request.cudaPath, absence))
-    line("CUDA toolkit", cuda->root + ": " + llvm::join(cuda->architectures, " "));
-  else
-    line("CUDA toolkit",
-         "not found; install one, or name it with --cuda-path or CUDA_PATH\n" + absence);
+  for (const Target *target : request.knownTargets) {
+    const std::string name = target->traits.name.str();
+    line(name, presence(prefix.deviceLibraries() + "/device-" + name + ".bc", Reinstall));
+    for (const auto &[subject, state] : target->diagnose(request))
+      line(subject, state);
+  }
 
   llvm::Expected<std::string> devices = outputOf({prefix.driver() + "-ls"});
   return text + "\nDevices\n" + (devices ? *devices : llvm::toString(devices.takeError()) + "\n");
@@ -89,9 +85,8 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
 
 /// Clang's driver prints its answer, so a worker asks it.
 static Report askClang(const Request &request, WorkerFunction worker, const Prefix &prefix) {
-  Arguments step = {"query", "--"};
-  llvm::append_range(step, clangInvocation(clangFlags(request, Sides::HostOnly)));
-  auto child = Child::step(step, worker, prefix.driver());
+  const step::Query query{clangInvocation(clangFlags(request, Sides::HostOnly))};
+  auto child = Child::step(commandOf(query).resolve({}), worker, prefix.driver());
   if (!child)
     return {.diagnostics = {{.message = llvm::toString(child.takeError())}}};
   Child::Ending ending = (*child)->reap();

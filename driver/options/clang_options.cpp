@@ -1,6 +1,7 @@
 #include "driver/options/clang_options.hpp"
 
 #include "driver/options/option_table.hpp"
+#include "phases/planning/target.hpp"
 
 #include <clang/Basic/LangStandard.h>
 #include <clang/Driver/Types.h>
@@ -14,6 +15,10 @@ namespace dpcxx {
 using namespace clang::options;
 namespace types = clang::driver::types;
 using llvm::createStringError;
+
+constexpr const char *ModulesReason =
+    "a C++20 module file holds one view of the code, and SYCL needs one for the host and for each "
+    "target. Put code that SYCL files use into headers, and compile other modules without -fsycl";
 
 static std::optional<Mode> modeOf(const llvm::opt::Option &option) {
   switch (option.getID()) {
@@ -146,6 +151,15 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
                             "it reads a file once, and SYCL needs a pass for each target; 'dpcxx "
                             "compile-commands' gives the flags with which Clang reads one pass"};
     break;
+  case OPT_fmodule_header:
+  case OPT_fmodule_header_EQ:
+    incompatibleWithSycl = {words.front(), ModulesReason};
+    break;
+  case OPT_mllvm:
+    if (const llvm::StringRef name = llvm::StringRef(value).ltrim('-');
+        name.starts_with("print-") || name.starts_with("filter-print-"))
+      request.llvmPrintOptions.push_back(value);
+    break;
   case OPT_emit_llvm:
     request.emitLlvm = true;
     break;
@@ -200,10 +214,19 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
   }
 
   if (type == types::TY_INVALID || type == types::TY_Object) {
-    input.kind =
-        request.sycl && extension == "spv" ? Input::Kind::DeviceModule : Input::Kind::Linkable;
+    for (const Target *target : request.knownTargets)
+      if (const FileType *module = target->traits.moduleType;
+          request.sycl && module && llvm::StringRef(input.path).ends_with(module->extension))
+        input.target = target;
+    input.kind = input.target ? Input::Kind::DeviceModule : Input::Kind::Linkable;
     return llvm::Error::success();
   }
+  if (request.sycl &&
+      llvm::is_contained({types::TY_CXXModule, types::TY_PP_CXXModule, types::TY_ModuleFile,
+                          types::TY_CXXHUHeader, types::TY_CXXSHeader, types::TY_CXXUHeader,
+                          types::TY_PP_CXXHeaderUnit},
+                         type))
+    return createStringError("'" + input.path + "' cannot be used with -fsycl: " + ModulesReason);
   input.language = types::getTypeName(type);
   const bool isHeader = types::onlyPrecompileType(type);
   if (type == types::TY_Asm || type == types::TY_PP_Asm)

@@ -4,6 +4,7 @@
 #include "driver/options/option_table.hpp"
 #include "driver/options/response_files.hpp"
 #include "driver/options/target_options.hpp"
+#include "phases/planning/target.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/ADT/StringExtras.h>
@@ -128,12 +129,18 @@ static llvm::Error readNumber(const InputArgList &list, Id id, unsigned &result)
 
 static llvm::Error readValues(const InputArgList &list, CommandLine &commandLine) {
   Request &request = commandLine.request;
-  std::optional<size_t> format, view, temporaries, unused;
+  std::vector<llvm::StringRef> formats = {"llvmir"};
+  for (const Target *target : request.knownTargets)
+    if (target->traits.moduleType)
+      formats.push_back(target->traits.moduleType->name);
+  formats.push_back("asm");
+  const auto splitModes = llvm::to_vector_of<llvm::StringRef>(namesOf(request.codeSplit));
+  std::optional<size_t> format, view, temporaries, split, unused;
   llvm::Error errors[] = {
-      readChoice(list, OPT_device_obj, {"llvmir", "spirv", "asm"}, format),
+      readChoice(list, OPT_device_obj, formats, format),
       readChoice(list, OPT_print_phases_eq, {"tree", "json", "dot"}, view),
       readChoice(list, OPT_save_temps_eq, {"cwd", "obj"}, temporaries),
-      readChoice(list, OPT_code_split_eq, {"off", "per_kernel", "per_source", "auto"}, unused),
+      readChoice(list, OPT_code_split_eq, splitModes, split),
       readChoice(list, OPT_range_rounding, {"on", "disable", "force"}, unused),
       readChoice(list, OPT_sycl_std, {"2020"}, unused),
       readNumber(list, OPT_jobs, request.jobs),
@@ -147,7 +154,11 @@ static llvm::Error readValues(const InputArgList &list, CommandLine &commandLine
     return all;
 
   using enum CommandLine::Action;
-  request.deviceFormat = static_cast<DeviceFormat>(format.value_or(0));
+  if (format.value_or(0) != 0)
+    request.deviceFormat =
+        formats[*format] == "asm" ? DeviceFormat::Assembly : DeviceFormat::Module;
+  if (split)
+    request.codeSplit = static_cast<step::SplitMode>(*split);
   if (temporaries)
     request.temporariesFolder =
         *temporaries == 0 ? "" : llvm::sys::path::parent_path(request.output);
@@ -167,13 +178,10 @@ static void readSwitches(const InputArgList &list, Request &request) {
     request.sides =
         side->getOption().matches(OPT_device_only) ? Sides::DeviceOnly : Sides::HostOnly;
   request.sycl = list.hasFlag(OPT_sycl, OPT_no_sycl, request.sides == Sides::DeviceOnly);
-  request.codeSplit = list.getLastArgValue(OPT_code_split_eq, request.codeSplit);
-  request.cudaPath = list.getLastArgValue(OPT_cuda_path);
   request.relocatableDeviceCode = list.hasFlag(OPT_rdc, OPT_no_rdc, true);
   request.unnamedKernels = list.hasFlag(OPT_unnamed, OPT_no_unnamed, true);
   request.idsFitInInt = list.hasFlag(OPT_ids_fit, OPT_no_ids_fit, true);
   request.instrumentDeviceCode = list.hasFlag(OPT_instrument, OPT_no_instrument, false);
-  request.useSpirvTranslator = !list.hasFlag(OPT_spirv_backend, OPT_no_spirv_backend, true);
   request.compressImages = list.hasFlag(OPT_compress, OPT_no_compress, false);
   request.hugeDeviceCode = list.hasFlag(OPT_huge, OPT_no_huge, false);
   request.linkRuntime = !list.hasArg(OPT_nolibsycl);
@@ -232,9 +240,11 @@ static bool devicesUseFastMath(const InputArgList &list, const Request &request)
 }
 
 llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
+                                             llvm::ArrayRef<const Target *> knownTargets,
                                              std::vector<Diagnostic> &warnings) {
   CommandLine commandLine;
   Request &request = commandLine.request;
+  request.knownTargets = knownTargets;
   llvm::Expected<Arguments> expanded =
       expandResponseFiles({arguments.begin() + 1, arguments.end()}, &request.otherInputs);
   if (!expanded)
@@ -256,10 +266,9 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
     return error;
   if (llvm::Error error = settleMode(list, request))
     return error;
-  if (request.sycl)
-    if (llvm::Error error =
-            readTargetOptions(list, devicesUseFastMath(list, request), request, warnings))
-      return error;
+  if (llvm::Error error =
+          readTargetOptions(list, devicesUseFastMath(list, request), request, warnings))
+    return error;
   if (clang.suppressesWarnings)
     warnings.clear();
 

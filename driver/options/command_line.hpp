@@ -30,6 +30,7 @@ struct CommandLine {
 
 /// `arguments` starts with the name that dpcxx was called by: as `icpx` it optimises by default.
 llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
+                                             llvm::ArrayRef<const Target *> knownTargets,
                                              std::vector<Diagnostic> &warnings);
 
 } // namespace dpcxx

@@ -2,6 +2,8 @@
 include "llvm/Option/OptParser.td"
 
 def implemented : OptionGroup<"implemented">, HelpText<"OPTIONS">;
+// Each target is offered these, and reads those that it knows.
+def for_targets : OptionGroup<"for_targets">, Group<implemented>;
 // The help text is the option of Clang's that it stands for.
 def respelt : OptionGroup<"respelt">, HelpText<"SPELLINGS FROM ICPX">;
 def accepted : OptionGroup<"accepted">, HelpText<"OPTIONS ACCEPTED WITHOUT EFFECT (they cannot change a result here)">;
@@ -32,7 +34,6 @@ let Group = implemented in {
   def offload_arch : CommaJoined<["--"], "offload-arch=">, MetaVarName<"<list>">,
       HelpText<"NVIDIA architectures, such as sm_90, or native">;
   def cuda_gpu_arch : CommaJoined<["--"], "cuda-gpu-arch=">, Alias<offload_arch>;
-  def cuda_path : JJ<"cuda-path=", "<dir>", "The CUDA toolkit to use">;
   def sycl_std : J<"sycl-std=", "2020", "The SYCL version">;
 
   def device_only : F<"fsycl-device-only", "Write only device code, one file for each target">;
@@ -58,25 +59,16 @@ let Group = implemented in {
   defm unnamed : Switch<"sycl-unnamed-lambda", "Allow kernels without a name (default)", "Require kernel names">;
   defm ids_fit : Switch<"sycl-id-queries-fit-in-int", "Refuse launches with ids beyond INT_MAX, for faster kernels (default)",
                         "Allow ids beyond INT_MAX">;
-  defm precise_divide : Switch<"offload-fp32-prec-div", "Round float division correctly on every target",
-                               "Let NVIDIA GPUs approximate it">;
-  defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
-                             "Let NVIDIA GPUs approximate them">;
-  def old_precise_sqrt : Flag<["-"], "fsycl-fp32-prec-sqrt">, Alias<precise_sqrt>;
   def inline_threshold : J<"fgpu-inline-threshold=", "<n>", "The inlining threshold for device code">;
   defm instrument : Switch<"sycl-instrument-device-code", "Add ITT annotations to device code", "Do not (default)">;
-  defm spirv_backend : Switch<"sycl-use-spirv-backend-for-spirv-gen", "Make SPIR-V with LLVM's back end (default)",
-                              "Make SPIR-V with llvm-spirv">;
 
   defm target_frontend : ForTarget<"Xsycl-target-frontend", "Flags for the device compile">;
   defm target_backend : ForTarget<"Xsycl-target-backend", "OpenCL build options, ptxas options, or the CPU's -march">;
   defm target_linker : ForTarget<"Xsycl-target-linker", "OpenCL link options">;
-  defm translator : ForTarget<"Xspirv-translator", "Options for llvm-spirv">;
   def Xs : S<"Xs", "<args>", "-Xsycl-target-backend for every target">;
   def Xs_joined : J<"Xs", "<arg>", "The same, passing -<arg>">;
   def Xarch_host : S<"Xarch_host", "<args>", "Flags for the host only">;
   def Xarch_device : S<"Xarch_device", "<args>", "Flags for device compiles only">;
-  def Xptxas : S<"Xcuda-ptxas", "<arg>", "An argument for ptxas">;
 
   def jobs : JoinedOrSeparate<["-"], "j">, MetaVarName<"<n>">, HelpText<"Run at most <n> steps at a time">;
   def link_jobs : J<"fsycl-max-parallel-link-jobs=", "<n>", "Build at most <n> images at a time">;
@@ -103,6 +95,16 @@ let Group = implemented in {
 
   def fp_model_eq : J<"fp-model=", "<model>", "-ffp-model=<model>">;
   def fp_model : Separate<["-"], "fp-model">, Alias<fp_model_eq>;
+}
+
+let Group = for_targets in {
+  defm precise_divide : Switch<"offload-fp32-prec-div", "Round float division correctly on every target",
+                               "Let NVIDIA GPUs approximate it">;
+  defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
+                             "Let NVIDIA GPUs approximate them">;
+  def old_precise_sqrt : Flag<["-"], "fsycl-fp32-prec-sqrt">, Alias<precise_sqrt>;
+  // The options.td in each target's folder.
+  include "target_options.td"
 }
 
 let Group = respelt in {

@@ -2,7 +2,7 @@
 
 #include "driver/options/option_table.hpp"
 #include "driver/options/response_files.hpp"
-#include "phases/planning/target_rules.hpp"
+#include "phases/planning/target.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/Arg.h>
@@ -12,33 +12,7 @@ namespace dpcxx {
 using namespace options;
 using llvm::createStringError;
 using llvm::StringRef;
-
-static llvm::Expected<Target> parseArchitecture(StringRef name) {
-  for (const TargetKind kind : AllTargetKinds)
-    if (rulesOf(kind).isArchitecture(name))
-      return Target{kind, name.str()};
-  if (name.starts_with("gfx"))
-    return createStringError("architecture '" + name +
-                             "' is not supported: dpcxx has no AMD target");
-  return createStringError("unknown architecture '" + name + "'; NVIDIA's are written like sm_90");
-}
-
-static llvm::Expected<Target> parseTarget(StringRef name) {
-  if (const std::optional<TargetKind> kind = targetKindNamed(name))
-    return Target{*kind, ""};
-  for (const TargetKind kind : AllTargetKinds)
-    if (const std::optional<std::string> architecture = rulesOf(kind).matchAlias(name))
-      return Target{kind, *architecture};
-  const StringRef processor = name.split('-').first;
-  if (processor == "spir64_gen" || name.starts_with("intel_gpu_"))
-    return createStringError("target '" + name +
-                             "' is not supported: it needs Intel's offline GPU compiler. Use "
-                             "spir64, which the OpenCL driver compiles at run time");
-  if (processor == "amdgcn" || name.starts_with("amd_gpu_"))
-    return createStringError("target '" + name + "' is not supported: dpcxx has no AMD target");
-  return createStringError("unknown target '" + name + "'; the targets are " + listOfTargets() +
-                           " and nvidia_gpu_sm_NN");
-}
+using llvm::opt::Arg;
 
 namespace {
 
@@ -53,10 +27,15 @@ public:
   llvm::Error readRelaxations(bool fastMath);
 
 private:
-  void addArchitecture(const Target &);
-  std::vector<TargetKind> kinds() const;
-  llvm::Expected<std::vector<TargetKind>> addressees(const llvm::opt::Arg &) const;
-  llvm::Error addBackendWords(TargetKind, const Arguments &);
+  using Targets = std::vector<const Target *>;
+
+  llvm::Expected<BoundTarget> parseArchitecture(StringRef name) const;
+  llvm::Expected<BoundTarget> parseTarget(StringRef name) const;
+  void addDefaultTargets();
+  void addArchitecture(const BoundTarget &);
+  Targets namedTargets() const;
+  llvm::Expected<Targets> addressees(const Arg &) const;
+  llvm::Error addBackendWords(const Target &, const Arguments &);
 
   const llvm::opt::ArgList &arguments;
   Request &request;
@@ -65,168 +44,210 @@ private:
 
 } // namespace
 
-void TargetReader::addArchitecture(const Target &target) {
+llvm::Expected<BoundTarget> TargetReader::parseArchitecture(StringRef name) const {
+  std::string hints;
+  for (const Target *target : request.knownTargets) {
+    if (target->isArchitecture(name))
+      return BoundTarget{target, name.str()};
+    if (!target->traits.architectureHint.empty())
+      hints += "; " + target->traits.architectureHint.str();
+  }
+  if (name.starts_with("gfx"))
+    return createStringError("architecture '" + name +
+                             "' is not supported: dpcxx has no AMD target");
+  return createStringError("unknown architecture '" + name + "'" + hints);
+}
+
+llvm::Expected<BoundTarget> TargetReader::parseTarget(StringRef name) const {
+  llvm::Expected<const Target *> named = findTarget(request.knownTargets, name);
+  if (named)
+    return BoundTarget{*named, ""};
+  std::string unknown = llvm::toString(named.takeError());
+  for (const Target *target : request.knownTargets) {
+    if (const std::optional<std::string> architecture = target->matchAlias(name))
+      return BoundTarget{target, *architecture};
+    if (!target->traits.aliasPattern.empty())
+      unknown += " and " + target->traits.aliasPattern.str();
+  }
+  const StringRef processor = name.split('-').first;
+  if (processor == "spir64_gen" || name.starts_with("intel_gpu_"))
+    return createStringError("target '" + name +
+                             "' is not supported: it needs Intel's offline GPU compiler. Use "
+                             "spir64, which the OpenCL driver compiles at run time");
+  if (processor == "amdgcn" || name.starts_with("amd_gpu_"))
+    return createStringError("target '" + name + "' is not supported: dpcxx has no AMD target");
+  return createStringError(unknown);
+}
+
+void TargetReader::addDefaultTargets() {
+  for (const Target *target : request.knownTargets)
+    if (target->traits.isDefault)
+      request.targets.push_back({target, ""});
+  // One output, or one format, cannot serve several targets.
+  if (request.sides == Sides::DeviceOnly &&
+      (!request.output.empty() || request.deviceFormat != DeviceFormat::LlvmIr))
+    request.targets.resize(1);
+}
+
+void TargetReader::addArchitecture(const BoundTarget &bound) {
   if (!std::exchange(request.targetsNamed, true))
     request.targets.clear();
-  const auto open = llvm::find(request.targets, Target{target.kind, ""});
-  if (llvm::is_contained(request.targets, target))
-    llvm::erase(request.targets, Target{target.kind, ""});
-  else if (open != request.targets.end())
-    *open = target;
+  const BoundTarget unbound{bound.target, ""};
+  if (llvm::is_contained(request.targets, bound))
+    llvm::erase(request.targets, unbound);
+  else if (const auto open = llvm::find(request.targets, unbound); open != request.targets.end())
+    *open = bound;
   else
-    request.targets.push_back(target);
+    request.targets.push_back(bound);
 }
 
 llvm::Error TargetReader::readTargets() {
-  if (const llvm::opt::Arg *list = arguments.getLastArg(OPT_targets)) {
+  if (const Arg *list = arguments.getLastArg(OPT_targets)) {
     if (list->getNumValues() == 0)
       return createStringError("-fsycl-targets= names no target");
     request.targetsNamed = true;
     for (const StringRef name : list->getValues()) {
-      llvm::Expected<Target> target = parseTarget(name);
-      if (!target)
-        return target.takeError();
-      if (llvm::is_contained(request.targets, *target))
+      llvm::Expected<BoundTarget> bound = parseTarget(name);
+      if (!bound)
+        return bound.takeError();
+      if (llvm::is_contained(request.targets, *bound))
         warnings.push_back({.severity = Severity::Warning,
                             .message = "target '" + name.str() + "' is named more than once"});
       else
-        request.targets.push_back(*target);
+        request.targets.push_back(*bound);
     }
   } else {
-    request.targets = {{TargetKind::Spir64, ""}};
-    if (request.sides != Sides::DeviceOnly ||
-        (request.output.empty() && request.deviceFormat == DeviceFormat::LlvmIr))
-      request.targets.push_back({TargetKind::NativeCpu, ""});
+    addDefaultTargets();
   }
   for (const std::string &name : arguments.getAllArgValues(OPT_offload_arch)) {
-    llvm::Expected<Target> target = parseArchitecture(name);
-    if (!target)
-      return target.takeError();
-    addArchitecture(*target);
+    llvm::Expected<BoundTarget> bound = parseArchitecture(name);
+    if (!bound)
+      return bound.takeError();
+    addArchitecture(*bound);
   }
   return llvm::Error::success();
 }
 
-std::vector<TargetKind> TargetReader::kinds() const {
+/// Where none is named, the first default target stands for DPC++'s only one.
+TargetReader::Targets TargetReader::namedTargets() const {
   if (!request.targetsNamed)
-    return {TargetKind::Spir64};
-  std::vector<TargetKind> kinds;
-  for (const Target &target : request.targets)
-    if (!llvm::is_contained(kinds, target.kind))
-      kinds.push_back(target.kind);
-  return kinds;
+    return {request.targets.front().target};
+  Targets targets;
+  for (const BoundTarget &bound : request.targets)
+    if (!llvm::is_contained(targets, bound.target))
+      targets.push_back(bound.target);
+  return targets;
 }
 
-llvm::Expected<std::vector<TargetKind>>
-TargetReader::addressees(const llvm::opt::Arg &argument) const {
+llvm::Expected<TargetReader::Targets> TargetReader::addressees(const Arg &argument) const {
   const llvm::opt::Option option = argument.getOption();
-  if (option.matches(OPT_Xptxas))
-    return std::vector{TargetKind::Nvptx};
-  if (option.matches(OPT_translator))
-    return std::vector{TargetKind::Spir64};
+  if (argument.getNumValues() < 2 && option.matches(OPT_for_targets))
+    return request.knownTargets.vec();
+  if (!request.sycl)
+    return Targets();
+  const Targets named = namedTargets();
   if (argument.getNumValues() == 1) {
-    if (kinds().size() > 1 && !option.matches(OPT_Xs) && !option.matches(OPT_Xs_joined))
+    if (named.size() > 1 && !option.matches(OPT_Xs) && !option.matches(OPT_Xs_joined))
       return createStringError("with several targets, '" + argument.getSpelling() +
                                "' must name one, as in " + argument.getSpelling() + "=" +
-                               tripleOf(kinds().front()));
-    return kinds();
+                               named.front()->traits.triple);
+    return named;
   }
-  llvm::Expected<Target> target = parseTarget(argument.getValue(0));
-  if (!target)
-    return target.takeError();
-  if (request.targetsNamed && !llvm::is_contained(kinds(), target->kind)) {
+  llvm::Expected<BoundTarget> bound = parseTarget(argument.getValue(0));
+  if (!bound)
+    return bound.takeError();
+  if (request.targetsNamed && !llvm::is_contained(named, bound->target)) {
     warnings.push_back({.severity = Severity::Warning,
                         .message = "argument unused, since -fsycl-targets lacks its target: '" +
                                    argument.getAsString(arguments) + "'"});
-    return std::vector<TargetKind>();
+    return Targets();
   }
-  return std::vector{target->kind};
+  return Targets{bound->target};
 }
 
-llvm::Error TargetReader::addBackendWords(TargetKind kind, const Arguments &words) {
-  const TargetRules &rules = rulesOf(kind);
+llvm::Error TargetReader::addBackendWords(const Target &target, const Arguments &words) {
   for (StringRef word : words) {
     if (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch=")) {
       for (const StringRef name : llvm::split(word, ',')) {
-        llvm::Expected<Target> target = parseArchitecture(name);
-        if (!target)
-          return target.takeError();
-        if (target->kind != kind)
-          return createStringError("'" + name + "' is no architecture of " + tripleOf(kind) +
-                                   "; add " + tripleOf(target->kind) + " to -fsycl-targets");
-        addArchitecture(*target);
+        llvm::Expected<BoundTarget> bound = parseArchitecture(name);
+        if (!bound)
+          return bound.takeError();
+        if (bound->target != &target)
+          return createStringError("'" + name + "' is no architecture of " + target.traits.triple +
+                                   "; add " + bound->name().triple + " to -fsycl-targets");
+        addArchitecture(*bound);
       }
-    } else if (llvm::Error error = rules.addBackendOption(word, request.targetOptions[kind].code)) {
+    } else if (llvm::Error error =
+                   target.addBackendOption(word, request.targetOptions[&target].code)) {
       return error;
     }
   }
   return llvm::Error::success();
 }
 
+/// The words that an option passes on.
+static Arguments valuesOf(const Arg &argument) {
+  if (argument.getNumValues() == 0)
+    return {};
+  const std::string value = argument.getValues().back();
+  if (argument.getOption().matches(OPT_Xs_joined))
+    return {"-" + value};
+  return argument.getOption().getMetaVar().ends_with("<args>") ? splitWords(value)
+                                                               : Arguments{value};
+}
+
 llvm::Error TargetReader::readAddressedOptions() {
-  for (const llvm::opt::Arg *argument :
-       arguments.filtered(OPT_target_frontend, OPT_target_frontend_eq, OPT_target_backend,
-                          OPT_target_backend_eq, OPT_target_linker, OPT_target_linker_eq,
-                          OPT_translator, OPT_translator_eq, OPT_Xs, OPT_Xs_joined, OPT_Xptxas)) {
-    llvm::Expected<std::vector<TargetKind>> kinds = addressees(*argument);
-    if (!kinds)
-      return kinds.takeError();
-    const unsigned id = argument->getOption().getID();
-    const std::string value = argument->getValues().back();
-    const Arguments words = id == OPT_Xptxas      ? Arguments{value}
-                            : id == OPT_Xs_joined ? Arguments{"-" + value}
-                                                  : splitWords(value);
-    for (const TargetKind kind : *kinds) {
-      if (id == OPT_target_frontend || id == OPT_target_frontend_eq)
-        llvm::append_range(request.targetOptions[kind].frontend, words);
-      else if (id == OPT_translator || id == OPT_translator_eq)
-        llvm::append_range(request.targetOptions[kind].code.translator, words);
-      else if (llvm::Error error = addBackendWords(kind, words))
+  for (const Arg *argument : arguments.filtered(
+           OPT_target_frontend, OPT_target_frontend_eq, OPT_target_backend, OPT_target_backend_eq,
+           OPT_target_linker, OPT_target_linker_eq, OPT_Xs, OPT_Xs_joined, OPT_for_targets)) {
+    llvm::Expected<Targets> targets = addressees(*argument);
+    if (!targets)
+      return targets.takeError();
+    const llvm::opt::Option option = argument->getOption();
+    const Arguments values = valuesOf(*argument);
+    for (const Target *target : *targets) {
+      TargetOptions &own = request.targetOptions[target];
+      if (option.matches(OPT_for_targets))
+        target->readOption(option.getPrefixedName(), values, own);
+      else if (option.matches(OPT_target_frontend) || option.matches(OPT_target_frontend_eq))
+        llvm::append_range(own.frontend, values);
+      else if (llvm::Error error = addBackendWords(*target, values))
         return error;
     }
   }
-  if (arguments.hasArg(OPT_translator, OPT_translator_eq) && !request.useSpirvTranslator)
-    warnings.push_back(
-        {.severity = Severity::Warning,
-         .message =
-             "-Xspirv-translator is unused without -fno-sycl-use-spirv-backend-for-spirv-gen"});
   return llvm::Error::success();
 }
 
 llvm::Error TargetReader::readRelaxations(bool fastMath) {
-  Arguments everywhere;
-  if (fastMath)
-    everywhere.push_back("--fast-math");
-  if (const llvm::opt::Arg *threshold = arguments.getLastArg(OPT_inline_threshold)) {
-    if (unsigned value = 0; StringRef(threshold->getValue()).getAsInteger(10, value))
-      return createStringError("invalid number in '" + threshold->getAsString(arguments) + "'");
-    everywhere.push_back(std::string("--inline-threshold=") + threshold->getValue());
+  std::optional<unsigned> inlineThreshold;
+  if (const Arg *threshold = arguments.getLastArg(OPT_inline_threshold);
+      threshold && StringRef(threshold->getValue()).getAsInteger(10, inlineThreshold.emplace()))
+    return createStringError("invalid number in '" + threshold->getAsString(arguments) + "'");
+  for (const Target *target : request.knownTargets) {
+    step::Relaxations &relaxations = request.targetOptions[target].code.relaxations;
+    relaxations.fastMath = fastMath;
+    relaxations.inlineThreshold = inlineThreshold;
   }
-  for (const TargetKind kind : AllTargetKinds)
-    request.targetOptions[kind].code.relaxations = everywhere;
-
-  Arguments &nvptx = request.targetOptions[TargetKind::Nvptx].code.relaxations;
-  if (!arguments.hasFlag(OPT_precise_divide, OPT_no_precise_divide, true))
-    nvptx.push_back("--approximate-divide");
-  if (!arguments.hasFlag(OPT_precise_sqrt, OPT_no_precise_sqrt, true))
-    nvptx.push_back("--approximate-sqrt");
-  if (arguments.hasFlag(OPT_precise_divide, OPT_no_precise_divide, false) ||
-      arguments.hasFlag(OPT_precise_sqrt, OPT_no_precise_sqrt, false))
-    request.targetOptions[TargetKind::Spir64].code.backend.push_back(
-        "-cl-fp32-correctly-rounded-divide-sqrt");
   return llvm::Error::success();
 }
 
 llvm::Error readTargetOptions(const llvm::opt::ArgList &arguments, bool fastMath, Request &request,
                               std::vector<Diagnostic> &warnings) {
   TargetReader reader(arguments, request, warnings);
+  // --version and --doctor still need to know where the toolkits are.
+  if (!request.sycl)
+    return reader.readAddressedOptions();
   if (llvm::Error error = reader.readTargets())
     return error;
   if (llvm::Error error = reader.readAddressedOptions())
     return error;
-  if (request.deviceFormat == DeviceFormat::Assembly &&
-      llvm::is_contained(request.targets, Target{TargetKind::Spir64, ""}))
-    return createStringError("spir64 has no assembly form; use -fsycl-device-obj=spirv");
+  for (const BoundTarget &bound : request.targets)
+    if (const TargetTraits &traits = bound.target->traits;
+        request.deviceFormat == DeviceFormat::Assembly && traits.moduleType)
+      return createStringError(
+          traits.name + " has no assembly form; use -fsycl-device-obj=" + traits.moduleType->name);
+  for (const Target *target : request.knownTargets)
+    target->finishOptions(request.targetOptions[target], warnings);
   return reader.readRelaxations(fastMath);
 }
 

@@ -9,7 +9,7 @@
 
 namespace dpcxx {
 
-/// Needs the request's mode, sides and output.
+/// Needs the request's known targets, mode, sides and output.
 llvm::Error readTargetOptions(const llvm::opt::ArgList &, bool fastMath, Request &,
                               std::vector<Diagnostic> &warnings);
 

@@ -2,6 +2,7 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
+#include "phases/planning/target.hpp"
 #include "wrapper/link_inputs.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -165,7 +166,8 @@ static Arguments userInputs(const Arguments &words) {
   return paths;
 }
 
-static llvm::Error findFatInputs(const Arguments &paths, std::vector<FatInput> &fatInputs) {
+static llvm::Error findFatInputs(const Arguments &paths, llvm::ArrayRef<const Target *> targets,
+                                 std::vector<FatInput> &fatInputs) {
   std::set<fs::UniqueID> seen;
   std::vector<std::pair<std::string, DeviceCodeSummary>> summaries;
   std::set<std::string> finishedUnits;
@@ -187,11 +189,11 @@ static llvm::Error findFatInputs(const Arguments &paths, std::vector<FatInput> &
     for (const DeviceCodeSummary::Unit &unit : summary.units) {
       if (finishedUnits.contains(unit.id))
         continue;
-      const std::optional<TargetKind> kind = targetKindNamed(unit.target);
-      if (!kind)
+      const auto target = llvm::expectedToOptional(findTarget(targets, unit.target));
+      if (!target)
         return llvm::createStringError("'" + path + "' holds code for the unknown target '" +
                                        unit.target + "'; a newer dpcxx may have built it");
-      input.units.push_back({{*kind, unit.architecture}, unit.linkArguments, unit.member});
+      input.units.push_back({{*target, unit.architecture}, unit.linkArguments, unit.member});
     }
     if (!input.units.empty())
       fatInputs.push_back(std::move(input));
@@ -210,7 +212,8 @@ llvm::Error probeLink(const Request &request, const Prefix &prefix, Installation
   if (request.sycl && request.mode >= Mode::DeviceLink) {
     if (llvm::Error error = expandResponseFiles(command).moveInto(command))
       return error;
-    if (llvm::Error error = findFatInputs(userInputs(command), installation.fatInputs))
+    if (llvm::Error error =
+            findFatInputs(userInputs(command), request.knownTargets, installation.fatInputs))
       return error;
   }
   llvm::erase(command, StartOfInputs);

@@ -1,11 +1,10 @@
 #include "driver/probe/probe.hpp"
 
 #include "driver/run/cache.hpp"
+#include "phases/planning/target.hpp"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Process.h>
-#include <llvm/Support/Program.h>
 #include <llvm/TargetParser/Host.h>
 
 #include <dlfcn.h>
@@ -23,27 +22,6 @@ Prefix Prefix::find() {
   std::ignore =
       llvm::sys::fs::real_path(object && *object->l_name ? object->l_name : "/proc/self/exe", file);
   return {llvm::sys::path::parent_path(llvm::sys::path::parent_path(file)).str()};
-}
-
-std::string toolsFolder() {
-  using llvm::sys::Process;
-  if (const auto folder = Process::GetEnv("DPCXX_TOOLS_DIR"))
-    return *folder;
-  return Process::GetEnv("XDG_DATA_HOME")
-             .value_or(Process::GetEnv("HOME").value_or("") + "/.local/share") +
-         "/dpcxx/tools";
-}
-
-std::string findSpirvTranslator() {
-  const std::string folder = toolsFolder() + "/bin";
-  for (const char *name :
-       {"llvm-spirv-22", "llvm-spirv-21", "llvm-spirv-20", "llvm-spirv-19", "llvm-spirv"}) {
-    if (const auto path = llvm::sys::findProgramByName(name, {folder}))
-      return *path;
-    if (const auto path = llvm::sys::findProgramByName(name))
-      return *path;
-  }
-  return "";
 }
 
 Arguments clangFlags(const Request &request, Sides side) {
@@ -77,19 +55,20 @@ static std::string hostTripleOf(const Installation &installation) {
   return llvm::sys::getDefaultTargetTriple();
 }
 
-static void probeDeviceTools(const Request &request, Installation &installation) {
-  bool needsCuda = llvm::any_of(
-      request.targets, [](const Target &target) { return target.kind == TargetKind::Nvptx; });
+/// Asks only the targets that the build has code for.
+static void probeTargets(const Request &request, Installation &installation) {
+  const auto probe = [&](const Target *target) {
+    if (!installation.targetFacts.contains(target))
+      installation.targetFacts[target] = target->probe(request);
+  };
+  for (const BoundTarget &bound : request.targets)
+    probe(bound.target);
+  for (const Input &input : request.inputs)
+    if (input.kind == Input::Kind::DeviceModule)
+      probe(input.target);
   for (const FatInput &input : installation.fatInputs)
-    needsCuda |= llvm::any_of(input.units, [](const FatInput::Unit &unit) {
-      return unit.target.kind == TargetKind::Nvptx;
-    });
-  if (needsCuda)
-    installation.cuda = findCudaToolkit(request.cudaPath, installation.cudaAbsence);
-  if (llvm::is_contained(request.targets, Target{TargetKind::Nvptx, "native"}))
-    installation.localGpuArchitectures = localGpuArchitectures();
-  if (request.useSpirvTranslator || !installation.linkCommand.empty())
-    installation.spirvTranslator = findSpirvTranslator();
+    for (const FatInput::Unit &unit : input.units)
+      probe(unit.target.target);
 }
 
 llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix,
@@ -116,7 +95,7 @@ llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix,
   if (!request.sycl)
     return installation;
 
-  probeDeviceTools(request, installation);
+  probeTargets(request, installation);
   llvm::Expected<Cache> cache = Cache::fromEnvironment();
   if (!cache)
     return cache.takeError();

@@ -33,16 +33,6 @@ llvm::Expected<SourceFacts> probeSource(const Request &, const Input &, const Pr
 llvm::Error probeLink(const Request &, const Prefix &, Installation &,
                       std::vector<Diagnostic> &warnings);
 
-/// `absence` gets a line for each place that was tried in vain.
-std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std::string &absence);
-std::string versionOf(const CudaToolkit &);
-std::vector<std::string> localGpuArchitectures();
-
-/// Where scripts/setup puts PoCL and the SPIR-V tools.
-std::string toolsFolder();
-/// Empty if there is none.
-std::string findSpirvTranslator();
-
 /// The user's flags for one side, without inputs.
 Arguments clangFlags(const Request &, Sides);
 

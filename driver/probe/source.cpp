@@ -1,7 +1,7 @@
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
-#include "phases/planning/target_rules.hpp"
+#include "phases/planning/target.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/Arg.h>
@@ -106,8 +106,8 @@ constexpr llvm::StringLiteral HostOnly[] = {
     "fveclib",
 };
 
-/// Prefixes of those that the CPU target takes, but a GPU target does not.
-constexpr llvm::StringLiteral CpuOnly[] = {
+/// Prefixes of those that only a target takes which runs on the host.
+constexpr llvm::StringLiteral HostProcessorOnly[] = {
     "fsanitize",
     "fno-sanitize",
     "fprofile",
@@ -130,7 +130,7 @@ constexpr llvm::StringLiteral CpuOnly[] = {
     "compress-debug-sections",
 };
 
-static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
+static Arguments forDevice(const Arguments &arguments, const Target &target) {
   bool choosesOptimization = false, usesOpenMp = false;
   Arguments kept = filter(arguments, [&](const Arg &argument) {
     const llvm::opt::Option option = argument.getOption();
@@ -140,7 +140,7 @@ static Arguments forDevice(const Arguments &arguments, TargetKind kind) {
       return option.getName().starts_with(prefix);
     };
     return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) &&
-           (rulesOf(kind).runsOnHost() || llvm::none_of(CpuOnly, matches));
+           (target.traits.runsOnHost || llvm::none_of(HostProcessorOnly, matches));
   });
   if (!choosesOptimization)
     kept.push_back("-O2");
@@ -244,11 +244,11 @@ llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &inp
     facts.output =
         request.output.empty() ? llvm::sys::path::stem(input.path).str() + ".o" : request.output;
 
-  for (const Target &target : request.targets) {
-    if (!isSycl || facts.device.contains(target.kind))
+  for (const auto &[target, architecture] : request.targets) {
+    if (!isSycl || facts.device.contains(target))
       continue;
     Arguments flags = clangFlags(request, Sides::DeviceOnly);
-    llvm::append_range(flags, request.optionsFor(target.kind).frontend);
+    llvm::append_range(flags, request.optionsFor(target).frontend);
     Arguments arguments = facts.host;
     if (flags != hostFlags) {
       llvm::Expected<Arguments> own = frontEndArguments(request, input, prefix, flags, warnings);
@@ -257,7 +257,7 @@ llvm::Expected<SourceFacts> probeSource(const Request &request, const Input &inp
       SourceFacts ignored;
       arguments = withoutOutputs(*own, isSycl, ignored);
     }
-    facts.device[target.kind] = forDevice(arguments, target.kind);
+    facts.device[target] = forDevice(arguments, *target);
   }
   // Build systems read the include path from what -v prints.
   if (request.verbose)

@@ -1,6 +1,6 @@
 #include "driver/run/child.hpp"
 
-#include "phases/execute/worker_report.hpp"
+#include "support/message.hpp"
 #include "support/process.hpp"
 
 #include <llvm/ADT/STLExtras.h>
@@ -97,7 +97,9 @@ Child::Ending Child::reap() {
   ending.cpuTime = seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                    microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
   ending.peakBytes = static_cast<uint64_t>(usage.ru_maxrss) << 10;
-  ending.diagnostics = decodeDiagnostics(report.contents());
+  // A worker that died may have written none, or only a part.
+  if (!fromBytes(report.contents(), ending.diagnostics))
+    ending.diagnostics.clear();
   ending.output = output.contents();
   ending.errors = ending.waitStatus == 0 ? errors.contents() : abridged(errors.contents());
   if (!ending.errors.empty() && !ending.errors.ends_with('\n'))

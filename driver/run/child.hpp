@@ -1,6 +1,6 @@
 #pragma once
 
-#include "phases/planning/request.hpp"
+#include "support/arguments.hpp"
 #include "support/descriptor.hpp"
 #include "support/diagnostic.hpp"
 

@@ -1,14 +1,12 @@
 #include "driver/run/process_runner.hpp"
 
+#include "driver/run/image_key.hpp"
+#include "phases/steps/command_writer.hpp"
+#include "phases/steps/supervision.hpp"
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "support/process.hpp"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/Path.h>
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -42,22 +40,14 @@ llvm::Expected<size_t> ProcessRunner::prepare(NodeId id) {
   return lists.outputs.size();
 }
 
-/// Covers the image, the command, and the state of every program and library that it names.
-std::string ProcessRunner::cacheKey(Task task) const {
-  std::vector<std::string> parts = {plan.driver, DPCXX_LLVM_LIBRARY};
-  for (const Command::Word &word : plan.nodes[task.node].command.words)
-    parts.push_back(word.text);
-  for (size_t index = 0, count = parts.size(); index < count; ++index) {
-    const llvm::StringRef part = parts[index],
-                          path = part.starts_with("-") ? part.split('=').second : part;
-    llvm::sys::fs::file_status status;
-    if (path.contains('/') && !llvm::sys::fs::status(path, status))
-      parts.push_back(std::to_string(status.getSize()) + " " +
-                      std::to_string(status.getLastModificationTime().time_since_epoch().count()));
-  }
-  for (const auto &[file, elements] : images.at(task.node).inputs)
-    parts.push_back(elements[task.image]);
-  return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(writePack(parts))), true);
+std::optional<std::string> ProcessRunner::cacheKey(Task task) const {
+  const Node &node = plan.nodes[task.node];
+  if (!node.perImage || !options.imageCache)
+    return std::nullopt;
+  std::vector<llvm::StringRef> inputs;
+  for (const FileId file : node.command.inputs)
+    inputs.push_back(images.at(task.node).inputs.at(file)[task.image]);
+  return imageKey(node.command, inputs, plan.driver);
 }
 
 bool ProcessRunner::tryStart(Task task) {
@@ -69,8 +59,9 @@ bool ProcessRunner::tryStart(Task task) {
     return false;
 
   const auto now = TaskTiming::Clock::now();
-  if (perImage && options.imageCache) {
-    if (std::optional<std::string> image = options.imageCache->findImage(cacheKey(task))) {
+  const std::optional<std::string> key = cacheKey(task);
+  if (key) {
+    if (std::optional<std::string> image = options.imageCache->findImage(*key)) {
       images[task.node].outputs[task.image] = std::move(*image);
       taskTimings.push_back(
           {.task = task, .start = now, .end = TaskTiming::Clock::now(), .cached = true});
@@ -79,7 +70,8 @@ bool ProcessRunner::tryStart(Task task) {
       return true;
     }
   }
-  if (llvm::Error error = start(running.emplace_back(Running{.task = task, .start = now}))) {
+  if (llvm::Error error =
+          start(running.emplace_back(Running{.task = task, .start = now, .cacheKey = key}))) {
     cancel(task);
     ended.push_back({task, false, {{.message = llvm::toString(std::move(error))}}, ""});
   }
@@ -89,10 +81,10 @@ bool ProcessRunner::tryStart(Task task) {
 llvm::Error ProcessRunner::stageImage(Running &job) {
   const Command &command = plan.nodes[job.task.node].command;
   const Images &lists = images[job.task.node];
-  for (const FileId file : llvm::concat<const FileId>(command.inputs, command.outputs)) {
+  for (const FileId file : llvm::concat<const AnyFile>(command.inputs, command.outputs)) {
     // The name is the same for every image and build, since a tool may record it.
     const std::string name = std::to_string(job.task.node) + "-" + std::to_string(job.task.image) +
-                             "/image" + extensionOf(plan.files[file].type).str();
+                             "/image" + plan.files[file].type->extension.str();
     llvm::Expected<Scratch> scratch = storage.scratch(name, command.needsDisk);
     if (!scratch)
       return scratch.takeError();
@@ -104,6 +96,21 @@ llvm::Error ProcessRunner::stageImage(Running &job) {
   return llvm::Error::success();
 }
 
+llvm::Error ProcessRunner::startStep(Running &job, Arguments command) {
+  if (llvm::Error error = Descriptor::inMemory().moveInto(job.sharedWork))
+    return error;
+  step::Supervision supervision{.sharedWork = job.sharedWork.path()};
+  if (options.traceGranularity) {
+    if (llvm::Error error = Descriptor::inMemory().moveInto(job.trace))
+      return error;
+    supervision.trace = job.trace.path();
+    supervision.traceGranularity = *options.traceGranularity;
+  }
+  const Arguments words = argumentsOf(supervision);
+  command.insert(command.begin() + 1, words.begin(), words.end());
+  return Child::step(command, options.worker, plan.driver).moveInto(job.child);
+}
+
 llvm::Error ProcessRunner::start(Running &job) {
   const Node &node = plan.nodes[job.task.node];
   if (node.perImage)
@@ -113,25 +120,13 @@ llvm::Error ProcessRunner::start(Running &job) {
     return node.perImage ? job.imageFiles.at(file).path() : storage.pathOf(file);
   });
   const bool isStep = node.command.runs == Command::Runs::Step;
-  if (isStep && options.traceGranularity) {
-    if (llvm::Error error = Descriptor::inMemory().moveInto(job.trace))
-      return error;
-    command.insert(command.begin() + 1,
-                   {"--trace=" + job.trace.path(),
-                    "--trace-granularity=" + std::to_string(*options.traceGranularity)});
-  }
   if (options.onCommand) {
     Arguments shown = isStep ? Arguments{plan.driver, "--step"} : Arguments{};
     llvm::append_range(shown, command);
     options.onCommand(shown);
   }
-  if (std::holds_alternative<node::Compile>(node.kind)) {
-    if (llvm::Error error = Descriptor::inMemory().moveInto(job.filling))
-      return error;
-    command.insert(command.begin() + 1, "--filling=" + job.filling.path());
-  }
   if (isStep)
-    return Child::step(command, options.worker, plan.driver).moveInto(job.child);
+    return startStep(job, std::move(command));
 
   // Linkers read double quotes in a response file as a shell does.
   const std::string words = quoteForShell(llvm::ArrayRef(command).drop_front());
@@ -155,8 +150,9 @@ llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
     return llvm::createStringError("'" + command.words.front().text +
                                    "' wrote no result (use -v to see its command)");
   images[job.task.node].outputs[job.task.image] = (*image)->getBuffer();
-  if (cacheable && options.imageCache)
-    options.imageCache->storeImage(cacheKey(job.task), (*image)->getBuffer());
+  // A tool may have been replaced while the task ran.
+  if (cacheable && job.cacheKey && job.cacheKey == cacheKey(job.task))
+    options.imageCache->storeImage(*job.cacheKey, (*image)->getBuffer());
   return llvm::Error::success();
 }
 
@@ -165,7 +161,7 @@ Diagnostic ProcessRunner::explainFailure(NodeId id, const Child::Ending &ending)
   if (node.command.runs == Command::Runs::Program) {
     Diagnostic error{.message = "'" + node.command.words.front().text + "' " +
                                 describeExit(ending.waitStatus) + " (use -v to see its command)"};
-    if (node.lane.side == Side::Plain && llvm::StringRef(ending.errors).contains("sycl::"))
+    if (node.owner.side == Side::Plain && llvm::StringRef(ending.errors).contains("sycl::"))
       error.notes.push_back(
           {.severity = Severity::Note, .message = "a link of SYCL code needs -fsycl"});
     return error;
@@ -205,11 +201,11 @@ Outcome ProcessRunner::finish(Running &job) {
   return outcome;
 }
 
-/// Under make, every other compile waits for these entries, so filling them one by one would leave
-/// the machine idle. Each entry has one filler, which bounds the extra load.
-void ProcessRunner::excuseCacheFills() {
+/// Under make, every other compile waits for the header cache's entries, so filling them one by one
+/// would leave the machine idle. Each entry has one filler, which bounds the extra load.
+void ProcessRunner::excuseSharedWork() {
   for (Running &job : running)
-    if (!job.isExcused && job.filling.get() >= 0 && !job.filling.contents().empty()) {
+    if (!job.isExcused && job.sharedWork.get() >= 0 && !job.sharedWork.contents().empty()) {
       job.isExcused = true;
       slots.excuse();
     }
@@ -225,7 +221,7 @@ std::optional<Outcome> ProcessRunner::wait() {
   for (const Running &job : running)
     descriptors.push_back({job.child->endDescriptor(), POLLIN, 0});
   poll(descriptors.data(), descriptors.size(), PollMilliseconds);
-  excuseCacheFills();
+  excuseSharedWork();
   const auto first =
       llvm::find_if(descriptors, [](const pollfd &each) { return each.revents != 0; });
   const auto job =

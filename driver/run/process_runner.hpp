@@ -48,17 +48,20 @@ private:
     std::map<FileId, Scratch> imageFiles;
     std::optional<Scratch> responseFile;
     Descriptor trace;
-    /// A pass writes here when it starts to fill the header cache.
-    Descriptor filling;
+    /// See `step::Supervision`.
+    Descriptor sharedWork;
+    std::optional<std::string> cacheKey;
     bool isExcused = false;
     std::unique_ptr<Child> child;
   };
 
-  std::string cacheKey(Task) const;
+  /// Nothing if the task's result is not to be cached.
+  std::optional<std::string> cacheKey(Task) const;
   llvm::Error start(Running &);
+  llvm::Error startStep(Running &, Arguments command);
   llvm::Error stageImage(Running &);
   llvm::Error collectImage(const Running &, bool cacheable);
-  void excuseCacheFills();
+  void excuseSharedWork();
   Outcome finish(Running &);
   Diagnostic explainFailure(NodeId, const Child::Ending &) const;
 

@@ -2,6 +2,7 @@
 
 #include "driver/run/child.hpp"
 #include "phases/execute/executor.hpp"
+#include "phases/planning/request.hpp"
 
 namespace dpcxx {
 

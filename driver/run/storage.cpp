@@ -55,7 +55,7 @@ llvm::Error Storage::create(FileId id) {
   if (file.place == Place::Existing || file.place == Place::Fused)
     return llvm::Error::success();
   // GNU ld names a library's base version after the output, so that keeps its file name.
-  const bool keepsName = file.place == Place::Output && file.type == FileType::Image;
+  const bool keepsName = file.place == Place::Output && file.type == &type::Image;
   llvm::Expected<Scratch> made =
       scratch(keepsName ? "output/" + llvm::sys::path::filename(file.path).str() : file.name,
               needsDisk[id]);
@@ -89,7 +89,7 @@ llvm::Error Storage::keep(FileId id) {
   auto images = readPack(*bytes);
   if (!images)
     return images.takeError();
-  const llvm::StringRef extension = extensionOf(file.type);
+  const llvm::StringRef extension = file.type->extension;
   const llvm::StringRef stem = llvm::StringRef(file.keptPath).rsplit(extension).first;
   for (const auto [index, image] : llvm::enumerate(*images))
     if (llvm::Error error =

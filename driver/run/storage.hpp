@@ -2,6 +2,7 @@
 #pragma once
 
 #include "phases/graph/plan.hpp"
+#include "phases/planning/request.hpp"
 #include "support/descriptor.hpp"
 #include "support/files.hpp"
 #include "support/temporary_folder.hpp"

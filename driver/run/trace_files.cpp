@@ -40,17 +40,17 @@ struct TraceFile {
 
 static TraceFile traceFileOf(const Request &request, const Plan &plan, const Node &node) {
   const bool links = request.mode >= Mode::DeviceLink;
-  const bool ofSource = node.lane.group < request.inputs.size();
+  const bool ofSource = node.owner.group < request.inputs.size();
   TraceFile file;
   if (links && (!request.trace.perPass || !ofSource))
     file.subject = linkOutputOf(request);
   else if (links || request.output.empty() || request.output == "-" ||
            request.output == "/dev/null")
-    file.subject = request.inputs[node.lane.group].path;
+    file.subject = request.inputs[node.owner.group].path;
   else
     file.subject = request.output;
-  if (request.trace.perPass && node.lane.side != Side::Plain)
-    file.suffix = ofSource ? passFileStem(plan, "", node.lane) : "-link";
+  if (request.trace.perPass && node.owner.side != Side::Plain)
+    file.suffix = ofSource ? passFileStem(plan, "", node.owner) : "-link";
   return file;
 }
 

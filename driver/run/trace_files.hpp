@@ -1,5 +1,6 @@
 #pragma once
 
+#include "phases/planning/request.hpp"
 #include "phases/views/timing.hpp"
 
 namespace dpcxx {

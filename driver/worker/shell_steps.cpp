@@ -1,4 +1,6 @@
 // Steps that stand in for the executor when the lines of -### run in a shell.
+#include "phases/steps/for_each_step.hpp"
+#include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "support/process.hpp"
@@ -9,32 +11,30 @@
 
 namespace dpcxx {
 
-static llvm::Error saveInput(Step &step) {
+static llvm::Error saveInput(const step::SaveInput<Path> &options, Step &) {
   const auto input = llvm::MemoryBuffer::getSTDIN();
   if (!input)
     return llvm::createFileError("standard input", input.getError());
-  return step.write("output", (*input)->getBuffer());
+  return writeFile(options.output, (*input)->getBuffer());
 }
 
-/// Runs the command after `--` once for each element of the --input lists, whose paths end its
-/// arguments, and gathers what it writes into the --output list.
-static llvm::Error forEachImage(Step &step) {
-  std::vector<std::string> lists = step.values("input");
+static llvm::Error forEachImage(const step::ForEach<Path> &options, Step &) {
+  Arguments lists(options.inputs.begin(), options.inputs.end());
   std::vector<std::vector<std::string>> elements;
   for (const std::string &list : lists)
     if (llvm::Error error = readPackFile(list).moveInto(elements.emplace_back()))
       return error;
-  if (elements.empty() || step.trailing().empty() ||
+  if (elements.empty() || options.command.empty() ||
       !llvm::all_equal(llvm::map_range(elements, [](const auto &each) { return each.size(); })))
     return llvm::createStringError("foreach needs --input lists of one length, and a command");
-  lists.push_back(step.value("output"));
+  lists.push_back(options.output);
 
   auto folder = TemporaryFolder::create();
   if (!folder)
     return folder.takeError();
-  std::vector<std::string> command = step.trailing(), files, results;
+  std::vector<std::string> command = options.command, files, results;
   for (const std::string &list : lists) {
-    // A list is named like "a.ptx.list". Its element gets the name that it has in a build.
+    // A list is named like "a.bc.list". Its element gets the name that it has in a build.
     files.push_back(
         ((*folder)->path() + "/image" + llvm::sys::path::extension(llvm::sys::path::stem(list)))
             .str());
@@ -53,9 +53,9 @@ static llvm::Error forEachImage(Step &step) {
       return result.takeError();
     results.push_back((*result)->getBuffer().str());
   }
-  return step.write("output", writePack(results));
+  return writeFile(options.output, writePack(results));
 }
 
-static const StepRegistration SaveInput("save-input", saveInput), ForEach("foreach", forEachImage);
+static const StepRegistration SaveInput(saveInput), ForEach(forEachImage);
 
 } // namespace dpcxx

@@ -1,7 +1,7 @@
 #include "driver/worker/worker.hpp"
 
-#include "phases/execute/worker_report.hpp"
 #include "support/files.hpp"
+#include "support/message.hpp"
 #include "toolchains/steps/step.hpp"
 
 #include <llvm/Support/raw_ostream.h>
@@ -35,8 +35,8 @@ int runWorker(const std::vector<std::string> &step, const std::string &reportPat
   const bool succeeded = runStep(step, diagnostics);
   llvm::outs().flush();
   std::fflush(nullptr);
-  const bool reported = diagnostics.empty() ||
-                        !llvm::errorToBool(writeFile(reportPath, encodeDiagnostics(diagnostics)));
+  const bool reported =
+      diagnostics.empty() || !llvm::errorToBool(writeFile(reportPath, toBytes(diagnostics)));
   return succeeded && reported ? 0 : 1;
 }
 

@@ -5,7 +5,7 @@
 
 namespace dpcxx {
 
-void DiagnosticMerge::add(size_t phase, const std::string &origin,
+void DiagnosticMerge::add(const std::string &phase, const std::string &origin,
                           std::vector<Diagnostic> diagnostics) {
   peers[phase].insert(origin);
   std::map<Key, size_t> repeats;

@@ -13,15 +13,15 @@ namespace dpcxx {
 class DiagnosticMerge {
 public:
   /// Passes with the same `phase` are peers. `origin` names the pass.
-  void add(size_t phase, const std::string &origin, std::vector<Diagnostic>);
+  void add(const std::string &phase, const std::string &origin, std::vector<Diagnostic>);
   std::vector<Diagnostic> take();
 
 private:
   /// The last number counts repeats within a pass, as from two instantiations of one template.
   using Key = std::tuple<Severity, std::string, std::string, unsigned, unsigned, size_t>;
   std::map<Key, size_t> indices;
-  std::vector<std::pair<size_t, Diagnostic>> merged;
-  std::map<size_t, std::set<std::string>> peers;
+  std::vector<std::pair<std::string, Diagnostic>> merged;
+  std::map<std::string, std::set<std::string>> peers;
 };
 
 } // namespace dpcxx

@@ -26,7 +26,7 @@ private:
     std::map<Task, Outcome> outcomes;
   };
 
-  unsigned groupOf(NodeId node) const { return plan.nodes[node].lane.group; }
+  unsigned groupOf(NodeId node) const { return plan.nodes[node].owner.group; }
   void makeReady(NodeId);
   void startTasks();
   void record(Outcome);
@@ -149,7 +149,8 @@ void Executor::reportSettledGroups() {
     DiagnosticMerge merge;
     for (auto &[task, outcome] : groups.begin()->second.outcomes) {
       const Node &node = plan.nodes[task.node];
-      merge.add(node.kind.index(), node.lane.name(), std::move(outcome.diagnostics));
+      merge.add(node.phase->name.str() + " " + node.command.words.front().text, node.owner.name(),
+                std::move(outcome.diagnostics));
       if (!outcome.standardOutput.empty())
         observer.onStandardOutput(outcome.standardOutput);
     }

@@ -1,8 +1,9 @@
-// How a node runs. Its edges are the files that its command reads and writes.
+// How a node runs. Its edges are the files that its command reads and writes. The command of a step
+// follows from its options (phases/steps/); that of an outside tool is built word by word.
 #pragma once
 
 #include "phases/graph/file.hpp"
-#include "phases/planning/request.hpp"
+#include "support/arguments.hpp"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -26,48 +27,47 @@ struct Command {
 
   Runs runs = Runs::Nothing;
   std::vector<Word> words;
-  std::vector<FileId> inputs;
+  std::vector<AnyFile> inputs;
   /// The first is the node's result in the phase dump.
-  std::vector<FileId> outputs;
+  std::vector<AnyFile> outputs;
+  /// The programs and libraries that the result depends on, beside the words and the inputs.
+  Arguments installedFiles;
+  /// False if a word of the user's may name a file that the result depends on, or ask for one.
+  bool isCacheable = true;
   /// Its files cannot be in memory.
   bool needsDisk = false;
 
-  static Command step(std::string name) {
-    return {.runs = Runs::Step, .words = {{std::move(name), {}}}};
-  }
-  static Command program(std::string path) {
-    return {.runs = Runs::Program, .words = {{std::move(path), {}}}, .needsDisk = true};
+  static Command program(const std::string &path) {
+    return {
+        .runs = Runs::Program, .words = {{path, {}}}, .installedFiles = {path}, .needsDisk = true};
   }
 
   Command &add(std::string text) {
     words.push_back({std::move(text), {}});
     return *this;
   }
-  Command &addIf(bool condition, std::string text) {
-    return condition ? add(std::move(text)) : *this;
-  }
-  /// Adds nothing for an empty value.
-  Command &addValue(const std::string &prefix, const std::string &value) {
-    return addIf(!value.empty(), prefix + value);
-  }
-  Command &addEach(const std::string &prefix, llvm::ArrayRef<std::string> values) {
-    for (const std::string &value : values)
-      add(prefix + value);
+  Command &addEach(llvm::ArrayRef<std::string> texts) {
+    for (const std::string &text : texts)
+      add(text);
     return *this;
   }
-  Command &read(std::string prefix, std::optional<FileId> file) {
-    return use(std::move(prefix), file, inputs);
+  Command &read(std::string prefix, AnyFile file) {
+    words.push_back({std::move(prefix), file});
+    return after(file);
   }
-  Command &write(std::string prefix, std::optional<FileId> file) {
-    return use(std::move(prefix), file, outputs);
+  Command &write(std::string prefix, AnyFile file) {
+    words.push_back({std::move(prefix), file});
+    outputs.push_back(file);
+    return *this;
   }
-  /// An edge whose path is not among the words.
-  Command &after(FileId file) {
+  /// An input whose path is not among the words.
+  Command &after(AnyFile file) {
     inputs.push_back(file);
     return *this;
   }
-  Command &yield(FileId file) {
-    outputs.push_back(file);
+  /// A result whose path is not among the words.
+  Command &yield(AnyFile file) {
+    outputs.insert(outputs.begin(), file);
     return *this;
   }
 
@@ -76,15 +76,6 @@ struct Command {
     for (const Word &word : words)
       arguments.push_back(word.file ? word.text + pathOf(*word.file) : word.text);
     return arguments;
-  }
-
-private:
-  Command &use(std::string prefix, std::optional<FileId> file, std::vector<FileId> &edges) {
-    if (file) {
-      words.push_back({std::move(prefix), file});
-      edges.push_back(*file);
-    }
-    return *this;
   }
 };
 

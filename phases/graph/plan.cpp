@@ -5,32 +5,39 @@
 
 namespace dpcxx {
 
-const char *Node::name() const {
-  return std::visit([](const auto &alternative) { return alternative.Name; }, kind);
+AnyFile Plan::addFile(FileInfo file) {
+  files.push_back(std::move(file));
+  return AnyFile(static_cast<FileId>(files.size() - 1));
 }
 
-FileId Plan::addFile(FileType type, const std::string &stem, bool isList) {
-  const std::string extension = extensionOf(type).str() + (isList ? ".list" : "");
+AnyFile Plan::file(const FileType &type, const std::string &stem, bool isList) {
+  const std::string extension = type.extension.str() + (isList ? ".list" : "");
   std::string name = stem + extension;
   if (!fileNames.insert(name).second)
     name = stem + "-" + std::to_string(files.size()) + extension;
-  files.push_back({.type = type, .isList = isList, .name = std::move(name)});
-  return files.size() - 1;
+  return addFile({.type = &type, .isList = isList, .name = std::move(name)});
 }
 
-FileId Plan::addPlacedFile(FileType type, FileInfo::Place place, const std::string &path) {
-  files.push_back({.type = type, .place = place, .path = path});
-  return files.size() - 1;
+AnyFile Plan::input(const Owner &owner, const FileType &type, const std::string &path,
+                    const std::string &language) {
+  const AnyFile file = addFile(
+      {.type = &type, .place = FileInfo::Place::Existing, .path = path, .language = language});
+  add(owner, phase::Input, Command().yield(file));
+  return file;
 }
 
-void Plan::add(const Lane &lane, node::Kind kind) {
-  Command command = std::visit([](const auto &alternative) { return alternative.command(); }, kind);
+void Plan::add(const Owner &owner, const Phase &phase, Command command) {
+  assert(!command.outputs.empty() && "a node has a result");
+  assert(llvm::all_of(command.inputs, [&](FileId file) { return files[file].producer; }) &&
+         "a node comes after those that it reads from");
   const auto isList = [&](FileId file) { return files[file].isList; };
   const bool perImage =
       llvm::any_of(command.inputs, isList) && llvm::any_of(command.outputs, isList);
-  for (const FileId output : command.outputs)
+  for (const FileId output : command.outputs) {
+    assert(!files[output].producer && "a file has one producer");
     files[output].producer = nodes.size();
-  nodes.push_back({std::move(kind), lane, std::move(command), perImage});
+  }
+  nodes.push_back({&phase, owner, std::move(command), perImage});
 }
 
 void Plan::deliver(FileId file, const std::string &path) {
@@ -60,7 +67,7 @@ void Plan::keepOnly(std::vector<FileId> wanted) {
     file.producer.reset();
   for (auto [id, node] : llvm::enumerate(all))
     if (needed[id])
-      add(node.lane, std::move(node.kind));
+      add(node.owner, *node.phase, std::move(node.command));
 }
 
 std::vector<NodeId> Plan::dependenciesOf(const Node &node) const {

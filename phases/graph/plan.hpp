@@ -1,35 +1,13 @@
 // The phase graph. A node comes after every node that it reads from.
 #pragma once
 
-#include "phases/graph/nodes.hpp"
+#include "phases/graph/node.hpp"
 
 #include <llvm/ADT/StringSet.h>
 
+#include <cassert>
+
 namespace dpcxx {
-
-enum class Side { Plain, Host, Device };
-
-/// Whose work a node is.
-struct Lane {
-  Side side = Side::Plain;
-  /// Set for device nodes, except those that serve all targets.
-  std::optional<Target> target;
-  /// Each source file is one group, and the link is the last. Diagnostics come group by group.
-  unsigned group = 0;
-
-  /// "host", or the target's pass name.
-  std::string name() const { return target ? target->passName() : "host"; }
-};
-
-struct Node {
-  node::Kind kind;
-  Lane lane;
-  Command command;
-  /// Runs once for each element of its input lists.
-  bool perImage = false;
-
-  const char *name() const;
-};
 
 class Plan {
 public:
@@ -37,21 +15,27 @@ public:
       : driver(std::move(driver)), hostTriple(std::move(hostTriple)) {}
 
   /// Adds an intermediate file, named after `stem`.
-  template <FileType Type> File<Type> file(const std::string &stem) {
-    return {addFile(Type, stem, false)};
+  template <const FileType &Type> File<Type> file(const std::string &stem) {
+    return as<Type>(file(Type, stem));
   }
-  template <FileType Type> File<Type> list(const std::string &stem) {
-    return {addFile(Type, stem, true)};
+  template <const FileType &Type> File<Type> list(const std::string &stem) {
+    return as<Type>(file(Type, stem, /*isList=*/true));
   }
-  template <FileType Type> File<Type> fused() {
-    return {addPlacedFile(Type, FileInfo::Place::Fused, "")};
+  template <const FileType &Type> File<Type> fused() {
+    return as<Type>(addFile({.type = &Type, .place = FileInfo::Place::Fused}));
   }
-  template <FileType Type> File<Type> existing(const std::string &path) {
-    return {addPlacedFile(Type, FileInfo::Place::Existing, path)};
-  }
-  FileId addFile(FileType, const std::string &stem, bool isList);
+  AnyFile file(const FileType &, const std::string &stem, bool isList = false);
+  /// Adds a file of the user's, and the node that stands for it.
+  AnyFile input(const Owner &, const FileType &, const std::string &path,
+                const std::string &language = "");
 
-  void add(const Lane &, node::Kind);
+  /// Gives a file its type back.
+  template <const FileType &Type> File<Type> as(AnyFile file) const {
+    assert(files[file].type == &Type && "an edge has the wrong type");
+    return File<Type>(FileId{file});
+  }
+
+  void add(const Owner &, const Phase &, Command);
 
   /// Makes a file one of the build's results. An empty path asks only that its node runs.
   void deliver(FileId, const std::string &path);
@@ -68,7 +52,7 @@ public:
   std::vector<FileId> results;
 
 private:
-  FileId addPlacedFile(FileType, FileInfo::Place, const std::string &path);
+  AnyFile addFile(FileInfo);
 
   llvm::StringSet<> fileNames;
 };

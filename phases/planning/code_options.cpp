@@ -1,29 +1,24 @@
 #include "phases/planning/planning.hpp"
+#include "phases/steps/options_parser.hpp"
 
 namespace dpcxx::planning {
 
-// These prefixes are stored in fat objects.
-constexpr std::pair<llvm::StringLiteral, Arguments CodeOptions::*> Fields[] = {
-    {"backend=", &CodeOptions::backend},
-    {"translator=", &CodeOptions::translator},
-    {"relaxation=", &CodeOptions::relaxations},
+namespace {
+/// `CodeOptions` as a fat object stores them.
+struct StoredOptions {
+  Arguments backend, tool, relaxations;
+
+  void fields(auto &field) {
+    field("backend", backend);
+    field("tool", tool);
+    field("relaxation", relaxations);
+  }
 };
+} // namespace
 
 Arguments encodeCodeOptions(const CodeOptions &options) {
-  Arguments encoded;
-  for (const auto &[prefix, field] : Fields)
-    for (const std::string &value : options.*field)
-      encoded.push_back(prefix.str() + value);
-  return encoded;
-}
-
-static CodeOptions decodeCodeOptions(const Arguments &encoded) {
-  CodeOptions options;
-  for (llvm::StringRef value : encoded)
-    for (const auto &[prefix, field] : Fields)
-      if (value.starts_with(prefix))
-        (options.*field).push_back(value.drop_front(prefix.size()).str());
-  return options;
+  return argumentsOf(
+      StoredOptions{options.backend, options.tool, argumentsOf(options.relaxations)});
 }
 
 /// Builds often repeat their flags for every file and the link, and tools refuse a repeated option.
@@ -32,25 +27,30 @@ static void appendUnlessPresent(Arguments &all, const Arguments &more) {
     llvm::append_range(all, more);
 }
 
-CodeOptions linkCodeOptions(const Request &request, const Installation &installation,
-                            const Target &target) {
-  const CodeOptions &own = request.optionsFor(target.kind).code;
-  CodeOptions merged = own;
+llvm::Expected<CodeOptions> linkCodeOptions(const Request &request,
+                                            const Installation &installation,
+                                            const BoundTarget &target) {
+  CodeOptions merged = request.optionsFor(target.target).code;
+  Arguments relaxations = argumentsOf(merged.relaxations);
   bool first = installation.sources.empty();
   for (const FatInput &input : installation.fatInputs) {
     for (const FatInput::Unit &unit : input.units) {
       if (unit.target != target)
         continue;
-      const CodeOptions stored = decodeCodeOptions(unit.linkArguments);
-      appendUnlessPresent(merged.backend, stored.backend);
-      appendUnlessPresent(merged.translator, stored.translator);
+      llvm::Expected<StoredOptions> stored = parseOptions<StoredOptions>(unit.linkArguments);
+      if (!stored)
+        return llvm::createFileError(input.path, stored.takeError());
+      appendUnlessPresent(merged.backend, stored->backend);
+      appendUnlessPresent(merged.tool, stored->tool);
       if (std::exchange(first, false))
-        merged.relaxations = stored.relaxations;
-      llvm::erase_if(merged.relaxations, [&](const std::string &relaxation) {
-        return !llvm::is_contained(stored.relaxations, relaxation);
+        relaxations = stored->relaxations;
+      llvm::erase_if(relaxations, [&](const std::string &relaxation) {
+        return !llvm::is_contained(stored->relaxations, relaxation);
       });
     }
   }
+  if (llvm::Error error = parseOptions<step::Relaxations>(relaxations).moveInto(merged.relaxations))
+    return error;
   return merged;
 }
 

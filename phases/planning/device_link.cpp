@@ -1,85 +1,101 @@
 #include "phases/planning/planning.hpp"
-#include "phases/planning/target_rules.hpp"
 
 namespace dpcxx::planning {
 
-static std::string libraryOption(const Installation &installation, const Target &target) {
-  return "--library=" + installation.deviceLibraryFolder + "/device-" + nameOf(target.kind).str() +
-         ".bc";
+static InstalledFile libraryOf(const Installation &installation, const BoundTarget &bound) {
+  return {installation.deviceLibraryFolder + "/device-" + bound.name().name + ".bc"};
 }
 
-static CodeSite siteOf(const Context &context, const Lane &lane, const CodeOptions &code,
-                       std::string name) {
-  Arguments options = {libraryOption(context.installation, *lane.target)};
-  llvm::append_range(options, code.relaxations);
-  return {context.request, context.installation, context.plan, lane, code,
-          std::move(name), std::move(options)};
-}
-
-FileId planUnlinkedCode(const Context &context, const Lane &lane, File<FileType::Ir> module,
-                        const std::string &stem) {
-  const TargetKind kind = lane.target->kind;
-  CodeSite site = siteOf(context, lane, context.request.optionsFor(kind).code,
-                         passFileStem(context.plan, stem, lane));
-  site.stepOptions.push_back("--relocatable");
-  rulesOf(kind).planUnlinkedCode(site, module);
-  return context.plan.nodes.back().command.outputs.front();
-}
-
-DeviceImages planDeviceLink(const Context &context, unsigned group, llvm::ArrayRef<Target> targets,
-                            const node::Unbundle &sources, const std::string &stem) {
+static CodeSite siteOf(const Context &context, unsigned group, const BoundTarget &bound,
+                       const CodeOptions &code, const std::string &stem) {
   const auto &[request, installation, plan] = context;
-  DeviceImages result;
-  node::OffloadWrapper wrapper{.stepOptions = {"--triple=" + installation.hostTriple},
-                               .wrapper = plan.file<FileType::Ir>(stem + "-wrapper")};
-  if (request.compressImages)
-    wrapper.stepOptions.push_back("--compress");
+  const Owner owner{Side::Device, bound.name(), group};
+  const step::CodeGeneration generation{.library = libraryOf(installation, bound),
+                                        .relaxations = code.relaxations,
+                                        .llvmOptions = request.llvmPrintOptions};
+  return {request,
+          installation,
+          plan,
+          owner,
+          bound.architecture,
+          code,
+          generation,
+          passFileStem(plan, stem, owner)};
+}
 
-  for (const Target &target : targets) {
-    const Lane lane{Side::Device, target, group};
-    const std::string name = passFileStem(plan, stem, lane);
+AnyFile planUnlinkedCode(const Context &context, unsigned group, const BoundTarget &bound,
+                         File<type::Ir> module, const std::string &stem) {
+  CodeSite site =
+      siteOf(context, group, bound, context.request.optionsFor(bound.target).code, stem);
+  site.generation.relocatable = true;
+  return bound.target->planUnlinkedCode(site, module);
+}
 
-    node::Unbundle unbundle = sources;
-    unbundle.stepOptions = targetStepOptions(target);
-    if (target.kind != TargetKind::Spir64)
-      unbundle.modules.clear();
-    else if (!installation.spirvTranslator.empty())
-      unbundle.stepOptions.push_back("--llvm-spirv=" + installation.spirvTranslator);
-    // Which members of an archive must hold a named target is known only after the trial link.
-    if (request.targetsNamed && sources.trialLink)
-      unbundle.stepOptions.push_back(llvm::is_contained(request.targets, Target{target.kind, ""})
-                                         ? "--required=target"
-                                         : "--required=architecture");
-    unbundle.units = plan.file<FileType::Units>(name);
-    plan.add(lane, unbundle);
+static File<type::Units> planUnbundling(const CodeSite &site, const Target &target,
+                                        const DeviceSources &sources) {
+  step::Unbundle<File> unbundle{.target = target.traits.name.str(),
+                                .architecture = site.architecture,
+                                .moduleReader = {target.moduleReader(site.installation)},
+                                .packages = sources.packages,
+                                .containers = sources.containers,
+                                .trialLink = sources.trialLink,
+                                .units = site.plan.file<type::Units>(site.name)};
+  if (const auto modules = sources.modules.find(&target); modules != sources.modules.end())
+    unbundle.modules = modules->second;
+  // Which members of an archive must hold a named target is known only after the trial link.
+  if (site.request.targetsNamed && sources.trialLink)
+    unbundle.required = llvm::is_contained(site.request.targets, BoundTarget{&target, ""})
+                            ? step::Required::Target
+                            : step::Required::Architecture;
+  site.plan.add(site.owner, phase::Unbundler, commandOf(unbundle));
+  return unbundle.units;
+}
 
-    const auto linked = plan.file<FileType::Ir>(name + "-linked");
-    plan.add(lane,
-             node::DeviceLink{{unbundle.units, linked, {libraryOption(installation, target)}}});
+static step::Wrapper<File>::Images planImages(const CodeSite &site, const Target &target,
+                                              const DeviceSources &sources) {
+  Plan &plan = site.plan;
+  const step::DeviceLink<File> link{planUnbundling(site, target, sources), site.generation.library,
+                                    plan.file<type::Ir>(site.name + "-linked")};
+  plan.add(site.owner, phase::DeviceLinker, commandOf(link));
 
-    node::PostLink split{linked, targetStepOptions(target), plan.list<FileType::Ir>(name),
-                         plan.file<FileType::Properties>(name)};
-    split.stepOptions.push_back("--split=" + request.codeSplit);
-    plan.add(lane, split);
+  const step::PostLink<File> split{.linked = link.linked,
+                                   .library = link.library,
+                                   .isHostCode = target.traits.runsOnHost,
+                                   .split = site.request.codeSplit,
+                                   .images = plan.list<type::Ir>(site.name),
+                                   .properties = plan.file<type::Properties>(site.name)};
+  plan.add(site.owner, phase::PostLink, commandOf(split));
 
-    const TargetRules &rules = rulesOf(target.kind);
-    const CodeOptions code = linkCodeOptions(request, installation, target);
-    wrapper.images.push_back({.target = target, .properties = split.properties});
-    rules.planImages(siteOf(context, lane, code, name), split.images, wrapper.images.back());
-    if (rules.runsOnHost()) {
-      result.cpuCode = plan.file<FileType::Archive>(name);
-      plan.add(lane,
-               node::ArchiveImages{std::get<File<FileType::Object>>(wrapper.images.back().code),
-                                   *result.cpuCode});
-    }
+  const PlannedImages images = target.planImages(site, split.images);
+  return {target.traits.name.str(), site.architecture, images.code, split.properties,
+          images.buildOptions};
+}
+
+DeviceImages planDeviceLink(const Context &context, unsigned group,
+                            llvm::ArrayRef<LinkedTarget> targets, const DeviceSources &sources,
+                            const std::string &stem) {
+  const auto &[request, installation, plan] = context;
+  step::Wrapper<File> wrapper{.triple = installation.hostTriple,
+                              .compresses = request.compressImages,
+                              .wrapper = plan.file<type::Ir>(stem + "-wrapper")};
+  std::vector<File<type::Archive>> hostCode;
+  for (const auto &[bound, code] : targets) {
+    const CodeSite site = siteOf(context, group, bound, code, stem);
+    wrapper.images.push_back(planImages(site, *bound.target, sources));
+    if (!bound.target->traits.runsOnHost)
+      continue;
+    hostCode.push_back(plan.file<type::Archive>(site.name));
+    plan.add(site.owner, phase::Archive,
+             commandOf(step::ArchiveImages<File>{plan.as<type::Object>(wrapper.images.back().code),
+                                                 hostCode.back()}));
   }
 
-  const Lane lane{Side::Device, std::nullopt, group};
-  plan.add(lane, wrapper);
-  result.wrapper = plan.file<FileType::Object>(stem + "-wrapper");
-  plan.add(lane, node::Llc{{wrapper.wrapper, result.wrapper,
-                            request.hugeDeviceCode ? Arguments{"--large-data"} : Arguments{}}});
-  return result;
+  const Owner owner{Side::Device, std::nullopt, group};
+  plan.add(owner, phase::OffloadWrapper, commandOf(wrapper));
+  const step::Llc<File> llc{wrapper.wrapper, request.hugeDeviceCode,
+                            plan.file<type::Object>(stem + "-wrapper")};
+  plan.add(owner, phase::Llc, commandOf(llc));
+  return {llc.object, std::move(hostCode)};
 }
 
 } // namespace dpcxx::planning

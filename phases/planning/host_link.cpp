@@ -2,67 +2,86 @@
 
 #include <llvm/Support/Path.h>
 
+#include <variant>
+
 namespace dpcxx::planning {
 
 namespace {
+
+struct HostLink {
+  std::string program;
+  /// Literal arguments, and objects or archives.
+  std::vector<std::variant<std::string, AnyFile>> arguments;
+
+  void addImages(const DeviceImages &images) {
+    arguments.emplace_back(images.wrapper);
+    arguments.insert(arguments.end(), images.hostCode.begin(), images.hostCode.end());
+  }
+
+  Command command(AnyFile result) const {
+    Command command = Command::program(program).add("-o").write("", result);
+    for (const auto &argument : arguments) {
+      if (const auto *text = std::get_if<std::string>(&argument))
+        command.add(*text);
+      else
+        command.read("", std::get<AnyFile>(argument));
+    }
+    return command;
+  }
+};
 
 class LinkPlanner {
 public:
   LinkPlanner(const Context &context, const std::map<size_t, CompiledInput> &compiled)
       : context(context), plan(context.plan), compiled(compiled),
-        lane{context.request.sycl ? Side::Host : Side::Plain, std::nullopt,
-             static_cast<unsigned>(context.request.inputs.size())},
+        owner{context.request.sycl ? Side::Host : Side::Plain, std::nullopt,
+              static_cast<unsigned>(context.request.inputs.size())},
         stem(llvm::sys::path::stem(linkOutputOf(context.request))) {}
 
   llvm::Error run();
 
 private:
-  FileId inputFile(const std::string &path, FileType);
-  node::Unbundle deviceSources();
-  node::HostLink hostLink(const std::optional<DeviceImages> &);
-  File<FileType::Image> planTrialLink();
-  void planDepfile(const node::HostLink &, const std::string &path);
+  AnyFile inputFile(const std::string &path, const FileType &);
+  DeviceSources deviceSources();
+  HostLink hostLink(const std::optional<DeviceImages> &);
+  File<type::Image> planTrialLink();
+  void planFinalLink(HostLink);
+  llvm::Expected<std::vector<LinkedTarget>> targets() const;
 
   const Context &context;
   Plan &plan;
   const std::map<size_t, CompiledInput> &compiled;
-  Lane lane;
+  Owner owner;
   std::string stem;
   /// By path or placeholder.
-  llvm::StringMap<FileId> files;
+  llvm::StringMap<AnyFile> files;
 };
 
 } // namespace
 
-FileId LinkPlanner::inputFile(const std::string &path, FileType type) {
-  const auto [entry, isNew] = files.try_emplace(path);
-  if (isNew) {
-    entry->second = plan.existing<FileType::None>(path);
-    plan.files[entry->second].type = type;
-    plan.add(lane, node::Input{entry->second, nameOf(type).str()});
-  }
-  return entry->second;
+AnyFile LinkPlanner::inputFile(const std::string &path, const FileType &type) {
+  if (!files.contains(path))
+    files.try_emplace(path, plan.input(owner, type, path));
+  return files.at(path);
 }
 
-node::HostLink LinkPlanner::hostLink(const std::optional<DeviceImages> &images) {
+HostLink LinkPlanner::hostLink(const std::optional<DeviceImages> &images) {
   const Arguments &command = context.installation.linkCommand;
-  node::HostLink link{.program = command.front()};
+  HostLink link{.program = command.front()};
   for (const std::string &argument : llvm::drop_begin(command)) {
     if (const auto found = files.find(argument); found != files.end()) {
       link.arguments.emplace_back(found->second);
     } else if (argument != placeholder::DeviceImages) {
       link.arguments.emplace_back(argument);
     } else if (images) {
-      link.arguments.emplace_back(images->wrapper.id);
-      if (images->cpuCode)
-        link.arguments.emplace_back(images->cpuCode->id);
+      link.addImages(*images);
     }
   }
   return link;
 }
 
 /// Removes the linker's --dependency-file, and returns its value.
-static std::string takeDependencyFile(node::HostLink &link) {
+static std::string takeDependencyFile(HostLink &link) {
   std::string path;
   bool isValue = false;
   llvm::erase_if(link.arguments, [&](const auto &argument) {
@@ -83,22 +102,30 @@ static std::string takeDependencyFile(node::HostLink &link) {
   return path;
 }
 
-void LinkPlanner::planDepfile(const node::HostLink &link, const std::string &path) {
-  node::LinkDepfile depfile{.linkersRule = *link.rule,
-                            .image = std::get<File<FileType::Image>>(link.result),
-                            .output = linkOutputOf(context.request),
-                            .rule = plan.file<FileType::Dependencies>(stem + "-link")};
+void LinkPlanner::planFinalLink(HostLink link) {
+  const std::string output = linkOutputOf(context.request), rulePath = takeDependencyFile(link);
+  const auto image = plan.file<type::Image>(stem);
+  plan.deliver(image, output);
+  if (rulePath.empty())
+    return plan.add(owner, phase::HostLinker, link.command(image));
+
+  step::LinkDepfile<File> depfile{.linkersRule = plan.file<type::Dependencies>(stem + "-linker"),
+                                  .image = image,
+                                  .ruleTarget = output,
+                                  .rule = plan.file<type::Dependencies>(stem + "-link")};
   for (const auto &argument : link.arguments)
-    if (const auto *file = std::get_if<FileId>(&argument);
+    if (const auto *file = std::get_if<AnyFile>(&argument);
         file && plan.files[*file].place == FileInfo::Place::Intermediate)
       depfile.temporaryInputs.push_back(*file);
-  plan.add(lane, depfile);
-  plan.deliver(depfile.rule, path);
+  plan.add(owner, phase::HostLinker,
+           link.command(image).write("--dependency-file=", depfile.linkersRule));
+  plan.add(owner, phase::Dependencies, commandOf(depfile));
+  plan.deliver(depfile.rule, rulePath);
 }
 
 /// Only the linker knows which archive members it takes, so it links once without device code.
-File<FileType::Image> LinkPlanner::planTrialLink() {
-  node::HostLink link = hostLink(std::nullopt);
+File<type::Image> LinkPlanner::planTrialLink() {
+  HostLink link = hostLink(std::nullopt);
   takeDependencyFile(link);
   // The symbols that tell which members were taken have to survive.
   llvm::erase_if(link.arguments, [](const auto &argument) {
@@ -108,14 +135,13 @@ File<FileType::Image> LinkPlanner::planTrialLink() {
   });
   llvm::append_values(link.arguments, "--no-gc-sections", "--unresolved-symbols=ignore-all",
                       "--strip-debug", "--no-fatal-warnings");
-  const auto image = plan.file<FileType::Image>(stem + "-trial");
-  link.result = image;
-  plan.add(lane, std::move(link));
+  const auto image = plan.file<type::Image>(stem + "-trial");
+  plan.add(owner, phase::HostLinker, link.command(image));
   return image;
 }
 
-node::Unbundle LinkPlanner::deviceSources() {
-  node::Unbundle sources;
+DeviceSources LinkPlanner::deviceSources() {
+  DeviceSources sources;
   for (const auto &[index, input] : compiled) {
     if (input.package)
       sources.packages.push_back(*input.package);
@@ -124,11 +150,12 @@ node::Unbundle LinkPlanner::deviceSources() {
   }
   for (const Input &input : context.request.inputs)
     if (input.kind == Input::Kind::DeviceModule)
-      sources.modules.push_back({inputFile(input.path, FileType::SpirV)});
+      sources.modules[input.target].push_back(
+          inputFile(input.path, *input.target->traits.moduleType));
   bool hasArchive = false;
   for (const FatInput &input : context.installation.fatInputs) {
     sources.containers.push_back(
-        inputFile(input.path, input.isArchive ? FileType::Archive : FileType::Object));
+        inputFile(input.path, input.isArchive ? type::Archive : type::Object));
     hasArchive |= input.isArchive;
   }
   if (hasArchive && context.request.mode == Mode::Link)
@@ -136,57 +163,59 @@ node::Unbundle LinkPlanner::deviceSources() {
   return sources;
 }
 
+llvm::Expected<std::vector<LinkedTarget>> LinkPlanner::targets() const {
+  const Request &request = context.request;
+  std::vector<BoundTarget> bounds;
+  if (request.sycl && request.sides == Sides::Both && !request.partialLink)
+    if (llvm::Error error = linkTargets(request, context.installation).moveInto(bounds))
+      return error;
+  std::vector<LinkedTarget> linked;
+  for (const BoundTarget &bound : bounds) {
+    llvm::Expected<CodeOptions> code = linkCodeOptions(request, context.installation, bound);
+    if (!code)
+      return code.takeError();
+    linked.push_back({bound, std::move(*code)});
+  }
+  return linked;
+}
+
 llvm::Error LinkPlanner::run() {
   const Request &request = context.request;
   for (const auto &[index, input] : compiled)
     if (input.object)
-      files[placeholder::object(index)] = *input.object;
+      files.try_emplace(placeholder::object(index), *input.object);
   for (const Input &input : request.inputs)
     if (input.kind == Input::Kind::Linkable)
       inputFile(input.path,
-                llvm::StringRef(input.path).ends_with(".a") ? FileType::Archive : FileType::Object);
+                llvm::StringRef(input.path).ends_with(".a") ? type::Archive : type::Object);
 
-  std::vector<Target> targets;
-  if (request.sycl && request.sides == Sides::Both && !request.partialLink)
-    if (llvm::Error error = linkTargets(request, context.installation).moveInto(targets))
-      return error;
-
+  llvm::Expected<std::vector<LinkedTarget>> linked = targets();
+  if (!linked)
+    return linked.takeError();
   std::optional<DeviceImages> images;
-  if (!targets.empty() || request.mode == Mode::DeviceLink)
-    images = planDeviceLink(context, lane.group, targets, deviceSources(), stem);
+  if (!linked->empty() || request.mode == Mode::DeviceLink)
+    images = planDeviceLink(context, owner.group, *linked, deviceSources(), stem);
 
-  if (request.mode == Mode::DeviceLink) {
-    plan.deliver(planPartialLink(context, lane.group, *images, std::nullopt, stem),
+  if (request.mode == Mode::DeviceLink)
+    plan.deliver(planPartialLink(context, owner.group, *images, std::nullopt, stem),
                  linkOutputOf(request));
-    return llvm::Error::success();
-  }
-  node::HostLink link = hostLink(images);
-  const auto image = plan.file<FileType::Image>(stem);
-  link.result = image;
-  const std::string dependencyFile = takeDependencyFile(link);
-  if (!dependencyFile.empty())
-    link.rule = plan.file<FileType::Dependencies>(stem + "-linker");
-  plan.add(lane, link);
-  plan.deliver(image, linkOutputOf(request));
-  if (link.rule)
-    planDepfile(link, dependencyFile);
+  else
+    planFinalLink(hostLink(images));
   return llvm::Error::success();
 }
 
-File<FileType::Object> planPartialLink(const Context &context, unsigned group,
-                                       const DeviceImages &images,
-                                       std::optional<File<FileType::Object>> object,
-                                       const std::string &stem) {
-  if (!object && !images.cpuCode)
+File<type::Object> planPartialLink(const Context &context, unsigned group,
+                                   const DeviceImages &images,
+                                   std::optional<File<type::Object>> object,
+                                   const std::string &stem) {
+  if (!object && images.hostCode.empty())
     return images.wrapper;
-  const auto joined = context.plan.file<FileType::Object>(stem + "-joined");
-  node::HostLink link{context.installation.linkCommand.front(), {"-r"}, joined, {}};
+  const auto joined = context.plan.file<type::Object>(stem + "-joined");
+  HostLink link{context.installation.linkCommand.front(), {"-r"}};
   if (object)
-    link.arguments.emplace_back(object->id);
-  link.arguments.emplace_back(images.wrapper.id);
-  if (images.cpuCode)
-    link.arguments.emplace_back(images.cpuCode->id);
-  context.plan.add({Side::Host, std::nullopt, group}, std::move(link));
+    link.arguments.emplace_back(*object);
+  link.addImages(images);
+  context.plan.add({Side::Host, std::nullopt, group}, phase::HostLinker, link.command(joined));
   return joined;
 }
 

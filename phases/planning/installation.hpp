@@ -5,12 +5,6 @@
 
 namespace dpcxx {
 
-struct CudaToolkit {
-  std::string root, ptxas, fatbinary, libdevice;
-  /// Oldest first; empty if ptxas does not say, and then any architecture is tried.
-  std::vector<std::string> architectures;
-};
-
 struct DependencyFile {
   std::string path;
   /// Already quoted for make.
@@ -23,7 +17,7 @@ struct SourceFacts {
   /// Arguments of `clang -cc1`, without an output. For a SYCL source they also have no action.
   Arguments host;
   /// The same for each device pass, still with the host's triple and without host-only flags.
-  std::map<TargetKind, Arguments> device;
+  std::map<const Target *, Arguments> device;
   /// Where the mode's result goes; empty if it has none.
   std::string output;
   std::optional<DependencyFile> dependencies;
@@ -38,7 +32,7 @@ struct SourceFacts {
 /// An object or archive of the link that holds device code.
 struct FatInput {
   struct Unit {
-    Target target;
+    BoundTarget target;
     Arguments linkArguments;
     /// Empty outside archives.
     std::string member;
@@ -62,18 +56,18 @@ struct Installation {
   std::string deviceLibraryFolder;
   /// Empty if precompiled headers are not to be reused.
   std::string headerCacheFolder;
-  std::string spirvTranslator;
-  std::optional<CudaToolkit> cuda;
-  /// If there is no toolkit: where the search looked, and what each place lacked.
-  std::string cudaAbsence;
-  /// What --offload-arch=native means.
-  std::vector<std::string> localGpuArchitectures;
+  /// What each target's probe has found.
+  std::map<const Target *, std::any> targetFacts;
 
   /// By index of input.
   std::map<size_t, SourceFacts> sources;
   /// The linker and its arguments, with placeholders.
   Arguments linkCommand;
   std::vector<FatInput> fatInputs;
+
+  template <typename Facts> const Facts &factsOf(const Target *target) const {
+    return std::any_cast<const Facts &>(targetFacts.at(target));
+  }
 };
 
 } // namespace dpcxx

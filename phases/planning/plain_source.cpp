@@ -1,56 +1,67 @@
 #include "phases/planning/planning.hpp"
+#include "phases/steps/source_steps.hpp"
 
 #include <llvm/Support/Path.h>
 
 namespace dpcxx::planning {
 
-static FileType resultTypeOf(const Request &request, const Input &input) {
+static const FileType &resultTypeOf(const Request &request, const Input &input) {
   if (request.mode <= Mode::Preprocess)
-    return request.mode == Mode::Preprocess ? FileType::Preprocessed : FileType::None;
+    return request.mode == Mode::Preprocess ? type::Preprocessed : type::None;
   if (request.mode == Mode::SyntaxOnly)
-    return FileType::None;
+    return type::None;
   if (input.kind == Input::Kind::PlainHeader)
-    return FileType::Pch;
+    return type::Pch;
   if (input.kind == Input::Kind::Assembly)
-    return FileType::Assembly;
+    return type::Assembly;
   if (request.mode == Mode::Assembly)
-    return request.emitLlvm ? FileType::IrText : FileType::Assembly;
-  return request.emitLlvm ? FileType::Ir : FileType::Object;
+    return request.emitLlvm ? type::IrText : type::Assembly;
+  return request.emitLlvm ? type::Ir : type::Object;
+}
+
+/// All of Clang's phases, in one run.
+static AnyFile planCompile(const Context &context, const Owner &owner, const Input &input,
+                           const SourceFacts &facts, const std::string &stem) {
+  Plan &plan = context.plan;
+  Command command = commandOf(
+      step::Compile<File>{.emit = step::FrontendOutput::Native, .clangArguments = facts.host});
+  command.after(plan.input(owner, type::Source, input.path, input.language));
+  // Clang writes its output under another name and renames it.
+  command.needsDisk = true;
+
+  const FileType &type = resultTypeOf(context.request, input);
+  const bool writesResult = &type != &type::None;
+  const AnyFile result = writesResult ? plan.file(type, stem) : plan.fused<type::None>();
+  plan.add(owner, phase::Compiler,
+           writesResult ? command.add("-o").write("", result) : command.yield(result));
+  return result;
 }
 
 CompiledInput planPlainSource(const Context &context, size_t index) {
   const auto &[request, installation, plan] = context;
   const Input &input = request.inputs[index];
   const SourceFacts &facts = installation.sources.at(index);
-  const Lane lane{.group = static_cast<unsigned>(index)};
+  const Owner owner{.group = static_cast<unsigned>(index)};
   const std::string stem = llvm::sys::path::stem(input.path).str();
 
-  FileId result = 0;
-  if (input.language == "assembler") {
-    result = plan.existing<FileType::Assembly>(input.path);
-    plan.add(lane, node::Input{result, input.language});
-  } else {
-    const auto source = plan.existing<FileType::Source>(input.path);
-    plan.add(lane, node::Input{source, input.language});
-    const FileType type = resultTypeOf(request, input);
-    result =
-        type == FileType::None ? plan.fused<FileType::None>().id : plan.addFile(type, stem, false);
-    plan.add(lane, node::PlainCompile{source, facts.host, result, type != FileType::None});
-  }
+  AnyFile result = input.language == "assembler"
+                       ? plan.input(owner, type::Assembly, input.path, input.language)
+                       : planCompile(context, owner, input, facts, stem);
   if (input.kind == Input::Kind::Assembly && request.mode >= Mode::Object) {
-    const auto object = plan.file<FileType::Object>(stem);
-    Arguments options = {"--triple=" + installation.hostTriple, "--name=" + input.path};
-    for (const std::string &folder : facts.assemblerIncludeFolders)
-      options.push_back("--include=" + folder);
-    plan.add(lane, node::AssembleText{{result}, options, object});
-    result = object;
+    const step::Assemble<File> assemble{.assembly = plan.as<type::Assembly>(result),
+                                        .triple = installation.hostTriple,
+                                        .sourceName = input.path,
+                                        .includeFolders = facts.assemblerIncludeFolders,
+                                        .object = plan.file<type::Object>(stem)};
+    plan.add(owner, phase::Assembler, commandOf(assemble));
+    result = assemble.object;
   }
 
   if (request.mode < Mode::DeviceLink || input.kind == Input::Kind::PlainHeader) {
-    plan.deliver(result, plan.files[result].type == FileType::None ? "" : facts.output);
+    plan.deliver(result, plan.files[result].type == &type::None ? "" : facts.output);
     return {};
   }
-  return {.object = File<FileType::Object>{result},
+  return {.object = plan.as<type::Object>(result),
           .mayBeFat = input.language == "ir" || input.language == "assembler"};
 }
 

@@ -6,19 +6,11 @@ namespace dpcxx {
 
 using namespace planning;
 
-std::string passFileStem(const Plan &plan, const std::string &stem, const Lane &lane) {
-  if (!lane.target)
+std::string passFileStem(const Plan &plan, const std::string &stem, const Owner &owner) {
+  if (!owner.target)
     return stem + "-host-" + plan.hostTriple;
-  const std::string &architecture = lane.target->architecture;
-  return stem + "-sycl-" + tripleOf(lane.target->kind).str() +
-         (architecture.empty() ? "" : "-" + architecture);
-}
-
-Arguments planning::targetStepOptions(const Target &target) {
-  Arguments options = {"--target=" + nameOf(target.kind).str()};
-  if (!target.architecture.empty())
-    options.push_back("--arch=" + target.architecture);
-  return options;
+  const auto &[name, triple, architecture] = *owner.target;
+  return stem + "-sycl-" + triple + (architecture.empty() ? "" : "-" + architecture);
 }
 
 std::string linkOutputOf(const Request &request) {
@@ -27,16 +19,11 @@ std::string linkOutputOf(const Request &request) {
   return request.mode == Mode::DeviceLink ? "a.o" : "a.out";
 }
 
-static bool isDeviceCode(FileType type) {
-  return type == FileType::SpirV || type == FileType::Ptx || type == FileType::Cubin ||
-         type == FileType::Fatbinary;
-}
-
 static void keepIntermediates(const Request &request, Plan &plan) {
   for (FileInfo &file : plan.files) {
     if (file.place != FileInfo::Place::Intermediate || !file.producer)
       continue;
-    const bool isImage = isDeviceCode(file.type) || (file.isList && file.type == FileType::Object);
+    const bool isImage = file.type->isDeviceCode || (file.isList && file.type == &type::Object);
     const auto &folder =
         request.deviceCodeFolder && isImage ? request.deviceCodeFolder : request.temporariesFolder;
     if (!folder)
@@ -45,13 +32,13 @@ static void keepIntermediates(const Request &request, Plan &plan) {
     llvm::sys::path::append(path, file.name);
     const auto isOutput = [&](FileId result) { return plan.files[result].path == path; };
     if (llvm::any_of(plan.results, isOutput))
-      llvm::sys::path::replace_extension(path, "saved" + extensionOf(file.type));
+      llvm::sys::path::replace_extension(path, "saved" + file.type->extension);
     file.keptPath = path.str();
   }
 }
 
 static llvm::Error checkOutputsDiffer(const Request &request, const Plan &plan) {
-  llvm::StringMap<FileType> types;
+  llvm::StringMap<const FileType *> types;
   for (const FileId result : plan.results) {
     const FileInfo &file = plan.files[result];
     if (file.place != FileInfo::Place::Output || file.path == "-" || file.path == "/dev/null")
@@ -59,8 +46,8 @@ static llvm::Error checkOutputsDiffer(const Request &request, const Plan &plan) 
     llvm::SmallString<128> path(file.path);
     llvm::sys::path::remove_dots(path);
     const auto [earlier, isNew] = types.try_emplace(path, file.type);
-    const bool isRule = file.type == FileType::Dependencies,
-               wasRule = earlier->second == FileType::Dependencies;
+    const bool isRule = file.type == &type::Dependencies,
+               wasRule = earlier->second == &type::Dependencies;
     // As with Clang, the last source of a compile and link writes the dependency file.
     if (isNew || (isRule && wasRule))
       continue;
@@ -79,7 +66,7 @@ llvm::Expected<Plan> plan(const Request &request, const Installation &installati
   Plan plan(installation.driver, installation.hostTriple);
   const Context context{request, installation, plan};
 
-  std::optional<std::vector<Target>> targets;
+  std::optional<std::vector<BoundTarget>> targets;
   std::map<size_t, CompiledInput> compiled;
   for (const auto &[index, facts] : installation.sources) {
     const Input::Kind kind = request.inputs[index].kind;

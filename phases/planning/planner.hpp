@@ -14,10 +14,10 @@ llvm::Expected<Plan> plan(const Request &, const Installation &);
 std::string linkOutputOf(const Request &);
 
 /// The flags that define SYCL's macros in the host pass (no target) or a device pass.
-Arguments passMacros(const Request &, llvm::ArrayRef<Target> all,
-                     const std::optional<Target> &pass);
+Arguments passMacros(const Request &, llvm::ArrayRef<BoundTarget> all,
+                     const std::optional<BoundTarget> &pass);
 
-/// Such as "a-sycl-nvptx64-nvidia-cuda-sm_90", as DPC++ names a pass's files.
-std::string passFileStem(const Plan &, const std::string &stem, const Lane &);
+/// The stem, the side, the triple and the architecture, as DPC++ names a pass's files.
+std::string passFileStem(const Plan &, const std::string &stem, const Owner &);
 
 } // namespace dpcxx

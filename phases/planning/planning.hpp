@@ -2,6 +2,8 @@
 #pragma once
 
 #include "phases/planning/planner.hpp"
+#include "phases/planning/target.hpp"
+#include "phases/steps/command_writer.hpp"
 
 namespace dpcxx::planning {
 
@@ -13,50 +15,63 @@ struct Context {
 
 /// What a source file leaves for the link.
 struct CompiledInput {
-  std::optional<File<FileType::Object>> object;
-  std::optional<File<FileType::Package>> package;
+  std::optional<File<type::Object>> object;
+  std::optional<File<type::Package>> package;
   /// The object came from assembly or IR, which may be an earlier build's fat output.
   bool mayBeFat = false;
 };
 
 /// The targets that sources are compiled for, with their architectures chosen and checked.
-llvm::Expected<std::vector<Target>> compileTargets(const Request &, const Installation &);
+llvm::Expected<std::vector<BoundTarget>> compileTargets(const Request &, const Installation &);
 
 /// The targets of the link: those that the command line names, else those that its inputs hold.
-llvm::Expected<std::vector<Target>> linkTargets(const Request &, const Installation &);
+llvm::Expected<std::vector<BoundTarget>> linkTargets(const Request &, const Installation &);
 
 /// The arguments of `clang -cc1` for the host pass (no target) or a device pass.
-Arguments passArguments(const Request &, const SourceFacts &, llvm::ArrayRef<Target> all,
-                        const std::optional<Target> &pass);
+Arguments passArguments(const Request &, const SourceFacts &, llvm::ArrayRef<BoundTarget> all,
+                        const std::optional<BoundTarget> &pass);
 
 /// The strings by which a fat object remembers its options, and the options of a whole link.
 Arguments encodeCodeOptions(const CodeOptions &);
-CodeOptions linkCodeOptions(const Request &, const Installation &, const Target &);
+llvm::Expected<CodeOptions> linkCodeOptions(const Request &, const Installation &,
+                                            const BoundTarget &);
 
-CompiledInput planSyclSource(const Context &, size_t input, llvm::ArrayRef<Target>);
+CompiledInput planSyclSource(const Context &, size_t input, llvm::ArrayRef<BoundTarget>);
 CompiledInput planPlainSource(const Context &, size_t input);
 
-/// Turns one file's device module into SPIR-V, PTX or assembly that is not linked yet.
-FileId planUnlinkedCode(const Context &, const Lane &, File<FileType::Ir>, const std::string &stem);
+/// Turns one file's device module into the target's own code, which is not linked yet.
+AnyFile planUnlinkedCode(const Context &, unsigned group, const BoundTarget &, File<type::Ir>,
+                         const std::string &stem);
 
-/// The object that holds the images and registers them, and the archive of the CPU's code.
-struct DeviceImages {
-  File<FileType::Object> wrapper;
-  std::optional<File<FileType::Archive>> cpuCode;
+struct LinkedTarget {
+  BoundTarget bound;
+  CodeOptions code;
 };
 
-/// `sources` says what to unbundle; its target and its output are filled in for each target.
-DeviceImages planDeviceLink(const Context &, unsigned group, llvm::ArrayRef<Target>,
-                            const node::Unbundle &sources, const std::string &stem);
+/// Where a device link finds its units.
+struct DeviceSources {
+  std::vector<File<type::Package>> packages;
+  std::map<const Target *, std::vector<AnyFile>> modules;
+  /// Objects and archives.
+  std::vector<AnyFile> containers;
+  std::optional<File<type::Image>> trialLink;
+};
+
+/// The object that holds the images and registers them, and the code of targets that run on the
+/// host.
+struct DeviceImages {
+  File<type::Object> wrapper;
+  std::vector<File<type::Archive>> hostCode;
+};
+
+DeviceImages planDeviceLink(const Context &, unsigned group, llvm::ArrayRef<LinkedTarget>,
+                            const DeviceSources &, const std::string &stem);
 
 /// Joins the images, and `object` if there is one, into one relocatable object.
-File<FileType::Object> planPartialLink(const Context &, unsigned group, const DeviceImages &,
-                                       std::optional<File<FileType::Object>> object,
-                                       const std::string &stem);
+File<type::Object> planPartialLink(const Context &, unsigned group, const DeviceImages &,
+                                   std::optional<File<type::Object>> object,
+                                   const std::string &stem);
 
 llvm::Error planLink(const Context &, const std::map<size_t, CompiledInput> &);
-
-/// The options by which a step learns its target.
-Arguments targetStepOptions(const Target &);
 
 } // namespace dpcxx::planning

@@ -1,8 +1,11 @@
 // What a command line asks for. Nothing in it comes from the machine.
 #pragma once
 
-#include "phases/graph/target.hpp"
+#include "phases/graph/node.hpp"
+#include "phases/steps/code_generation.hpp"
+#include "phases/steps/link_steps.hpp"
 
+#include <any>
 #include <map>
 #include <optional>
 #include <string>
@@ -10,12 +13,23 @@
 
 namespace dpcxx {
 
-using Arguments = std::vector<std::string>;
+class Target;
+
+/// What one device pass compiles for.
+struct BoundTarget {
+  const Target *target = nullptr;
+  /// Empty for targets without architectures, and until the default is chosen.
+  std::string architecture;
+
+  bool operator==(const BoundTarget &) const = default;
+  TargetName name() const;
+};
 
 /// Where the build stops, earliest first.
 enum class Mode { Dependencies, Preprocess, SyntaxOnly, Assembly, Object, DeviceLink, Link };
 enum class Sides { Both, HostOnly, DeviceOnly };
-enum class DeviceFormat { LlvmIr, SpirV, Assembly };
+/// `Module` is a target's own format, for the targets that have one.
+enum class DeviceFormat { LlvmIr, Module, Assembly };
 
 struct Input {
   enum class Kind {
@@ -31,22 +45,31 @@ struct Input {
   std::string path;
   /// As for Clang's -x; empty for what only a link reads.
   std::string language;
+  /// Whose format a device module is in.
+  const Target *target = nullptr;
 
   bool isCompiled() const { return kind != Kind::DeviceModule && kind != Kind::Linkable; }
 };
 
 /// What turns a target's device code into images. A fat object remembers it for the link.
 struct CodeOptions {
-  /// For the OpenCL compiler, for ptxas, or the CPU's name.
-  Arguments backend;
-  Arguments translator;
-  /// Flags of the target's step, such as "--fast-math". They hold only if every file has them.
-  Arguments relaxations;
+  /// The words of -Xsycl-target-backend, and those for an outside tool that comes before it.
+  Arguments backend, tool;
+  step::Relaxations relaxations;
 };
 
 struct TargetOptions {
   Arguments frontend;
   CodeOptions code;
+  /// The options that only this target has.
+  std::any own;
+
+  template <typename Own> Own &ownAs() {
+    return own.has_value() ? std::any_cast<Own &>(own) : own.emplace<Own>();
+  }
+  template <typename Own> Own ownAs() const {
+    return own.has_value() ? std::any_cast<Own>(own) : Own();
+  }
 };
 
 /// An argument for Clang's driver, or the place of an input among them.
@@ -82,17 +105,19 @@ struct Request {
 
   bool sycl = false;
   Sides sides = Sides::Both;
-  std::vector<Target> targets;
+  /// All that this dpcxx has, and those to build.
+  llvm::ArrayRef<const Target *> knownTargets;
+  std::vector<BoundTarget> targets;
   bool targetsNamed = false;
-  std::map<TargetKind, TargetOptions> targetOptions;
+  std::map<const Target *, TargetOptions> targetOptions;
   DeviceFormat deviceFormat = DeviceFormat::LlvmIr;
-  std::string codeSplit = "auto";
-  std::string cudaPath;
+  step::SplitMode codeSplit = step::SplitMode::Auto;
+  /// The options of -mllvm that print IR. Unlike the others, they also reach the code generators.
+  Arguments llvmPrintOptions;
   bool relocatableDeviceCode = true;
   bool unnamedKernels = true;
   bool idsFitInInt = true;
   bool instrumentDeviceCode = false;
-  bool useSpirvTranslator = false;
   bool compressImages = false;
   bool hugeDeviceCode = false;
   bool linkRuntime = true;
@@ -105,9 +130,9 @@ struct Request {
   /// 0 leaves it to the machine.
   unsigned jobs = 0, imageJobs = 0;
 
-  const TargetOptions &optionsFor(TargetKind kind) const {
+  const TargetOptions &optionsFor(const Target *target) const {
     static const TargetOptions none;
-    const auto found = targetOptions.find(kind);
+    const auto found = targetOptions.find(target);
     return found == targetOptions.end() ? none : found->second;
   }
 };

@@ -1,226 +1,255 @@
 #include "phases/planning/planning.hpp"
+#include "phases/steps/source_steps.hpp"
 
 #include <llvm/Support/Path.h>
 
 namespace dpcxx::planning {
+
+using step::FrontendOutput;
+using step::HostOutput;
 
 namespace {
 
 /// Plans one SYCL source file: a pass for the host and for each target, and what joins them.
 class SourcePlanner {
 public:
-  SourcePlanner(const Context &context, size_t index, llvm::ArrayRef<Target> targets)
+  SourcePlanner(const Context &context, size_t index, llvm::ArrayRef<BoundTarget> targets)
       : context(context), request(context.request), plan(context.plan),
         input(request.inputs[index]), facts(context.installation.sources.at(index)),
-        targets(targets), group(index),
+        targets(targets), host{Side::Host, std::nullopt, static_cast<unsigned>(index)},
         stem(input.path == "-" ? "stdin" : llvm::sys::path::stem(input.path)) {}
 
   CompiledInput run();
 
 private:
   struct Pass {
-    Lane lane;
-    Arguments clangArguments;
+    std::optional<BoundTarget> bound;
+    Owner owner;
+    /// Its last run of the front end.
+    step::Compile<File> compile;
     /// Text, a precompiled header or IR, by mode.
-    FileId result = 0;
-    File<FileType::KernelTable> kernels;
-    std::optional<File<FileType::Includes>> includes;
+    AnyFile result;
   };
 
-  Lane hostLane() const { return {Side::Host, std::nullopt, group}; }
   bool isWanted(const Pass &pass) const {
-    return request.sides != (pass.lane.target ? Sides::HostOnly : Sides::DeviceOnly);
+    return request.sides != (pass.bound ? Sides::HostOnly : Sides::DeviceOnly);
   }
-  Arguments stepOptions(const Lane &) const;
-  Pass planPass(const Lane &);
+  File<type::Ir> moduleOf(const Pass &pass) const { return plan.as<type::Ir>(pass.result); }
+  step::Compile<File> frontendOptions(const Owner &, const std::optional<BoundTarget> &) const;
+  File<type::Preprocessed> planPreprocessing(const Owner &, step::Compile<File>);
+  Pass planPass(const std::optional<BoundTarget> &);
   void planDepfile();
-  void planBundle(FileType, const char *kind);
-  File<FileType::Package> planPackage();
-  FileId planHostCode(std::optional<File<FileType::Package>>);
+  void planBundle(const FileType &, step::BundleKind);
+  File<type::Package> planPackage();
+  AnyFile planHostCode(std::optional<File<type::Package>>);
   void deliverDeviceCode(const Pass &);
+  File<type::Object> planOwnDeviceLink(File<type::Package>, File<type::Object>);
 
   const Context &context;
   const Request &request;
   Plan &plan;
   const Input &input;
   const SourceFacts &facts;
-  llvm::ArrayRef<Target> targets;
-  unsigned group;
+  llvm::ArrayRef<BoundTarget> targets;
+  Owner host;
   std::string stem;
-  std::optional<File<FileType::Source>> standardInput;
+  std::optional<File<type::Source>> standardInput;
   /// The host's comes first.
   std::vector<Pass> passes;
 };
 
 } // namespace
 
-Arguments SourcePlanner::stepOptions(const Lane &lane) const {
-  Arguments options = {lane.target ? "--side=device" : "--side=host", "--pass=" + lane.name()};
-  if (lane.target)
-    llvm::append_range(options, targetStepOptions(*lane.target));
-  if (!context.installation.headerCacheFolder.empty())
-    options.push_back("--cache-dir=" + context.installation.headerCacheFolder);
-  if (!facts.userPch.empty())
-    options.push_back("--user-pch=" + facts.userPch);
-  if (request.verbose)
-    options.push_back("--verbose");
-  if (!request.relocatableDeviceCode)
-    options.push_back("--no-rdc");
-  if (!request.unnamedKernels)
-    options.push_back("--no-unnamed-kernels");
-  if (lane.target && request.instrumentDeviceCode)
-    options.push_back("--instrument");
-  return options;
+/// What all of one pass's runs of the front end share.
+step::Compile<File> SourcePlanner::frontendOptions(const Owner &owner,
+                                                   const std::optional<BoundTarget> &bound) const {
+  return {.side = owner.side,
+          .pass = owner.name(),
+          .target = bound ? bound->name().name : "",
+          .closureLimit = bound ? bound->target->traits.closureLimit : 0,
+          .cacheFolder = context.installation.headerCacheFolder,
+          .userPch = facts.userPch,
+          .verbose = request.verbose,
+          .noRelocatableDeviceCode = !request.relocatableDeviceCode,
+          .noUnnamedKernels = !request.unnamedKernels,
+          .instruments = bound && request.instrumentDeviceCode,
+          .standardInput = standardInput,
+          .clangArguments = passArguments(request, facts, targets, bound)};
 }
 
-SourcePlanner::Pass SourcePlanner::planPass(const Lane &lane) {
-  using Makes = node::Preprocess::Makes;
-  const std::string name = passFileStem(plan, stem, lane);
-  Pass pass{.lane = lane, .clangArguments = passArguments(request, facts, targets, lane.target)};
-  const node::ClangPass clang{stepOptions(lane), pass.clangArguments, standardInput};
-  if (facts.dependencies)
-    pass.includes = plan.file<FileType::Includes>(name);
-
-  const auto source = standardInput ? *standardInput : plan.existing<FileType::Source>(input.path);
-  if (!standardInput)
-    plan.add(lane, node::Input{source, input.language});
-
+/// Unless somebody wants its result, the compiler does this phase's work.
+File<type::Preprocessed> SourcePlanner::planPreprocessing(const Owner &owner,
+                                                          step::Compile<File> options) {
+  const AnyFile source = standardInput
+                             ? AnyFile(*standardInput)
+                             : plan.input(owner, type::Source, input.path, input.language);
   const bool stopsHere = request.mode <= Mode::Preprocess;
-  const Makes makes = request.mode == Mode::Dependencies       ? Makes::IncludesOnly
-                      : stopsHere || request.temporariesFolder ? Makes::Text
-                                                               : Makes::Nothing;
-  const auto text = makes == Makes::Text ? plan.file<FileType::Preprocessed>(name)
-                                         : plan.fused<FileType::Preprocessed>();
-  plan.add(lane,
-           node::Preprocess{makes, clang, source, text, stopsHere ? pass.includes : std::nullopt});
-  pass.result = text;
-  if (stopsHere)
-    return pass;
-
-  node::Compile compile{clang, text, {}, pass.includes};
-  if (request.mode == Mode::SyntaxOnly) {
-    pass.result = compile.result.emplace<File<FileType::None>>(plan.fused<FileType::None>());
-  } else if (input.kind == Input::Kind::SyclHeader) {
-    pass.result = compile.result.emplace<File<FileType::Pch>>(plan.file<FileType::Pch>(name));
-  } else {
-    const node::Compile::Module module{plan.file<FileType::Ir>(name),
-                                       plan.file<FileType::KernelTable>(name)};
-    compile.result = module;
-    pass.result = module.ir;
-    pass.kernels = module.kernels;
+  if (!stopsHere && !request.temporariesFolder) {
+    const auto text = plan.fused<type::Preprocessed>();
+    plan.add(owner, phase::Preprocessor, Command().after(source).yield(text));
+    return text;
   }
-  plan.add(lane, std::move(compile));
-  return pass;
+  const bool makesText = request.mode != Mode::Dependencies;
+  const auto text = makesText ? plan.file<type::Preprocessed>(passFileStem(plan, stem, owner))
+                              : plan.fused<type::Preprocessed>();
+  options.emit = makesText ? FrontendOutput::Preprocessed : FrontendOutput::Dependencies;
+  if (makesText)
+    options.output = text;
+  if (!stopsHere)
+    options.includes.reset();
+  plan.add(owner, phase::Preprocessor, commandOf(options).after(source));
+  return text;
+}
+
+SourcePlanner::Pass SourcePlanner::planPass(const std::optional<BoundTarget> &bound) {
+  const Owner owner = bound ? Owner{Side::Device, bound->name(), host.group} : host;
+  const std::string name = passFileStem(plan, stem, owner);
+  step::Compile<File> compile = frontendOptions(owner, bound);
+  if (facts.dependencies)
+    compile.includes = plan.file<type::Includes>(name);
+  const auto text = planPreprocessing(owner, compile);
+  if (request.mode <= Mode::Preprocess)
+    return {bound, owner, compile, text};
+
+  if (request.mode == Mode::SyntaxOnly) {
+    const auto nothing = plan.fused<type::None>();
+    plan.add(owner, phase::Compiler, commandOf(compile).after(text).yield(nothing));
+    return {bound, owner, compile, nothing};
+  }
+  if (input.kind == Input::Kind::SyclHeader) {
+    compile.emit = FrontendOutput::Pch;
+    compile.output = plan.file<type::Pch>(name);
+  } else {
+    compile.emit = FrontendOutput::Bitcode;
+    compile.output = plan.file<type::Ir>(name);
+    compile.kernelTable = plan.file<type::KernelTable>(name);
+  }
+  plan.add(owner, phase::Compiler, commandOf(compile).after(text));
+  return {bound, owner, compile, *compile.output};
 }
 
 void SourcePlanner::planDepfile() {
-  node::Depfile depfile{.rule = plan.file<FileType::Dependencies>(stem)};
+  step::Depfile<File> depfile{.ruleTargets = facts.dependencies->ruleTargets,
+                              .systemHeaders = facts.dependencies->systemHeaders,
+                              .phonyRules = facts.dependencies->phonyRules,
+                              .rule = plan.file<type::Dependencies>(stem)};
   for (const Pass &pass : passes)
     if (isWanted(pass))
-      depfile.includes.push_back(*pass.includes);
-  for (const std::string &target : facts.dependencies->ruleTargets)
-    depfile.stepOptions.push_back("--rule-target=" + target);
-  if (facts.dependencies->systemHeaders)
-    depfile.stepOptions.push_back("--system-headers");
-  if (facts.dependencies->phonyRules)
-    depfile.stepOptions.push_back("--phony");
-  plan.add(hostLane(), depfile);
+      depfile.includes.push_back(*pass.compile.includes);
+  plan.add(host, phase::Dependencies, commandOf(depfile));
   plan.deliver(depfile.rule, facts.dependencies->path);
 }
 
-void SourcePlanner::planBundle(FileType type, const char *kind) {
-  node::Bundle bundle{.kind = kind, .bundle = plan.addFile(type, stem, false)};
+void SourcePlanner::planBundle(const FileType &type, step::BundleKind kind) {
+  step::Bundle<File> bundle{.kind = kind, .bundle = plan.file(type, stem)};
   for (const Pass &pass : passes)
     if (isWanted(pass))
-      bundle.parts.emplace_back(pass.lane.name(), pass.result);
-  plan.add(hostLane(), bundle);
+      bundle.parts.push_back({pass.owner.name(), pass.result});
+  plan.add(host, phase::Bundler, commandOf(bundle));
   plan.deliver(bundle.bundle, facts.output);
 }
 
-File<FileType::Package> SourcePlanner::planPackage() {
-  node::Offload offload{.sourceName = facts.recordedName,
-                        .hostKernels = passes.front().kernels,
-                        .package = plan.file<FileType::Package>(stem)};
-  std::vector<TargetKind> kinds;
+File<type::Package> SourcePlanner::planPackage() {
+  step::Package<File> package{.sourceName = facts.recordedName,
+                              .hostKernels = *passes.front().compile.kernelTable,
+                              .compresses = request.compressImages,
+                              .package = plan.file<type::Package>(stem)};
   for (const Pass &pass : llvm::drop_begin(passes)) {
-    const Target &target = *pass.lane.target;
-    node::Offload::Unit unit{target, File<FileType::Ir>{pass.result}, pass.kernels};
-    if (request.deviceFormat == DeviceFormat::SpirV && target.kind == TargetKind::Spir64) {
-      unit.code = File<FileType::SpirV>{planUnlinkedCode(context, pass.lane, {pass.result}, stem)};
-      offload.stepOptions.push_back("--spirv");
-    }
-    offload.units.push_back(std::move(unit));
-    if (llvm::is_contained(kinds, target.kind))
-      continue;
-    kinds.push_back(target.kind);
-    for (const std::string &argument : encodeCodeOptions(request.optionsFor(target.kind).code))
-      offload.stepOptions.push_back("--link-argument=" + nameOf(target.kind).str() + "," +
-                                    argument);
+    const auto &[target, architecture] = *pass.bound;
+    const bool isModule = request.deviceFormat == DeviceFormat::Module && target->traits.moduleType;
+    package.units.push_back(
+        {.target = target->traits.name.str(),
+         .architecture = architecture,
+         .code = isModule ? planUnlinkedCode(context, host.group, *pass.bound, moduleOf(pass), stem)
+                          : pass.result,
+         .kernels = *pass.compile.kernelTable,
+         .linkArguments = encodeCodeOptions(request.optionsFor(target).code)});
   }
-  if (request.compressImages)
-    offload.stepOptions.push_back("--compress");
-  plan.add(hostLane(), offload);
-  return offload.package;
+  plan.add(host, phase::Offload, commandOf(package));
+  return package.package;
 }
 
-FileId SourcePlanner::planHostCode(std::optional<File<FileType::Package>> package) {
-  const std::string name = passFileStem(plan, stem, hostLane());
-  const node::HostModule module{{passes.front().result}, package, passes.front().clangArguments};
-  const auto finishWith = [&](auto file) {
-    plan.add(hostLane(), node::Backend{false, module, file});
-    return file.id;
+AnyFile SourcePlanner::planHostCode(std::optional<File<type::Package>> package) {
+  const std::string name = passFileStem(plan, stem, host);
+  const File<type::Ir> module = moduleOf(passes.front());
+  const auto generate = [&](HostOutput emit, AnyFile output) {
+    return commandOf(step::HostBackend<File>{module, package, emit, output,
+                                             passes.front().compile.clangArguments});
+  };
+  const auto backend = [&](HostOutput emit, const FileType &type) {
+    const AnyFile output = plan.file(type, name);
+    plan.add(host, phase::Backend, generate(emit, output));
+    return output;
+  };
+  const auto fusedBackend = [&] {
+    const AnyFile assembly = plan.fused<type::Assembly>();
+    Command command = Command().after(module).yield(assembly);
+    plan.add(host, phase::Backend, package ? command.after(*package) : command);
+    return assembly;
   };
   if (request.mode == Mode::Assembly && (request.emitLlvm || facts.linkTimeOptimization))
-    return finishWith(plan.file<FileType::IrText>(name));
+    return backend(HostOutput::Ir, type::IrText);
   if (request.mode == Mode::Assembly)
-    return finishWith(plan.file<FileType::Assembly>(name));
+    return backend(HostOutput::Assembly, type::Assembly);
   if (request.emitLlvm)
-    return finishWith(plan.file<FileType::Ir>(name));
+    return backend(HostOutput::Bitcode, type::Ir);
 
-  const bool fused = !request.temporariesFolder;
-  const auto assembly =
-      fused ? plan.fused<FileType::Assembly>() : plan.file<FileType::Assembly>(name);
-  plan.add(hostLane(), node::Backend{fused, module, assembly});
-  const auto object = plan.file<FileType::Object>(name);
-  plan.add(hostLane(), node::Assemble{assembly, module, facts.linkTimeOptimization, object});
+  // LLVM writes an object straight from the IR, so the assembler never reads the assembly.
+  const AnyFile assembly =
+      request.temporariesFolder ? backend(HostOutput::Assembly, type::Assembly) : fusedBackend();
+  const auto object = plan.file<type::Object>(name);
+  plan.add(host, phase::Assembler,
+           generate(facts.linkTimeOptimization ? HostOutput::Bitcode : HostOutput::Object, object)
+               .after(assembly));
   return object;
 }
 
 void SourcePlanner::deliverDeviceCode(const Pass &pass) {
-  const std::string name = passFileStem(plan, stem, pass.lane);
+  const std::string name = passFileStem(plan, stem, pass.owner);
   const bool staysIr =
       request.deviceFormat == DeviceFormat::LlvmIr ||
-      (request.deviceFormat == DeviceFormat::SpirV && pass.lane.target->kind != TargetKind::Spir64);
-  FileId result = pass.result;
+      (request.deviceFormat == DeviceFormat::Module && !pass.bound->target->traits.moduleType);
+  AnyFile result = pass.result;
   if (!staysIr) {
-    result = planUnlinkedCode(context, pass.lane, {pass.result}, stem);
+    result = planUnlinkedCode(context, host.group, *pass.bound, moduleOf(pass), stem);
   } else if (request.mode == Mode::Assembly) {
-    const auto text = plan.file<FileType::IrText>(name);
-    plan.add(pass.lane, node::PrintIr{{pass.result}, text});
-    result = text;
+    const step::PrintModule<File> print{moduleOf(pass), plan.file<type::IrText>(name)};
+    plan.add(pass.owner, phase::Backend, commandOf(print));
+    result = print.text;
   }
-  // DPC++ gives PTX the extension of any other assembly.
-  const FileType type = plan.files[result].type;
-  const std::string defaultPath =
-      name + extensionOf(type == FileType::Ptx ? FileType::Assembly : type).str();
-  plan.deliver(result, request.output.empty() ? defaultPath : request.output);
+  // DPC++ gives the assembly of every target the same extension.
+  const FileType &type =
+      request.deviceFormat == DeviceFormat::Assembly ? type::Assembly : *plan.files[result].type;
+  plan.deliver(result, request.output.empty() ? name + type.extension.str() : request.output);
+}
+
+/// For -fno-sycl-rdc: the object holds finished images.
+File<type::Object> SourcePlanner::planOwnDeviceLink(File<type::Package> package,
+                                                    File<type::Object> object) {
+  std::vector<LinkedTarget> linked;
+  for (const BoundTarget &bound : targets)
+    linked.push_back({bound, request.optionsFor(bound.target).code});
+  const DeviceImages images =
+      planDeviceLink(context, host.group, linked, {.packages = {package}}, stem);
+  return planPartialLink(context, host.group, images, object, stem);
 }
 
 CompiledInput SourcePlanner::run() {
   if (input.path == "-") {
-    standardInput = plan.file<FileType::Source>(stem);
-    plan.add(hostLane(), node::Input{*standardInput, input.language, true});
+    standardInput = plan.file<type::Source>(stem);
+    plan.files[*standardInput].language = input.language;
+    plan.add(host, phase::Input, commandOf(step::SaveInput<File>{*standardInput}));
   }
-  passes.push_back(planPass(hostLane()));
-  for (const Target &target : targets)
-    passes.push_back(planPass({Side::Device, target, group}));
+  passes.push_back(planPass(std::nullopt));
+  for (const BoundTarget &bound : targets)
+    passes.push_back(planPass(bound));
 
   if (facts.dependencies)
     planDepfile();
   if (request.mode == Mode::Dependencies)
     return {};
   if (request.mode == Mode::Preprocess) {
-    planBundle(FileType::Preprocessed, "preprocessed");
+    planBundle(type::Preprocessed, step::BundleKind::Preprocessed);
     return {};
   }
   if (request.mode == Mode::SyntaxOnly) {
@@ -230,32 +259,30 @@ CompiledInput SourcePlanner::run() {
     return {};
   }
   if (input.kind == Input::Kind::SyclHeader) {
-    planBundle(FileType::Pch, "pch");
+    planBundle(type::Pch, step::BundleKind::Pch);
     return {};
   }
 
   std::optional package = planPackage();
   if (request.sides == Sides::HostOnly)
     package.reset();
-  FileId result = planHostCode(package);
+  AnyFile result = planHostCode(package);
   if (request.sides == Sides::DeviceOnly) {
     for (const Pass &pass : llvm::drop_begin(passes))
       deliverDeviceCode(pass);
     return {};
   }
   if (request.mode >= Mode::DeviceLink)
-    return {.object = File<FileType::Object>{result}, .package = package};
+    return {.object = plan.as<type::Object>(result), .package = package};
 
-  if (package && !request.relocatableDeviceCode && plan.files[result].type == FileType::Object) {
-    const DeviceImages images =
-        planDeviceLink(context, group, targets, {.packages = {*package}}, stem);
-    result = planPartialLink(context, group, images, File<FileType::Object>{result}, stem);
-  }
+  if (package && !request.relocatableDeviceCode && plan.files[result].type == &type::Object)
+    result = planOwnDeviceLink(*package, plan.as<type::Object>(result));
   plan.deliver(result, facts.output);
   return {};
 }
 
-CompiledInput planSyclSource(const Context &context, size_t input, llvm::ArrayRef<Target> targets) {
+CompiledInput planSyclSource(const Context &context, size_t input,
+                             llvm::ArrayRef<BoundTarget> targets) {
   return SourcePlanner(context, input, targets).run();
 }
 

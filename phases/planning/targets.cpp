@@ -1,75 +1,78 @@
 #include "phases/planning/planning.hpp"
-#include "phases/planning/target_rules.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
 namespace dpcxx::planning {
 
-static void addOnce(std::vector<Target> &targets, const Target &target) {
-  if (!llvm::is_contained(targets, target))
-    targets.push_back(target);
+static void addOnce(std::vector<BoundTarget> &targets, const BoundTarget &bound) {
+  if (!llvm::is_contained(targets, bound))
+    targets.push_back(bound);
 }
 
 /// Replaces "native" and a missing architecture by real ones; `held` takes the default's place.
-static llvm::Expected<std::vector<Target>> chooseArchitectures(const Request &request,
-                                                               const Installation &installation,
-                                                               llvm::ArrayRef<Target> held) {
-  std::vector<Target> targets;
-  for (const Target &target : request.targets) {
+static llvm::Expected<std::vector<BoundTarget>>
+chooseArchitectures(const Request &request, const Installation &installation,
+                    llvm::ArrayRef<BoundTarget> held) {
+  std::vector<BoundTarget> targets;
+  for (const BoundTarget &bound : request.targets) {
     Arguments heldArchitectures;
-    for (const Target &candidate : held)
-      if (candidate.kind == target.kind)
+    for (const BoundTarget &candidate : held)
+      if (candidate.target == bound.target)
         heldArchitectures.push_back(candidate.architecture);
     llvm::Expected<Arguments> architectures =
-        rulesOf(target.kind)
-            .chooseArchitectures(target.architecture, heldArchitectures, installation);
+        bound.target->chooseArchitectures(bound.architecture, heldArchitectures, installation);
     if (!architectures)
       return architectures.takeError();
     for (const std::string &architecture : *architectures)
-      addOnce(targets, {target.kind, architecture});
+      addOnce(targets, {bound.target, architecture});
   }
   return targets;
 }
 
-static llvm::Expected<std::vector<Target>>
-checked(const Request &request, const Installation &installation, std::vector<Target> targets) {
-  for (const Target &target : targets)
-    if (llvm::Error error = rulesOf(target.kind).checkTools(target, request, installation))
+static llvm::Expected<std::vector<BoundTarget>> checked(const Request &request,
+                                                        const Installation &installation,
+                                                        std::vector<BoundTarget> targets) {
+  for (const BoundTarget &bound : targets)
+    if (llvm::Error error = bound.target->checkTools(bound.architecture, request, installation))
       return error;
   return targets;
 }
 
-llvm::Expected<std::vector<Target>> compileTargets(const Request &request,
-                                                   const Installation &installation) {
-  llvm::Expected<std::vector<Target>> targets = chooseArchitectures(request, installation, {});
+llvm::Expected<std::vector<BoundTarget>> compileTargets(const Request &request,
+                                                        const Installation &installation) {
+  llvm::Expected<std::vector<BoundTarget>> targets = chooseArchitectures(request, installation, {});
   return targets ? checked(request, installation, std::move(*targets)) : targets.takeError();
 }
 
-static std::vector<Target> targetsOf(const FatInput &input) {
-  std::vector<Target> targets;
+static std::vector<BoundTarget> targetsOf(const FatInput &input) {
+  std::vector<BoundTarget> targets;
   for (const FatInput::Unit &unit : input.units)
     addOnce(targets, unit.target);
   return targets;
 }
 
-static llvm::Error checkHolds(const FatInput &input, const Target &target, const Request &request) {
-  const std::vector<Target> held = targetsOf(input);
-  const bool anyArchitectureServes = llvm::is_contained(request.targets, Target{target.kind, ""});
-  if (llvm::any_of(held, [&](const Target &candidate) {
-        return anyArchitectureServes ? candidate.kind == target.kind : candidate == target;
+static llvm::Error checkHolds(const FatInput &input, const BoundTarget &bound,
+                              const Request &request) {
+  const std::vector<BoundTarget> held = targetsOf(input);
+  const bool anyArchitectureServes =
+      llvm::is_contained(request.targets, BoundTarget{bound.target, ""});
+  if (llvm::any_of(held, [&](const BoundTarget &candidate) {
+        return anyArchitectureServes ? candidate.target == bound.target : candidate == bound;
       }))
     return llvm::Error::success();
   const std::string &member = input.units.front().member;
   return llvm::createStringError(
       "'" + input.path + (member.empty() ? "" : "(" + member + ")") + "' has no device code for " +
-      target.passName() + "; it holds " +
-      llvm::join(llvm::map_range(held, [](const Target &each) { return each.passName(); }), ", ") +
+      bound.name().passName() + "; it holds " +
+      llvm::join(
+          llvm::map_range(held, [](const BoundTarget &each) { return each.name().passName(); }),
+          ", ") +
       ". Compile it for that target, or link without naming targets");
 }
 
-llvm::Expected<std::vector<Target>> linkTargets(const Request &request,
-                                                const Installation &installation) {
-  std::vector<Target> held;
+llvm::Expected<std::vector<BoundTarget>> linkTargets(const Request &request,
+                                                     const Installation &installation) {
+  std::vector<BoundTarget> held;
   if (llvm::any_of(request.inputs, [](const Input &input) {
         return input.kind == Input::Kind::SyclSource || input.language == "ir" ||
                input.language == "assembler";
@@ -77,20 +80,20 @@ llvm::Expected<std::vector<Target>> linkTargets(const Request &request,
     if (llvm::Error error = compileTargets(request, installation).moveInto(held))
       return error;
   for (const FatInput &input : installation.fatInputs)
-    for (const Target &target : targetsOf(input))
-      addOnce(held, target);
-  if (llvm::any_of(request.inputs,
-                   [](const Input &input) { return input.kind == Input::Kind::DeviceModule; }))
-    addOnce(held, {TargetKind::Spir64, ""});
+    for (const BoundTarget &bound : targetsOf(input))
+      addOnce(held, bound);
+  for (const Input &input : request.inputs)
+    if (input.kind == Input::Kind::DeviceModule)
+      addOnce(held, {input.target, ""});
   if (!request.targetsNamed || held.empty())
     return checked(request, installation, std::move(held));
 
-  llvm::Expected<std::vector<Target>> named = chooseArchitectures(request, installation, held);
+  llvm::Expected<std::vector<BoundTarget>> named = chooseArchitectures(request, installation, held);
   if (!named)
     return named.takeError();
   for (const FatInput &input : installation.fatInputs)
-    for (const Target &target : *named)
-      if (llvm::Error error = checkHolds(input, target, request))
+    for (const BoundTarget &bound : *named)
+      if (llvm::Error error = checkHolds(input, bound, request))
         return error;
   return checked(request, installation, std::move(*named));
 }

@@ -19,7 +19,7 @@ Arguments shellCommandOf(const Plan &, const Node &, llvm::StringRef intermediat
 /// One line that a POSIX shell splits back into the same arguments.
 std::string quoteForShell(llvm::ArrayRef<std::string>);
 
-/// Such as "compiler a.cpp (spir64)".
+/// Such as "compiler a.cpp (host)".
 std::string describe(const Plan &, NodeId);
 
 /// Text as JSON can hold it: paths need not be UTF-8.

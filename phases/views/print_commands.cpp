@@ -1,5 +1,8 @@
 #include "phases/views/print.hpp"
 
+#include "phases/steps/command_writer.hpp"
+#include "phases/steps/for_each_step.hpp"
+
 namespace dpcxx {
 
 Arguments shellCommandOf(const Plan &plan, const Node &node, llvm::StringRef intermediatePrefix) {
@@ -9,17 +12,16 @@ Arguments shellCommandOf(const Plan &plan, const Node &node, llvm::StringRef int
       return file.path;
     return file.keptPath.empty() ? intermediatePrefix.str() + file.name : file.keptPath;
   };
-  Arguments command;
-  if (node.perImage) {
-    command = {plan.driver, "--step", "foreach"};
-    for (const FileId input : node.command.inputs)
-      command.push_back("--input=" + pathOf(input));
-    llvm::append_values(command, "--output=" + pathOf(node.command.outputs.front()), "--");
-  }
-  if (node.command.runs == Command::Runs::Step)
-    llvm::append_values(command, plan.driver, "--step");
-  llvm::append_range(command, node.command.resolve(pathOf));
-  return command;
+  const auto wordsOf = [&](const Command &command) {
+    Arguments words = command.resolve(pathOf);
+    if (command.runs == Command::Runs::Step)
+      words.insert(words.begin(), {plan.driver, "--step"});
+    return words;
+  };
+  const Command &own = node.command;
+  if (!node.perImage)
+    return wordsOf(own);
+  return wordsOf(commandOf(step::ForEach<File>{own.inputs, own.outputs.front(), wordsOf(own)}));
 }
 
 std::string quoteForShell(llvm::ArrayRef<std::string> arguments) {

@@ -7,21 +7,26 @@ namespace dpcxx {
 
 /// A node that does a fused phase's work reads that phase's inputs too; the tree hides this.
 static std::vector<NodeId> operandsOf(const Plan &plan, const Node &node) {
-  if (const auto *assemble = std::get_if<node::Assemble>(&node.kind))
-    return {*plan.files[assemble->assembly].producer};
+  for (const FileId input : node.command.inputs)
+    if (node.is(phase::Assembler) && plan.files[input].type == &type::Assembly)
+      return {*plan.files[input].producer};
   return plan.dependenciesOf(node);
 }
 
-static std::string inputPathOf(const Plan &plan, const node::Input &input) {
-  return input.savesStandardInput ? "-" : plan.files[input.file].path;
+static const FileInfo &resultOf(const Plan &plan, const Node &node) {
+  return plan.files[node.command.outputs.front()];
+}
+
+/// Only standard input needs a step.
+static std::string inputPathOf(const Plan &plan, const Node &input) {
+  return input.command.runs == Command::Runs::Step ? "-" : resultOf(plan, input).path;
 }
 
 static std::string resultTypeOf(const Plan &plan, const Node &node) {
-  if (const auto *input = std::get_if<node::Input>(&node.kind))
-    return input->language;
-  const FileInfo &result = plan.files[node.command.outputs.front()];
-  return std::holds_alternative<node::PostLink>(node.kind) ? "tempfiletable"
-                                                           : nameOf(result.type).str();
+  const FileInfo &result = resultOf(plan, node);
+  if (node.is(phase::PostLink))
+    return "tempfiletable";
+  return result.language.empty() ? result.type->name.str() : result.language;
 }
 
 static const char *sideName(Side side) {
@@ -41,37 +46,37 @@ public:
       return *numbers[id];
     const Node &node = plan.nodes[id];
     const std::string childIndent = indent + (mark.empty() ? "" : mark == "+- " ? "   " : "|  ");
-    const bool isOffload = std::holds_alternative<node::Offload>(node.kind);
+    const bool isOffload = node.is(phase::Offload);
     std::vector<std::string> operands;
     for (const NodeId operand : operandsOf(plan, node)) {
       const std::string number =
           std::to_string(print(operand, childIndent, operands.empty() ? "+- " : "|- "));
-      operands.push_back(isOffload ? offloadOperand(plan.nodes[operand].lane) + " {" + number + "}"
+      operands.push_back(isOffload ? offloadOperand(plan.nodes[operand].owner) + " {" + number + "}"
                                    : number);
     }
 
     numbers[id] = next++;
-    out << indent << mark << *numbers[id] << ": " << node.name() << ", ";
-    if (const auto *input = std::get_if<node::Input>(&node.kind))
-      out << '"' << inputPathOf(plan, *input) << '"';
+    out << indent << mark << *numbers[id] << ": " << node.phase->name.str() << ", ";
+    if (node.is(phase::Input))
+      out << '"' << inputPathOf(plan, node) << '"';
     else
       out << (isOffload ? "" : "{") << llvm::join(operands, ", ") << (isOffload ? "" : "}");
     out << ", " << resultTypeOf(plan, node);
-    if (!isOffload && node.lane.side != Side::Plain) {
-      const bool hasArchitecture = node.lane.target && !node.lane.target->architecture.empty();
-      out << ", (" << sideName(node.lane.side)
-          << (hasArchitecture ? ", " + node.lane.target->architecture : "") << ')';
+    if (!isOffload && node.owner.side != Side::Plain) {
+      const bool hasArchitecture = node.owner.target && !node.owner.target->architecture.empty();
+      out << ", (" << sideName(node.owner.side)
+          << (hasArchitecture ? ", " + node.owner.target->architecture : "") << ')';
     }
     out << '\n';
     return *numbers[id];
   }
 
 private:
-  std::string offloadOperand(const Lane &lane) const {
-    std::string triple = lane.target ? tripleOf(lane.target->kind).str() : plan.hostTriple;
-    if (lane.target && !lane.target->architecture.empty())
-      triple += ":" + lane.target->architecture;
-    return std::string("\"") + sideName(lane.side) + " (" + triple + ")\"";
+  std::string offloadOperand(const Owner &owner) const {
+    std::string triple = owner.target ? owner.target->triple : plan.hostTriple;
+    if (owner.target && !owner.target->architecture.empty())
+      triple += ":" + owner.target->architecture;
+    return std::string("\"") + sideName(owner.side) + " (" + triple + ")\"";
   }
 
   const Plan &plan;
@@ -87,19 +92,18 @@ void printPhaseTree(const Plan &plan, llvm::raw_ostream &out) {
   TreePrinter printer(plan, out);
   for (const bool dependencyFiles : {false, true})
     for (const FileId result : plan.results)
-      if ((plan.files[result].type == FileType::Dependencies) == dependencyFiles)
+      if ((plan.files[result].type == &type::Dependencies) == dependencyFiles)
         printer.print(*plan.files[result].producer, "", "");
 }
 
 std::string describe(const Plan &plan, NodeId id) {
   const Node &node = plan.nodes[id];
   const auto first = llvm::partition_point(
-      plan.nodes, [&](const Node &each) { return each.lane.group < node.lane.group; });
-  std::string text = node.name();
-  const auto *input = std::get_if<node::Input>(&first->kind);
-  if (input && plan.files[input->file].type == FileType::Source)
-    text += " " + inputPathOf(plan, *input);
-  return node.lane.side == Side::Plain ? text : text + " (" + node.lane.name() + ")";
+      plan.nodes, [&](const Node &each) { return each.owner.group < node.owner.group; });
+  std::string text = node.phase->name.str();
+  if (first->is(phase::Input) && resultOf(plan, *first).type == &type::Source)
+    text += " " + inputPathOf(plan, *first);
+  return node.owner.side == Side::Plain ? text : text + " (" + node.owner.name() + ")";
 }
 
 std::string jsonText(llvm::StringRef text) {
@@ -110,18 +114,18 @@ static llvm::json::Object toJson(const Plan &plan, NodeId id, llvm::StringRef in
   const Node &node = plan.nodes[id];
   llvm::json::Object object{
       {"id", id},
-      {"kind", node.name()},
+      {"kind", node.phase->name.str()},
       {"type", resultTypeOf(plan, node)},
-      {"side", sideName(node.lane.side)},
+      {"side", sideName(node.owner.side)},
       {"perImage", node.perImage},
       {"inputs", plan.dependenciesOf(node)},
       {"command", llvm::json::Array(
                       llvm::map_range(shellCommandOf(plan, node, intermediatePrefix), jsonText))}};
-  if (node.lane.target) {
-    object["target"] = tripleOf(node.lane.target->kind);
-    object["architecture"] = node.lane.target->architecture;
+  if (node.owner.target) {
+    object["target"] = node.owner.target->triple;
+    object["architecture"] = node.owner.target->architecture;
   }
-  if (const std::string &path = plan.files[node.command.outputs.front()].path; !path.empty())
+  if (const std::string &path = resultOf(plan, node).path; !path.empty())
     object["path"] = jsonText(path);
   return object;
 }

@@ -16,22 +16,22 @@ static int64_t microseconds(Clock::duration duration) {
 
 namespace {
 
-/// Gives tasks rows. Tasks of one lane share a row unless they overlap.
+/// Gives tasks rows. Tasks of one track share a row unless they overlap.
 class Rows {
 public:
-  int64_t place(const std::string &lane, const TaskTiming &timing) {
-    size_t sameLane = 0;
+  int64_t place(const std::string &track, const TaskTiming &timing) {
+    size_t sameTrack = 0;
     for (auto [index, row] : llvm::enumerate(rows)) {
-      if (row.lane != lane)
+      if (row.track != track)
         continue;
-      ++sameLane;
+      ++sameTrack;
       if (row.busyUntil <= timing.start) {
         row.busyUntil = timing.end;
         return index + 1;
       }
     }
     rows.push_back(
-        {lane, sameLane == 0 ? lane : lane + " " + std::to_string(sameLane + 1), timing.end});
+        {track, sameTrack == 0 ? track : track + " " + std::to_string(sameTrack + 1), timing.end});
     return rows.size();
   }
 
@@ -47,7 +47,7 @@ public:
 
 private:
   struct Row {
-    std::string lane, name;
+    std::string track, name;
     Clock::time_point busyUntil;
   };
   std::vector<Row> rows;
@@ -55,10 +55,10 @@ private:
 
 } // namespace
 
-static std::string laneOf(const Node &node) {
-  const bool links = std::holds_alternative<node::HostLink>(node.kind) ||
-                     (node.lane.side == Side::Device && !node.lane.target);
-  return links ? "link" : node.lane.name();
+static std::string trackOf(const Node &node) {
+  const bool links =
+      node.is(phase::HostLinker) || (node.owner.side == Side::Device && !node.owner.target);
+  return links ? "link" : node.owner.name();
 }
 
 /// Moves a step's own events onto the build's clock and the task's row.
@@ -101,7 +101,7 @@ std::string renderTrace(const Plan &plan, llvm::ArrayRef<TaskTiming> timings,
   Rows rows;
   for (const TaskTiming &timing : sorted) {
     const Node &node = plan.nodes[timing.task.node];
-    const int64_t row = rows.place(laneOf(node), timing);
+    const int64_t row = rows.place(trackOf(node), timing);
     nest(events, timing.innerTrace, row, origin);
     json::Object details{{"node", timing.task.node},
                          {"cpu us", timing.cpuTime.count()},

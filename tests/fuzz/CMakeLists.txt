@@ -2,7 +2,7 @@
 
 # The front end's readers, which need nothing of Clang.
 set(front_end frontend/session/bundle.cpp frontend/kernels/kernel_table.cpp
-              frontend/header_cache/entry.cpp steps/step.cpp)
+              frontend/header_cache/entry.cpp)
 list(TRANSFORM front_end PREPEND ${PROJECT_SOURCE_DIR}/toolchains/)
 add_library(fuzzed-front-end STATIC ${front_end})
 target_link_libraries(fuzzed-front-end PUBLIC dpcxx-phases)
@@ -22,10 +22,10 @@ function(dpcxx_fuzz_target name pch)
   set_tests_properties(fuzz-${name} PROPERTIES FIXTURES_REQUIRED fuzz-seeds)
 endfunction()
 
-dpcxx_fuzz_target(fat_objects support dpcxx-wrapper)
-dpcxx_fuzz_target(image_tables support dpcxx-wrapper fuzzed-front-end)
+dpcxx_fuzz_target(fat_objects support dpcxx-toolchains)
+dpcxx_fuzz_target(image_tables support dpcxx-toolchains fuzzed-front-end)
 dpcxx_fuzz_target(device_selector standard dpcxx-runtime)
-dpcxx_fuzz_target(bundles support fuzzed-front-end)
+dpcxx_fuzz_target(bundles support fuzzed-front-end dpcxx-toolchains)
 dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx-runtime)
 
 # Only the parsers report coverage, so that nothing else distracts the search.

@@ -1,7 +1,7 @@
 // Entries of the header cache, the image cache and the cache of OpenCL programs.
 #include "driver/run/cache.hpp"
 #include "runtime/src/backends/opencl/program_cache.hpp"
-#include "support/archive.hpp"
+#include "support/message.hpp"
 #include "tests/fuzz/target.hpp"
 #include "toolchains/frontend/header_cache/entry.hpp"
 

@@ -1,5 +1,5 @@
 // What describes images and kernels: image records, their properties, packs and kernel tables.
-#include "support/archive.hpp"
+#include "support/message.hpp"
 #include "support/pack.hpp"
 #include "tests/fuzz/target.hpp"
 #include "toolchains/frontend/kernels/kernel_table.hpp"
@@ -14,13 +14,15 @@ static std::optional<std::vector<LinkedImage>> imagesIn(llvm::StringRef section,
   auto records = expectedToOptional(readRecords(section));
   if (!records)
     return std::nullopt;
-  return expectedToOptional(
-      readLinkedImages({.images = std::move(*records), .fatbinaries = fatbinaries}));
+  return expectedToOptional(readLinkedImages(
+      {.images = std::move(*records), .codeSections = {{".nv_fatbin", fatbinaries}}}));
 }
 
 static void checkRoundTrip(const ImageProperties &properties) {
   const auto images =
-      imagesIn(writeImageRecord({.target = "spir64", .properties = properties}), "");
+      imagesIn(writeImageRecord({.format = &llvm::cantFail(ImageFormat::of("spir64")),
+                                 .properties = properties}),
+               "");
   require(images && images->size() == 1 &&
           toText(images->front().properties) == toText(properties));
 }
@@ -43,9 +45,9 @@ static void readAsPack(std::string_view input) {
 
 static void readAsKernelTable(std::string_view input) {
   frontend::KernelTable table;
-  if (!frontend::fromBytes(input, table))
+  if (!fromBytes(input, table))
     return;
-  require(frontend::toBytes(table).size() == input.size());
+  require(toBytes(table).size() <= input.size());
   // The other pass's table differs in the order of its types, so that any two may meet.
   frontend::KernelTable other = table;
   std::ranges::reverse(other.records);

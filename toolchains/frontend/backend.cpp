@@ -1,4 +1,5 @@
 // The `backend` step puts a file's device code into its host module, and has Clang finish that.
+#include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "toolchains/frontend/kernels/host_module.hpp"
 #include "toolchains/frontend/session/session.hpp"
@@ -10,20 +11,22 @@
 
 namespace dpcxx::frontend {
 
-static llvm::Expected<std::unique_ptr<llvm::Module>> readModule(const Step &step,
+static llvm::Expected<std::unique_ptr<llvm::Module>> readModule(llvm::StringRef path,
                                                                 llvm::LLVMContext &context) {
-  auto bitcode = step.readInput();
+  auto bitcode = readFile(path);
   if (!bitcode)
     return bitcode.takeError();
   // The path may name a file in memory, and must not become the module's name.
   return llvm::parseBitcodeFile(llvm::MemoryBufferRef((*bitcode)->getBuffer(), ""), context);
 }
 
-static llvm::Error addDeviceCode(const Step &step, llvm::Module &host) {
+using Options = step::HostBackend<Path>;
+
+static llvm::Error addDeviceCode(const Options &options, llvm::Module &host) {
   std::unique_ptr<llvm::MemoryBuffer> package;
   std::vector<DeviceUnit> units;
-  if (step.has("package"))
-    if (llvm::Error error = readFile(step.value("package")).moveInto(package))
+  if (options.package)
+    if (llvm::Error error = readFile(*options.package).moveInto(package))
       return error;
   if (package && package->getBufferSize() != 0)
     if (llvm::Error error = readPackage(package->getBuffer()).moveInto(units))
@@ -34,27 +37,27 @@ static llvm::Error addDeviceCode(const Step &step, llvm::Module &host) {
   return llvm::Error::success();
 }
 
-static std::unique_ptr<clang::FrontendAction> createAction(llvm::StringRef emit) {
-  if (emit == "object")
+static std::unique_ptr<clang::FrontendAction> createAction(step::HostOutput emit) {
+  switch (emit) {
+  case step::HostOutput::Object:
     return std::make_unique<clang::EmitObjAction>();
-  if (emit == "assembly")
+  case step::HostOutput::Assembly:
     return std::make_unique<clang::EmitAssemblyAction>();
-  if (emit == "ir")
+  case step::HostOutput::Ir:
     return std::make_unique<clang::EmitLLVMAction>();
-  if (emit == "bitcode" || emit == "lto")
-    return std::make_unique<clang::EmitBCAction>();
-  return nullptr;
+  case step::HostOutput::Bitcode:
+    break;
+  }
+  return std::make_unique<clang::EmitBCAction>();
 }
 
-static llvm::Error emit(Step &step, clang::CompilerInvocation &invocation) {
-  std::unique_ptr<clang::FrontendAction> action = createAction(step.value("emit"));
-  if (!action)
-    return llvm::createStringError("unknown kind of output '" + step.value("emit") + "'");
+static llvm::Error emit(const Options &options, Step &step, clang::CompilerInvocation &invocation) {
+  std::unique_ptr<clang::FrontendAction> action = createAction(options.emit);
   auto context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> host;
-  if (llvm::Error error = readModule(step, *context).moveInto(host))
+  if (llvm::Error error = readModule(options.module, *context).moveInto(host))
     return error;
-  if (llvm::Error error = addDeviceCode(step, *host))
+  if (llvm::Error error = addDeviceCode(options, *host))
     return error;
 
   // Clang leaves this name unmapped, and objects for link-time optimisation hold it.
@@ -70,7 +73,7 @@ static llvm::Error emit(Step &step, clang::CompilerInvocation &invocation) {
   llvm::BuryPointer(std::move(context));
   invocation.getFrontendOpts().Inputs = {clang::FrontendInputFile(
       llvm::MemoryBufferRef(bitcode, name), clang::InputKind(clang::Language::LLVM_IR))};
-  invocation.getFrontendOpts().OutputFile = step.value("output");
+  invocation.getFrontendOpts().OutputFile = options.output;
   invocation.getCodeGenOpts().LinkBitcodeFiles.clear();
 
   Session session(invocation);
@@ -80,26 +83,25 @@ static llvm::Error emit(Step &step, clang::CompilerInvocation &invocation) {
   return llvm::Error::success();
 }
 
-static llvm::Error backend(Step &step) {
+static llvm::Error backend(const Options &options, Step &step) {
   const std::shared_ptr<clang::CompilerInvocation> invocation =
-      parseArguments(step, step.trailing());
+      parseArguments(step, options.clangArguments);
   if (!invocation)
     return llvm::Error::success();
-  return withLlvm(step, *invocation, [&] { return emit(step, *invocation); });
+  return withLlvm(step, *invocation, [&] { return emit(options, step, *invocation); });
 }
 
-static llvm::Error printModule(Step &step) {
+static llvm::Error printModule(const step::PrintModule<Path> &options, Step &) {
   llvm::LLVMContext context;
-  auto module = readModule(step, context);
+  auto module = readModule(options.module, context);
   if (!module)
     return module.takeError();
   std::string text;
   llvm::raw_string_ostream stream(text);
   (*module)->print(stream, nullptr);
-  return step.write("output", text);
+  return writeFile(options.text, text);
 }
 
-static const StepRegistration backendStep("backend", backend),
-    printModuleStep("print-module", printModule);
+static const StepRegistration backendStep(backend), printModuleStep(printModule);
 
 } // namespace dpcxx::frontend

@@ -1,6 +1,7 @@
 // The `compile` step: Clang's front end, once for each side and target of a source file.
-#include "support/archive.hpp"
+#include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
+#include "support/message.hpp"
 #include "toolchains/frontend/header_cache/hoisting_monitor.hpp"
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
 #include "toolchains/frontend/late_parsing.hpp"
@@ -12,21 +13,21 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace dpcxx::frontend {
 namespace {
 
-PassOptions passOptionsOf(const Step &step) {
-  return {.side = llvm::StringSwitch<Side>(step.value("side"))
-                      .Case("host", Side::Host)
-                      .Case("device", Side::Device)
-                      .Default(Side::Plain),
-          .target = step.value("target"),
-          .emitsBitcode = step.value("emit") == "bitcode",
-          .exportsFunctions = !step.has("no-rdc"),
-          .allowsUnnamedKernels = !step.has("no-unnamed-kernels"),
-          .instruments = step.has("instrument")};
+using Options = step::Compile<Path>;
+using step::FrontendOutput;
+
+PassOptions passOptionsOf(const Options &given) {
+  return {.side = given.side,
+          .target = given.target,
+          .closureLimit = given.closureLimit,
+          .emitsBitcode = given.emit == FrontendOutput::Bitcode,
+          .exportsFunctions = !given.noRelocatableDeviceCode,
+          .allowsUnnamedKernels = !given.noUnnamedKernels,
+          .instruments = given.instruments};
 }
 
 class UserHeaderAction : public clang::GeneratePCHAction {
@@ -45,18 +46,18 @@ private:
 
 class Compilation {
 public:
-  Compilation(Step &step, clang::CompilerInvocation &invocation)
-      : step(step), invocation(invocation), options(passOptionsOf(step)), emit(step.value("emit")) {
-  }
+  Compilation(const Options &given, Step &step, clang::CompilerInvocation &invocation)
+      : given(given), step(step), invocation(invocation), options(passOptionsOf(given)),
+        emit(given.emit) {}
 
   llvm::Error run() {
     configureLanguage(invocation, options);
     if (llvm::Error error = llvm::joinErrors(loadSource(), loadUserHeader()))
       return error;
-    if (emit == "bitcode" || emit == "none")
+    if (emit == FrontendOutput::Bitcode || emit == FrontendOutput::None)
       return runPass();
-    if (emit != "native")
-      invocation.getFrontendOpts().OutputFile = step.value("output");
+    if (emit != FrontendOutput::Native)
+      invocation.getFrontendOpts().OutputFile = output();
 
     start();
     const std::unique_ptr<clang::FrontendAction> action = createAction();
@@ -71,18 +72,18 @@ private:
     auto &inputs = invocation.getFrontendOpts().Inputs;
     if (inputs.size() != 1)
       return llvm::createStringError("this step takes exactly one source file");
-    const bool isStandardInput = step.has("stdin");
+    const bool isStandardInput = given.standardInput.has_value();
     const std::string name = isStandardInput ? "<stdin>" : inputs[0].getFile().str();
     sourceName = name;
     if (!isStandardInput && !llvm::sys::fs::is_regular_file(name))
       return llvm::Error::success();
-    auto contents = readFile(isStandardInput ? step.value("stdin") : name);
+    auto contents = readFile(isStandardInput ? *given.standardInput : name);
     if (!contents)
       return contents.takeError();
     llvm::StringRef text = (*contents)->getBuffer();
     clang::InputKind kind = inputs[0].getKind();
     if (isBundle(text)) {
-      if (llvm::Error error = partOfBundle(text, passName(), name).moveInto(text))
+      if (llvm::Error error = partOfBundle(text, given.pass, name).moveInto(text))
         return error;
       kind = kind.getPreprocessed();
     } else if (!isStandardInput) {
@@ -97,18 +98,24 @@ private:
 
   llvm::Error loadUserHeader() {
     std::string &path = invocation.getPreprocessorOpts().ImplicitPCHInclude;
-    if (step.has("user-pch"))
-      path = step.value("user-pch");
+    if (!given.userPch.empty())
+      path = given.userPch;
     if (path.empty() || !llvm::sys::fs::is_regular_file(path))
       return llvm::Error::success();
     if (llvm::Error error = readFile(path).moveInto(userHeaderFile))
       return error;
     if (!isBundle(userHeaderFile->getBuffer()))
       return llvm::Error::success();
-    return partOfBundle(userHeaderFile->getBuffer(), passName(), path).moveInto(userHeader);
+    if (llvm::Error error =
+            partOfBundle(userHeaderFile->getBuffer(), given.pass, path).moveInto(userHeader))
+      return error;
+    // Clang needs it aligned.
+    userHeaderFile = llvm::MemoryBuffer::getMemBufferCopy(userHeader);
+    userHeader = userHeaderFile->getBuffer();
+    return llvm::Error::success();
   }
 
-  std::string passName() const { return options.side == Side::Plain ? "" : step.value("pass"); }
+  std::string output() const { return given.output ? std::string(*given.output) : "-"; }
 
   void start(bool usesHeaderCache = false) {
     // Taking a compiler apart costs time, and the process is about to end.
@@ -117,9 +124,9 @@ private:
     if (!userHeader.empty())
       session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
     dependencies = std::make_shared<DependencyRecorder>(!usesHeaderCache);
-    if (!step.has("dependencies") && emit != "dependencies")
+    if (!given.includes)
       return;
-    if (!step.has("stdin"))
+    if (!given.standardInput.has_value())
       dependencies->add(sourceName, false);
     for (const auto &[path, kind] : invocation.getDependencyOutputOpts().ExtraDeps)
       dependencies->add(path, false);
@@ -138,26 +145,22 @@ private:
       }
     };
     clang::CompilerInstance &compiler = session->compiler();
-    if (emit == "dependencies")
+    if (emit == FrontendOutput::Dependencies)
       return std::make_unique<ScanAction>();
-    if (emit == "preprocessed") {
+    if (emit == FrontendOutput::Preprocessed) {
       clang::PreprocessorOutputOptions &output = compiler.getPreprocessorOutputOpts();
       // Only `-E -dM` shows macros alone, and Clang takes both from the action's flag.
-      output.ShowCPP = !llvm::is_contained(step.trailing(), "-dM");
+      output.ShowCPP = !llvm::is_contained(given.clangArguments, "-dM");
       return std::make_unique<clang::PrintPreprocessedAction>();
     }
-    if (emit == "pch")
+    if (emit == FrontendOutput::Pch)
       return std::make_unique<UserHeaderAction>(options.side);
-    if (emit == "native") {
-      compiler.LoadRequestedPlugins();
-      return clang::CreateFrontendAction(compiler);
-    }
-    step.report({.message = "unknown kind of output '" + emit + "'"});
-    return nullptr;
+    compiler.LoadRequestedPlugins();
+    return clang::CreateFrontendAction(compiler);
   }
 
   void remark(const llvm::Twine &message) {
-    if (step.has("verbose"))
+    if (given.verbose)
       step.report(
           {.severity = Severity::Remark, .message = message.str(), .range = {.file = sourceName}});
   }
@@ -191,12 +194,9 @@ private:
 
   /// Says whether the pass succeeded. The error says why it must run without the cache.
   llvm::Expected<bool> runCachedPass(PassResult &result) {
-    const auto announceFill = [&] {
-      if (step.has("filling"))
-        llvm::consumeError(step.write("filling", "yes"));
-    };
+    const auto announceFill = [&] { step.announceSharedWork(); };
     llvm::Expected<CachedHeaders> headers =
-        acquireHeaders(step.value("cache-dir"), step.trailing(), invocation, options, announceFill);
+        acquireHeaders(given.cacheFolder, given.clangArguments, invocation, options, announceFill);
     if (!headers)
       return headers.takeError();
     std::string objection;
@@ -218,7 +218,7 @@ private:
   llvm::Error runPass() {
     PassResult result;
     std::optional<bool> outcome;
-    if (step.has("cache-dir") && options.side != Side::Plain)
+    if (!given.cacheFolder.empty() && options.side != Side::Plain)
       if (llvm::Error reason = runCachedPass(result).moveInto(outcome))
         remark("header cache not used: " + llvm::toString(std::move(reason)));
     if (!outcome)
@@ -230,26 +230,25 @@ private:
     llvm::BuryPointer(std::move(session));
     if (!*outcome)
       return llvm::Error::success();
-    if (step.has("kernel-table"))
-      if (llvm::Error error = step.write("kernel-table", toBytes(result.table)))
+    if (given.kernelTable)
+      if (llvm::Error error = writeFile(*given.kernelTable, toBytes(result.table)))
         return error;
     if (options.emitsBitcode)
-      if (llvm::Error error = step.write("output", result.bitcode))
+      if (llvm::Error error = writeFile(output(), result.bitcode))
         return error;
     return writeDependencies();
   }
 
   llvm::Error writeDependencies() const {
-    if (step.has("dependencies"))
-      return step.write("dependencies", dependencies->records());
-    return emit == "dependencies" ? step.write("output", dependencies->records())
-                                  : llvm::Error::success();
+    return given.includes ? writeFile(*given.includes, dependencies->records())
+                          : llvm::Error::success();
   }
 
+  const Options &given;
   Step &step;
   clang::CompilerInvocation &invocation;
   const PassOptions options;
-  const std::string emit;
+  const FrontendOutput emit;
   std::string sourceName;
   std::unique_ptr<llvm::MemoryBuffer> source, userHeaderFile;
   llvm::StringRef userHeader;
@@ -258,15 +257,15 @@ private:
   bool isLateParsingInDoubt = false;
 };
 
-llvm::Error compile(Step &step) {
+llvm::Error compile(const Options &given, Step &step) {
   const std::shared_ptr<clang::CompilerInvocation> invocation =
-      parseArguments(step, step.trailing());
+      parseArguments(step, given.clangArguments);
   if (!invocation)
     return llvm::Error::success();
-  return withLlvm(step, *invocation, [&] { return Compilation(step, *invocation).run(); });
+  return withLlvm(step, *invocation, [&] { return Compilation(given, step, *invocation).run(); });
 }
 
-const StepRegistration registration("compile", compile);
+const StepRegistration registration(compile);
 
 } // namespace
 } // namespace dpcxx::frontend

@@ -1,11 +1,13 @@
 // The `package` step joins the passes of one source file: it checks that they agree, and gives
 // their device code one id.
-#include "support/archive.hpp"
+#include "phases/steps/source_steps.hpp"
 #include "support/digest.hpp"
 #include "support/files.hpp"
+#include "support/message.hpp"
 #include "toolchains/frontend/kernels/kernel_table.hpp"
 #include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"
+#include "wrapper/image_format.hpp"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -20,42 +22,40 @@ static llvm::Error readTable(llvm::StringRef path, KernelTable &table) {
   return llvm::Error::success();
 }
 
-static llvm::Expected<DeviceUnit> readUnit(const Step &step, llvm::StringRef description) {
-  const auto [target, rest] = description.split(',');
-  const auto [architecture, path] = rest.split(',');
-  auto code = readFile(path);
+using Options = step::Package<Path>;
+
+static llvm::Expected<DeviceUnit> readUnit(const Options &options, const Options::Unit &given) {
+  auto code = readFile(given.code);
   if (!code)
     return code.takeError();
-  DeviceUnit unit{.target = target.str(),
-                  .architecture = architecture.str(),
-                  .sourceName = step.value("source"),
+  DeviceUnit unit{.target = given.target,
+                  .architecture = given.architecture,
+                  .sourceName = options.sourceName,
+                  .linkArguments = given.linkArguments,
                   .code = (*code)->getBuffer().str()};
-  if (step.has("spirv") && target == "spir64")
-    unit.format = DeviceUnit::Format::SpirV;
-  for (const std::string &value : step.values("link-argument"))
-    if (const auto [owner, argument] = llvm::StringRef(value).split(','); owner == target)
-      unit.linkArguments.push_back(argument.str());
+  if (unit.isBitcode())
+    return unit;
+  auto format = ImageFormat::of(unit.target);
+  if (!format)
+    return format.takeError();
+  unit.kind = format->traits.kind;
   return unit;
 }
 
-static llvm::Error package(Step &step) {
-  const std::vector<std::string> descriptions = step.values("unit"), tables = step.values("table");
-  if (descriptions.size() != tables.size())
-    return llvm::createStringError("this step needs one --table for each --unit");
+static llvm::Error package(const Options &options, Step &step) {
   KernelTable host;
-  if (step.has("host-table"))
-    if (llvm::Error error = readTable(step.value("host-table"), host))
-      return error;
+  if (llvm::Error error = readTable(options.hostKernels, host))
+    return error;
 
   std::vector<DeviceUnit> units;
   std::string contents = host.fingerprint;
   bool hasDeviceCode = false;
   llvm::StringSet<> refusedKernels;
-  for (const auto &[description, tablePath] : llvm::zip(descriptions, tables)) {
+  for (const Options::Unit &given : options.units) {
     KernelTable device;
-    if (llvm::Error error = readTable(tablePath, device))
+    if (llvm::Error error = readTable(given.kernels, device))
       return error;
-    if (llvm::Error error = readUnit(step, description).moveInto(units.emplace_back()))
+    if (llvm::Error error = readUnit(options, given).moveInto(units.emplace_back()))
       return error;
     // One target is enough to show what is wrong with a kernel.
     for (Diagnostic &error : compareTables(host, device, units.back().target))
@@ -68,9 +68,9 @@ static llvm::Error package(Step &step) {
     return llvm::Error::success();
   for (DeviceUnit &unit : units)
     unit.id = digest(contents);
-  return step.write("output", hasDeviceCode ? writePackage(units, step.has("compress")) : "");
+  return writeFile(options.package, hasDeviceCode ? writePackage(units, options.compresses) : "");
 }
 
-static const StepRegistration registration("package", package);
+static const StepRegistration registration(package);
 
 } // namespace dpcxx::frontend

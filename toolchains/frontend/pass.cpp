@@ -20,9 +20,6 @@ namespace {
 
 using namespace clang;
 
-/// No device takes a larger argument. Back ends and the runtime know the tighter limits.
-constexpr uint32_t LargestGpuClosure = 32 * 1024;
-
 /// Stands between the parser and Clang's code generator, which is null if no code is wanted.
 class PassConsumer : public MultiplexConsumer {
 public:
@@ -111,16 +108,15 @@ private:
     // Accessors are trivially copyable only in device passes.
     if (options.side == Side::Device)
       checkCaptures(compiler.getSema(), code.kernels);
-    const bool isGpu = options.side == Side::Device && options.target != "native_cpu";
     for (const Kernel &kernel : code.kernels) {
       if (kernel.isUnnamedLambda && !options.allowsUnnamedKernels)
         reportError(context.getDiagnostics(), kernel.location,
                     "this kernel needs a name, because of -fno-sycl-unnamed-lambda");
-      if (isGpu && kernel.record.closureSize > LargestGpuClosure)
+      if (options.closureLimit != 0 && kernel.record.closureSize > options.closureLimit)
         reportError(context.getDiagnostics(), kernel.location,
                     "this kernel captures " + llvm::Twine(kernel.record.closureSize) +
                         " bytes, and no device of this target takes more than " +
-                        llvm::Twine(LargestGpuClosure) + "; pass large data in a buffer or USM");
+                        llvm::Twine(options.closureLimit) + "; pass large data in a buffer or USM");
     }
   }
 

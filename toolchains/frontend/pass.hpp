@@ -1,6 +1,7 @@
 // One pass over a source file: for the host, for a device, or for a file that is not SYCL.
 #pragma once
 
+#include "phases/graph/node.hpp"
 #include "toolchains/frontend/kernels/kernel_table.hpp"
 
 #include <memory>
@@ -13,12 +14,12 @@ class FrontendAction;
 
 namespace dpcxx::frontend {
 
-enum class Side { Plain, Host, Device };
-
 struct PassOptions {
   Side side = Side::Plain;
-  /// "spir64", "nvptx64" or "native_cpu", in a device pass.
+  /// The target's name, in a device pass.
   std::string target;
+  /// The most bytes that a kernel may capture; 0 for any number.
+  unsigned closureLimit = 0;
   bool emitsBitcode = true;
   bool exportsFunctions = true;
   bool allowsUnnamedKernels = true;

@@ -1,5 +1,6 @@
 // The `query` step: Clang's driver answers a question such as -print-search-dirs by printing, which
 // only a worker may do.
+#include "phases/steps/query_step.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 #include "toolchains/steps/step.hpp"
 
@@ -9,10 +10,9 @@
 
 namespace dpcxx::frontend {
 
-/// The command of clang++ follows `--`.
-static llvm::Error query(Step &step) {
+static llvm::Error query(const step::Query &given, Step &step) {
   std::vector<const char *> words;
-  for (const std::string &word : step.trailing())
+  for (const std::string &word : given.command)
     words.push_back(word.c_str());
   if (words.empty())
     return llvm::createStringError("this step takes a command of Clang's after '--'");
@@ -28,6 +28,6 @@ static llvm::Error query(Step &step) {
   return llvm::Error::success();
 }
 
-static const StepRegistration registration("query", query);
+static const StepRegistration registration(query);
 
 } // namespace dpcxx::frontend

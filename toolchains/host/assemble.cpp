@@ -1,4 +1,6 @@
 // The step `assemble`. GNU as does not know all the directives in the assembly that Clang writes.
+#include "phases/steps/source_steps.hpp"
+#include "support/files.hpp"
 #include "toolchains/steps/step.hpp"
 
 #include <llvm/MC/MCAsmBackend.h>
@@ -33,23 +35,23 @@ static void report(const llvm::SMDiagnostic &message, void *step) {
                  static_cast<unsigned>(message.getColumnNo() + 1)}});
 }
 
-static llvm::Error assemble(Step &step) {
+static llvm::Error assemble(const step::Assemble<Path> &given, Step &step) {
   llvm::InitializeAllTargetInfos();
   llvm::InitializeAllTargetMCs();
   llvm::InitializeAllAsmParsers();
-  const llvm::Triple triple(step.value("triple"));
+  const llvm::Triple triple(given.triple);
   std::string problem;
   const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (!target || !target->hasMCAsmParser())
     return llvm::createStringError("cannot assemble for '" + triple.str() + "'");
-  auto text = step.readInput();
+  auto text = readFile(given.assembly);
   if (!text)
     return text.takeError();
 
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(
-      llvm::MemoryBuffer::getMemBuffer((*text)->getBuffer(), step.value("name")), {});
-  sources.setIncludeDirs(step.values("include"));
+      llvm::MemoryBuffer::getMemBuffer((*text)->getBuffer(), given.sourceName), {});
+  sources.setIncludeDirs(given.includeFolders);
   sources.setVirtualFileSystem(llvm::vfs::getRealFileSystem());
   sources.setDiagHandler(report, &step);
   const llvm::MCTargetOptions options;
@@ -79,10 +81,10 @@ static llvm::Error assemble(Step &step) {
       target->createMCAsmParser(*processor, *parser, *instructions, options));
   parser->setTargetParser(*targetParser);
   if (parser->Run(false))
-    return llvm::createStringError("cannot assemble '" + step.value("name") + "'");
-  return step.write("output", object);
+    return llvm::createStringError("cannot assemble '" + given.sourceName + "'");
+  return writeFile(given.object, object);
 }
 
-static const StepRegistration Registration("assemble", assemble);
+static const StepRegistration Registration(assemble);
 
 } // namespace dpcxx

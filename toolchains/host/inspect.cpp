@@ -2,6 +2,7 @@
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/linked_image.hpp"
 
@@ -21,9 +22,22 @@ namespace {
 struct Entry {
   bool isLinked = false;
   std::string member, source;
-  /// "bitcode", "spirv", "fatbinary" or "host".
-  std::string format;
+  std::string target;
+  llvm::StringRef format = "bitcode", extension = ".bc";
   LinkedImage image;
+};
+
+struct Inspect {
+  static constexpr llvm::StringLiteral Name = "inspect";
+  Path<type::Any> file;
+  bool json = false;
+  std::string extractionFolder;
+
+  void fields(auto &field) {
+    field.reads("", file);
+    field("json", json);
+    field("extract", extractionFolder);
+  }
 };
 
 } // namespace
@@ -32,15 +46,20 @@ static llvm::Expected<Entry> readUnitEntry(const OffloadRecord &record) {
   auto unit = readUnit(record);
   if (!unit)
     return unit.takeError();
-  const bool isBitcode = unit->format == DeviceUnit::Format::Bitcode;
+  const bool isBitcode = unit->kind == llvm::object::IMG_Bitcode;
   Entry entry{.source = unit->sourceName,
-              .format = isBitcode ? "bitcode" : "spirv",
-              .image = {.target = unit->target,
-                        .architecture = unit->architecture,
+              .target = unit->target,
+              .image = {.architecture = unit->architecture,
                         .code = std::move(unit->code),
                         .isCompressed = record.isCompressed()}};
-  if (!isBitcode)
+  if (!isBitcode) {
+    auto format = ImageFormat::of(entry.target);
+    if (!format)
+      return format.takeError();
+    entry.format = format->traits.name;
+    entry.extension = format->traits.extension;
     return entry;
+  }
   llvm::LLVMContext context;
   auto module = llvm::getLazyBitcodeModule(llvm::MemoryBufferRef(entry.image.code, ""), context);
   if (!module)
@@ -65,12 +84,11 @@ static llvm::Expected<std::vector<Entry>> readEntries(const HostObject &object) 
   if (!images)
     return images.takeError();
   for (LinkedImage &image : *images) {
-    auto format = imageFormatOf(image.target);
-    if (!format)
-      return format.takeError();
-    constexpr const char *FormatNames[] = {"", "spirv", "fatbinary", "host"};
+    const ImageFormat::Traits &traits = image.format->traits;
     entries.push_back({.isLinked = true,
-                       .format = FormatNames[llvm::to_underlying(*format)],
+                       .target = traits.target.str(),
+                       .format = traits.name,
+                       .extension = traits.extension,
                        .image = std::move(image)});
   }
   for (Entry &entry : entries)
@@ -93,7 +111,7 @@ static llvm::json::Value describeAsJson(const Entry &entry) {
   return llvm::json::Object{{"linked", entry.isLinked},
                             {"member", jsonText(entry.member)},
                             {"source", jsonText(entry.source)},
-                            {"target", jsonText(entry.image.target)},
+                            {"target", jsonText(entry.target)},
                             {"architecture", jsonText(entry.image.architecture)},
                             {"format", entry.format},
                             {"size", entry.image.code.size()},
@@ -104,14 +122,14 @@ static llvm::json::Value describeAsJson(const Entry &entry) {
                             {"deviceGlobals", properties.deviceGlobals}};
 }
 
-static std::string targetNameOf(const LinkedImage &image) {
-  return image.architecture.empty() ? image.target : image.target + "-" + image.architecture;
+static std::string targetNameOf(const Entry &entry) {
+  return TargetName{.name = entry.target, .architecture = entry.image.architecture}.passName();
 }
 
 static std::string describeAsText(const Entry &entry, size_t index) {
   std::string text =
       llvm::formatv("{0,4}  {1,-5}  {2,-15}  {3,-9}", index, entry.isLinked ? "image" : "unit",
-                    targetNameOf(entry.image), entry.format);
+                    targetNameOf(entry), entry.format);
   if (!entry.image.code.empty())
     text += llvm::formatv("  {0} bytes{1}", entry.image.code.size(),
                           entry.image.isCompressed ? ", compressed" : "");
@@ -130,25 +148,23 @@ static std::string describeAsText(const Entry &entry, size_t index) {
   return text;
 }
 
-/// CPU images have no bytes of their own: their code is in the file's text section.
+/// Host code has no bytes of its own: it is in the file's text section.
 static llvm::Error extract(const Entry &entry, size_t index, llvm::StringRef folder) {
   if (entry.image.code.empty())
     return llvm::Error::success();
   if (const std::error_code error = llvm::sys::fs::create_directories(folder))
     return llvm::createFileError(folder, error);
   // The target's name comes from the file, and must not lead out of the folder.
-  std::string name = std::to_string(index) + "-" + targetNameOf(entry.image);
+  std::string name = std::to_string(index) + "-" + targetNameOf(entry);
   std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c) && c != '-'; }, '_');
-  name += entry.format == "bitcode" ? ".bc" : entry.format == "spirv" ? ".spv" : ".fatbin";
+  name += entry.extension;
   llvm::SmallString<128> path(folder);
   llvm::sys::path::append(path, name);
   return writeFile(path, entry.image.code);
 }
 
-static llvm::Error runInspect(Step &step) {
-  if (step.inputs().size() != 1)
-    return llvm::createStringError("name one object, archive, shared library or program");
-  auto file = HostFile::open(step.inputs().front());
+static llvm::Error runInspect(const Inspect &options, Step &) {
+  auto file = HostFile::open(options.file);
   if (!file)
     return file.takeError();
   std::string table;
@@ -158,20 +174,20 @@ static llvm::Error runInspect(Step &step) {
     if (!entries)
       return file->locate(object, entries.takeError());
     for (const Entry &entry : *entries) {
-      if (step.has("extract"))
-        if (llvm::Error error = extract(entry, listing.size(), step.value("extract")))
+      if (!options.extractionFolder.empty())
+        if (llvm::Error error = extract(entry, listing.size(), options.extractionFolder))
           return error;
       table += describeAsText(entry, listing.size());
       listing.push_back(describeAsJson(entry));
     }
   }
-  if (!step.has("json"))
+  if (!options.json)
     return writeFile("-", table.empty() ? "no device code\n" : table);
   const llvm::json::Value document =
       llvm::json::Object{{"version", ListingVersion}, {"images", std::move(listing)}};
   return writeFile("-", llvm::formatv("{0:2}\n", document).str());
 }
 
-static const StepRegistration Inspect("inspect", runInspect);
+static const StepRegistration Registration(runInspect);
 
 } // namespace dpcxx

@@ -1,5 +1,6 @@
 // The step `link-depfile`: gives the linker's rule for make its real target, and takes the build's
 // temporary files out of it.
+#include "phases/steps/link_steps.hpp"
 #include "support/files.hpp"
 #include "toolchains/steps/step.hpp"
 
@@ -16,22 +17,21 @@ static void replacePath(std::string &rule, const std::string &path, const std::s
   }
 }
 
-static llvm::Error runLinkDepfile(Step &step) {
-  auto input = step.readInput();
+static llvm::Error runLinkDepfile(const step::LinkDepfile<Path> &options, Step &) {
+  auto input = readFile(options.linkersRule);
   if (!input)
     return input.takeError();
   // With this line break, every target starts after one.
   std::string rule = "\n" + (*input)->getBuffer().str();
-  replacePath(rule, step.value("image"), "\n", ":",
-              "\n" + quoteForMake(step.value("rule-target")) + ":");
-  for (const std::string &path : step.values("temporary")) {
+  replacePath(rule, options.image, "\n", ":", "\n" + quoteForMake(options.ruleTarget) + ":");
+  for (const std::string &path : options.temporaryInputs) {
     replacePath(rule, path, "\n", ":\n", "");
     for (const char *separator : {" \\\n  ", " \\\n ", " "})
       replacePath(rule, path, separator, "", "");
   }
-  return step.write("output", llvm::StringRef(rule).drop_front());
+  return writeFile(options.rule, llvm::StringRef(rule).drop_front());
 }
 
-static const StepRegistration LinkDepfile("link-depfile", runLinkDepfile);
+static const StepRegistration LinkDepfile(runLinkDepfile);
 
 } // namespace dpcxx

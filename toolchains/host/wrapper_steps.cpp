@@ -1,7 +1,9 @@
 // The steps that hand finished images to the host link: `archive`, `wrapper` and `llc`.
+#include "phases/steps/link_steps.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/module_files.hpp"
 #include "wrapper/registration.hpp"
 
 #include <llvm/MC/TargetRegistry.h>
@@ -12,23 +14,19 @@
 
 namespace dpcxx {
 
-static llvm::Error runArchive(Step &step) {
-  std::vector<std::string> objects;
-  for (const std::string &path : step.inputs()) {
-    auto elements = readPackFile(path);
-    if (!elements)
-      return elements.takeError();
-    llvm::move(*elements, std::back_inserter(objects));
-  }
+static llvm::Error runArchive(const step::ArchiveImages<Path> &options, Step &) {
+  auto objects = readPackFile(options.images);
+  if (!objects)
+    return objects.takeError();
   std::vector<llvm::NewArchiveMember> members;
-  for (const std::string &object : objects)
+  for (const std::string &object : *objects)
     members.emplace_back(llvm::MemoryBufferRef(object, "kernels.o"));
   auto archive = llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NormalSymtab,
                                             llvm::object::Archive::K_GNU, /*Deterministic=*/true,
                                             /*Thin=*/false, llvm::consumeError);
   if (!archive)
     return archive.takeError();
-  return step.write("output", (*archive)->getBuffer());
+  return writeFile(options.archive, (*archive)->getBuffer());
 }
 
 static llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
@@ -45,45 +43,42 @@ createHostMachine(const llvm::Triple &triple) {
       triple, "", "", options, llvm::Reloc::PIC_, std::nullopt, llvm::CodeGenOptLevel::None));
 }
 
-/// Adds the images of the step's group of arguments with this index.
-static llvm::Error readGroup(const Step &step, size_t group, std::vector<LinkedImage> &images,
-                             std::set<std::string> &unitIds) {
-  for (const char *key : {"arch", "properties", "code", "build-options"})
-    if (step.values(key).size() != step.values("target").size())
-      return llvm::createStringError(llvm::Twine("each --target needs one --") + key);
-  const auto value = [&](llvm::StringRef key) { return step.values(key)[group]; };
-  auto text = readFile(value("properties"));
+static llvm::Error readImages(const step::Wrapper<Path>::Images &group, bool compress,
+                              std::vector<LinkedImage> &images, std::set<std::string> &unitIds) {
+  auto format = ImageFormat::of(group.target);
+  if (!format)
+    return format.takeError();
+  auto text = readFile(group.properties);
   if (!text)
     return text.takeError();
   auto properties = parseLinkProperties((*text)->getBuffer());
   if (!properties)
     return properties.takeError();
-  auto codes = readPackFile(value("code"));
+  auto codes = readPackFile(group.code);
   if (!codes)
     return codes.takeError();
   if (codes->size() != properties->images.size())
     return llvm::createStringError("the images do not match their properties");
 
-  const std::string target = value("target");
-  const bool isHostCode = target == "native_cpu";
+  const bool isHostCode = format->isHostCode();
   for (auto [image, code] : llvm::zip_equal(properties->images, *codes))
-    images.push_back({.target = target,
-                      .architecture = value("arch"),
-                      .buildOptions = value("build-options"),
+    images.push_back({.format = &*format,
+                      .architecture = group.architecture,
+                      .buildOptions = group.buildOptions,
                       .properties = std::move(image),
                       .code = isHostCode ? "" : std::move(code),
-                      .isCompressed = !isHostCode && step.has("compress")});
+                      .isCompressed = !isHostCode && compress});
   unitIds.insert(properties->units.begin(), properties->units.end());
   return llvm::Error::success();
 }
 
-static llvm::Error runWrapper(Step &step) {
+static llvm::Error runWrapper(const step::Wrapper<Path> &options, Step &) {
   std::vector<LinkedImage> images;
   std::set<std::string> unitIds;
-  for (size_t group = 0; group < step.values("target").size(); ++group)
-    if (llvm::Error error = readGroup(step, group, images, unitIds))
+  for (const auto &group : options.images)
+    if (llvm::Error error = readImages(group, options.compresses, images, unitIds))
       return error;
-  auto machine = createHostMachine(llvm::Triple(step.value("triple")));
+  auto machine = createHostMachine(llvm::Triple(options.triple));
   if (!machine)
     return machine.takeError();
 
@@ -96,32 +91,29 @@ static llvm::Error runWrapper(Step &step) {
   if (module.getTargetTriple().isX86())
     for (const char *flag : {"cf-protection-branch", "cf-protection-return"})
       module.addModuleFlag(llvm::Module::Min, flag, 1);
-  if (llvm::Error error = addRegistration(module, images, llvm::to_vector(unitIds)))
-    return error;
-  return step.write("output", toBitcode(module));
+  addRegistration(module, images, llvm::to_vector(unitIds));
+  return writeFile(options.wrapper, toBitcode(module));
 }
 
-static llvm::Error runLlc(Step &step) {
+static llvm::Error runLlc(const step::Llc<Path> &options, Step &step) {
   llvm::LLVMContext context;
-  auto module = loadOnlyInput(step, context);
+  auto module = loadModule(step, options.module, context);
   if (!module)
     return module.takeError();
   auto machine = createHostMachine((*module)->getTargetTriple());
   if (!machine)
     return machine.takeError();
   // Linkers put large sections last, where they do not separate code from its data.
-  if (step.has("large-data"))
+  if (options.hasLargeData)
     for (llvm::GlobalVariable &global : (*module)->globals())
       if (global.hasSection() && !global.hasAppendingLinkage())
         global.setCodeModel(llvm::CodeModel::Large);
   auto object = emitCode(**module, **machine, llvm::CodeGenFileType::ObjectFile);
   if (!object)
     return object.takeError();
-  return step.write("output", *object);
+  return writeFile(options.object, *object);
 }
 
-static const StepRegistration Archive("archive", runArchive);
-static const StepRegistration Wrapper("wrapper", runWrapper);
-static const StepRegistration Llc("llc", runLlc);
+static const StepRegistration Archive(runArchive), Wrapper(runWrapper), Llc(runLlc);
 
 } // namespace dpcxx

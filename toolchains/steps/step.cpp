@@ -3,73 +3,38 @@
 #include "support/files.hpp"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx {
 
-static llvm::StringMap<llvm::Error (*)(Step &)> &registeredSteps() {
-  static llvm::StringMap<llvm::Error (*)(Step &)> steps;
+static llvm::StringMap<StepRegistration::Entry> &registeredSteps() {
+  static llvm::StringMap<StepRegistration::Entry> steps;
   return steps;
 }
 
-StepRegistration::StepRegistration(llvm::StringRef name, llvm::Error (*run)(Step &)) {
-  registeredSteps()[name] = run;
+void StepRegistration::add(llvm::StringRef name, Entry entry) {
+  assert(!registeredSteps().contains(name) && "two steps have one name");
+  registeredSteps()[name] = std::move(entry);
 }
 
-Step::Step(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &diagnostics)
-    : diagnostics(diagnostics) {
-  const auto *separator = llvm::find(arguments, "--");
-  if (separator != arguments.end())
-    trailingArguments.assign(separator + 1, arguments.end());
-  for (llvm::StringRef argument : llvm::make_range(arguments.begin(), separator)) {
-    if (argument.consume_front("--"))
-      options.emplace_back(argument.split('=').first, argument.split('=').second);
-    else
-      inputPaths.push_back(argument.str());
-  }
+void Step::announceSharedWork() const {
+  if (!supervision.sharedWork.empty())
+    llvm::consumeError(writeFile(supervision.sharedWork, "yes"));
 }
 
-std::vector<std::string> Step::values(llvm::StringRef key) const {
-  std::vector<std::string> found;
-  for (const auto &[name, value] : options)
-    if (name == key)
-      found.push_back(value);
-  return found;
-}
-
-std::string Step::value(llvm::StringRef key) const {
-  std::vector<std::string> found = values(key);
-  return found.empty() ? "" : found.back();
-}
-
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> Step::readInput() const {
-  if (inputPaths.size() != 1)
-    return llvm::createStringError("this step takes exactly one input");
-  return readFile(inputPaths.front());
-}
-
-llvm::Error Step::write(llvm::StringRef key, llvm::StringRef bytes) const {
-  if (!has(key))
-    return llvm::createStringError("this step needs --" + key + "=FILE");
-  return writeFile(value(key), bytes);
-}
-
-/// With --trace=FILE, records LLVM's and Clang's events of --trace-granularity microseconds or
-/// more.
-static llvm::Error runTraced(llvm::Error (*run)(Step &), Step &step) {
-  if (!step.has("trace"))
-    return run(step);
-  unsigned granularity = 0;
-  llvm::to_integer(step.value("trace-granularity"), granularity);
-  llvm::timeTraceProfilerInitialize(granularity, "dpcxx");
-  llvm::Error result = run(step);
+llvm::Error StepRegistration::supervise(const step::Supervision &supervision,
+                                        llvm::function_ref<llvm::Error()> run) {
+  if (supervision.trace.empty())
+    return run();
+  llvm::timeTraceProfilerInitialize(supervision.traceGranularity, "dpcxx");
+  llvm::Error result = run();
   llvm::SmallString<0> trace;
   llvm::raw_svector_ostream stream(trace);
   llvm::timeTraceProfilerWrite(stream);
   llvm::timeTraceProfilerCleanup();
-  return llvm::joinErrors(std::move(result), step.write("trace", trace));
+  return llvm::joinErrors(std::move(result), writeFile(supervision.trace, trace));
 }
 
 bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &diagnostics) {
@@ -79,13 +44,27 @@ bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &dia
     diagnostics.push_back({.message = "unknown step '" + name + "'"});
     return false;
   }
-  Step step(arguments.drop_front(), diagnostics);
-  llvm::handleAllErrors(runTraced(run, step), [&](const llvm::ErrorInfoBase &error) {
+  Step step(diagnostics);
+  llvm::handleAllErrors(run(arguments.drop_front(), step), [&](const llvm::ErrorInfoBase &error) {
     diagnostics.push_back({.message = error.message()});
   });
   return llvm::none_of(diagnostics, [](const Diagnostic &diagnostic) {
     return diagnostic.severity == Severity::Error;
   });
+}
+
+llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
+  if (options.empty())
+    return llvm::Error::success();
+  std::vector<const char *> pointers = {"-mllvm"};
+  for (const std::string &option : options)
+    pointers.push_back(option.c_str());
+  std::string complaint;
+  llvm::raw_string_ostream stream(complaint);
+  if (llvm::cl::ParseCommandLineOptions(static_cast<int>(pointers.size()), pointers.data(), "",
+                                        &stream))
+    return llvm::Error::success();
+  return llvm::createStringError(llvm::StringRef(complaint).trim());
 }
 
 } // namespace dpcxx

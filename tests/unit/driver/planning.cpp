@@ -4,6 +4,9 @@
 #include "phases/planning/planner.hpp"
 #include "phases/views/print.hpp"
 #include "tests/support/workspace.hpp"
+#include "toolchains/targets/nvptx/driver/toolkit.hpp"
+#include "toolchains/targets/registry.hpp"
+#include "toolchains/targets/spirv/driver/translator_search.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -13,15 +16,23 @@
 using namespace dpcxx;
 using namespace dpcxx::test;
 
+static const Target *targetNamed(llvm::StringRef name) {
+  return llvm::cantFail(findTarget(knownTargets(), name));
+}
+
 static Installation inventMachine(const Request &request, std::vector<FatInput> fatInputs) {
   Installation installation{.driver = "/x/dpcxx",
                             .hostTriple = "x86_64-pc-linux-gnu",
                             .deviceLibraryFolder = "/x/lib",
-                            .spirvTranslator = "/x/llvm-spirv",
                             .linkCommand = {"/x/ld"},
                             .fatInputs = std::move(fatInputs)};
-  installation.cuda = {
-      "/cuda", "/cuda/ptxas", "/cuda/fatbinary", "/cuda/libdevice.bc", {"sm_75", "sm_80", "sm_90"}};
+  installation.targetFacts[targetNamed("spir64")] = spirv::Facts{"/x/llvm-spirv"};
+  installation.targetFacts[targetNamed("nvptx64")] =
+      nvptx::Facts{.toolkit = {{"/cuda",
+                                "/cuda/ptxas",
+                                "/cuda/fatbinary",
+                                "/cuda/libdevice.bc",
+                                {"sm_75", "sm_80", "sm_90"}}}};
   for (const auto [index, input] : llvm::enumerate(request.inputs)) {
     installation.linkCommand.push_back(input.isCompiled() ? placeholder::object(index)
                                                           : input.path);
@@ -31,8 +42,8 @@ static Installation inventMachine(const Request &request, std::vector<FatInput> 
     facts.host = {"-triple", installation.hostTriple, "-target-cpu", "znver3", input.path};
     facts.recordedName = input.path;
     facts.output = request.output.empty() ? input.path + ".result" : request.output;
-    for (const Target &target : request.targets)
-      facts.device[target.kind] = facts.host;
+    for (const BoundTarget &bound : request.targets)
+      facts.device[bound.target] = facts.host;
   }
   installation.linkCommand.push_back(placeholder::DeviceImages);
   return installation;
@@ -41,7 +52,7 @@ static Installation inventMachine(const Request &request, std::vector<FatInput> 
 static llvm::Expected<Plan> tryPlan(Arguments arguments, std::vector<FatInput> fatInputs = {}) {
   arguments.insert(arguments.begin(), "dpcxx");
   std::vector<Diagnostic> warnings;
-  llvm::Expected<CommandLine> commandLine = parseCommandLine(arguments, warnings);
+  llvm::Expected<CommandLine> commandLine = parseCommandLine(arguments, knownTargets(), warnings);
   if (!commandLine)
     return commandLine.takeError();
   return plan(commandLine->request, inventMachine(commandLine->request, std::move(fatInputs)));
@@ -72,12 +83,11 @@ static std::string commandsOf(const Plan &plan) {
   return text;
 }
 
-/// Each device compile's options and Clang arguments.
 static std::vector<Arguments> deviceCompiles(const Plan &plan) {
   std::vector<Arguments> compiles;
   for (const Node &node : plan.nodes)
-    if (const auto *compile = std::get_if<node::Compile>(&node.kind); compile && node.lane.target)
-      compiles.insert(compiles.end(), {compile->pass.stepOptions, compile->pass.clangArguments});
+    if (node.is(phase::Compiler) && node.owner.target)
+      compiles.push_back(node.command.resolve([](FileId) { return ""; }));
   return compiles;
 }
 
@@ -115,7 +125,7 @@ TEST_CASE("device-only compiles exactly what a normal build does") {
   for (const char *target : {"spir64", "native_cpu", "nvidia_gpu_sm_80"}) {
     const std::string flag = std::string("-fsycl-targets=") + target;
     const Plan deviceOnly = planOf({"-fsycl", flag, "-fsycl-device-only", "a.cpp"});
-    CHECK(deviceCompiles(deviceOnly).size() == 2);
+    CHECK(deviceCompiles(deviceOnly).size() == 1);
     CHECK(deviceCompiles(deviceOnly) == deviceCompiles(planOf({"-fsycl", flag, "a.cpp"})));
     CHECK_LACKS(treeOf(deviceOnly), "host-sycl");
     CHECK_LACKS(treeOf(planOf({"-fsycl", flag, "-fsycl-host-only", "a.cpp"})), "device-sycl");
@@ -124,8 +134,10 @@ TEST_CASE("device-only compiles exactly what a normal build does") {
 
 TEST_CASE("a link reads its targets and their options from its objects") {
   const FatInput object{
-      "k.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v", "relaxation=--fast-math"}, ""}}};
-  const FatInput precise{"p.o", false, {{{TargetKind::Nvptx, "sm_80"}, {"backend=-v"}, ""}}};
+      "k.o",
+      false,
+      {{{targetNamed("nvptx64"), "sm_80"}, {"--backend=-v", "--relaxation=--fast-math"}, ""}}};
+  const FatInput precise{"p.o", false, {{{targetNamed("nvptx64"), "sm_80"}, {"--backend=-v"}, ""}}};
   const std::string commands = commandsOf(planOf({"-fsycl", "k.o"}, {object}));
   CHECK_CONTAINS(commands, "--gpu-name=sm_80 -v");
   CHECK_CONTAINS(commands, "--fast-math");
@@ -168,6 +180,9 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-fsycl", "-debug", "all", "a.cpp"}, "use -g"},
       {{"-fsycl", "-Xarch_device", "-fsanitize=address", "a.cpp"},
        "not supported for devices alone"},
+      {{"-fsycl", "-std=c++20", "-c", "m.cppm"}, "a C++20 module file holds one view"},
+      {{"-fsycl", "-c", "-x", "c++-module", "m.cpp"}, "a C++20 module file holds one view"},
+      {{"-fsycl", "-fmodule-header", "h.hpp"}, "a C++20 module file holds one view"},
       {{"-fsycl", "--analyze", "a.cpp"}, "'--analyze' cannot be used with -fsycl"},
       {{"-fsycl", "-Xclang", "-ast-dump", "a.cpp"},
        "'-Xclang -ast-dump' cannot be used with -fsycl"},
@@ -202,7 +217,9 @@ TEST_CASE("each side gets icpx's flags in Clang's spelling") {
   const auto flagsOf = [](const Arguments &arguments, Sides side) {
     std::vector<Diagnostic> warnings;
     return llvm::join(
-        clangFlags(llvm::cantFail(parseCommandLine(arguments, warnings)).request, side), "|");
+        clangFlags(llvm::cantFail(parseCommandLine(arguments, knownTargets(), warnings)).request,
+                   side),
+        "|");
   };
   const Arguments arguments = {
       "icpx",          "-fsycl",        "a.cpp",         "-xCORE-AVX2",
@@ -235,9 +252,9 @@ TEST_CASE("images get the fast math library only if the devices' flags end by al
 static std::multiset<std::string> shapeOf(const Plan &plan) {
   std::vector<std::string> shapes;
   for (const Node &node : plan.nodes) {
-    const auto typeOf = [&](FileId file) { return nameOf(plan.files[file].type).str(); };
+    const auto typeOf = [&](FileId file) { return plan.files[file].type->name.str(); };
     std::string shape =
-        node.name() + node.lane.name() + llvm::join(node.command.resolve(typeOf), " ");
+        node.phase->name.str() + node.owner.name() + llvm::join(node.command.resolve(typeOf), " ");
     for (const NodeId dependency : plan.dependenciesOf(node))
       shape += "(" + std::to_string(std::hash<std::string>()(shapes.at(dependency))) + ")";
     shapes.push_back(shape);

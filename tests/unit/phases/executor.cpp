@@ -53,13 +53,14 @@ struct FakeRunner : Runner {
   std::map<NodeId, std::vector<Diagnostic>> diagnostics;
 };
 
-FileId addNode(Plan &plan, const Lane &lane, const std::vector<FileId> &inputs,
-               bool makesList = false) {
-  node::Bundle bundle{.kind = "test", .bundle = plan.addFile(FileType::Ir, "file", makesList)};
-  for (const FileId input : inputs)
-    bundle.parts.emplace_back("", input);
-  plan.add(lane, bundle);
-  return bundle.bundle;
+AnyFile addNode(Plan &plan, const Owner &owner, const std::vector<AnyFile> &inputs,
+                bool makesList = false) {
+  const AnyFile result = plan.file(type::Ir, "file", makesList);
+  Command command = Command::program("tool").write("", result);
+  for (const AnyFile input : inputs)
+    command.read("", input);
+  plan.add(owner, phase::Backend, command);
+  return result;
 }
 
 /// Groups of independent sources, then a group that may read from any of them.
@@ -69,10 +70,10 @@ Plan randomPlan(std::mt19937 &random) {
   for (unsigned group = 0; group < Groups; ++group) {
     const FileId first = group + 1 == Groups ? 0 : plan.files.size();
     for (unsigned count = 1 + random() % 6; count > 0; --count) {
-      std::vector<FileId> inputs;
+      std::vector<AnyFile> inputs;
       for (FileId file = first; file < plan.files.size(); ++file)
         if (random() % 3 == 0)
-          inputs.push_back(file);
+          inputs.push_back(plan.nodes[file].command.outputs.front());
       addNode(plan, {.group = group}, inputs, random() % 3 == 0);
     }
   }
@@ -124,7 +125,7 @@ TEST_CASE("a failure starts nothing that needs it, and nothing of a later file")
 TEST_CASE("what all passes report is printed once, and what only some report names them") {
   Plan plan("dpcxx", "host");
   addNode(plan, {.side = Side::Host}, {});
-  addNode(plan, {Side::Device, Target{TargetKind::Nvptx, "sm_90"}}, {});
+  addNode(plan, {Side::Device, TargetName{.name = "nvptx64", .architecture = "sm_90"}}, {});
   const Diagnostic shared{.severity = Severity::Warning, .message = "shared"};
   FakeRunner runner(plan, 2, 0);
   runner.diagnostics = {{0, {shared}},

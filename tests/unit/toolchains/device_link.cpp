@@ -4,6 +4,7 @@
 #include "tests/support/workspace.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/passes/instrument.hpp"
+#include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/image_properties.hpp"
 
@@ -94,12 +95,15 @@ Linked link(const std::vector<Source> &sources, const std::string &split = "auto
   const Workspace files;
   files.write("units", writePack({packageOf(sources, target), packageOf(suppliers, target)}));
   std::vector<Diagnostic> diagnostics;
+  Arguments postLink = {"post-link", files.path("linked"), "--split=" + split,
+                        "--images=" + files.path("images"),
+                        "--properties=" + files.path("properties")};
+  if (target == "native_cpu")
+    postLink.push_back("--host-code");
   const bool succeeded =
       runStep({"device-link", files.path("units"), "--output=" + files.path("linked")},
               diagnostics) &&
-      runStep({"post-link", files.path("linked"), "--target=" + target, "--split=" + split,
-               "--images=" + files.path("images"), "--properties=" + files.path("properties")},
-              diagnostics);
+      runStep(postLink, diagnostics);
   Linked result;
   for (const Diagnostic &diagnostic : diagnostics)
     result.errors += render(diagnostic);

@@ -1,8 +1,10 @@
 // The step `device-link`: joins one target's units into one module.
+#include "phases/steps/link_steps.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/module_files.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/kernel_record.hpp"
 
@@ -214,8 +216,9 @@ private:
 
 } // namespace
 
-static llvm::Expected<std::vector<Input>> readInputs(Step &step, llvm::LLVMContext &context) {
-  auto buffer = step.readInput();
+static llvm::Expected<std::vector<Input>> readInputs(llvm::StringRef path,
+                                                     llvm::LLVMContext &context) {
+  auto buffer = readFile(path);
   if (!buffer)
     return buffer.takeError();
   auto packages = readPack((*buffer)->getBuffer());
@@ -237,22 +240,22 @@ static llvm::Expected<std::vector<Input>> readInputs(Step &step, llvm::LLVMConte
   return inputs;
 }
 
-static llvm::Error runDeviceLink(Step &step) {
+static llvm::Error runDeviceLink(const step::DeviceLink<Path> &options, Step &step) {
   llvm::LLVMContext context;
   sendDiagnosticsTo(step, context);
-  auto inputs = readInputs(step, context);
+  auto inputs = readInputs(options.units, context);
   if (!inputs)
     return inputs.takeError();
   llvm::Module output("device", context);
   DeviceLinker linker(step, output);
   if (llvm::Error error = linker.link(*inputs))
     return error;
-  if (step.has("library"))
-    if (llvm::Error error = linker.linkAnnotations(step.value("library")))
+  if (!options.library.empty())
+    if (llvm::Error error = linker.linkAnnotations(options.library))
       return error;
-  return step.write("output", toBitcode(output));
+  return writeFile(options.linked, toBitcode(output));
 }
 
-static const StepRegistration DeviceLink("device-link", runDeviceLink);
+static const StepRegistration DeviceLink(runDeviceLink);
 
 } // namespace dpcxx

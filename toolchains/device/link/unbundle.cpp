@@ -1,14 +1,15 @@
 // The step `unbundle`: gathers one target's units, following the host linker's choice of members.
 // Its pack has two packages: the units to link, and those that only supply missing functions.
+#include "phases/steps/link_steps.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/targets/spirv/translator.hpp"
+#include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/host_file.hpp"
+#include "wrapper/image_format.hpp"
 #include "wrapper/object_format.hpp"
 
-#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/ObjectFile.h>
 
 namespace dpcxx {
@@ -17,7 +18,7 @@ namespace {
 
 class Unbundler {
 public:
-  explicit Unbundler(const Step &step) : step(step) {}
+  explicit Unbundler(const step::Unbundle<Path> &options) : options(options) {}
 
   llvm::Error readSelection(llvm::StringRef path) {
     auto output = llvm::object::ObjectFile::createObjectFile(path);
@@ -46,14 +47,7 @@ public:
     if (!buffer)
       return buffer.takeError();
     const llvm::StringRef code = (*buffer)->getBuffer();
-    const bool isSpirV = llvm::identify_magic(code) == llvm::file_magic::spirv_object;
-    if (!isSpirV && llvm::identify_magic(code) != llvm::file_magic::bitcode)
-      return llvm::createStringError("cannot read '" + path +
-                                     "': it is neither SPIR-V nor bitcode");
-    linked.push_back({.id = checksumOf(code),
-                      .sourceName = path.str(),
-                      .format = isSpirV ? DeviceUnit::Format::SpirV : DeviceUnit::Format::Bitcode,
-                      .code = code.str()});
+    linked.push_back({.id = checksumOf(code), .sourceName = path.str(), .code = code.str()});
     return llvm::Error::success();
   }
 
@@ -67,8 +61,8 @@ public:
         finished.insert_range(object.finishedUnits.keys());
       else if (lacksRequiredCode(object))
         return llvm::createStringError(
-            "'" + file->nameOf(object) + "' has no device code for " + step.value("target") +
-            (step.has("arch") ? "-" + step.value("arch") : "") +
+            "'" + file->nameOf(object) + "' has no device code for " + options.target +
+            (!options.architecture.empty() ? "-" + options.architecture : "") +
             ". Compile it for that target, or link without naming targets");
       for (const OffloadRecord &record : object.units) {
         if (!isForTarget(describeUnit(record)))
@@ -93,12 +87,12 @@ public:
           return error;
       packages.push_back(writePackage(*units, /*compress=*/false));
     }
-    return step.write("output", writePack(packages));
+    return writeFile(options.units, writePack(packages));
   }
 
 private:
   bool isForTarget(const DeviceUnit &unit) const {
-    return unit.target == step.value("target") && unit.architecture == step.value("arch");
+    return unit.target == options.target && unit.architecture == options.architecture;
   }
 
   /// Whether the linker takes a member whose device code is only for other targets than a named
@@ -108,25 +102,28 @@ private:
     for (const OffloadRecord &record : object.units) {
       const DeviceUnit unit = describeUnit(record);
       isTaken |= chosen->contains(unit.id) && !finished.contains(unit.id);
-      serves |= step.value("required") == "target" ? unit.target == step.value("target")
-                                                   : isForTarget(unit);
+      serves |= options.required == step::Required::Target ? unit.target == options.target
+                                                           : isForTarget(unit);
     }
-    return step.has("required") && isTaken && !serves;
+    return options.required != step::Required::Nothing && isTaken && !serves;
   }
 
   llvm::Error convertToBitcode(DeviceUnit &unit) const {
-    if (unit.format == DeviceUnit::Format::Bitcode)
+    if (unit.isBitcode())
       return llvm::Error::success();
+    auto format = ImageFormat::of(options.target);
+    if (!format)
+      return format.takeError();
     llvm::LLVMContext context;
-    auto module = readSpirV(unit.code, step.value("llvm-spirv"), context);
+    auto module = format->readModule(unit.code, options.moduleReader, context);
     if (!module)
       return llvm::createFileError(unit.sourceName, module.takeError());
-    unit.format = DeviceUnit::Format::Bitcode;
+    unit.kind = llvm::object::IMG_Bitcode;
     unit.code = toBitcode(**module);
     return llvm::Error::success();
   }
 
-  const Step &step;
+  const step::Unbundle<Path> &options;
   std::optional<llvm::StringSet<>> chosen;
   llvm::StringSet<> finished;
   std::vector<DeviceUnit> linked, suppliers;
@@ -134,21 +131,23 @@ private:
 
 } // namespace
 
-static llvm::Error runUnbundle(Step &step) {
-  Unbundler unbundler(step);
-  using Add = llvm::Error (Unbundler::*)(llvm::StringRef);
-  const std::pair<std::vector<std::string>, Add> inputs[] = {
-      {step.values("selection"), &Unbundler::readSelection},
-      {step.values("package"), &Unbundler::addPackage},
-      {step.values("module"), &Unbundler::addModule},
-      {step.inputs(), &Unbundler::addHostFile}};
-  for (const auto &[paths, add] : inputs)
-    for (const std::string &path : paths)
-      if (llvm::Error error = (unbundler.*add)(path))
-        return error;
+static llvm::Error runUnbundle(const step::Unbundle<Path> &options, Step &) {
+  Unbundler unbundler(options);
+  if (options.trialLink)
+    if (llvm::Error error = unbundler.readSelection(*options.trialLink))
+      return error;
+  for (const std::string &path : options.packages)
+    if (llvm::Error error = unbundler.addPackage(path))
+      return error;
+  for (const std::string &path : options.modules)
+    if (llvm::Error error = unbundler.addModule(path))
+      return error;
+  for (const std::string &path : options.containers)
+    if (llvm::Error error = unbundler.addHostFile(path))
+      return error;
   return unbundler.writeOutput();
 }
 
-static const StepRegistration Unbundle("unbundle", runUnbundle);
+static const StepRegistration Unbundle(runUnbundle);
 
 } // namespace dpcxx

@@ -1,58 +1,16 @@
 #include "toolchains/device/passes/image_tools.hpp"
 
 #include "support/files.hpp"
+#include "toolchains/device/device_abi.hpp"
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
-#include <llvm/Support/SourceMgr.h>
 
 namespace dpcxx {
-
-static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
-  if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
-    return;
-  std::string message;
-  llvm::raw_string_ostream stream(message);
-  llvm::DiagnosticPrinterRawOStream printer(stream);
-  info->print(printer);
-  static_cast<Step *>(step)->report(
-      {.severity = info->getSeverity() == llvm::DS_Error ? Severity::Error : Severity::Warning,
-       .message = llvm::StringRef(message).rtrim().str()});
-}
-
-void sendDiagnosticsTo(Step &step, llvm::LLVMContext &context) {
-  context.setDiagnosticHandlerCallBack(reportToStep, &step);
-}
-
-llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &step, llvm::StringRef path,
-                                                         llvm::LLVMContext &context) {
-  sendDiagnosticsTo(step, context);
-  auto buffer = readFile(path);
-  if (!buffer)
-    return buffer.takeError();
-  // The path may name a temporary file, which must not reach an output.
-  llvm::SMDiagnostic problem;
-  auto module =
-      llvm::parseIR(llvm::MemoryBufferRef((*buffer)->getBuffer(), "device"), problem, context);
-  if (!module)
-    return llvm::createStringError("cannot read the module '" + path +
-                                   "': " + problem.getMessage());
-  return module;
-}
-
-llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &step,
-                                                            llvm::LLVMContext &context) {
-  if (step.inputs().size() != 1)
-    return llvm::createStringError("this step takes exactly one input");
-  return loadModule(step, step.inputs().front(), context);
-}
 
 std::string toBitcode(const llvm::Module &module) {
   std::string bytes;
@@ -115,8 +73,7 @@ llvm::Error linkLibrary(llvm::Module &module, llvm::StringRef path) {
 }
 
 unsigned genericAddressSpace(const llvm::Module &module) {
-  constexpr unsigned SpirGeneric = 4;
-  return module.getTargetTriple().isSPIROrSPIRV() ? SpirGeneric : 0;
+  return DeviceAbi::of(module).genericAddressSpace();
 }
 
 llvm::CallInst *callLibrary(llvm::IRBuilderBase &builder, llvm::StringRef name, llvm::Type *result,
@@ -130,8 +87,7 @@ llvm::CallInst *callLibrary(llvm::IRBuilderBase &builder, llvm::StringRef name, 
   if (!function) {
     function = llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
     function->setDoesNotThrow();
-    if (module.getTargetTriple().isSPIROrSPIRV())
-      function->setCallingConv(llvm::CallingConv::SPIR_FUNC);
+    function->setCallingConv(DeviceAbi::of(module).callingConvention());
   }
   llvm::CallInst *call = builder.CreateCall(type, function, arguments);
   call->setCallingConv(function->getCallingConv());

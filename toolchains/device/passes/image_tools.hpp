@@ -1,8 +1,6 @@
 // What the back ends of all targets share. Each takes one image from post-link.
 #pragma once
 
-#include "toolchains/steps/step.hpp"
-
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -10,15 +8,6 @@
 #include <llvm/Target/TargetMachine.h>
 
 namespace dpcxx {
-
-/// Reads bitcode or textual IR, and sends the context's diagnostics to the step.
-llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &, llvm::StringRef path,
-                                                         llvm::LLVMContext &);
-
-/// Loads the step's only input.
-llvm::Expected<std::unique_ptr<llvm::Module>> loadOnlyInput(Step &, llvm::LLVMContext &);
-
-void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
 
 std::string toBitcode(const llvm::Module &);
 
@@ -62,8 +51,8 @@ unsigned genericAddressSpace(const llvm::Module &);
 llvm::CallInst *callLibrary(llvm::IRBuilderBase &, llvm::StringRef name, llvm::Type *result,
                             llvm::ArrayRef<llvm::Value *> arguments);
 
-/// Makes the inliner of `runPasses` follow the step's `--inline-threshold=`, if it has one.
-llvm::Error applyInlineThreshold(const Step &);
+/// Sets the threshold of the inliner in `runPasses`, if one is given.
+void applyInlineThreshold(std::optional<unsigned>);
 
 /// Runs passes given in the syntax of `opt -passes=`, on `optnone` functions too. `machine` may
 /// be null.

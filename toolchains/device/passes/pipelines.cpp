@@ -1,52 +1,37 @@
 // The part of image_tools.hpp that runs LLVM's pass managers.
 #include "toolchains/device/passes/image_tools.hpp"
 
-#include <llvm/ADT/StringExtras.h>
+#include "toolchains/device/device_abi.hpp"
+#include "toolchains/device/passes/pass_observers.hpp"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx {
 
 /// The optimiser must not invent calls to a C library that the device lacks.
 static llvm::TargetLibraryInfoImpl libraryInfoFor(const llvm::Module &module) {
   llvm::TargetLibraryInfoImpl info(module.getTargetTriple());
-  if (module.getTargetTriple().isSPIROrSPIRV())
+  if (!DeviceAbi::of(module).hasKnownLibrary())
     info.disableAllFunctions();
   return info;
 }
 
-static void tracePasses(llvm::PassInstrumentationCallbacks &callbacks) {
-  callbacks.registerBeforeNonSkippedPassCallback(
-      [](llvm::StringRef pass, const llvm::Any &) { llvm::timeTraceProfilerBegin(pass, ""); });
-  const auto end = [](const auto &...) { llvm::timeTraceProfilerEnd(); };
-  callbacks.registerAfterPassCallback(end);
-  callbacks.registerAfterPassInvalidatedCallback(end);
-}
-
-llvm::Error applyInlineThreshold(const Step &step) {
+void applyInlineThreshold(std::optional<unsigned> threshold) {
   constexpr llvm::StringLiteral Name = "inline-threshold";
-  if (!step.has(Name))
-    return llvm::Error::success();
-  int threshold = 0;
-  llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(Name);
-  if (!llvm::to_integer(step.value(Name), threshold) || !option ||
-      option->addOccurrence(0, Name, step.value(Name)))
-    return llvm::createStringError(llvm::Twine("invalid inline threshold '") + step.value(Name) +
-                                   "'");
-  return llvm::Error::success();
+  if (threshold)
+    llvm::cl::getRegisteredOptions().lookup(Name)->addOccurrence(
+        0, Name, std::to_string(std::min<unsigned>(*threshold, INT_MAX)));
 }
 
 llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline,
                       bool vectorize) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving = vectorize;
-  llvm::PassInstrumentationCallbacks callbacks;
-  if (llvm::timeTraceProfilerEnabled())
-    tracePasses(callbacks);
-  llvm::PassBuilder builder(machine, tuning, std::nullopt, &callbacks);
+  PassObservers observers;
+  llvm::PassBuilder builder(machine, tuning, std::nullopt, &observers.callbacks);
 
   llvm::LoopAnalysisManager loopAnalyses;
   llvm::FunctionAnalysisManager functionAnalyses;

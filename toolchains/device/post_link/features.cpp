@@ -1,4 +1,5 @@
 #include "runtime/abi/image_table.hpp"
+#include "toolchains/device/device_abi.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
@@ -27,8 +28,8 @@ static Features needs(abi::Aspect aspect) {
 }
 
 static Features featuresOfBuiltin(const llvm::Function &builtin) {
-  // In SPIR-V the runtime sets the switch when it builds the image, not for each launch.
-  const bool isSwitchEmulated = !builtin.getParent()->getTargetTriple().isSPIROrSPIRV();
+  // A native constant is set when the image is built, not for each launch.
+  const bool isSwitchEmulated = !DeviceAbi::of(*builtin.getParent()).hasSpecializationConstants();
   return llvm::StringSwitch<Features>(builtin.getName())
       .Cases({"__dpcxx_atomic_u64", "__dpcxx_atomic_f64", "__dpcxx_compare_exchange_u64"},
              needs(abi::Aspect::Atomic64))

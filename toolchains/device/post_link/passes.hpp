@@ -1,6 +1,7 @@
 // The passes of post-link. pipeline.cpp lists them in order.
 #pragma once
 
+#include "phases/steps/link_steps.hpp"
 #include "support/diagnostic.hpp"
 #include "wrapper/image_properties.hpp"
 
@@ -33,7 +34,7 @@ std::vector<Diagnostic> checkKernels(llvm::Module &);
 /// Adds the aspects and flags of all that a kernel calls to its record. Needs no recursion.
 void propagateFeatures(llvm::Module &);
 
-enum class SplitMode { Off, PerKernel, PerSource, Auto };
+using step::SplitMode;
 using KernelGroup = std::vector<llvm::Function *>;
 
 /// Decides which kernels share an image.
@@ -41,7 +42,7 @@ std::vector<KernelGroup> groupKernels(llvm::Module &, SplitMode);
 
 // On each image.
 
-/// SPIR-V has constants that the driver fills in. Other targets read them from device memory.
+/// Uses constants that the driver fills in, if the target has them, and otherwise device memory.
 llvm::Error lowerSpecializationConstants(llvm::Module &, ImageProperties &);
 
 /// Makes kernels find each `device_global` in the table of their launch information.

@@ -1,16 +1,17 @@
 // The step `post-link`: checks a linked device module and splits it into images.
+#include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/image_extractor.hpp"
 #include "toolchains/device/post_link/passes.hpp"
+#include "toolchains/steps/module_files.hpp"
 #include "wrapper/offload_record.hpp"
 
-#include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx {
 
-/// The host link merges CPU entry points of one name from separate device links. That is right
+/// The host link merges entry points of one name from separate device links. That is right
 /// only if they look for their variables in the same places.
 static void listKernels(llvm::Module &image, bool isHostCode, ImageProperties &properties) {
   const bool hasVariables =
@@ -34,7 +35,7 @@ static llvm::Expected<std::string> finishImage(llvm::Module &image, bool isHostC
   return toBitcode(image);
 }
 
-static llvm::Error postLink(Step &step, llvm::Module &module, SplitMode mode) {
+static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llvm::Module &module) {
   resolveAliases(module);
   trapOnFailures(module);
   useMemoryIntrinsics(module);
@@ -49,9 +50,9 @@ static llvm::Error postLink(Step &step, llvm::Module &module, SplitMode mode) {
   ImageExtractor extractor(module, units);
   LinkProperties properties;
   std::vector<std::string> images;
-  for (const KernelGroup &kernels : groupKernels(module, mode)) {
+  for (const KernelGroup &kernels : groupKernels(module, options.split)) {
     const llvm::TimeTraceScope scope("Split off an image", kernels.front()->getName());
-    auto image = finishImage(*extractor.extract(kernels), step.value("target") == "native_cpu",
+    auto image = finishImage(*extractor.extract(kernels), options.isHostCode,
                              properties.images.emplace_back());
     if (!image)
       return image.takeError();
@@ -61,30 +62,21 @@ static llvm::Error postLink(Step &step, llvm::Module &module, SplitMode mode) {
   for (const auto &[id, unit] : units)
     if (unit.hasKernelsLinked)
       properties.units.push_back(id.str());
-  if (llvm::Error error = step.write("images", writePack(images)))
+  if (llvm::Error error = writeFile(options.images, writePack(images)))
     return error;
-  return step.write("properties", toText(properties));
+  return writeFile(options.properties, toText(properties));
 }
 
-static llvm::Error runPostLink(Step &step) {
-  const std::string split = step.value("split");
-  const auto mode = llvm::StringSwitch<std::optional<SplitMode>>(split)
-                        .Case("off", SplitMode::Off)
-                        .Case("per_kernel", SplitMode::PerKernel)
-                        .Case("per_source", SplitMode::PerSource)
-                        .Cases({"auto", ""}, SplitMode::Auto)
-                        .Default(std::nullopt);
-  if (!mode)
-    return llvm::createStringError("unknown split mode '" + split + "'");
+static llvm::Error runPostLink(const step::PostLink<Path> &options, Step &step) {
   llvm::LLVMContext context;
   // Bitcode lists every kind of metadata that its context knows, even from unrelated files.
   context.getMDKindID("srcloc");
-  auto module = loadOnlyInput(step, context);
+  auto module = loadModule(step, options.linked, context);
   if (!module)
     return module.takeError();
-  return postLink(step, **module, *mode);
+  return postLink(options, step, **module);
 }
 
-static const StepRegistration PostLink("post-link", runPostLink);
+static const StepRegistration PostLink(runPostLink);
 
 } // namespace dpcxx

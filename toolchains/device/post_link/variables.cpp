@@ -1,5 +1,6 @@
 // Specialization constants and device globals: variables that host and device code both name.
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
+#include "toolchains/device/device_abi.hpp"
 #include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
@@ -64,15 +65,10 @@ static void append(Layout &layout, llvm::StringRef symbol, std::string defaultVa
   layout.push_back({symbol.str(), llvm::alignTo<WordSize>(end), std::move(defaultValue)});
 }
 
-static llvm::Value *spirvConstant(llvm::IRBuilder<> &builder, uint32_t id,
-                                  llvm::Constant *defaultValue) {
-  llvm::Type *type = defaultValue->getType();
-  llvm::CallInst *call = callLibrary(
-      builder, type->isIntegerTy(8) ? "_Z20__spirv_SpecConstantic" : "_Z20__spirv_SpecConstantii",
-      type, {builder.getInt32(id), defaultValue});
-  call->getCalledFunction()->setDoesNotAccessMemory();
-  call->getCalledFunction()->setWillReturn();
-  return call;
+static llvm::Value *nativeConstant(llvm::IRBuilder<> &builder, uint32_t id,
+                                   llvm::Constant *defaultValue) {
+  return DeviceAbi::of(*builder.GetInsertBlock()->getModule())
+      .specializationConstant(builder, id, defaultValue);
 }
 
 /// Each of these two gives the address of the constant's bytes.
@@ -85,7 +81,7 @@ static llvm::Value *readNative(llvm::IRBuilder<> &builder, const Layout::value_t
   for (unsigned index = 0; index < type->getNumElements(); ++index) {
     const uint32_t word = llvm::support::endian::read32le(&bytes[size_t{index} * WordSize]);
     builder.CreateStore(
-        spirvConstant(builder, constant.offset / WordSize + index, builder.getInt32(word)),
+        nativeConstant(builder, constant.offset / WordSize + index, builder.getInt32(word)),
         builder.CreateConstInBoundsGEP2_32(type, words, 0, index));
   }
   return words;
@@ -103,7 +99,7 @@ static llvm::Error lowerReads(llvm::Module &image, Layout &layout) {
       });
   if (!reads)
     return reads.takeError();
-  const auto read = image.getTargetTriple().isSPIROrSPIRV() ? readNative : readEmulated;
+  const auto read = DeviceAbi::of(image).hasSpecializationConstants() ? readNative : readEmulated;
   llvm::MapVector<llvm::GlobalVariable *, size_t> indices;
   for (llvm::CallInst *call : *reads) {
     llvm::GlobalVariable *variable = variableReadBy(*call);
@@ -132,7 +128,7 @@ static llvm::Error lowerAnnotationSwitch(llvm::Module &image, Layout &layout) {
   llvm::Function *builtin = image.getFunction(AnnotationsEnabled);
   if (!builtin)
     return llvm::Error::success();
-  const bool isNative = image.getTargetTriple().isSPIROrSPIRV();
+  const bool isNative = DeviceAbi::of(image).hasSpecializationConstants();
   if (!isNative) {
     if (llvm::Error error = inlineIntoKernels(
             image, [&](const llvm::Function &function) { return &function == builtin; }))
@@ -143,7 +139,7 @@ static llvm::Error lowerAnnotationSwitch(llvm::Module &image, Layout &layout) {
     auto *call = llvm::cast<llvm::CallInst>(user);
     llvm::IRBuilder<> builder(call);
     llvm::Value *value =
-        isNative ? spirvConstant(builder, AnnotationSwitchId, builder.getInt8(0))
+        isNative ? nativeConstant(builder, AnnotationSwitchId, builder.getInt8(0))
                  : builder.CreateLoad(builder.getInt8Ty(), readEmulated(builder, layout.back()));
     call->replaceAllUsesWith(builder.CreateIsNotNull(value));
     call->eraseFromParent();

@@ -1,7 +1,7 @@
 // The file holds the precompiled header, the manifest, the former's size, and a hash of all three.
 #include "toolchains/frontend/header_cache/entry.hpp"
 
-#include "support/archive.hpp"
+#include "support/message.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>

@@ -175,7 +175,7 @@ llvm::Error findOrBuild(CachedHeaders &headers, llvm::StringRef cacheFolder,
   if (!entry) {
     onFill();
     std::vector<Diagnostic> ignored;
-    Step silent({}, ignored);
+    Step silent(ignored);
     const auto headerFlags = parseArguments(silent, headers.toolchain.arguments);
     if (!headerFlags)
       return llvm::createStringError("the options are not valid without the project's own");

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/session/bundle.hpp"
 
+#include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/steps/step.hpp"
@@ -11,8 +12,8 @@ namespace dpcxx::frontend {
 /// Starts each part of preprocessed text. Tools that read such text pass pragmas through.
 constexpr llvm::StringLiteral TextMarker = "#pragma dpcxx pass ";
 constexpr llvm::StringLiteral ByteOrderMark = "\xef\xbb\xbf";
-/// Followed by a pack of names and precompiled headers in turn; its length keeps them aligned.
-constexpr llvm::StringLiteral HeaderMagic = "DPCXXPH1";
+/// Followed by a pack of names and precompiled headers in turn.
+constexpr llvm::StringLiteral HeaderMagic = "DPCXXPH2";
 
 /// Names and contents in turn.
 using Parts = std::vector<llvm::StringRef>;
@@ -55,12 +56,11 @@ llvm::Expected<llvm::StringRef> partOfBundle(llvm::StringRef bytes, llvm::String
                                  "; make it again with the options of this build");
 }
 
-static llvm::Error bundle(Step &step) {
-  const bool isText = step.value("kind") == "preprocessed";
+static llvm::Error bundle(const step::Bundle<Path> &options, Step &) {
+  const bool isText = options.kind == step::BundleKind::Preprocessed;
   std::string text;
   std::vector<std::string> elements;
-  for (const std::string &part : step.values("part")) {
-    const auto [name, path] = llvm::StringRef(part).split(',');
+  for (const auto &[name, path] : options.parts) {
     auto contents = readFile(path);
     if (!contents)
       return contents.takeError();
@@ -68,13 +68,13 @@ static llvm::Error bundle(Step &step) {
     if (isText) {
       text += (TextMarker + name + "\n" + bytes + (bytes.ends_with("\n") ? "" : "\n")).str();
     } else {
-      elements.push_back(name.str());
+      elements.push_back(name);
       elements.push_back(bytes.str());
     }
   }
-  return step.write("output", isText ? text : HeaderMagic.str() + writePack(elements));
+  return writeFile(options.bundle, isText ? text : HeaderMagic.str() + writePack(elements));
 }
 
-static const StepRegistration registration("bundle", bundle);
+static const StepRegistration registration(bundle);
 
 } // namespace dpcxx::frontend

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/session/dependencies.hpp"
 
+#include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "toolchains/steps/step.hpp"
 
@@ -34,16 +35,16 @@ void DependencyRecorder::maybeAddDependency(llvm::StringRef path, bool, bool isS
     add(path, isSystem);
 }
 
-static llvm::Error depfile(Step &step) {
+static llvm::Error depfile(const step::Depfile<Path> &options, Step &) {
   // Sorted, because the order of inclusion differs between passes and with the header cache.
   std::set<std::string> headers;
   std::string source;
-  for (const std::string &input : step.inputs()) {
+  for (const std::string &input : options.includes) {
     auto contents = readFile(input);
     if (!contents)
       return contents.takeError();
     for (const llvm::StringRef record : llvm::split((*contents)->getBuffer(), '\0')) {
-      if (record.empty() || (record.front() == 'S' && !step.has("system-headers")))
+      if (record.empty() || (record.front() == 'S' && !options.systemHeaders))
         continue;
       const std::string path = quoteForMake(record.drop_front());
       if (source.empty())
@@ -54,17 +55,17 @@ static llvm::Error depfile(Step &step) {
   }
 
   // Clang's driver has quoted the targets, but for line breaks.
-  std::string text = llvm::join(step.values("rule-target"), " ") + ": " + source;
+  std::string text = llvm::join(options.ruleTargets, " ") + ": " + source;
   std::ranges::replace(text, '\n', '?');
   for (const std::string &header : headers)
     text += " \\\n  " + header;
   text += '\n';
-  if (step.has("phony"))
+  if (options.phonyRules)
     for (const std::string &header : headers)
       text += header + ":\n";
-  return step.write("output", text);
+  return writeFile(options.rule, text);
 }
 
-static const StepRegistration registration("depfile", depfile);
+static const StepRegistration registration(depfile);
 
 } // namespace dpcxx::frontend

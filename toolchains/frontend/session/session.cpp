@@ -1,6 +1,5 @@
 #include "toolchains/frontend/session/session.hpp"
 
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -26,20 +25,6 @@ std::shared_ptr<clang::CompilerInvocation> parseArguments(Step &step,
   invocation->getFrontendOpts().DisableFree = true;
   invocation->getFrontendOpts().UseTemporary = false;
   return invocation;
-}
-
-static llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
-  if (options.empty())
-    return llvm::Error::success();
-  std::vector<const char *> pointers = {"-mllvm"};
-  for (const std::string &option : options)
-    pointers.push_back(option.c_str());
-  std::string complaint;
-  llvm::raw_string_ostream stream(complaint);
-  if (llvm::cl::ParseCommandLineOptions(static_cast<int>(pointers.size()), pointers.data(), "",
-                                        &stream))
-    return llvm::Error::success();
-  return llvm::createStringError(llvm::StringRef(complaint).trim());
 }
 
 llvm::Error withLlvm(Step &step, const clang::CompilerInvocation &invocation,

@@ -1,5 +1,7 @@
-// The step `cpu-backend`: an image becomes an object file that the host link takes.
+#include "toolchains/targets/cpu/backend_step.hpp"
+
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/module_files.hpp"
 #include "toolchains/targets/cpu/coverage.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/gpu_habits.hpp"
@@ -17,6 +19,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
 
@@ -76,13 +79,12 @@ void markForInlining(Module &module) {
   }
 }
 
-Error inlineCalls(Step &step, Module &module, TargetMachine &machine) {
-  if (!step.has("inline-threshold")) {
+Error inlineCalls(std::optional<unsigned> threshold, Module &module, TargetMachine &machine) {
+  if (!threshold) {
     markForInlining(module);
     return runPasses(module, &machine, "always-inline");
   }
-  if (Error error = applyInlineThreshold(step))
-    return error;
+  applyInlineThreshold(threshold);
   return runPasses(module, &machine, "cgscc(inline,function(sroa,instsimplify,simplifycfg))");
 }
 
@@ -147,21 +149,21 @@ Error vectorize(Module &module, TargetMachine &machine) {
   return runPasses(module, &machine, AfterLoops);
 }
 
-Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
+Error compileKernels(const step::CodeGeneration &options, Module &module, TargetMachine &machine) {
   const bool optimize = optimizationLevelOf(module) != OptimizationLevel::O0;
   const std::string sanitizers = sanitizerPasses(module);
   const bool isBaseline = applyProcessor(module, machine);
   const bool twoVersions = isBaseline && optimize && sanitizers.empty() &&
-                           !hasCoverageCounters(module) && !step.has("relocatable");
+                           !hasCoverageCounters(module) && !options.relocatable;
   if (twoVersions)
     upgradeToAvx2(module);
   dropDeviceAssumptions(module);
   markMathPure(module);
   limitBuildTime();
-  if (step.has("fast-math"))
+  if (options.relaxations.fastMath)
     allowFastMathInLibrary(module);
   if (optimize)
-    if (Error error = inlineCalls(step, module, machine))
+    if (Error error = inlineCalls(options.relaxations.inlineThreshold, module, machine))
       return error;
 
   auto entries = createEntryPoints(module);
@@ -208,36 +210,27 @@ Error compileKernels(Step &step, Module &module, TargetMachine &machine) {
   return runPasses(module, &machine, "strip-dead-prototypes" + sanitizers);
 }
 
-Error runBackend(Step &step) {
-  if (step.inputs().size() != 1)
-    return createStringError("this step takes exactly one input");
-  const std::string kind = step.has("emit") ? step.value("emit") : "object";
-  if (kind != "object" && kind != "assembly" && kind != "ir")
-    return createStringError("cannot emit '" + kind + "'");
-  LLVMContext context;
-  auto module = loadModule(step, step.inputs().front(), context);
-  if (!module)
-    return module.takeError();
-  auto machine = createMachine(step, **module);
+Expected<std::string> compileImage(const BackendStep<Path> &options, Module &module) {
+  auto machine = createMachine(options.processor, module);
   if (!machine)
     return machine.takeError();
-  if (Error error = linkLibrary(**module, step.value("library")))
+  if (Error error = linkLibrary(module, options.generation.library))
     return error;
-  if (Error error = compileKernels(step, **module, **machine))
+  if (Error error = compileKernels(options.generation, module, **machine))
     return error;
-
-  if (kind == "ir") {
-    std::string text;
-    raw_string_ostream(text) << **module;
-    return step.write("output", text);
-  }
-  auto code =
-      emitCode(**module, **machine,
-               kind == "object" ? CodeGenFileType::ObjectFile : CodeGenFileType::AssemblyFile);
-  return code ? step.write("output", *code) : code.takeError();
+  if (options.emit == Output::Ir)
+    return formatv("{0}", module).str();
+  return emitCode(module, **machine,
+                  options.emit == Output::Object ? CodeGenFileType::ObjectFile
+                                                 : CodeGenFileType::AssemblyFile);
 }
 
-const StepRegistration registration("cpu-backend", runBackend);
+Error runBackend(const BackendStep<Path> &options, Step &step) {
+  return generateCode(step, options.image, options.generation, options.output,
+                      [&](Module &module) { return compileImage(options, module); });
+}
+
+const StepRegistration registration(runBackend);
 
 } // namespace
 } // namespace dpcxx::cpu

@@ -15,7 +15,8 @@ namespace dpcxx::cpu {
 
 static constexpr StringLiteral Baseline = "x86-64";
 
-Expected<std::unique_ptr<TargetMachine>> createMachine(const Step &step, const Module &module) {
+Expected<std::unique_ptr<TargetMachine>> createMachine(std::string processor,
+                                                       const Module &module) {
   const Triple &triple = module.getTargetTriple();
   if (triple.getArch() == Triple(sys::getProcessTriple()).getArch()) {
     InitializeNativeTarget();
@@ -33,7 +34,6 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const Step &step, const M
   if (!target)
     return createStringError(problem);
 
-  std::string processor = step.value("cpu");
   if (processor.empty())
     processor = triple.getArch() == Triple::x86_64 ? Baseline : "generic";
   else if (!std::unique_ptr<MCSubtargetInfo>(target->createMCSubtargetInfo(triple, "", ""))
@@ -43,9 +43,9 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(const Step &step, const M
   options.FunctionSections = options.DataSections = true;
   options.DebuggerTuning = DebuggerKind::GDB;
   const bool optimize = optimizationLevelOf(module) != OptimizationLevel::O0;
-  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
-      triple, processor, join(step.values("feature"), ","), options, Reloc::PIC_, std::nullopt,
-      optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
+  return std::unique_ptr<TargetMachine>(
+      target->createTargetMachine(triple, processor, "", options, Reloc::PIC_, std::nullopt,
+                                  optimize ? CodeGenOptLevel::Default : CodeGenOptLevel::None));
 }
 
 bool applyProcessor(Module &module, const TargetMachine &machine) {

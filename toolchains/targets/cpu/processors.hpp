@@ -2,15 +2,14 @@
 // them a copy for every other x86-64 processor that is compiled as cheaply as LLVM can.
 #pragma once
 
-#include "toolchains/steps/step.hpp"
-
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
 namespace dpcxx::cpu {
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const Step &,
+/// `processor` may be empty.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(std::string processor,
                                                                    const llvm::Module &);
 
 /// Gives the functions the machine's processor, unless their source file named one. Says whether

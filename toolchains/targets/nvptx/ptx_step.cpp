@@ -1,5 +1,8 @@
-// The step `ptx`: from one image to the assembly that ptxas and the CUDA driver take.
+#include "toolchains/targets/nvptx/ptx_step.hpp"
+
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/module_files.hpp"
+#include "toolchains/targets/nvptx/architecture.hpp"
 #include "toolchains/targets/nvptx/machine.hpp"
 #include "toolchains/targets/nvptx/passes/closure_copies.hpp"
 #include "toolchains/targets/nvptx/passes/common_case.hpp"
@@ -35,15 +38,13 @@ static std::string withMendedFileDirectives(llvm::StringRef ptx) {
 
 namespace {
 
-Settings settingsOf(const Step &step) {
-  Settings settings = {.architecture = step.value("arch"),
-                       .fastMath = step.has("fast-math"),
-                       .approximateDivide = step.has("approximate-divide"),
-                       .approximateSqrt = step.has("approximate-sqrt")};
-  llvm::StringRef number = settings.architecture;
-  if (number.consume_front("sm_"))
-    number.consumeInteger(10, settings.capability);
-  return settings;
+Settings settingsOf(const PtxStep<Path> &options) {
+  const step::Relaxations &relaxations = options.generation.relaxations;
+  return {.architecture = options.architecture,
+          .capability = computeCapabilityOf(options.architecture).value_or(0),
+          .fastMath = relaxations.fastMath,
+          .approximateDivide = relaxations.approximateDivide,
+          .approximateSqrt = relaxations.approximateSqrt};
 }
 
 void retargetFunctions(llvm::Module &module, const Settings &settings) {
@@ -109,11 +110,11 @@ llvm::Error flattenKernels(llvm::Module &module, llvm::TargetMachine &machine) {
 
 class ImageCompiler {
 public:
-  ImageCompiler(const Step &step, llvm::Module &module, llvm::TargetMachine &machine,
+  ImageCompiler(const PtxStep<Path> &options, llvm::Module &module, llvm::TargetMachine &machine,
                 const Settings &settings)
-      : step(step), module(module), machine(machine), settings(settings),
+      : options(options), module(module), machine(machine), settings(settings),
         optimize(optimizationLevelOf(module) != llvm::OptimizationLevel::O0),
-        relocatable(step.has("relocatable")) {}
+        relocatable(options.generation.relocatable) {}
 
   llvm::Expected<std::string> compile() {
     for (const auto stage : {&ImageCompiler::prepareKernels, &ImageCompiler::resolveBuiltins,
@@ -141,7 +142,7 @@ private:
 
   llvm::Error resolveBuiltins() {
     if (llvm::Error error =
-            linkLibraries(module, step.value("library"), step.value("libdevice"), settings))
+            linkLibraries(module, options.generation.library, options.libdevice, settings))
       return error;
     retargetFunctions(module, settings);
     if (optimize)
@@ -172,29 +173,28 @@ private:
     return relocatable ? llvm::Error::success() : checkNothingIsUndefined(module);
   }
 
-  const Step &step;
+  const PtxStep<Path> &options;
   llvm::Module &module;
   llvm::TargetMachine &machine;
   const Settings &settings;
   const bool optimize, relocatable;
 };
 
-llvm::Error runPtx(Step &step) {
-  llvm::LLVMContext context;
-  auto module = loadOnlyInput(step, context);
-  if (!module)
-    return module.takeError();
-  const Settings settings = settingsOf(step);
-  auto machine = createMachine(**module, settings);
+llvm::Expected<std::string> compileImage(const PtxStep<Path> &options, llvm::Module &module) {
+  const Settings settings = settingsOf(options);
+  auto machine = createMachine(module, settings);
   if (!machine)
     return machine.takeError();
-  if (llvm::Error error = applyInlineThreshold(step))
-    return error;
-  auto ptx = ImageCompiler(step, **module, **machine, settings).compile();
-  return ptx ? step.write("output", *ptx) : ptx.takeError();
+  applyInlineThreshold(options.generation.relaxations.inlineThreshold);
+  return ImageCompiler(options, module, **machine, settings).compile();
 }
 
-const StepRegistration registration("ptx", runPtx);
+llvm::Error runPtx(const PtxStep<Path> &options, Step &step) {
+  return generateCode(step, options.image, options.generation, options.output,
+                      [&](llvm::Module &module) { return compileImage(options, module); });
+}
+
+const StepRegistration registration(runPtx);
 
 } // namespace
 

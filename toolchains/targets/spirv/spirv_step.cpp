@@ -1,6 +1,8 @@
-// The step `spirv`: from one image, or with --relocatable from one compile's module, to SPIR-V.
+#include "toolchains/targets/spirv/spirv_step.hpp"
+
+#include "support/files.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/steps/step.hpp"
+#include "toolchains/steps/module_files.hpp"
 #include "toolchains/targets/spirv/engines.hpp"
 #include "toolchains/targets/spirv/passes/entry_points.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
@@ -32,8 +34,8 @@ constexpr uint64_t WorkGroupSizeBound = 1 << 16;
 
 class Compilation {
 public:
-  Compilation(Step &step, Module &module, TargetMachine &machine)
-      : step(step), module(module), machine(machine), level(optimizationLevelOf(module)) {}
+  Compilation(const SpirVStep<Path> &options, Module &module, TargetMachine &machine)
+      : options(options), module(module), machine(machine), level(optimizationLevelOf(module)) {}
 
   Expected<std::string> run() {
     using Stage = Error (Compilation::*)();
@@ -46,12 +48,12 @@ public:
                                       &Compilation::makeLegal};
     static constexpr Stage Relocatable[] = {&Compilation::adopt, &Compilation::keepLinkable,
                                             &Compilation::makeLegal};
-    for (const Stage stage : step.has("relocatable") ? ArrayRef(Relocatable) : ArrayRef(Image))
+    for (const Stage stage :
+         options.generation.relocatable ? ArrayRef(Relocatable) : ArrayRef(Image))
       if (Error error = (this->*stage)())
         return error;
-    if (step.value("engine") == "translator")
-      return emitWithTranslator(module, step.value("llvm-spirv"),
-                                step.values("translator-argument"));
+    if (options.engine == Engine::Translator)
+      return emitWithTranslator(module, options.translator, options.translatorArguments);
     return emitWithBackEnd(module, machine);
   }
 
@@ -74,7 +76,8 @@ private:
         function.removeFnAttr(Attribute::NoInline);
       }
     }
-    return applyInlineThreshold(step);
+    applyInlineThreshold(options.generation.relaxations.inlineThreshold);
+    return Error::success();
   }
 
   Error keepLinkable() {
@@ -87,7 +90,7 @@ private:
   /// The library's `assert` prints, and so does the function that prints a variable string.
   Error linkAndLowerPrintf() {
     do {
-      if (Error error = linkLibrary(module, step.value("library")))
+      if (Error error = linkLibrary(module, options.generation.library))
         return error;
       if (callsTo(module, "printf").empty())
         break;
@@ -154,42 +157,35 @@ private:
   }
 
   Error makeLegal() {
-    if (Error error = legalize(module, step.has("fast-math")))
+    if (Error error = legalize(module, options.generation.relaxations.fastMath))
       return error;
-    if (!step.has("relocatable"))
+    if (!options.generation.relocatable)
       for (Function *kernel : kernelsOf(module))
         declareSmallIds(*kernel);
-    keepOnlyExpressible(module, step.has("fast-math"));
+    keepOnlyExpressible(module, options.generation.relaxations.fastMath);
     std::string problem;
     if (raw_string_ostream stream(problem); verifyModule(module, &stream))
       return createStringError("internal error: the IR for SPIR-V is broken: " + problem);
-    return step.has("legal-ir") ? step.write("legal-ir", formatv("{0}", module).str())
-                                : Error::success();
+    return options.legalIr ? writeFile(*options.legalIr, formatv("{0}", module).str())
+                           : Error::success();
   }
 
-  Step &step;
+  const SpirVStep<Path> &options;
   Module &module;
   TargetMachine &machine;
   OptimizationLevel level;
 };
 
-Error runSpirVStep(Step &step) {
-  if (step.inputs().size() != 1)
-    return createStringError("this step takes exactly one input");
-  if (!is_contained({"", "llvm", "translator"}, step.value("engine")))
-    return createStringError("unknown SPIR-V engine '" + step.value("engine") + "'");
-  LLVMContext context;
-  Expected<std::unique_ptr<Module>> module = loadModule(step, step.inputs().front(), context);
-  if (!module)
-    return module.takeError();
+Error runSpirVStep(const SpirVStep<Path> &options, Step &step) {
   Expected<std::unique_ptr<TargetMachine>> machine = createMachine();
   if (!machine)
     return machine.takeError();
-  Expected<std::string> code = Compilation(step, **module, **machine).run();
-  return code ? step.write("output", *code) : code.takeError();
+  return generateCode(step, options.image, options.generation, options.output, [&](Module &module) {
+    return Compilation(options, module, **machine).run();
+  });
 }
 
-const StepRegistration registration("spirv", runSpirVStep);
+const StepRegistration registration(runSpirVStep);
 
 } // namespace
 } // namespace dpcxx::spirv

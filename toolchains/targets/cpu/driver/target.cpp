@@ -1,14 +1,16 @@
 // How native_cpu is named and planned.
-#include "phases/planning/target_rules.hpp"
+#include "phases/planning/target.hpp"
+
+#include "phases/steps/command_writer.hpp"
+#include "toolchains/targets/cpu/backend_step.hpp"
 
 #include <llvm/ADT/StringSwitch.h>
 
-namespace dpcxx {
+namespace dpcxx::cpu {
 namespace {
 
-class NativeCpuRules : public TargetRules {
-  llvm::StringRef triple() const override { return "native_cpu"; }
-  bool runsOnHost() const override { return true; }
+class NativeCpu : public Target {
+  using Target::Target;
 
   std::optional<std::string> matchAlias(llvm::StringRef name) const override {
     return name.split('-').first == "spir64_x86_64" ? std::optional<std::string>("") : std::nullopt;
@@ -33,35 +35,30 @@ class NativeCpuRules : public TargetRules {
     return llvm::Error::success();
   }
 
-  Arguments deviceMacros(const Target &) const override { return {"-D__SYCL_NATIVE_CPU__=1"}; }
+  Arguments deviceMacros(const std::string &) const override { return {"-D__SYCL_NATIVE_CPU__=1"}; }
 
-  void planUnlinkedCode(const CodeSite &site, File<FileType::Ir> module) const override {
-    generate(site, module, site.plan.file<FileType::Assembly>(site.name));
+  AnyFile planUnlinkedCode(const CodeSite &site, File<type::Ir> module) const override {
+    return generate(site, module, Output::Assembly, site.plan.file<type::Assembly>(site.name));
   }
 
-  void planImages(const CodeSite &site, File<FileType::Ir> images,
-                  node::OffloadWrapper::Images &wrapped) const override {
-    const auto objects = site.plan.list<FileType::Object>(site.name);
-    generate(site, images, objects);
-    wrapped.code = objects;
+  PlannedImages planImages(const CodeSite &site, File<type::Ir> images) const override {
+    return {generate(site, images, Output::Object, site.plan.list<type::Object>(site.name)), ""};
   }
 
-  template <FileType Type>
-  static void generate(const CodeSite &site, File<FileType::Ir> ir, File<Type> result) {
-    Arguments options = site.stepOptions;
-    for (const std::string &cpu : site.code.backend)
-      options.push_back("--cpu=" + cpu);
-    if (Type == FileType::Assembly)
-      options.push_back("--emit=assembly");
-    site.plan.add(site.lane, node::DeviceBackend<Type>{{ir, result, options}, "cpu-backend"});
+  static AnyFile generate(const CodeSite &site, File<type::Ir> ir, Output emit, AnyFile output) {
+    const std::string processor = site.code.backend.empty() ? "" : site.code.backend.back();
+    site.plan.add(site.owner, phase::Backend,
+                  commandOf(BackendStep<File>{ir, site.generation, processor, emit, output}));
+    return output;
   }
 };
 
 } // namespace
 
-const TargetRules &nativeCpuRules() {
-  static const NativeCpuRules rules;
-  return rules;
+const Target &target() {
+  static const NativeCpu instance(
+      {.name = "native_cpu", .triple = "native_cpu", .isDefault = true, .runsOnHost = true});
+  return instance;
 }
 
-} // namespace dpcxx
+} // namespace dpcxx::cpu

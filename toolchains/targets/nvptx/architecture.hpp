@@ -4,7 +4,7 @@
 
 #include <optional>
 
-namespace dpcxx {
+namespace dpcxx::nvptx {
 
 /// 90 for "sm_90" and "sm_90a"; empty if the text has another form.
 inline std::optional<unsigned> computeCapabilityOf(llvm::StringRef architecture) {
@@ -16,4 +16,4 @@ inline std::optional<unsigned> computeCapabilityOf(llvm::StringRef architecture)
   return capability;
 }
 
-} // namespace dpcxx
+} // namespace dpcxx::nvptx

@@ -1,7 +1,7 @@
-#include "driver/probe/probe.hpp"
+#include "toolchains/targets/nvptx/driver/toolkit.hpp"
 
-#include "phases/planning/cuda_architecture.hpp"
 #include "support/process.hpp"
+#include "toolchains/targets/nvptx/architecture.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -11,14 +11,14 @@
 
 #include <set>
 
-namespace dpcxx {
+namespace dpcxx::nvptx {
 
 namespace fs = llvm::sys::fs;
 
-static std::vector<std::string> candidateRoots(const std::string &requestedPath) {
+static Arguments candidateRoots(const std::string &requestedPath) {
   if (!requestedPath.empty())
     return {requestedPath};
-  std::vector<std::string> roots;
+  Arguments roots;
   for (const char *variable : {"CUDA_PATH", "CUDA_HOME"})
     if (const auto root = llvm::sys::Process::GetEnv(variable))
       roots.push_back(*root);
@@ -31,7 +31,7 @@ static std::vector<std::string> candidateRoots(const std::string &requestedPath)
 }
 
 /// Asks ptxas itself, so that toolkits newer than dpcxx work.
-static std::vector<std::string> architecturesOf(const std::string &ptxas) {
+static Arguments architecturesOf(const std::string &ptxas) {
   const std::string help = llvm::expectedToOptional(outputOf({ptxas, "--help"})).value_or("");
   std::set<std::pair<unsigned, std::string>> sorted;
   for (const llvm::StringRef word : llvm::split(help, '\''))
@@ -41,8 +41,8 @@ static std::vector<std::string> architecturesOf(const std::string &ptxas) {
   return {names.begin(), names.end()};
 }
 
-std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std::string &absence) {
-  std::vector<std::string> lines;
+Facts findToolkit(const std::string &requestedPath) {
+  Arguments lines;
   for (const std::string &root : candidateRoots(requestedPath)) {
     CudaToolkit toolkit{root,
                         root + "/bin/ptxas",
@@ -53,19 +53,18 @@ std::optional<CudaToolkit> findCudaToolkit(const std::string &requestedPath, std
     if (const std::string debian = root + "/lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc";
         fs::exists(debian))
       toolkit.libdevice = debian;
-    std::vector<std::string> missing;
+    Arguments missing;
     for (const std::string &part : {toolkit.ptxas, toolkit.fatbinary, toolkit.libdevice})
       if (!fs::exists(part))
         missing.push_back(part.substr(root.size() + 1));
     if (missing.empty()) {
       toolkit.architectures = architecturesOf(toolkit.ptxas);
-      return toolkit;
+      return {.toolkit = toolkit};
     }
     lines.push_back("  " + root +
                     (fs::exists(root) ? " lacks " + llvm::join(missing, ", ") : " does not exist"));
   }
-  absence = llvm::join(lines, "\n");
-  return std::nullopt;
+  return {.absence = llvm::join(lines, "\n")};
 }
 
 std::string versionOf(const CudaToolkit &toolkit) {
@@ -75,7 +74,7 @@ std::string versionOf(const CudaToolkit &toolkit) {
   return version.empty() ? "of unknown version" : version.str();
 }
 
-std::vector<std::string> localGpuArchitectures() {
+Arguments localGpuArchitectures() {
   // Loading the CUDA driver into a process that goes on to fork is not safe.
   const auto program = llvm::sys::findProgramByName("nvidia-smi");
   if (!program)
@@ -83,7 +82,7 @@ std::vector<std::string> localGpuArchitectures() {
   const std::string text = llvm::expectedToOptional(outputOf({*program, "--query-gpu=compute_cap",
                                                               "--format=csv,noheader"}))
                                .value_or("");
-  std::vector<std::string> architectures;
+  Arguments architectures;
   for (const llvm::StringRef line : llvm::split(text, '\n')) {
     const auto [major, minor] = line.trim().split('.');
     if (const std::string name = ("sm_" + major + minor).str(); computeCapabilityOf(name))
@@ -92,4 +91,4 @@ std::vector<std::string> localGpuArchitectures() {
   return architectures;
 }
 
-} // namespace dpcxx
+} // namespace dpcxx::nvptx

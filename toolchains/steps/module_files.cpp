@@ -1,0 +1,57 @@
+#include "toolchains/steps/module_files.hpp"
+
+#include "support/files.hpp"
+
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Support/SourceMgr.h>
+
+namespace dpcxx {
+
+static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
+  if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
+    return;
+  std::string message;
+  llvm::raw_string_ostream stream(message);
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  info->print(printer);
+  static_cast<Step *>(step)->report(
+      {.severity = info->getSeverity() == llvm::DS_Error ? Severity::Error : Severity::Warning,
+       .message = llvm::StringRef(message).rtrim().str()});
+}
+
+void sendDiagnosticsTo(Step &step, llvm::LLVMContext &context) {
+  context.setDiagnosticHandlerCallBack(reportToStep, &step);
+}
+
+llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &step, llvm::StringRef path,
+                                                         llvm::LLVMContext &context) {
+  sendDiagnosticsTo(step, context);
+  auto buffer = readFile(path);
+  if (!buffer)
+    return buffer.takeError();
+  // The path may name a temporary file, which must not reach an output.
+  llvm::SMDiagnostic problem;
+  auto module =
+      llvm::parseIR(llvm::MemoryBufferRef((*buffer)->getBuffer(), "device"), problem, context);
+  if (!module)
+    return llvm::createStringError("cannot read the module '" + path +
+                                   "': " + problem.getMessage());
+  return module;
+}
+
+llvm::Error generateCode(Step &step, llvm::StringRef input, const step::CodeGeneration &generation,
+                         llvm::StringRef output,
+                         llvm::function_ref<llvm::Expected<std::string>(llvm::Module &)> generate) {
+  if (llvm::Error error = applyLlvmOptions(generation.llvmOptions))
+    return error;
+  llvm::LLVMContext context;
+  auto module = loadModule(step, input, context);
+  if (!module)
+    return module.takeError();
+  llvm::Expected<std::string> code = generate(**module);
+  return code ? writeFile(output, *code) : code.takeError();
+}
+
+} // namespace dpcxx

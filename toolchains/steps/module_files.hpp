@@ -1,0 +1,22 @@
+// How steps read modules, and what the steps of all code generators have in common.
+#pragma once
+
+#include "phases/steps/code_generation.hpp"
+#include "toolchains/steps/step.hpp"
+
+#include <llvm/IR/Module.h>
+
+namespace dpcxx {
+
+void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
+
+/// Reads bitcode or textual IR, and sends the context's diagnostics to the step.
+llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &, llvm::StringRef path,
+                                                         llvm::LLVMContext &);
+
+/// Writes to `output` what `generate` makes of the module in `input`.
+llvm::Error generateCode(Step &, llvm::StringRef input, const step::CodeGeneration &,
+                         llvm::StringRef output,
+                         llvm::function_ref<llvm::Expected<std::string>(llvm::Module &)> generate);
+
+} // namespace dpcxx

@@ -1,0 +1,12 @@
+// CPU images have no bytes of their own: their code is in the program's text section.
+#include "wrapper/image_format.hpp"
+
+namespace dpcxx::cpu {
+
+static const ImageFormat Format({.target = "native_cpu",
+                                 .name = "host",
+                                 .number = abi::ImageFormat::HostCode,
+                                 .kind = llvm::object::IMG_Object,
+                                 .hostEntryPrefix = "__dpcxx_cpu_"});
+
+} // namespace dpcxx::cpu

@@ -1,0 +1,29 @@
+#include "wrapper/image_format.hpp"
+
+#include "toolchains/targets/spirv/translator.hpp"
+
+#include <llvm/BinaryFormat/Magic.h>
+
+namespace dpcxx::spirv {
+namespace {
+
+class SpirVFormat : public ImageFormat {
+  using ImageFormat::ImageFormat;
+
+  llvm::Expected<std::unique_ptr<llvm::Module>>
+  readModule(llvm::StringRef code, llvm::StringRef reader,
+             llvm::LLVMContext &context) const override {
+    if (llvm::identify_magic(code) != llvm::file_magic::spirv_object)
+      return llvm::createStringError("it is neither SPIR-V nor bitcode");
+    return readSpirV(code, reader, context);
+  }
+};
+
+const SpirVFormat Format({.target = "spir64",
+                          .name = "spirv",
+                          .extension = ".spv",
+                          .number = abi::ImageFormat::SpirV,
+                          .kind = llvm::object::IMG_SPIRV});
+
+} // namespace
+} // namespace dpcxx::spirv
