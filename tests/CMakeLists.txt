@@ -39,6 +39,7 @@ dpcxx_test_programs(library standard dpcxx-driver)
 dpcxx_test_programs(e2e standard)
 
 add_subdirectory(device)
+add_subdirectory(generated)
 add_subdirectory(fuzz)
 file(GLOB mocks CONFIGURE_DEPENDS mocks/*/CMakeLists.txt)
 foreach(mock ${mocks})

@@ -16,17 +16,23 @@ inline constexpr uint32_t CpuDefaultSubGroupSize = 32;
 /// Of local memory and of the item storage.
 inline constexpr uint32_t CpuMemoryAlignment = 4096;
 
-// Where work-items may take different paths, each has a state: the number of the point at which it
-// goes on. The numbers follow the program's order, and the lowest runs first.
-/// Set in the number of a point at which a work-item only lets the others run, since it may be
-/// spinning until one of them acts.
-inline constexpr uint32_t CpuItemYields = 1;
-/// Added to the state of a work-item that waits at a work-group barrier.
-inline constexpr uint32_t CpuItemWaits = 0x40000000;
-inline constexpr uint32_t CpuItemDone = 0x7fffffff;
+enum class CpuItemStatus : uint8_t {
+  Ready,
+  /// It only lets the others run, since it may be spinning until one of them acts.
+  Yielded,
+  AtBarrier,
+  Done
+};
 
-/// What the scheduler keeps between rounds.
+inline constexpr int32_t CpuNoPoint = INT32_MAX;
+
+/// Where work-items may take different paths, they run in rounds. The arrays go by work-item.
 struct CpuSchedule {
+  /// Where each goes on. Points are numbered in the program's order, and the lowest runs first.
+  const int32_t *points;
+  CpuItemStatus *statuses;
+  /// Whether it runs in this round.
+  uint8_t *active;
   /// The work-items outside this range are done.
   uint32_t begin, end;
   /// The sub-group size if work-items may yield, else 0.
@@ -49,9 +55,9 @@ struct CpuWorkGroup {
   /// What work-items keep while others run.
   char *itemStorage, *itemStorageEnd;
   const char *stack, *stackEnd;
-  /// Opens the barrier if all work-items wait or are done, marks in `active` those that run next,
-  /// and returns their state.
-  uint32_t (*schedule)(uint32_t *states, uint8_t *active, CpuSchedule *);
+  /// Opens the barrier if all work-items wait there or are done, marks those that run next as
+  /// active, and returns their point, or `CpuNoPoint` once all are done.
+  int32_t (*schedule)(CpuSchedule *);
 };
 
 /// What `Kernel::hostEntry` points to.

@@ -1,4 +1,4 @@
-// What only the CPU target does: GPU habits, debuggers, sanitizers, coverage and fork.
+// What only the CPU target does: code written for GPUs, debuggers, sanitizers, coverage and fork.
 #include "tests/support/workspace.hpp"
 
 #include <regex>
@@ -15,7 +15,7 @@ static bool matches(const std::string &text, const char *pattern) {
   return std::regex_search(text, std::regex(pattern));
 }
 
-constexpr const char *Habits = R"(#include <sycl/sycl.hpp>
+constexpr const char *GpuCode = R"(#include <sycl/sycl.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
 sycl::queue q(sycl::property::queue::in_order{});
@@ -31,6 +31,10 @@ template <typename Kernel> void show(const char *name, size_t size, Kernel kerne
 }
 #define KERNEL(...) \
   [](long *out, sycl::local_accessor<long> shared) { return [=](sycl::nd_item<1> item) __VA_ARGS__; }
+
+using Flag = sycl::atomic_ref<long, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
+[[gnu::noinline]] void lock(long &word) { while (Flag(word).exchange(1)) {} }
+[[gnu::noinline]] void await(long &word) { while (!Flag(word).load()) {} }
 
 template <int Size> void showSubGroups() {
   show("sizes", 100, KERNEL([[sycl::reqd_sub_group_size(Size)]] {
@@ -97,16 +101,71 @@ int main() {
     }
     out[item.get_local_id(0)] = value;
   }));
-#ifdef __OPTIMIZE__
-  show("spin", 96, KERNEL({
+show("spin", 96, KERNEL({
     const sycl::sub_group group = item.get_sub_group();
     const size_t number = group.get_group_linear_id();
-    using Flag = sycl::atomic_ref<long, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
     long value = 1;
     if (group.leader() && number != 2)
       while ((value = Flag(out[32 * (number + 1)]).load()) == 0) {}
     Flag(out[item.get_local_id(0)]).store(sycl::reduce_over_group(group, value, sycl::plus<>()));
   }));
+  show("spin in a call", 3, KERNEL({
+    const size_t id = item.get_local_id(0);
+    if (id != 2)
+      await(out[id + 1]);
+    Flag(out[id]).store(out[id + 1] + 1);
+  }));
+  show("fences", 2, KERNEL({
+    sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::work_group> ready(
+        reinterpret_cast<int &>(out[9]));
+    if (item.get_local_id(0) == 1) {
+      out[1] = 5;
+      sycl::atomic_fence(sycl::memory_order::release, sycl::memory_scope::work_group);
+      ready.store(1);
+    } else {
+      for (bool done = false; !done;) {
+        done = ready.load();
+        sycl::atomic_fence(sycl::memory_order::acquire, sycl::memory_scope::work_group);
+        out[0] = done ? out[1] : 0;
+      }
+    }
+  }));
+  show("sub-group holds a lock", 96, KERNEL({
+    const sycl::sub_group group = item.get_sub_group();
+    if (group.leader())
+      while (Flag(out[1]).exchange(1)) {}
+    const long sum = sycl::reduce_over_group(group, 1, sycl::plus<>());
+    if (group.leader()) {
+      out[0] += sum;
+      Flag(out[1]).store(0);
+    }
+  }));
+  show("holder spins", 4, KERNEL({
+    if (item.get_local_id(0) == 3)
+      return Flag(out[5]).store(1);
+    for (long free = 0; !Flag(out[1]).compare_exchange_strong(free, 1); free = 0) {}
+    while (!Flag(out[5]).load()) {}
+    ++out[0];
+    Flag(out[1]).store(0);
+  }));
+  show("lock across a uniform branch", 4, KERNEL({
+    while (Flag(out[1]).exchange(1)) {}
+    ++out[0];
+    if (item.get_group(0) == 0) {
+      Flag(out[1]).store(0);
+      item.barrier();
+    } else {
+      Flag(out[1]).fetch_and(0);
+    }
+  }));
+  show("lock in a call", 64, KERNEL({
+    lock(out[1]);
+    const long ticket = out[2]++;
+    Flag(out[1]).store(0);
+    item.barrier();
+    Flag(out[0]).fetch_add(ticket);
+  }));
+#ifdef __OPTIMIZE__
   show("volatile", 64, KERNEL({
     const size_t id = item.get_local_id(0);
     volatile long *sums = &shared[0];
@@ -118,6 +177,7 @@ int main() {
     if (id == 0)
       out[0] = sums[0];
   }));
+#endif
   // A barrier for the whole range. With one or two threads, each takes several groups at once.
   q.fill(out, 0L, 1024);
   q.parallel_for(sycl::nd_range<1>(70 * 4, 4), [out = out](sycl::nd_item<1> item) {
@@ -128,7 +188,6 @@ int main() {
     out[1 + item.get_global_id(0)] = arrived.load();
   }).wait();
   std::printf("all groups: %td\n", std::count(out + 1, out + 1024, 70));
-#endif
 
   // The commands may still have to run when the process forks.
   const size_t count = 3'000'001;
@@ -146,7 +205,7 @@ int main() {
   std::printf("fork: %zu %d\n", right, status);
 })";
 
-TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can use the device") {
+TEST_CASE("Code written for a GPU gives a GPU's results, and a forked child can use the device") {
   const std::string kernels = "sizes: 1 1 1\n"
                               "sizes: 8 8 4\n"
                               "sizes: 64 64 36\n"
@@ -154,20 +213,98 @@ TEST_CASE("Code with GPU habits gives a GPU's results, and a forked child can us
                               "some lanes: 4 68 31\n"
                               "two barriers: 2 1 1\n"
                               "large arrays: 7680 8192 1023\n"
-                              "goto: 428 328 327\n";
-  const std::string forked = "fork: 6000002 0\n";
+                              "goto: 428 328 327\n"
+                              "spin: 94 63 32\n"
+                              "spin in a call: 3 2 1\n"
+                              "fences: 5 5 5\n"
+                              "sub-group holds a lock: 96 0 0\n"
+                              "holder spins: 3 0 0\n"
+                              "lock across a uniform branch: 4 0 0\n"
+                              "lock in a call: 2016 0 0\n";
+  const std::string last = "all groups: 280\nfork: 6000002 0\n";
   const Workspace workspace;
-  workspace.write("k.cpp", Habits);
+  workspace.write("k.cpp", GpuCode);
   build(workspace, {"-O0"});
-  CHECK(workspace.succeed({"./k"}).out == kernels + forked);
+  CHECK(workspace.succeed({"./k"}).out == kernels + last);
 
   build(workspace, {"-O2"});
-  const std::string expected =
-      kernels + "spin: 94 63 32\nvolatile: 2016 0 0\nall groups: 280\n" + forked;
+  const std::string expected = kernels + "volatile: 2016 0 0\n" + last;
   CHECK(workspace.succeed({"./k"}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "9"}}).out == expected);
+}
+
+constexpr const char *ValidCode = R"(#include <sycl/sycl.hpp>
+#include <numeric>
+constexpr int Items = 1024;
+sycl::queue q;
+int *data = sycl::malloc_shared<int>(4 * Items, q), *out = sycl::malloc_shared<int>(Items, q);
+
+/// `data` starts as 0, 1, 2 and so on. Each work-item returns a number, of which `expected` knows.
+template <typename Expected, typename Kernel>
+void check(const char *name, Expected expected, Kernel kernel) {
+  std::iota(data, data + 4 * Items, 0);
+  q.parallel_for(sycl::nd_range<1>(Items, 64), [=, out = out](sycl::nd_item<1> item) {
+    const size_t i = item.get_global_id(0);
+    out[i] = kernel(item, i);
+  }).wait();
+  int wrong = 0;
+  for (int i = 0; i < Items; ++i)
+    wrong += out[i] != expected(i);
+  std::printf("%s: %d wrong\n", name, wrong);
+}
+using Item = sycl::nd_item<1>;
+using Lock = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
+
+int main(int one, char **) {
+  struct Point { int v[3]; };
+  int *a = data, *same = data + one - 1;
+  check("a load stays below a store", [](int i) { return 9 * i + 103; },
+        [=, p = reinterpret_cast<Point *>(a)](Item, size_t i) {
+    const int first = p[i].v[0];
+    p[i].v[one] += 100;
+    return first + p[i].v[1] + p[i].v[2];
+  });
+  check("a store stays above a load", [](int i) { return -i; }, [=](Item, size_t i) {
+    a[2 * i] = -int(i);
+    return a[2 * i + 1] = same[2 * i];
+  });
+  check("stores keep their order", [](int) { return 7; }, [=](Item item, size_t i) {
+    int own[2];
+    own[0] = i, own[one - 1] = 7, own[1] = i;
+    sycl::group_barrier(item.get_group());
+    return own[one - 1];
+  });
+  // Each ticket is drawn once, so each element from 2 on is doubled once.
+  check("values read under a lock", [](int i) { return 2 * (i + 2); }, [=](Item item, size_t i) {
+    const size_t first = i / 64 * 64;
+    int *cells = a + 2 * Items + 2 * item.get_group(0);
+    if (i == first)
+      cells[0] = cells[1] = 0;
+    sycl::group_barrier(item.get_group());
+    while (Lock(cells[0]).exchange(1)) {}
+    const int ticket = cells[1]++;
+    Lock(cells[0]).store(0);
+    sycl::group_barrier(item.get_group());
+    a[first + 2 + ticket] *= 2;
+    sycl::group_barrier(item.get_group());
+    return a[i + 2];
+  });
+  check("alignment beyond a page", [](int i) { return i; }, [=](Item item, size_t i) {
+    alignas(16384) int own[2] = {int(i), int(i)};
+    volatile uintptr_t address = reinterpret_cast<uintptr_t>(own);
+    sycl::group_barrier(item.get_group());
+    return own[one] + int(address % 16384);
+  });
+})";
+
+TEST_CASE("A work-item's accesses keep their order, and its values stay its own") {
+  const Workspace workspace;
+  workspace.write("k.cpp", ValidCode);
+  build(workspace, {"-O2"});
+  const std::string out = workspace.succeed({"./k"}).out;
+  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 5, out);
 }
 
 constexpr const char *Subject = R"(#include <sycl/sycl.hpp>

@@ -1,13 +1,13 @@
 #include "toolchains/frontend/kernels/device_module.hpp"
 
 #include "toolchains/device/link/library_functions.hpp"
+#include "toolchains/device/passes/coverage.hpp"
 #include "toolchains/device/passes/instrument.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
 #include "toolchains/frontend/kernels/device_legality.hpp"
 #include "toolchains/frontend/kernels/identity.hpp"
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
-#include "toolchains/targets/cpu/coverage.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
@@ -314,10 +314,10 @@ void generateDeviceModule(clang::CompilerInstance &compiler, clang::CodeGenerato
   if (!device.check())
     return;
   const clang::CodeGenOptions &codegen = compiler.getCodeGenOpts();
-  cpu::addCoverageCounters(*generator.GetModule(),
-                           {{codegen.CoverageVersion, sizeof codegen.CoverageVersion},
-                            codegen.ProfileFilterFiles,
-                            codegen.ProfileExcludeFiles});
+  addCoverageCounters(*generator.GetModule(), options.target,
+                      {{codegen.CoverageVersion, sizeof codegen.CoverageVersion},
+                       codegen.ProfileFilterFiles,
+                       codegen.ProfileExcludeFiles});
   device.finalize();
   if (options.instruments)
     if (llvm::Error error = instrumentDeviceCode(*generator.GetModule()))

@@ -1,7 +1,10 @@
 #include "toolchains/targets/cpu/processors.hpp"
 
 #include "toolchains/device/passes/image_tools.hpp"
+#include "wrapper/kernel_record.hpp"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -13,7 +16,8 @@ using namespace llvm;
 
 namespace dpcxx::cpu {
 
-static constexpr StringLiteral Baseline = "x86-64";
+static constexpr StringLiteral Baseline = "x86-64", Upgraded = "dpcxx-upgraded",
+                               CopySuffix = ".portable";
 
 Expected<std::unique_ptr<TargetMachine>> createMachine(std::string processor,
                                                        const Module &module) {
@@ -72,19 +76,23 @@ bool applyProcessor(Module &module, const TargetMachine &machine) {
 
 void upgradeToAvx2(Module &module) {
   for (Function &function : module)
-    if (!function.isDeclaration())
+    if (!function.isDeclaration()) {
       function.addFnAttr("target-cpu", "x86-64-v3");
+      function.addFnAttr(Upgraded);
+    }
 }
 
-MapVector<Function *, Function *> makePortableCopies(Module &module) {
+std::vector<Function *> makePortableCopies(Module &module) {
   MapVector<Function *, Function *> copies;
   for (Function &function : module)
-    if (!function.isDeclaration())
+    if (function.hasFnAttribute(Upgraded))
       copies[&function] = nullptr;
   for (auto &[function, copy] : copies) {
     ValueToValueMapTy mapping;
     copy = CloneFunction(function, mapping);
-    copy->setName(function->getName() + ".portable");
+    copy->setName(function->getName() + CopySuffix);
+    clearKernelRecord(*copy);
+    copy->setLinkage(GlobalValue::InternalLinkage);
     copy->addFnAttr("target-cpu", Baseline);
     for (Attribute::AttrKind kind :
          {Attribute::AlwaysInline, Attribute::MinSize, Attribute::OptimizeForSize})
@@ -93,7 +101,8 @@ MapVector<Function *, Function *> makePortableCopies(Module &module) {
     copy->addFnAttr(Attribute::NoInline);
   }
   // The two versions pass vectors in different registers, so neither calls the other.
-  const DenseSet<Function *> portable(from_range, make_second_range(copies));
+  SetVector<Function *> portable;
+  portable.insert_range(make_second_range(copies));
   for (auto &[function, copy] : copies) {
     function->replaceUsesWithIf(copy, [&](Use &use) {
       auto *call = dyn_cast<CallBase>(use.getUser());
@@ -101,7 +110,11 @@ MapVector<Function *, Function *> makePortableCopies(Module &module) {
     });
     copy->removeFromParent();
   }
-  return copies;
+  return {portable.begin(), portable.end()};
+}
+
+Function *portableCopyOf(const Function &function) {
+  return function.getParent()->getFunction((function.getName() + CopySuffix).str());
 }
 
 } // namespace dpcxx::cpu

@@ -2,7 +2,6 @@
 // them a copy for every other x86-64 processor that is compiled as cheaply as LLVM can.
 #pragma once
 
-#include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -18,8 +17,10 @@ bool applyProcessor(llvm::Module &, const llvm::TargetMachine &);
 
 void upgradeToAvx2(llvm::Module &);
 
-/// Copies each function for the baseline. The copies stay outside the module, and so out of the
-/// optimiser's reach, until the caller adds them.
-llvm::MapVector<llvm::Function *, llvm::Function *> makePortableCopies(llvm::Module &);
+/// Copies each upgraded function for the baseline. The copies stay outside the module, and so out
+/// of the optimiser's reach, until the caller adds them.
+std::vector<llvm::Function *> makePortableCopies(llvm::Module &);
+/// Null if it has none.
+llvm::Function *portableCopyOf(const llvm::Function &);
 
 } // namespace dpcxx::cpu

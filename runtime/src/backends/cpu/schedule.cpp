@@ -33,56 +33,64 @@ void SpinDetector::noteSpin() {
   std::this_thread::yield();
 }
 
-static uint32_t earliestOf(const uint32_t *states, size_t begin, size_t end) {
-  uint32_t earliest = abi::CpuItemDone;
-  for (size_t i = begin; i < end; ++i)
-    earliest = states[i] < earliest ? states[i] : earliest;
+using Status = abi::CpuItemStatus;
+
+static bool canRun(Status status) { return status <= Status::Yielded; }
+
+/// Of the work-items that can run. Without branches, so that the loop is vectorised.
+static int32_t earliestPoint(const abi::CpuSchedule &schedule, size_t begin, size_t end) {
+  int32_t earliest = abi::CpuNoPoint;
+  for (size_t i = begin; i < end; ++i) {
+    const int32_t point = schedule.points[i];
+    earliest = std::min(earliest, canRun(schedule.statuses[i]) ? point : abi::CpuNoPoint);
+  }
   return earliest;
 }
 
 /// The earliest point might never end, so all who can run take turns: those who have yielded, and
 /// those whom nobody in their own sub-group lags behind.
-static uint32_t takeTurns(const uint32_t *states, uint8_t *active, abi::CpuSchedule &schedule) {
-  const size_t size = schedule.yieldingSubGroupSize, begin = schedule.begin, end = schedule.end;
-  for (size_t first = begin / size * size; first < end; first += size) {
-    const size_t last = std::min(first + size, end);
-    const uint32_t earliest = earliestOf(states, first, last);
+static int32_t takeTurns(abi::CpuSchedule &schedule) {
+  const auto [points, statuses, active, begin, end, size, lastTurn] = schedule;
+  for (size_t first = size_t(begin) / size * size; first < end; first += size) {
+    const size_t last = std::min<size_t>(first + size, end);
+    const int32_t earliest = earliestPoint(schedule, first, last);
     for (size_t i = first; i < last; ++i)
-      active[i] = states[i] < abi::CpuItemWaits &&
-                  (states[i] == earliest || states[i] & abi::CpuItemYields);
+      active[i] = statuses[i] == Status::Yielded || (canRun(statuses[i]) && points[i] == earliest);
   }
+  uint32_t turn = lastTurn;
   do
-    schedule.turn = schedule.turn + 1 < end ? schedule.turn + 1 : begin;
-  while (!active[schedule.turn]);
-  const uint32_t point = states[schedule.turn];
+    turn = turn + 1 < end ? turn + 1 : begin;
+  while (!active[turn]);
+  const int32_t point = points[turn];
   for (size_t i = begin; i < end; ++i)
-    active[i] &= states[i] == point;
-  // Those who run now have had their turn.
-  while (schedule.turn + 1 < end && active[schedule.turn + 1])
-    ++schedule.turn;
-  if (point & abi::CpuItemYields)
+    active[i] &= points[i] == point;
+  if (statuses[turn] == Status::Yielded)
     detector->noteSpin();
+  // Those who run now have had their turn.
+  while (turn + 1 < end && active[turn + 1])
+    ++turn;
+  schedule.turn = turn;
   return point;
 }
 
-uint32_t scheduleWorkItems(uint32_t *states, uint8_t *active, abi::CpuSchedule *schedule) {
-  const size_t begin = schedule->begin, end = schedule->end;
-  uint32_t point = earliestOf(states, begin, end);
-  if (point == abi::CpuItemDone)
-    return point;
-  if (point >= abi::CpuItemWaits) {
-    point -= abi::CpuItemWaits;
+int32_t scheduleWorkItems(abi::CpuSchedule *schedule) {
+  const auto [points, statuses, active, begin, end, yieldingSize, turn] = *schedule;
+  int32_t point = earliestPoint(*schedule, begin, end);
+  if (point == abi::CpuNoPoint) {
     for (size_t i = begin; i < end; ++i)
-      states[i] -= states[i] == abi::CpuItemDone ? 0 : abi::CpuItemWaits;
+      statuses[i] = statuses[i] == Status::AtBarrier ? Status::Ready : statuses[i];
+    point = earliestPoint(*schedule, begin, end);
   }
-  if (schedule->yieldingSubGroupSize != 0)
-    point = takeTurns(states, active, *schedule);
+  if (point == abi::CpuNoPoint)
+    return point;
+  if (yieldingSize != 0)
+    point = takeTurns(*schedule);
   else
     for (size_t i = begin; i < end; ++i)
-      active[i] = states[i] == point;
-  while (states[schedule->begin] == abi::CpuItemDone)
+      active[i] = (points[i] == point) & uint8_t(canRun(statuses[i]));
+  while (statuses[schedule->begin] == Status::Done)
     ++schedule->begin;
-  while (states[schedule->end - 1] == abi::CpuItemDone)
+  while (statuses[schedule->end - 1] == Status::Done)
     --schedule->end;
   return point;
 }

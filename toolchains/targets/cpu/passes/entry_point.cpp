@@ -4,6 +4,8 @@
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/processors.hpp"
+#include "wrapper/kernel_record.hpp"
 
 #include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/InstIterator.h>
@@ -11,6 +13,32 @@
 using namespace llvm;
 
 namespace dpcxx::cpu {
+
+static StringRef attributeFor(Need need) {
+  switch (need) {
+  case Need::StaticLocalMemory:
+    return "dpcxx-static-local-memory";
+  case Need::ItemStorage:
+    return "dpcxx-item-storage";
+  case Need::PrivateMemory:
+    return "dpcxx-private-memory";
+  }
+  llvm_unreachable("unknown need");
+}
+
+void recordNeed(Function &kernel, Need need, uint64_t bytes) {
+  kernel.addFnAttr(attributeFor(need), std::to_string(bytes));
+}
+
+static uint64_t needOf(const Function &kernel, Need need) {
+  return kernel.getFnAttributeAsParsedInteger(attributeFor(need));
+}
+
+unsigned subGroupSizeOf(const Function &kernel) {
+  // The runtime refuses a size that the device lacks when the kernel is submitted.
+  const unsigned required = getKernelRecord(kernel)->requiredSubGroupSize;
+  return isPowerOf2_32(required) && required <= 64 ? required : abi::CpuDefaultSubGroupSize;
+}
 
 static void describeArgument(Argument &argument, uint64_t size, Align alignment) {
   AttrBuilder attributes(argument.getContext());
@@ -22,8 +50,8 @@ static void describeArgument(Argument &argument, uint64_t size, Align alignment)
 static Function *moveIntoEntry(Function &kernel, const KernelRecord &record) {
   Type *pointer = PointerType::getUnqual(kernel.getContext());
   auto *type = FunctionType::get(kernel.getReturnType(), {pointer, pointer, pointer}, false);
-  Function *entry = Function::Create(type, GlobalValue::InternalLinkage, "", kernel.getParent());
-  clearKernelRecord(kernel);
+  // Until its descriptor exists, only its linkage keeps an entry point.
+  Function *entry = Function::Create(type, GlobalValue::ExternalLinkage, "", kernel.getParent());
   entry->addFnAttrs(AttrBuilder(kernel.getContext(), kernel.getAttributes().getFnAttrs()));
   entry->takeName(&kernel);
   entry->copyMetadata(&kernel, 0);
@@ -49,12 +77,13 @@ static Function *moveIntoEntry(Function &kernel, const KernelRecord &record) {
   return entry;
 }
 
-static Error resolveGroupQueries(const EntryPoint &entry) {
-  for (Instruction &instruction : make_early_inc_range(instructions(*entry.function))) {
+static Error resolveGroupQueries(Function &entry) {
+  const unsigned subGroupSize = subGroupSizeOf(entry);
+  for (Instruction &instruction : make_early_inc_range(instructions(entry))) {
     if (const auto *variable = dyn_cast<AllocaInst>(&instruction);
         variable && !variable->isStaticAlloca())
       return createStringError("a kernel allocates stack memory whose size is not a constant");
-    if (isMeeting(instruction)) {
+    if (isSyncPoint(instruction)) {
       // Other work-items write through their copy of a `restrict` pointer meanwhile.
       instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
       continue;
@@ -63,9 +92,9 @@ static Error resolveGroupQueries(const EntryPoint &entry) {
       cast<CallInst>(instruction).addRangeRetAttr({APInt(64, 0), APInt(64, abi::CpuMaxTileSize)});
     const Primitive primitive = primitiveCalledBy(instruction);
     if (primitive == Primitive::Group)
-      instruction.replaceAllUsesWith(entry.function->getArg(2));
+      instruction.replaceAllUsesWith(entry.getArg(2));
     else if (primitive == Primitive::SubGroupSize)
-      instruction.replaceAllUsesWith(ConstantInt::get(instruction.getType(), entry.subGroupSize));
+      instruction.replaceAllUsesWith(ConstantInt::get(instruction.getType(), subGroupSize));
     else
       continue;
     instruction.eraseFromParent();
@@ -73,18 +102,18 @@ static Error resolveGroupQueries(const EntryPoint &entry) {
   return Error::success();
 }
 
-Expected<std::vector<EntryPoint>> createEntryPoints(Module &module) {
-  DenseMap<Function *, uint64_t> localSizes;
+Error createEntryPoints(Module &module) {
   const auto allocate = [&](CallInst &call, uint64_t size, Align alignment) {
-    uint64_t &end = localSizes[call.getFunction()];
-    const uint64_t offset = alignTo(end, alignment);
-    end = offset + size;
+    Function &kernel = *call.getFunction();
+    const uint64_t offset = alignTo(needOf(kernel, Need::StaticLocalMemory), alignment);
+    recordNeed(kernel, Need::StaticLocalMemory, offset + roomToAlign(alignment) + size);
     IRBuilder<> builder(&call);
     Value *field = builder.CreateInBoundsPtrAdd(
         callPrimitive(builder, Primitive::Group),
         builder.getInt64(offsetof(abi::CpuWorkGroup, staticLocalMemory)));
-    return builder.CreateInBoundsPtrAdd(builder.CreateLoad(builder.getPtrTy(), field),
-                                        builder.getInt64(offset));
+    Value *block = builder.CreateLoad(builder.getPtrTy(), field);
+    return alignInBlock(builder, builder.CreateInBoundsPtrAdd(block, builder.getInt64(offset)),
+                        alignment);
   };
   if (Error error = lowerLocalAllocations(module, allocate))
     return error;
@@ -92,39 +121,31 @@ Expected<std::vector<EntryPoint>> createEntryPoints(Module &module) {
           module, [](const Function &callee) { return primitiveOf(callee) != Primitive::None; }))
     return error;
 
-  std::vector<EntryPoint> entries;
-  for (Function *kernel : kernelsOf(module)) {
-    const KernelRecord record = *getKernelRecord(*kernel);
-    // The runtime refuses a size that the device lacks when the kernel is submitted.
-    const bool hasSize =
-        isPowerOf2_32(record.requiredSubGroupSize) && record.requiredSubGroupSize <= 64;
-    EntryPoint entry{.symbol = kernel->getName().str(),
-                     .subGroupSize =
-                         hasSize ? record.requiredSubGroupSize : abi::CpuDefaultSubGroupSize,
-                     .staticLocalMemory = localSizes.lookup(kernel)};
-    entry.function = moveIntoEntry(*kernel, record);
-    if (Error error = resolveGroupQueries(entry))
+  for (Function *kernel : kernelsOf(module))
+    if (Error error = resolveGroupQueries(*moveIntoEntry(*kernel, *getKernelRecord(*kernel))))
       return error;
-    entries.push_back(std::move(entry));
-  }
-  return entries;
+  return Error::success();
 }
 
-void defineDescriptor(const EntryPoint &entry, Function *portable) {
-  Module &module = *entry.function->getParent();
+void defineDescriptor(Function &entry) {
+  Module &module = *entry.getParent();
+  Function *portable = portableCopyOf(entry);
   IRBuilder<> builder(module.getContext());
   Constant *none = ConstantPointerNull::get(builder.getPtrTy());
   Constant *fields = ConstantStruct::getAnon(
-      {builder.getInt32(abi::CpuKernelVersion), builder.getInt32(entry.subGroupSize),
-       portable ? portable : entry.function, portable ? entry.function : none,
-       builder.getInt64(entry.staticLocalMemory), builder.getInt64(entry.memory.itemStorage),
-       builder.getInt64(entry.memory.privateMemory)});
+      {builder.getInt32(abi::CpuKernelVersion), builder.getInt32(subGroupSizeOf(entry)),
+       portable ? portable : &entry, portable ? &entry : none,
+       builder.getInt64(needOf(entry, Need::StaticLocalMemory)),
+       builder.getInt64(needOf(entry, Need::ItemStorage)),
+       builder.getInt64(needOf(entry, Need::PrivateMemory))});
   auto *descriptor = cast<GlobalVariable>(
-      module.getOrInsertGlobal("__dpcxx_cpu_" + entry.symbol, fields->getType()));
+      module.getOrInsertGlobal("__dpcxx_cpu_" + entry.getName().str(), fields->getType()));
   descriptor->setInitializer(fields);
   descriptor->setConstant(true);
   descriptor->setLinkage(GlobalValue::WeakAnyLinkage);
   descriptor->setVisibility(GlobalValue::HiddenVisibility);
+  entry.setLinkage(GlobalValue::InternalLinkage);
+  clearKernelRecord(entry);
 }
 
 } // namespace dpcxx::cpu

@@ -1,27 +1,22 @@
 // A kernel's `abi::CpuKernel`, and the function that it points to.
 #pragma once
 
-#include "toolchains/targets/cpu/passes/work_item_loops.hpp"
-#include "wrapper/kernel_record.hpp"
-
 #include <llvm/IR/Function.h>
+#include <llvm/Support/Error.h>
 
 namespace dpcxx::cpu {
 
-struct EntryPoint {
-  /// Has the parameters of `abi::CpuKernel::Run`.
-  llvm::Function *function;
-  std::string symbol;
-  unsigned subGroupSize;
-  uint64_t staticLocalMemory;
-  MemoryNeeds memory;
-};
+/// Replaces each kernel by an entry point with the parameters of `abi::CpuKernel::Run`. It still
+/// runs one work-item, and all that needs the work-item's identity is inlined into it.
+llvm::Error createEntryPoints(llvm::Module &);
 
-/// Replaces each kernel by an entry point that still runs one work-item, and into which all that
-/// needs the work-item's identity is inlined.
-llvm::Expected<std::vector<EntryPoint>> createEntryPoints(llvm::Module &);
+unsigned subGroupSizeOf(const llvm::Function &kernel);
 
-/// `portable` is null unless the entry point's own function needs x86-64-v3.
-void defineDescriptor(const EntryPoint &, llvm::Function *portable);
+enum class Need { StaticLocalMemory, ItemStorage, PrivateMemory };
+/// Keeps the size for the descriptor, in an attribute.
+void recordNeed(llvm::Function &kernel, Need, uint64_t bytes);
+
+/// The entry point no longer counts as a kernel afterwards.
+void defineDescriptor(llvm::Function &entry);
 
 } // namespace dpcxx::cpu

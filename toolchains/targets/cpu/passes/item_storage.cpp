@@ -76,15 +76,16 @@ void ItemStorage::addToFrames(AllocaInst &variable) {
 Value *ItemStorage::selectFrame(IRBuilderBase &builder, Value *index) {
   if (frameEnd == 0)
     return nullptr;
-  Value *frame = builder.CreateInBoundsPtrAdd(
-      addressAt(framesOffset()), builder.CreateNUWMul(index, builder.getInt64(frameSize())));
+  Value *frame =
+      builder.CreateInBoundsPtrAdd(alignInBlock(builder, addressAt(framesOffset()), frameAlignment),
+                                   builder.CreateNUWMul(index, builder.getInt64(frameSize())));
   if (frameVariable)
     builder.CreateStore(frame, frameVariable);
   return frame;
 }
 
 uint64_t ItemStorage::size() const {
-  return framesOffset() + frameSize() * abi::CpuMaxWorkGroupSize;
+  return framesOffset() + roomToAlign(frameAlignment) + frameSize() * abi::CpuMaxWorkGroupSize;
 }
 
 namespace {
@@ -103,8 +104,8 @@ public:
     for (BasicBlock *node : plan.nodes)
       cuts.try_emplace(node, cuts.size());
     for (const Region &region : plan.regions) {
-      for (CallInst *meeting : region.meetings)
-        cuts.try_emplace(meeting->getParent(), cuts.size());
+      for (CallInst *syncPoint : region.syncPoints)
+        cuts.try_emplace(syncPoint->getParent(), cuts.size());
       for (BasicBlock *block : region.blocks)
         regions[block] = &region;
     }
@@ -147,7 +148,7 @@ private:
     return isa<PHINode>(value) && plan.nodes.contains(value.getParent());
   }
 
-  /// The nodes and meetings that the value outlives.
+  /// The nodes and sync points that the value outlives.
   BitVector cutsCrossedBy(Instruction &value) const {
     BitVector crossed(cuts.size());
     SmallPtrSet<BasicBlock *, 16> seen = {value.getParent()};
@@ -265,7 +266,7 @@ private:
       }
   }
 
-  /// Slots are written where regions end, which is too late for a meeting inside the region, and
+  /// Slots are written where regions end, which is too late for a sync point inside the region, and
   /// for a dead end that several regions share.
   bool needsVariable(Instruction &value) const {
     if (isNodePhi(value))
@@ -352,7 +353,7 @@ private:
   RegionPlan &plan;
   ItemStorage &storage;
   const ControlFlow flow;
-  /// Numbers the nodes and the meetings' blocks.
+  /// Numbers the nodes and the sync points' blocks.
   DenseMap<const BasicBlock *, unsigned> cuts;
   DenseMap<const BasicBlock *, const Region *> regions;
   MapVector<Instruction *, Slot> slots;

@@ -35,7 +35,9 @@ private:
   llvm::Align frameAlignment;
 };
 
-/// Recomputes or stores every value and variable that a work-item needs beyond a node or meeting.
+/// Recomputes or stores every value and variable that a work-item needs beyond a node or sync
+/// point. Only arithmetic on ids and uniform values is recomputed, never a load. A uniform value
+/// needs no storage, since the last work-item leaves the same as all others.
 void keepLiveValues(llvm::Function &kernel, RegionPlan &, ItemStorage &);
 
 } // namespace dpcxx::cpu

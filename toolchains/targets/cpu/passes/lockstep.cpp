@@ -1,8 +1,8 @@
 #include "toolchains/targets/cpu/passes/lockstep.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
-#include "toolchains/targets/cpu/passes/gpu_habits.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/passes/spin_loops.hpp"
 #include "toolchains/targets/cpu/passes/strides.hpp"
 #include "toolchains/targets/cpu/passes/uniformity.hpp"
 
@@ -35,7 +35,7 @@ struct Analyses {
   Strides strides;
 };
 
-bool holdsMeeting(const BasicBlock *block) { return any_of(*block, isMeeting); }
+bool holdsSyncPoint(const BasicBlock *block) { return any_of(*block, isSyncPoint); }
 
 bool canVectorize(const Instruction &instruction) {
   if (isa<CallInst>(instruction))
@@ -105,6 +105,10 @@ void copyBlocks(ArrayRef<BasicBlock *> blocks, ValueToValueMapTy &copies) {
     copies[block] = made.back();
   }
   remapInstructionsInBlocks(made, copies);
+  // A `restrict` pointer's promise holds within one call, so not between the copy and the original.
+  SmallVector<MDNode *> scopes;
+  identifyNoAliasScopesToClone(blocks, scopes);
+  cloneAndAdaptNoAliasScopes(scopes, made, blocks.front()->getContext(), "together");
   for (auto [block, copy] : zip(blocks, made))
     for (BasicBlock *next : successors(block))
       if (!copies.count(next))
@@ -139,7 +143,7 @@ bool isCounted(const Loop &loop, Strides &strides) {
 /// A loop such as `for (i = id; i < n; i += workItems)`. Run together, its work-items use each
 /// cache line in one go, which pays even if it is not vectorised.
 bool isStridedLoop(const Loop &loop, Strides &strides) {
-  if (!isCounted(loop, strides) || any_of(loop.blocks(), holdsMeeting) ||
+  if (!isCounted(loop, strides) || any_of(loop.blocks(), holdsSyncPoint) ||
       strides.of(conditionalBranchOf(loop.getLoopLatch())->getCondition()) == 0)
     return false;
   const LoopProfile profile(loop, strides);
@@ -174,7 +178,7 @@ bool splitAtBoundsCheck(Function &kernel, Analyses &analyses, DenseSet<BranchIns
       bool pays = false;
       for (BasicBlock *inside : blocks) {
         size += inside->size();
-        pays |= holdsMeeting(inside) ||
+        pays |= holdsSyncPoint(inside) ||
                 (analyses.loops.isLoopHeader(inside) &&
                  gainsIfUniform(*analyses.loops.getLoopFor(inside), analyses.strides));
       }
@@ -252,13 +256,13 @@ void runLoopsInLockstep(Function &kernel) {
   if (kernel.size() <= 4)
     return;
   std::optional<Analyses> analyses(kernel);
-  const bool mayAddMeetings = !mayHoldLock(kernel, analyses->loops, /*countVolatile=*/true);
+  const bool mayAddBarriers = !mayHoldLock(kernel, analyses->loops, /*countVolatile=*/true);
   DenseSet<BranchInst *> guards;
-  for (int i = 0; mayAddMeetings && i < MostGuards && splitAtBoundsCheck(kernel, *analyses, guards);
+  for (int i = 0; mayAddBarriers && i < MostGuards && splitAtBoundsCheck(kernel, *analyses, guards);
        ++i)
     analyses.emplace(kernel);
 
-  for (int i = 0; mayAddMeetings && i < MostStridedLoops; ++i) {
+  for (int i = 0; mayAddBarriers && i < MostStridedLoops; ++i) {
     const auto loops = analyses->loops.getLoopsInPreorder();
     const auto *strided = find_if(loops, [&](Loop *loop) {
       return analyses->uniformity.isDivergent(loop->getHeader()) &&
@@ -276,11 +280,11 @@ void runLoopsInLockstep(Function &kernel) {
   for (Loop *loop : reverse(outerFirst)) {
     if (analyses->uniformity.isDivergent(loop->getHeader()))
       continue;
-    if (mayAddMeetings && LoopProfile(*loop, analyses->strides).gainsFromLockstep()) {
+    if (mayAddBarriers && LoopProfile(*loop, analyses->strides).gainsFromLockstep()) {
       IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
-      callPrimitive(builder, Primitive::Pace);
+      callPrimitive(builder, Primitive::OptionalBarrier);
     }
-    if (any_of(loop->blocks(), holdsMeeting))
+    if (any_of(loop->blocks(), holdsSyncPoint))
       together.push_back(loop);
   }
   for (Loop *loop : together)

@@ -1,5 +1,6 @@
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 
+#include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -23,7 +24,7 @@ static constexpr std::pair<Primitive, StringLiteral> Names[] = {
     {Primitive::Exchange, "__dpcxx_item_exchange"},
     {Primitive::Votes, "__dpcxx_item_votes"},
     {Primitive::Yield, "__dpcxx_item_yield"},
-    {Primitive::Pace, "__dpcxx_item_pace"},
+    {Primitive::OptionalBarrier, "__dpcxx_item_optional_barrier"},
     {Primitive::AnyItem, "__dpcxx_item_any"},
 };
 
@@ -46,33 +47,46 @@ bool isIdentity(const Value &value) {
   return primitive >= Primitive::X && primitive <= Primitive::Frame;
 }
 
-bool isMeeting(const Value &value) {
+bool isSyncPoint(const Value &value) {
   return primitiveCalledBy(value) >= Primitive::WorkGroupBarrier;
 }
 
 CallInst *callPrimitive(IRBuilderBase &builder, Primitive primitive, ArrayRef<Value *> arguments) {
-  const bool meets = primitive >= Primitive::WorkGroupBarrier;
-  Type *type = meets ? builder.getVoidTy() : builder.getInt64Ty();
+  const bool isSync = primitive >= Primitive::WorkGroupBarrier;
+  Type *type = isSync ? builder.getVoidTy() : builder.getInt64Ty();
   if (primitive == Primitive::Group || primitive == Primitive::Frame)
     type = builder.getPtrTy();
   if (primitive == Primitive::AnyItem)
     type = builder.getInt1Ty();
   const auto *entry = find_if(Names, [&](const auto &name) { return name.first == primitive; });
   CallInst *call = callLibrary(builder, entry->second, type, arguments);
-  if (!meets)
+  if (!isSync)
     call->setDoesNotAccessMemory();
   return call;
 }
 
-std::vector<CallInst *> meetingsOf(Function &function) {
-  std::vector<CallInst *> meetings;
+std::vector<CallInst *> syncPointsOf(Function &function) {
+  std::vector<CallInst *> syncPoints;
   for (Instruction &instruction : instructions(function))
-    if (isMeeting(instruction))
-      meetings.push_back(cast<CallInst>(&instruction));
-  return meetings;
+    if (isSyncPoint(instruction))
+      syncPoints.push_back(cast<CallInst>(&instruction));
+  return syncPoints;
 }
 
-bool isYield(const CallInst *meeting) { return primitiveCalledBy(*meeting) == Primitive::Yield; }
+bool isYield(const Value &value) { return primitiveCalledBy(value) == Primitive::Yield; }
+
+uint64_t roomToAlign(Align alignment) {
+  return alignment > abi::CpuMemoryAlignment ? alignment.value() : 0;
+}
+
+Value *alignInBlock(IRBuilderBase &builder, Value *address, Align alignment) {
+  const uint64_t room = roomToAlign(alignment);
+  if (room == 0)
+    return address;
+  return builder.CreateIntrinsic(
+      address->getType(), Intrinsic::ptrmask,
+      {builder.CreateInBoundsPtrAdd(address, builder.getInt64(room)), builder.getInt64(-room)});
+}
 
 Value *loadGroupField(Function &entry, Type *type, size_t offset) {
   BasicBlock &block = entry.getEntryBlock();

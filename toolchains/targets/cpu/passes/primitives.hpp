@@ -1,5 +1,6 @@
-// The calls that stand for a work-item's identity and its meetings with other work-items, until
-// the kernel becomes loops. runtime/devicelib/cpu/primitives.hpp says what each means.
+// The calls that stand for a work-item's identity and for its sync points, where it stops for other
+// work-items, until the kernel becomes loops. runtime/devicelib/cpu/primitives.hpp has their
+// meaning.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -20,15 +21,16 @@ enum class Primitive {
   Index,
   /// The address of the work-item's variables in the item storage.
   Frame,
-  // Meetings.
+  // Sync points.
   WorkGroupBarrier,
   SubGroupBarrier,
   Exchange,
   Votes,
   /// Lets other work-items run, and waits for none.
   Yield,
-  // Meetings that only make the code faster. They vanish unless all work-items reach them together.
-  Pace,
+  // Sync points that only make the code faster. They vanish unless all work-items reach them
+  // together.
+  OptionalBarrier,
   /// `i1 (i1 predicate, i1 otherwise)`: whether any work-item's predicate holds.
   AnyItem,
 };
@@ -38,14 +40,19 @@ Primitive primitiveOf(const llvm::Function &);
 Primitive primitiveCalledBy(const llvm::Value &);
 
 bool isIdentity(const llvm::Value &);
-bool isMeeting(const llvm::Value &);
+bool isSyncPoint(const llvm::Value &);
 
 /// Calls any primitive but those that only the device library calls.
 llvm::CallInst *callPrimitive(llvm::IRBuilderBase &, Primitive,
                               llvm::ArrayRef<llvm::Value *> arguments = {});
 
-std::vector<llvm::CallInst *> meetingsOf(llvm::Function &);
-bool isYield(const llvm::CallInst *meeting);
+std::vector<llvm::CallInst *> syncPointsOf(llvm::Function &);
+bool isYield(const llvm::Value &);
+
+/// The runtime's blocks of memory start at a page. A variable that needs more than that takes extra
+/// room after its aligned offset, and finds its place there at run time.
+uint64_t roomToAlign(llvm::Align);
+llvm::Value *alignInBlock(llvm::IRBuilderBase &, llvm::Value *address, llvm::Align);
 
 /// Loads the field at `offset` of the `abi::CpuWorkGroup` that an entry point takes.
 llvm::Value *loadGroupField(llvm::Function &entry, llvm::Type *, size_t offset);

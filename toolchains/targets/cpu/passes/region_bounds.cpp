@@ -18,7 +18,9 @@ static bool isX(Value *value) {
 
 static bool leavesIdle(BasicBlock *block, const Region &region, const Uniformity &uniformity) {
   const auto isIdle = [&](Instruction &instruction) { return uniformity.isUniform(&instruction); };
-  for (; block && all_of(drop_end(*block), isIdle); block = block->getSingleSuccessor())
+  // Outside the region lie dead ends, which may loop for ever.
+  for (; is_contained(region.blocks, block) && all_of(drop_end(*block), isIdle);
+       block = block->getSingleSuccessor())
     if (block == region.exit)
       return true;
   return false;

@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/passes/regions.hpp"
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/passes/spin_loops.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/IteratedDominanceFrontier.h>
@@ -50,36 +51,36 @@ void hoistInvariants(Function &kernel) {
     }
 }
 
-void paceAt(BasicBlock::iterator position) {
+void addOptionalBarrier(BasicBlock::iterator position) {
   const Instruction *previous = position->getPrevNode();
-  if (isMeeting(*position) || (previous && isMeeting(*previous)))
+  if (isSyncPoint(*position) || (previous && isSyncPoint(*previous)))
     return;
   IRBuilder<> builder(position->getParent(), position);
-  callPrimitive(builder, Primitive::Pace);
+  callPrimitive(builder, Primitive::OptionalBarrier);
 }
 
-/// Puts barriers around the divergent code that holds meetings, so that only it is scheduled.
-void encloseDivergentMeetings(Function &kernel) {
+/// Puts barriers around the divergent code that holds sync points, so that only it is scheduled.
+void encloseDivergentSyncPoints(Function &kernel) {
   const ControlFlow flow(kernel);
   const Uniformity uniformity(kernel, flow);
   const DominatorTree dominators(kernel);
-  for (CallInst *meeting : meetingsOf(kernel)) {
-    BasicBlock *before = meeting->getParent(), *after = before;
+  for (CallInst *syncPoint : syncPointsOf(kernel)) {
+    BasicBlock *before = syncPoint->getParent(), *after = before;
     if (!uniformity.isDivergent(before) || flow.isDeadEnd(before))
       continue;
     while (uniformity.isDivergent(before))
       before = dominators[before]->getIDom()->getBlock();
     while (uniformity.isDivergent(after))
       after = flow.joinOf(after);
-    paceAt(before->getTerminator()->getIterator());
-    paceAt(after->getFirstInsertionPt());
+    addOptionalBarrier(before->getTerminator()->getIterator());
+    addOptionalBarrier(after->getFirstInsertionPt());
   }
 }
 
-/// Gives the meeting a block of its own, between two that have no other edge on its side.
-void isolate(CallInst &meeting) {
-  meeting.getParent()->splitBasicBlock(meeting.getIterator());
-  meeting.getParent()->splitBasicBlock(std::next(meeting.getIterator()));
+/// Gives the sync point a block of its own, between two that have no other edge on its side.
+void isolate(CallInst &syncPoint) {
+  syncPoint.getParent()->splitBasicBlock(syncPoint.getIterator());
+  syncPoint.getParent()->splitBasicBlock(std::next(syncPoint.getIterator()));
 }
 
 Region regionFrom(BasicBlock *entry, function_ref<bool(BasicBlock *)> isOutside) {
@@ -91,15 +92,15 @@ Region regionFrom(BasicBlock *entry, function_ref<bool(BasicBlock *)> isOutside)
         blocks.insert(next);
   Region region{.entry = entry, .blocks = {blocks.begin(), blocks.end()}};
   for (BasicBlock *block : blocks) {
-    if (!isMeeting(block->front()))
+    if (!isSyncPoint(block->front()))
       continue;
-    auto *meeting = cast<CallInst>(&block->front());
-    if (primitiveCalledBy(*meeting) == Primitive::AnyItem)
-      meeting->replaceAllUsesWith(meeting->getArgOperand(1));
-    if (primitiveCalledBy(*meeting) >= Primitive::Pace)
-      meeting->eraseFromParent();
+    auto *syncPoint = cast<CallInst>(&block->front());
+    if (primitiveCalledBy(*syncPoint) == Primitive::AnyItem)
+      syncPoint->replaceAllUsesWith(syncPoint->getArgOperand(1));
+    if (primitiveCalledBy(*syncPoint) >= Primitive::OptionalBarrier)
+      syncPoint->eraseFromParent();
     else
-      region.meetings.push_back(meeting);
+      region.syncPoints.push_back(syncPoint);
   }
   return region;
 }
@@ -116,13 +117,13 @@ RegionPlan planOneRegion(Function &kernel) {
   return plan;
 }
 
-/// Makes a node of each meeting that the work-items reach together, and of the forks around it.
-void addMeetingsAndForks(Function &kernel, RegionPlan &plan) {
+/// Makes a node of each sync point that the work-items reach together, and of the forks around it.
+void addSyncPointsAndForks(Function &kernel, RegionPlan &plan) {
   const ControlFlow flow(kernel);
   const Uniformity uniformity(kernel, flow);
-  for (CallInst *meeting : meetingsOf(kernel))
-    if (!uniformity.isDivergent(meeting->getParent()))
-      plan.nodes.insert(meeting->getParent());
+  for (CallInst *syncPoint : syncPointsOf(kernel))
+    if (!uniformity.isDivergent(syncPoint->getParent()))
+      plan.nodes.insert(syncPoint->getParent());
   std::vector<BasicBlock *> forks;
   for (BasicBlock &block : kernel)
     if (flow.isFork(&block) && uniformity.isUniform(block.getTerminator()) &&
@@ -203,16 +204,28 @@ bool forgetScheduledValues(RegionPlan &plan) {
   return true;
 }
 
+/// A work-item waits for the others where its region ends, which it must not do with a lock that
+/// they spin on. It holds none at a work-group barrier of the program's own.
+bool maySuspendLockHolder(Function &kernel, const RegionPlan &plan) {
+  const std::vector<BasicBlock *> locks = lockLoopsOf(kernel);
+  return any_of(plan.regions, [&](const Region &region) {
+    const Instruction &end = region.exit->getSingleSuccessor()->front();
+    return !isa<ReturnInst>(end) && primitiveCalledBy(end) != Primitive::WorkGroupBarrier &&
+           any_of(locks, [&](BasicBlock *lock) { return is_contained(region.blocks, lock); });
+  });
+}
+
 std::optional<RegionPlan> planManyRegions(Function &kernel) {
   const ControlFlow flow(kernel);
-  if (any_of(meetingsOf(kernel), [&](CallInst *call) { return flow.isDeadEnd(call->getParent()); }))
+  if (any_of(syncPointsOf(kernel),
+             [&](CallInst *call) { return flow.isDeadEnd(call->getParent()); }))
     return std::nullopt;
   RegionPlan plan;
   plan.nodes.insert(&kernel.getEntryBlock());
-  addMeetingsAndForks(kernel, plan);
+  addSyncPointsAndForks(kernel, plan);
   plan.nodes.insert(returnBlockOf(kernel));
   addJoins(kernel, plan);
-  if (!addRegions(kernel, plan))
+  if (!addRegions(kernel, plan) || maySuspendLockHolder(kernel, plan))
     return std::nullopt;
   plan.uniformity = Uniformity(kernel, ControlFlow(kernel));
   if (!forgetScheduledValues(plan))
@@ -242,17 +255,17 @@ DenseMap<const BasicBlock *, size_t> programOrder(Function &kernel, const LoopIn
   return rank;
 }
 
-/// The scheduler runs the earliest meeting first. So that the work-items of a sub-group stay in the
-/// same iteration of a loop, as on a GPU, they also meet at the end of each.
-void orderMeetings(Function &kernel, RegionPlan &plan) {
+/// The scheduler runs the earliest sync point first. So that the work-items of a sub-group stay in
+/// the same iteration of a loop, as on a GPU, they also meet at the end of each.
+void orderSyncPoints(Function &kernel, RegionPlan &plan) {
   if (none_of(plan.regions, std::mem_fn(&Region::isScheduled)))
     return;
   LoopInfo loops((DominatorTree(kernel)));
   for (Region &region : plan.regions) {
     SetVector<Loop *> enclosing;
-    for (CallInst *meeting : region.meetings)
-      if (primitiveCalledBy(*meeting) != Primitive::WorkGroupBarrier && !isYield(meeting))
-        for (Loop *loop = loops.getLoopFor(meeting->getParent());
+    for (CallInst *syncPoint : region.syncPoints)
+      if (primitiveCalledBy(*syncPoint) != Primitive::WorkGroupBarrier && !isYield(*syncPoint))
+        for (Loop *loop = loops.getLoopFor(syncPoint->getParent());
              loop && !plan.nodes.contains(loop->getHeader()); loop = loop->getParentLoop())
           enclosing.insert(loop);
     for (Loop *loop : enclosing) {
@@ -260,11 +273,11 @@ void orderMeetings(Function &kernel, RegionPlan &plan) {
       loop->getLoopLatches(latches);
       BasicBlock *before = SplitBlockPredecessors(loop->getHeader(), latches, ".again");
       IRBuilder<> builder(before->getTerminator());
-      CallInst *meeting = callPrimitive(builder, Primitive::SubGroupBarrier);
-      isolate(*meeting);
-      region.meetings.push_back(meeting);
+      CallInst *syncPoint = callPrimitive(builder, Primitive::SubGroupBarrier);
+      isolate(*syncPoint);
+      region.syncPoints.push_back(syncPoint);
       for (BasicBlock *block :
-           {before, meeting->getParent(), meeting->getParent()->getSingleSuccessor()}) {
+           {before, syncPoint->getParent(), syncPoint->getParent()->getSingleSuccessor()}) {
         region.blocks.push_back(block);
         loop->addBasicBlockToLoop(block, loops);
       }
@@ -272,7 +285,7 @@ void orderMeetings(Function &kernel, RegionPlan &plan) {
   }
   const auto rank = programOrder(kernel, loops);
   for (Region &region : plan.regions)
-    sort(region.meetings, [&](CallInst *a, CallInst *b) {
+    sort(region.syncPoints, [&](CallInst *a, CallInst *b) {
       return rank.lookup(a->getParent()) < rank.lookup(b->getParent());
     });
 }
@@ -299,16 +312,17 @@ void prepareForRegions(Function &kernel, bool optimize) {
 
 RegionPlan planRegions(Function &kernel, bool optimize) {
   // The work-item that a spinning one waits for must be free to run on to the kernel's end.
-  const std::vector<CallInst *> meetings = meetingsOf(kernel);
-  const bool tryMany = optimize && !meetings.empty() && none_of(meetings, isYield);
+  const std::vector<CallInst *> syncPoints = syncPointsOf(kernel);
+  const bool tryMany =
+      optimize && !syncPoints.empty() && none_of(make_pointee_range(syncPoints), isYield);
   if (tryMany)
-    encloseDivergentMeetings(kernel);
-  for (CallInst *meeting : meetingsOf(kernel))
-    isolate(*meeting);
+    encloseDivergentSyncPoints(kernel);
+  for (CallInst *syncPoint : syncPointsOf(kernel))
+    isolate(*syncPoint);
   std::optional<RegionPlan> plan = tryMany ? planManyRegions(kernel) : std::nullopt;
   if (!plan)
     plan = planOneRegion(kernel);
-  orderMeetings(kernel, *plan);
+  orderSyncPoints(kernel, *plan);
   return std::move(*plan);
 }
 

@@ -1,5 +1,5 @@
 // A kernel is cut into nodes, which run once for the work-group, and regions, which run once for
-// each work-item. The nodes are the entry, the return, each meeting that all work-items reach
+// each work-item. The nodes are the entry, the return, each sync point that all work-items reach
 // together, and the uniform forks and joins around those. A region leads from one node to the next.
 #pragma once
 
@@ -15,11 +15,11 @@ struct Region {
   /// Only a node leads to `entry`, and `exit` leads only to a node.
   llvm::BasicBlock *entry = nullptr, *exit = nullptr;
   std::vector<llvm::BasicBlock *> blocks;
-  /// The meetings that work-items may reach at different times, in the program's order. Each has a
-  /// block of its own. A region that has any is scheduled: its work-items stop and resume.
-  std::vector<llvm::CallInst *> meetings;
+  /// The sync points that work-items may reach at different times, in the program's order. Each has
+  /// a block of its own. A region that has any is scheduled: its work-items stop and resume.
+  std::vector<llvm::CallInst *> syncPoints;
 
-  bool isScheduled() const { return !meetings.empty(); }
+  bool isScheduled() const { return !syncPoints.empty(); }
 };
 
 struct RegionPlan {

@@ -30,7 +30,7 @@ std::optional<int64_t> Strides::compute(const Instruction &instruction) {
   const Primitive primitive = primitiveCalledBy(instruction);
   if (primitive == Primitive::X || primitive == Primitive::Index)
     return 1;
-  if (isa<AllocaInst>(instruction) || primitive == Primitive::Frame || isMeeting(instruction) ||
+  if (isa<AllocaInst>(instruction) || primitive == Primitive::Frame || isSyncPoint(instruction) ||
       instruction.isAtomic())
     return std::nullopt;
   if (const auto *phi = dyn_cast<PHINode>(&instruction))

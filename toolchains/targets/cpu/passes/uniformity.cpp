@@ -3,8 +3,10 @@
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -67,6 +69,37 @@ static bool differsByItself(const Instruction &instruction) {
          (instruction.mayReadOrWriteMemory() && !isVote(instruction));
 }
 
+/// Relaxed and volatile reads count too, since code for GPUs builds locks of them alone.
+static bool mayAcquire(const Instruction &instruction) {
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    return !update->use_empty() || isAcquireOrStronger(update->getOrdering());
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return call->mayReadFromMemory() && !isSyncPoint(*call) && !isa<MemIntrinsic>(call) &&
+           !call->hasFnAttr(Attribute::NoSync);
+  return !isa<StoreInst>(instruction) && (instruction.isAtomic() || instruction.isVolatile());
+}
+
+/// Leaves out those of the kernel's arguments, which never change.
+static std::vector<LoadInst *> loadsAfterAcquire(Function &kernel) {
+  SetVector<Instruction *> reached;
+  for (Instruction &instruction : instructions(kernel))
+    if (mayAcquire(instruction))
+      reached.insert(&instruction);
+  std::vector<LoadInst *> loads;
+  for (size_t i = 0; i < reached.size(); ++i) {
+    Instruction *instruction = reached[i];
+    if (auto *load = dyn_cast<LoadInst>(instruction);
+        load && !isa<Argument>(getUnderlyingObject(load->getPointerOperand())))
+      loads.push_back(load);
+    if (instruction->isTerminator())
+      for (BasicBlock *next : successors(instruction))
+        reached.insert(&next->front());
+    else if (primitiveCalledBy(*instruction) != Primitive::WorkGroupBarrier)
+      reached.insert(instruction->getNextNode());
+  }
+  return loads;
+}
+
 Uniformity::Uniformity(Function &function, const ControlFlow &flow) {
   for (const Instruction &instruction : instructions(function))
     uniform.insert(&instruction);
@@ -100,6 +133,8 @@ Uniformity::Uniformity(Function &function, const ControlFlow &flow) {
       if (differsByItself(instruction))
         diverge(instruction);
   }
+  for (LoadInst *load : loadsAfterAcquire(function))
+    diverge(*load);
   while (!pending.empty()) {
     Instruction *instruction = pending.pop_back_val();
     for (User *user : instruction->users())

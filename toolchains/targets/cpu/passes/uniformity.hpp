@@ -1,5 +1,15 @@
 // Which values and paths all work-items of a work-group share. LLVM's own analysis needs a target
 // that has divergence, and lets a failed assertion make the rest of a kernel divergent.
+//
+// Everything is uniform until shown otherwise. Ids, variables on the stack and effects on memory
+// differ by themselves, and so does whatever uses them. A fork that differs makes all blocks before
+// its join divergent, with every value in them, and also the join's phis.
+//
+// That leaves plain loads from a uniform address. Without a data race, two work-items read
+// different values only if a write happens after one's load and before the other's. Both loads lie
+// between the same two work-group barriers, and a sub-group passes its own barriers on the same
+// side of them, so some work-item has acquired on its way from the last barrier. Hence a load is
+// uniform unless a path without such a barrier leads to it from something that may acquire.
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>

@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/item_storage.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/passes/region_bounds.hpp"
@@ -28,23 +29,24 @@ struct ItemLoop {
 
 class LoopBuilder {
 public:
-  LoopBuilder(Function &kernel, unsigned subGroupSize, bool optimize)
-      : kernel(kernel), subGroupSize(subGroupSize), optimize(optimize),
+  LoopBuilder(Function &kernel, bool optimize)
+      : kernel(kernel), subGroupSize(subGroupSizeOf(kernel)), optimize(optimize),
         plan(planRegions(kernel, optimize)), storage(kernel), builder(kernel.getContext()) {}
 
-  MemoryNeeds run() {
+  void run() {
     if (any_of(plan.regions, std::mem_fn(&Region::isScheduled))) {
-      states = storage.addArray(builder.getInt32Ty());
+      points = storage.addArray(builder.getInt32Ty());
+      statuses = storage.addArray(builder.getInt8Ty());
       active = storage.addArray(builder.getInt8Ty());
     }
     std::vector<std::pair<CallInst *, Instruction *>> votes;
-    for (CallInst *meeting : meetingsOf(kernel))
-      if (primitiveCalledBy(*meeting) == Primitive::AnyItem)
-        votes.emplace_back(meeting, takeVote(*meeting));
+    for (CallInst *syncPoint : syncPointsOf(kernel))
+      if (primitiveCalledBy(*syncPoint) == Primitive::AnyItem)
+        votes.emplace_back(syncPoint, takeVote(*syncPoint));
       else
-        passValuesThroughStorage(*meeting);
+        passValuesThroughStorage(*syncPoint);
     keepLiveValues(kernel, plan, storage);
-    const uint64_t privateMemory = storage.frameSize() + stackSize();
+    recordNeed(kernel, Need::PrivateMemory, storage.frameSize() + stackSize());
 
     for (unsigned axis = 0; axis < 2; ++axis)
       sizes[axis] = loadSize(offsetof(abi::CpuWorkGroup, size) + axis * sizeof(uint32_t));
@@ -60,10 +62,11 @@ public:
         schedule(region);
       else if (!runsOnce(region))
         loopOver(region);
-    for (const auto &[meeting, vote] : votes)
-      countVotes(*meeting, *vote);
+    for (const auto &[syncPoint, vote] : votes)
+      countVotes(*syncPoint, *vote);
+    keepBarriersOpaque();
     replacePrimitives();
-    return {.itemStorage = storage.size(), .privateMemory = privateMemory};
+    recordNeed(kernel, Need::ItemStorage, storage.size());
   }
 
 private:
@@ -83,18 +86,18 @@ private:
     return IRBuilder<>(size->getNextNode()).CreateZExt(size, builder.getInt64Ty());
   }
 
-  /// Each work-item writes its value before the meeting, and reads the others' after it.
-  void passValuesThroughStorage(CallInst &meeting) {
-    if (meeting.arg_empty())
+  /// Each work-item writes its value before the sync point, and reads the others' after it.
+  void passValuesThroughStorage(CallInst &syncPoint) {
+    if (syncPoint.arg_empty())
       return;
-    const bool isExchange = primitiveCalledBy(meeting) == Primitive::Exchange;
+    const bool isExchange = primitiveCalledBy(syncPoint) == Primitive::Exchange;
     Type *type = builder.getIntNTy(isExchange ? 32 : 8);
-    Value *array = storage.addArray(type), *source = meeting.getArgOperand(1);
-    BasicBlock *block = meeting.getParent(), *after = block->getSingleSuccessor();
+    Value *array = storage.addArray(type), *source = syncPoint.getArgOperand(1);
+    BasicBlock *block = syncPoint.getParent(), *after = block->getSingleSuccessor();
 
     builder.SetInsertPoint(block->getSinglePredecessor()->getTerminator());
     builder.CreateStore(
-        builder.CreateZExt(meeting.getArgOperand(0), type),
+        builder.CreateZExt(syncPoint.getArgOperand(0), type),
         builder.CreateInBoundsGEP(type, array, callPrimitive(builder, Primitive::Index)));
 
     builder.SetInsertPoint(after, after->getFirstInsertionPt());
@@ -113,32 +116,32 @@ private:
       result = builder.CreateZExt(
           builder.CreateBitCast(builder.CreateIsNotNull(result), builder.getIntNTy(subGroupSize)),
           builder.getInt64Ty());
-    meeting.replaceAllUsesWith(result);
-    dropArguments(meeting);
+    syncPoint.replaceAllUsesWith(result);
+    dropArguments(syncPoint);
   }
 
-  static void dropArguments(CallInst &meeting) {
-    for (Use &argument : meeting.args())
+  static void dropArguments(CallInst &syncPoint) {
+    for (Use &argument : syncPoint.args())
       argument.set(PoisonValue::get(argument->getType()));
   }
 
-  /// Holds a work-item's predicate in the region before the meeting.
-  Instruction *takeVote(CallInst &meeting) {
-    builder.SetInsertPoint(meeting.getParent()->getSinglePredecessor()->getTerminator());
-    Instruction *vote = builder.Insert(new FreezeInst(meeting.getArgOperand(0)));
-    dropArguments(meeting);
+  /// Holds a work-item's predicate in the region before the sync point.
+  Instruction *takeVote(CallInst &syncPoint) {
+    builder.SetInsertPoint(syncPoint.getParent()->getSinglePredecessor()->getTerminator());
+    Instruction *vote = builder.Insert(new FreezeInst(syncPoint.getArgOperand(0)));
+    dropArguments(syncPoint);
     return vote;
   }
 
-  void countVotes(CallInst &meeting, Instruction &vote) {
+  void countVotes(CallInst &syncPoint, Instruction &vote) {
     Type *type = builder.getInt1Ty();
     builder.SetInsertPoint(&kernel.getEntryBlock().front());
     Value *any = builder.CreateAlloca(type);
     builder.CreateStore(builder.getFalse(), any);
     builder.SetInsertPoint(vote.getNextNode());
     builder.CreateStore(builder.CreateOr(builder.CreateLoad(type, any), &vote), any);
-    builder.SetInsertPoint(&meeting);
-    meeting.replaceAllUsesWith(builder.CreateLoad(type, any));
+    builder.SetInsertPoint(&syncPoint);
+    syncPoint.replaceAllUsesWith(builder.CreateLoad(type, any));
     builder.CreateStore(builder.getFalse(), any);
   }
 
@@ -169,6 +172,8 @@ private:
   void beginBefore(Region &region) {
     BasicBlock *start = newBlock("items", region.entry);
     BasicBlock *node = region.entry->getUniquePredecessor();
+    for (const PHINode &phi : region.entry->phis())
+      plan.uniformity.forget(&phi);
     FoldSingleEntryPHINodes(region.entry);
     node->getTerminator()->replaceSuccessorWith(region.entry, start);
     builder.SetInsertPoint(start);
@@ -236,8 +241,10 @@ private:
     return {.body = body, .next = next, .done = done, .index = index};
   }
 
-  /// Work-items do not depend on each other between barriers, unless they use atomics or take
-  /// turns with the same variable on the stack.
+  /// Without a data race, one work-item's access within a region conflicts with another's only if
+  /// they synchronise, or take turns with the same variable on the stack. Such a variable is an
+  /// operand of its lifetime's start in the region, or it would have moved to the frames. A call
+  /// that touches memory joins no access group, which voids the mark.
   MDNode *markIndependent(const Region &region) const {
     std::vector<Instruction *> accesses;
     for (BasicBlock *block : region.blocks)
@@ -322,56 +329,88 @@ private:
     return {.body = body, .next = next, .done = done, .index = ids[3]};
   }
 
+  static abi::CpuItemStatus statusAt(const CallInst &syncPoint) {
+    if (primitiveCalledBy(syncPoint) == Primitive::WorkGroupBarrier)
+      return abi::CpuItemStatus::AtBarrier;
+    return isYield(syncPoint) ? abi::CpuItemStatus::Yielded : abi::CpuItemStatus::Ready;
+  }
+
+  Value *constantFor(abi::CpuItemStatus status) { return builder.getInt8(to_underlying(status)); }
+
+  /// Makes an `abi::CpuSchedule` in which all work-items are ready at point 0.
+  Value *startSchedule(bool mayYield) {
+    using Schedule = abi::CpuSchedule;
+    builder.CreateMemSet(points, builder.getInt8(0), builder.CreateShl(itemCount, 2), Align(4));
+    builder.CreateMemSet(statuses, constantFor(abi::CpuItemStatus::Ready), itemCount, Align(1));
+    AllocaInst *schedule = IRBuilder<>(&kernel.getEntryBlock().front())
+                               .CreateAlloca(ArrayType::get(builder.getInt8Ty(), sizeof(Schedule)));
+    schedule->setAlignment(Align::Of<Schedule>());
+    const std::pair<size_t, Value *> fields[] = {
+        {offsetof(Schedule, points), points},
+        {offsetof(Schedule, statuses), statuses},
+        {offsetof(Schedule, active), active},
+        {offsetof(Schedule, begin), builder.getInt32(0)},
+        {offsetof(Schedule, end), builder.CreateTrunc(itemCount, builder.getInt32Ty())},
+        {offsetof(Schedule, yieldingSubGroupSize), builder.getInt32(mayYield ? subGroupSize : 0)},
+        {offsetof(Schedule, turn), builder.getInt32(0)}};
+    for (const auto &[offset, value] : fields)
+      builder.CreateStore(value, builder.CreateInBoundsPtrAdd(schedule, builder.getInt64(offset)));
+    return schedule;
+  }
+
   /// Runs the region in rounds. In each, the work-items that are at the earliest point go on to
-  /// their next meeting.
+  /// their next sync point.
   void schedule(Region &region) {
     beginBefore(region);
-    Type *stateType = builder.getInt32Ty(), *pointer = builder.getPtrTy();
-    builder.CreateMemSet(states, builder.getInt8(0), builder.CreateShl(itemCount, 2), Align(4));
-    auto *progressType = ArrayType::get(stateType, sizeof(abi::CpuSchedule) / sizeof(uint32_t));
-    Value *progress = IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(progressType);
-    Value *const fields[] = {builder.getInt32(0), builder.CreateTrunc(itemCount, stateType),
-                             builder.getInt32(any_of(region.meetings, isYield) ? subGroupSize : 0),
-                             builder.getInt32(0)};
-    for (const auto [position, field] : enumerate(fields))
-      builder.CreateStore(field, builder.CreateConstInBoundsGEP1_64(stateType, progress, position));
+    Type *pointType = builder.getInt32Ty(), *pointer = builder.getPtrTy();
+    Value *progress = startSchedule(any_of(make_pointee_range(region.syncPoints), isYield));
     BasicBlock *round = newBlock("round", region.entry), *items = newBlock("items", region.entry);
     BasicBlock *done = newBlock("rounds.done", region.exit->getNextNode());
     builder.CreateBr(round);
 
     builder.SetInsertPoint(round);
-    Value *point =
-        builder.CreateCall(FunctionType::get(stateType, {pointer, pointer, pointer}, false),
-                           loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)),
-                           {states, active, progress});
-    builder.CreateCondBr(builder.CreateICmpEQ(point, builder.getInt32(abi::CpuItemDone)), done,
+    Value *point = builder.CreateCall(
+        FunctionType::get(pointType, {pointer}, false),
+        loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)), {progress});
+    builder.CreateCondBr(builder.CreateICmpEQ(point, builder.getInt32(abi::CpuNoPoint)), done,
                          items);
 
     builder.SetInsertPoint(items);
     const ItemLoop loop = buildRangeLoop(region, progress);
     IRBuilder<>(loop.done).CreateBr(round);
     builder.SetInsertPoint(loop.body);
-    Value *state = builder.CreateInBoundsGEP(stateType, states, loop.index);
+    Value *ownPoint = builder.CreateInBoundsGEP(pointType, points, loop.index);
+    Value *ownStatus = builder.CreateInBoundsPtrAdd(statuses, loop.index);
     BasicBlock *resume = newBlock("resume", region.entry);
     builder.CreateCondBr(
         builder.CreateIsNotNull(builder.CreateLoad(
             builder.getInt8Ty(), builder.CreateInBoundsPtrAdd(active, loop.index))),
         resume, loop.next);
     builder.SetInsertPoint(resume);
-    SwitchInst *points = builder.CreateSwitch(point, region.entry);
+    SwitchInst *resumption = builder.CreateSwitch(point, region.entry);
 
-    for (auto [position, meeting] : enumerate(region.meetings)) {
-      const uint32_t number = 2 * (position + 1) + (isYield(meeting) ? abi::CpuItemYields : 0);
-      const bool waits = primitiveCalledBy(*meeting) == Primitive::WorkGroupBarrier;
-      Instruction *jump = meeting->getParent()->getTerminator();
-      points->addCase(builder.getInt32(number), jump->getSuccessor(0));
+    for (auto [position, syncPoint] : enumerate(region.syncPoints)) {
+      // Point 0 is the region's entry.
+      ConstantInt *number = builder.getInt32(position + 1);
+      Instruction *jump = syncPoint->getParent()->getTerminator();
+      resumption->addCase(number, jump->getSuccessor(0));
       jump->setSuccessor(0, loop.next);
-      IRBuilder<>(jump).CreateStore(builder.getInt32(number + (waits ? abi::CpuItemWaits : 0)),
-                                    state);
+      IRBuilder<> stop(jump);
+      stop.CreateStore(number, ownPoint);
+      stop.CreateStore(constantFor(statusAt(*syncPoint)), ownStatus);
     }
     IRBuilder<>(region.exit->getTerminator())
-        .CreateStore(builder.getInt32(abi::CpuItemDone), state);
+        .CreateStore(constantFor(abi::CpuItemStatus::Done), ownStatus);
     redirectExit(region, loop.next, done);
+  }
+
+  /// A program may use memory with another type, or through another `restrict` pointer, after a
+  /// barrier. So LLVM must still move no access across one, which costs no instruction.
+  void keepBarriersOpaque() {
+    for (BasicBlock *node : plan.nodes)
+      if (Instruction &first = node->front();
+          isSyncPoint(first) && primitiveCalledBy(first) < Primitive::OptionalBarrier)
+        IRBuilder<>(&first).CreateFence(AtomicOrdering::AcquireRelease, SyncScope::SingleThread);
   }
 
   void replacePrimitives() {
@@ -380,7 +419,7 @@ private:
         instruction.replaceAllUsesWith(
             IRBuilder<>(&instruction)
                 .CreateLoad(instruction.getType(), identities.at(primitiveCalledBy(instruction))));
-      else if (!isMeeting(instruction))
+      else if (!isSyncPoint(instruction))
         continue;
       instruction.eraseFromParent();
     }
@@ -393,8 +432,8 @@ private:
   ItemStorage storage;
   IRBuilder<> builder;
   Value *sizes[2] = {}, *itemCount = nullptr;
-  /// The arrays of `abi::CpuWorkGroup::schedule`.
-  Value *states = nullptr, *active = nullptr;
+  /// The arrays of `abi::CpuSchedule`.
+  Value *points = nullptr, *statuses = nullptr, *active = nullptr;
   std::map<Primitive, AllocaInst *> identities;
   /// Those whose neighbouring work-items access neighbouring memory.
   DenseSet<const Region *> regularRegions;
@@ -402,8 +441,6 @@ private:
 
 } // namespace
 
-MemoryNeeds buildWorkItemLoops(Function &kernel, unsigned subGroupSize, bool optimize) {
-  return LoopBuilder(kernel, subGroupSize, optimize).run();
-}
+void buildWorkItemLoops(Function &kernel, bool optimize) { LoopBuilder(kernel, optimize).run(); }
 
 } // namespace dpcxx::cpu

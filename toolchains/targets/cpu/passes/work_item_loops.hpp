@@ -4,13 +4,8 @@
 
 namespace dpcxx::cpu {
 
-struct MemoryNeeds {
-  uint64_t itemStorage = 0;
-  uint64_t privateMemory = 0;
-};
-
 /// Turns an entry point that runs one work-item into one that runs a whole work-group.
 /// `prepareForRegions` must have run.
-MemoryNeeds buildWorkItemLoops(llvm::Function &kernel, unsigned subGroupSize, bool optimize);
+void buildWorkItemLoops(llvm::Function &kernel, bool optimize);
 
 } // namespace dpcxx::cpu

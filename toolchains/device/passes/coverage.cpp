@@ -1,4 +1,4 @@
-#include "toolchains/targets/cpu/coverage.hpp"
+#include "toolchains/device/passes/coverage.hpp"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
@@ -10,7 +10,7 @@
 
 using namespace llvm;
 
-namespace dpcxx::cpu {
+namespace dpcxx {
 
 template <typename Pass> static void runPass(Module &module, Pass pass) {
   FunctionAnalysisManager functionAnalyses;
@@ -24,24 +24,24 @@ template <typename Pass> static void runPass(Module &module, Pass pass) {
 }
 
 /// The host pass writes the files that Clang named.
-static Metadata *besideHostFile(Metadata *name, LLVMContext &context) {
+static Metadata *besideHostFile(Metadata *name, StringRef target, LLVMContext &context) {
   const StringRef path = cast<MDString>(name)->getString(), suffix = sys::path::extension(path);
-  return path.empty()
-             ? name
-             : MDString::get(context,
-                             (path.drop_back(suffix.size()) + "-native_cpu" + suffix).str());
+  return path.empty() ? name
+                      : MDString::get(
+                            context, (path.drop_back(suffix.size()) + "-" + target + suffix).str());
 }
 
-static void addGcovCounters(Module &module, NamedMDNode &files, const GcovSettings &settings) {
+static void addGcovCounters(Module &module, NamedMDNode &files, StringRef target,
+                            const GcovSettings &settings) {
   LLVMContext &context = module.getContext();
   GCOVOptions options = GCOVOptions::getDefault();
   for (unsigned i = 0; i < files.getNumOperands(); ++i) {
     const MDNode &unit = *files.getOperand(i);
     options.EmitNotes = cast<MDString>(unit.getOperand(0))->getLength() != 0;
     options.EmitData = cast<MDString>(unit.getOperand(1))->getLength() != 0;
-    files.setOperand(
-        i, MDNode::get(context, {besideHostFile(unit.getOperand(0), context),
-                                 besideHostFile(unit.getOperand(1), context), unit.getOperand(2)}));
+    files.setOperand(i, MDNode::get(context, {besideHostFile(unit.getOperand(0), target, context),
+                                              besideHostFile(unit.getOperand(1), target, context),
+                                              unit.getOperand(2)}));
   }
   copy(settings.version.take_front(sizeof options.Version), options.Version);
   options.Filter = settings.filterFiles;
@@ -72,13 +72,13 @@ static void lowerProfileIntrinsics(Module &module) {
     }
 }
 
-void addCoverageCounters(Module &module, const GcovSettings &settings) {
+void addCoverageCounters(Module &module, StringRef target, const GcovSettings &settings) {
   if (NamedMDNode *files = module.getNamedMetadata("llvm.gcov"))
-    addGcovCounters(module, *files, settings);
+    addGcovCounters(module, *files, target, settings);
   if (module.getFunction("llvm.instrprof.increment"))
     lowerProfileIntrinsics(module);
 }
 
 bool hasCoverageCounters(const Module &module) { return module.getNamedGlobal("llvm.used"); }
 
-} // namespace dpcxx::cpu
+} // namespace dpcxx

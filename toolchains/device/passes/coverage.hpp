@@ -9,7 +9,7 @@ namespace llvm {
 class Module;
 } // namespace llvm
 
-namespace dpcxx::cpu {
+namespace dpcxx {
 
 /// The values of Clang's options of the same names.
 struct GcovSettings {
@@ -17,9 +17,9 @@ struct GcovSettings {
 };
 
 /// Finishes what Clang began for `--coverage` and `-fprofile-instr-generate`, if anything. The
-/// notes for `a.gcno` go to `a-native_cpu.gcno`.
-void addCoverageCounters(llvm::Module &, const GcovSettings &);
+/// notes for `a.gcno` go to `a-TARGET.gcno`.
+void addCoverageCounters(llvm::Module &, llvm::StringRef target, const GcovSettings &);
 
 bool hasCoverageCounters(const llvm::Module &);
 
-} // namespace dpcxx::cpu
+} // namespace dpcxx

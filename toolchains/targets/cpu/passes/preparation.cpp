@@ -1,0 +1,85 @@
+#include "toolchains/targets/cpu/passes/preparation.hpp"
+
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/cpu/passes/primitives.hpp"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace dpcxx::cpu {
+
+void allowFastMathInLibrary(Module &module) {
+  for (Function &function : module)
+    if (function.getName().starts_with("__dpcxx_"))
+      for (Instruction &instruction : instructions(function))
+        if (isa<FPMathOperator>(instruction))
+          instruction.setFast(true);
+}
+
+void markForInlining(Module &module) {
+  constexpr size_t Large = 2000;
+  DenseMap<const Function *, size_t> inlinedSizes;
+  CallGraph graph(module);
+  for (CallGraphNode *node : post_order(&graph)) {
+    Function *function = node->getFunction();
+    if (!function || function->isDeclaration() || function->hasFnAttribute(Attribute::NoInline))
+      continue;
+    size_t size = function->getInstructionCount();
+    for (const auto &[call, callee] : *node)
+      size += inlinedSizes.lookup(callee->getFunction());
+    if (size < Large || function->hasOneUse()) {
+      function->addFnAttr(Attribute::AlwaysInline);
+      inlinedSizes[function] = size;
+    }
+  }
+}
+
+void dropDeviceAssumptions(Module &module) {
+  for (Function &function : module) {
+    if (function.isDeclaration() && function.hasDefaultVisibility())
+      function.setDSOLocal(false);
+    if (primitiveOf(function) < Primitive::WorkGroupBarrier)
+      function.setNotConvergent();
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction))
+        call->setNotConvergent();
+  }
+}
+
+void keepSyncPointsRolled(Function &kernel) {
+  const std::vector<CallInst *> syncPoints = syncPointsOf(kernel);
+  if (syncPoints.empty())
+    return;
+  const LoopInfo loops((DominatorTree(kernel)));
+  SmallPtrSet<Loop *, 8> seen;
+  for (CallInst *syncPoint : syncPoints)
+    for (Loop *loop = loops.getLoopFor(syncPoint->getParent()); loop && seen.insert(loop).second;
+         loop = loop->getParentLoop())
+      loop->setLoopAlreadyUnrolled();
+}
+
+static bool isIrreducible(Function &function) {
+  ReversePostOrderTraversal order(&function);
+  return containsIrreducibleCFG<BasicBlock *>(order, LoopInfo(DominatorTree(function)));
+}
+
+Error fixIrreducibleLoops(Module &module) {
+  const auto synchronizes = [](Function &function) {
+    return any_of(instructions(function), [](const Instruction &instruction) {
+      return isSyncPoint(instruction) || instruction.isAtomic() || instruction.isVolatile();
+    });
+  };
+  if (none_of(module, synchronizes) || none_of(module, [](Function &function) {
+        return !function.isDeclaration() && isIrreducible(function);
+      }))
+    return Error::success();
+  return runPasses(module, nullptr, "function(lower-switch,fix-irreducible)");
+}
+
+} // namespace dpcxx::cpu
