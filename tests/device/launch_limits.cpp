@@ -93,6 +93,38 @@ TEST_CASE("a kernel can use 96 KB of local memory, or all that the device has") 
   });
 }
 
+TEST_CASE("a group's own variables can take 64 KB, beside accessors and collectives") {
+  constexpr size_t Count = 16384, Width = 64;
+  sycl::queue queue;
+  const auto launch = [&](unsigned *numbers) {
+    return queue.submit([&](sycl::handler &handler) {
+      const sycl::local_accessor<unsigned char> ones(Width + 1, handler);
+      handler.parallel_for(sycl::nd_range<1>(Width, Width), [=](sycl::nd_item<1> item) {
+        using sycl::ext::oneapi::group_local_memory_for_overwrite;
+        auto &low = *group_local_memory_for_overwrite<unsigned[Count / 2]>(item.get_group());
+        auto &high = *group_local_memory_for_overwrite<unsigned[Count / 2]>(item.get_group());
+        const size_t id = item.get_local_id(0);
+        ones[Width - id] = 1;
+        for (size_t i = id; i < Count / 2; i += Width) {
+          low[Count / 2 - 1 - i] = i;
+          high[Count / 2 - 1 - i] = Count / 2 + i;
+        }
+        const unsigned last =
+            sycl::reduce_over_group(item.get_group(), unsigned(Count / 2 / Width), sycl::plus<>()) -
+            1;
+        for (size_t i = id; i < Count / 2; i += Width) {
+          numbers[i] = low[last - i] + ones[id + 1];
+          numbers[Count / 2 + i] = high[last - i] + 1;
+        }
+      });
+    });
+  };
+  if (queue.get_device().get_info<sycl::info::device::local_mem_size>() > 64 << 10)
+    checkNumbering(queue, Count, launch);
+  else
+    CHECK_THROWS_AS(launch(nullptr), sycl::exception);
+}
+
 TEST_CASE("fill repeats a pattern of any size at any address") {
   sycl::queue queue;
   checkFill<4>(queue, 0, 1000);

@@ -7,6 +7,14 @@ namespace {
 
 const std::string NvidiaOnly = "-fsycl-targets=nvptx64-nvidia-cuda";
 
+/// Every test here needs the toolkit, so without one the whole program reports a skip.
+Workspace workspaceOrSkip() {
+  constexpr int SkipStatus = 77;
+  if (static const bool hasToolkit = hasCudaToolkit(); !hasToolkit)
+    std::exit(SkipStatus);
+  return {};
+}
+
 Environment onMock(Environment settings = {}) {
   settings.insert(
       {{"LD_LIBRARY_PATH", buildPath("tests/mocks/cuda")}, {"ONEAPI_DEVICE_SELECTOR", "cuda:*"}});
@@ -33,6 +41,11 @@ void submit(queue &q, float *out, const float *in, unsigned *count, double *wide
       assert(i < 640);
       ext::oneapi::experimental::printf("%zu %%zu\n", i);
     });
+  });
+  q.parallel_for(nd_range<1>(64, 64), [=](nd_item<1> item) {
+    auto &large = *ext::oneapi::group_local_memory_for_overwrite<float[20000]>(item.get_group());
+    large[*count] = *in;
+    atomic_ref<float, memory_order::relaxed, memory_scope::work_group>(*out) += large[count[1]];
   });
   q.parallel_for(100, [=, table = Table()](size_t i) { count[i] = lookUp(table, i); });
   struct alignas(16) Block { float values[4]; };
@@ -62,6 +75,7 @@ int main() try {
   void *page = aligned_alloc_device(4096, 100, q);
   if (page && uintptr_t(page) % 4096 == 0 && !malloc_shared(size_t(1) << 40, q))
     std::puts("allocations right");
+  q.prefetch(page, 100);
   q.memset(page, 0, 100);
   free(page, q);
 
@@ -93,27 +107,23 @@ std::string ptxOf(const Workspace &workspace, const Arguments &flags) {
 } // namespace
 
 TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only lines") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("kernels.cpp", Kernels);
   const std::string ptx = ptxOf(workspace, {"-O2", "-g", "--offload-arch=sm_80"});
   for (const char *part :
        {".version 7.0", ".target sm_80\n", ".reqntid 64, 1, 1", "ld.global.b32", "ld.global.v4.b32",
-        "st.shared", "shfl.sync.down", "atom.global.add.u32", "atom.sys.add.u32",
-        "fence.acq_rel.sys", "div.rn.f32", "vprintf", "__assertfail"})
+        "st.shared", "shfl.sync.down", "atom.sys.global.add.u32", "atom.global.add.f32",
+        "global.cas.b32", "%dynamic_smem_size", "_spill[626]", "fence.acq_rel.sys", "div.rn.f32",
+        "vprintf", "__assertfail"})
     CHECK_MESSAGE(contains(ptx, part), part);
   CHECK_FALSE(contains(ptx, "sin.approx"));
   // The table is read from the closure itself, and has no copy on the stack.
   CHECK_FALSE(contains(ptx, "[400];"));
-  // The format has become "%lu %%zu\n".
-  CHECK(contains(ptx, "{37, 108, 117, 32, 37, 37, 122, 117, 10"));
+  CHECK(contains(ptx, "__dpcxx_nvptx_vprintf"));
 }
 
 TEST_CASE("each architecture gets the oldest PTX version that has it") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("a.cpp", "SYCL_EXTERNAL int one() { return 1; }");
   const std::pair<std::string, std::string> versions[] = {
       {"sm_75", "6.3"}, {"sm_80", "7.0"},  {"sm_86", "7.1"},  {"sm_87", "7.4"},  {"sm_89", "7.8"},
@@ -129,9 +139,7 @@ TEST_CASE("each architecture gets the oldest PTX version that has it") {
 }
 
 TEST_CASE("fast math reaches libdevice") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("kernels.cpp", Kernels);
   const std::string ptx = ptxOf(workspace, {"-O2", "-ffast-math"});
   CHECK(contains(ptx, "sin.approx.ftz.f32"));
@@ -139,17 +147,13 @@ TEST_CASE("fast math reaches libdevice") {
 }
 
 TEST_CASE("unoptimised code with full debug information assembles") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("kernels.cpp", Kernels);
   CHECK(contains(ptxOf(workspace, {"-O0", "-g", "--offload-arch=sm_80"}), ".target sm_80, debug"));
 }
 
 TEST_CASE("a program for two architectures runs on a mock driver") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("main.cpp", Launches);
   workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=nvidia_gpu_sm_80,nvidia_gpu_sm_90",
                      "main.cpp", "-o", "app"});
@@ -171,6 +175,9 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
         "times in order\n"
         "allocations right\n"
         "patterns right\n");
+  // Ten units of spill area.
+  CHECK_CONTAINS(workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_GLOBAL_SIZE", "11"}})).out,
+                 "of 32x1x1 from 0,0 shared 81280\n");
   const auto onCard = [&](const char *capability) {
     return workspace.run({"./app"}, onMock({{"MOCK_CUDA_CAPABILITY", capability}}));
   };
@@ -194,9 +201,7 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
 }
 
 TEST_CASE("an image for a family runs only in that family") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("main.cpp",
                   "#include <sycl/sycl.hpp>\nint main() { sycl::queue().single_task([] {}); }");
   const Result built = workspace.run(
@@ -211,23 +216,42 @@ TEST_CASE("an image for a family runs only in that family") {
         capability);
 }
 
-TEST_CASE("global buffers and queues may outlive the driver") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+TEST_CASE("static destructors can use the device") {
+  const Workspace workspace = workspaceOrSkip();
   workspace.succeed(
       {"dpcxx", "-fsycl", NvidiaOnly, sourcePath("tests/gpu/exit_with_globals.cpp"), "-o", "app"});
   for (const Arguments &command : {Arguments{"./app"}, Arguments{"./app", "exit"}}) {
     const Result result = workspace.succeed(command, onMock());
-    CHECK(occurrences(result.out, "launch") == 2);
+    CHECK(occurrences(result.out, "launch") == 3);
     CHECK(result.err == "");
   }
 }
 
+TEST_CASE("beside another queue's long kernel, freed memory is reused and then returned") {
+  const Workspace workspace = workspaceOrSkip();
+  workspace.write("main.cpp", R"(
+#include <sycl/sycl.hpp>
+int main() {
+  sycl::queue background, q;
+  char *const used = sycl::malloc_device<char>(1024, q);
+  background.single_task([=] { *used = 1; });
+  sycl::free(used, q);
+  for (int round = 0; round < 50; ++round) {
+    char *const block = sycl::malloc_device<char>(1000 + round, q);
+    q.memset(block, 0, 1000);
+    sycl::free(block, q);
+  }
+  background.wait();
+}
+)");
+  workspace.succeed({"dpcxx", "-fsycl", NvidiaOnly, "main.cpp", "-o", "app"});
+  CHECK_CONTAINS(workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_LONG_KERNEL", "1"}})).out,
+                 "shared 0\nallocate 1024\nallocate 1152\n"
+                 "its queue waits for the long kernel\nfree\nfree\nfree\n");
+}
+
 TEST_CASE("a reduction's shared result stays on the host until another kernel uses it") {
-  if (!hasCudaToolkit())
-    return;
-  const Workspace workspace;
+  const Workspace workspace = workspaceOrSkip();
   workspace.write("main.cpp", R"(
 #include <sycl/sycl.hpp>
 int main() {

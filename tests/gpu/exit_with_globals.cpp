@@ -1,5 +1,5 @@
 // Leaves, by `return` or (given an argument) by `exit`, while global objects hold pending work.
-// They were made before the runtime and the driver started, so they die after the driver has.
+// They were made before the driver started, so they die after its exit handlers would have run.
 #include <sycl/sycl.hpp>
 
 constexpr size_t Count = 1 << 16;
@@ -14,6 +14,20 @@ static struct Results {
 } results;
 static std::vector<sycl::queue> queues;
 static std::vector<sycl::buffer<int>> buffers;
+
+/// Still allocates, launches and copies.
+static struct Saver {
+  ~Saver() {
+    sycl::queue &queue = queues.front();
+    int *values = sycl::malloc_device<int>(2, queue), saved = 0;
+    queue.fill(values, 42, 1).wait();
+    queue.single_task([=] { values[1] = 0; }).wait();
+    queue.copy(values, &saved, 1).wait();
+    sycl::free(values, queue);
+    if (saved != 42)
+      std::fputs("the value was not saved\n", stderr);
+  }
+} saver;
 
 int main(int argc, char **) {
   sycl::queue &queue = queues.emplace_back();

@@ -1,6 +1,8 @@
 // LLVM 22 drops the order and the scope of `atomicrmw` on this target, and emits a relaxed `atom`
-// for the whole GPU. So orders become fences around a relaxed access, and the system scope is
-// written in PTX. The rest stays in IR, where the address space of the object can be inferred.
+// for the whole GPU. So orders become fences around a relaxed access, as in PTX's own mapping of
+// C++ atomics, and updates for the whole system are written in PTX. Loads, stores and
+// compare-exchanges, on which LLVM builds the floating-point minimum and maximum, have the system
+// scope as they are, which includes every other.
 #include "runtime/devicelib/common/atomic_entry_points.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
 
@@ -39,14 +41,18 @@ template <typename Access> auto ordered(AtomicOp op, Order order, Scope scope, A
   return result;
 }
 
+/// The driver may leave a contended page of managed memory on the host, where only an update for
+/// the whole system is atomic with the host's. Programs expect that of the device scope too.
 bool needsSystemScope(const void *object, Scope scope) {
-  return scope == Scope::System && hasSystemAtomics() && !__nvvm_isspacep_shared(object);
+  return scope >= Scope::Device && hasSystemAtomics() && !__nvvm_isspacep_shared(object);
 }
 
+using GlobalPointer = __attribute__((address_space(1))) void *;
+
 #define DPCXX_SYSTEM_ATOMIC(instruction, constraint)                                               \
-  asm volatile("atom.sys." instruction " %0, [%1], %2;"                                            \
+  asm volatile("atom.sys.global." instruction " %0, [%1], %2;"                                     \
                : "=" constraint(operand)                                                           \
-               : "l"(object), constraint(operand)                                                  \
+               : "l"((GlobalPointer)object), constraint(operand)                                   \
                : "memory");                                                                        \
   return operand
 
@@ -110,10 +116,39 @@ template <typename T> T integerAccess(T *object, AtomicOp op, T operand, Scope s
   }
 }
 
+/// In global memory, `atom.add.f32` takes denormal inputs and results for zero. That changes
+/// nothing if the operand's magnitude is at least 2^-101:
+/// - Its neighbours are at least 2^-125 away, so adding a denormal, which is below 2^-126, rounds
+///   back to the operand, as adding zero does.
+/// - A sum below 2^-126 needs a stored magnitude above 2^-102. Both terms are then multiples of
+///   2^-125, so the sum is exactly zero.
+bool mayMeetDenormals(const float *object, float operand) {
+  return !isFastMath() && !__nvvm_isspacep_shared(object) && __builtin_fabsf(operand) < 0x1p-101F;
+}
+
+/// A compare-exchange that fails writes back what it read, which completes an addition that changes
+/// nothing. So adding zero, or to a far larger sum, takes one access however contended it is.
+float addByCompareExchange(float *object, float operand) {
+  const auto sum = [&](uint32_t bits) {
+    return __builtin_bit_cast(uint32_t, __builtin_bit_cast(float, bits) + operand);
+  };
+  // The only number that adding zero changes.
+  uint32_t seen = __builtin_bit_cast(uint32_t, -0.0F);
+#pragma nounroll
+  while (!__atomic_compare_exchange_n(reinterpret_cast<uint32_t *>(object), &seen, sum(seen), false,
+                                      __ATOMIC_RELAXED, __ATOMIC_RELAXED) &&
+         sum(seen) != seen) {
+  }
+  return __builtin_bit_cast(float, seen);
+}
+
 template <typename Bits, typename T>
 T floatingAccess(T *object, AtomicOp op, T operand, Scope scope) {
   switch (op) {
   case AtomicOp::Add:
+    if constexpr (sizeof(T) == sizeof(float))
+      if (__builtin_expect(mayMeetDenormals(object, operand), false))
+        return addByCompareExchange(object, operand);
     return needsSystemScope(object, scope) ? systemAdd(object, operand)
                                            : __atomic_fetch_add(object, operand, __ATOMIC_RELAXED);
   case AtomicOp::Min:

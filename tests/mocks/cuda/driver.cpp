@@ -3,6 +3,8 @@
 // the driver's documentation allows.
 //   MOCK_CUDA_CAPABILITY  the GPU's architecture, such as 86; 0 for no GPU (default 90)
 //   MOCK_CUDA_REFUSE      refuse every module, with this text as the log
+//   MOCK_CUDA_GLOBAL_SIZE the size of each of a module's variables (default 1)
+//   MOCK_CUDA_LONG_KERNEL the first kernel runs until someone waits for it, and says who did
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -26,9 +28,14 @@ enum Status : int {
   InvalidImage = 200,
   InvalidContext = 201,
   UnsupportedPtxVersion = 222,
+  NotReady = 600,
 };
 
-using Event = std::chrono::steady_clock::time_point;
+struct Stream {};
+struct Event {
+  std::chrono::steady_clock::time_point time;
+  bool followsLongKernel = false;
+};
 struct Function {
   int maxDynamicShared = 48 << 10;
 };
@@ -72,6 +79,15 @@ Status finish() {
   });
 }
 
+/// The stream of the long kernel, while that runs.
+std::atomic<const Stream *> heldStream;
+
+Status finishAfter(bool needsLongKernel, const char *waiter) {
+  if (needsLongKernel && heldStream.exchange(nullptr))
+    std::printf("%s waits for the long kernel\n", waiter);
+  return finish();
+}
+
 template <typename T> Status give(T *result, T value) {
   return inContext([&] {
     *result = value;
@@ -82,14 +98,18 @@ template <typename T> Status give(T *result, T value) {
 Status allocate(void **result, size_t size) {
   if (size > TotalMemory)
     return OutOfMemory;
+  if (heldStream)
+    std::printf("allocate %zu\n", size);
   return inContext([&] { return posix_memalign(result, 256, size) ? OutOfMemory : Success; });
 }
 
 Status release(void *address) {
   const std::lock_guard lock(pendingMutex);
   return inContext([&] {
-    if (!pending.empty())
+    if (!pending.empty() || heldStream)
       std::puts("memory freed while the device is busy");
+    if (std::getenv("MOCK_CUDA_LONG_KERNEL"))
+      std::puts("free");
     std::free(address);
     return Success;
   });
@@ -110,7 +130,7 @@ Status setRows(char *start, size_t pitch, T value, size_t width, size_t rows) {
 extern "C" {
 
 Status cuInit(unsigned) {
-  // Static objects that were made before this call die after the driver.
+  // As in the real driver. It would run before the destructors of older static objects.
   std::atexit([] { shutDown = true; });
   return capability() ? Success : NoDevice;
 }
@@ -157,7 +177,7 @@ Status cuCtxGetCurrent(void **context) {
 Status cuCtxSetCurrent(void *context) {
   return shutDown ? Deinitialized : (currentContext = context, Success);
 }
-Status cuCtxSynchronize() { return finish(); }
+Status cuCtxSynchronize() { return finishAfter(true, "the context"); }
 
 Status cuModuleLoadDataEx(void **module, const uint32_t *image, unsigned optionCount,
                           const int *options, void **values) {
@@ -181,6 +201,10 @@ Status cuModuleUnload(void *) { return nothing(); }
 Status cuModuleGetFunction(Function **function, void *, const char *) {
   return give(function, new Function);
 }
+Status cuModuleGetGlobal_v2(void **, size_t *size, void *, const char *) {
+  const char *text = std::getenv("MOCK_CUDA_GLOBAL_SIZE");
+  return give<size_t>(size, text ? std::atoi(text) : 1);
+}
 Status cuFuncGetAttribute(int *value, int attribute, const Function *function) {
   return inContext([&] {
     return give(value, attribute == 0 ? 1024 : attribute == 8 ? function->maxDynamicShared : 0);
@@ -190,8 +214,8 @@ Status cuFuncSetAttribute(Function *function, int, int value) {
   return inContext([&] { return give(&function->maxDynamicShared, value); });
 }
 Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                      unsigned x, unsigned y, unsigned z, int shared, void *, void **arguments,
-                      void **) {
+                      unsigned x, unsigned y, unsigned z, int shared, Stream *stream,
+                      void **arguments, void **) {
   return inContext([&] {
     if (gridY > 65535 || gridZ > 65535 || x * y * z > 1024 || z > 64 ||
         shared > function->maxDynamicShared)
@@ -199,6 +223,9 @@ Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, 
     const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
     std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %d\n", gridX, gridY, gridZ, x, y, z,
                 firstGroup[0], firstGroup[1], shared);
+    if (static std::atomic<bool> isLater;
+        !isLater.exchange(true) && std::getenv("MOCK_CUDA_LONG_KERNEL"))
+      heldStream = stream;
     return enqueue([] {});
   });
 }
@@ -208,7 +235,7 @@ Status cuMemAllocManaged(void **result, size_t size, unsigned) { return allocate
 Status cuMemHostAlloc(void **result, size_t size, unsigned) { return allocate(result, size); }
 Status cuMemFree_v2(void *address) { return release(address); }
 Status cuMemFreeHost(void *address) { return release(address); }
-Status cuMemPrefetchAsync(const void *, size_t, int, void *) { return nothing(); }
+// There is no cuMemPrefetchAsync, which is only a hint.
 Status cuMemAdvise(const void *address, size_t size, int advice, int device) {
   if ((reinterpret_cast<uintptr_t>(address) | size) % 4096 != 0)
     return InvalidValue;
@@ -232,9 +259,15 @@ Status cuMemsetD2D32Async(char *start, size_t pitch, uint32_t value, size_t widt
   return setRows(start, pitch, value, width, rows);
 }
 
-Status cuStreamCreate(void **stream, unsigned) { return give<void *>(stream, &onlyObject); }
-Status cuStreamDestroy_v2(void *) { return nothing(); }
-Status cuStreamSynchronize(void *) { return finish(); }
+Status cuStreamCreate(Stream **stream, unsigned) { return give(stream, new Stream); }
+Status cuStreamDestroy_v2(Stream *stream) { return delete stream, nothing(); }
+Status cuStreamQuery(Stream *stream) {
+  const std::lock_guard lock(pendingMutex);
+  return inContext([&] { return stream == heldStream || !pending.empty() ? NotReady : Success; });
+}
+Status cuStreamSynchronize(Stream *stream) {
+  return finishAfter(stream == heldStream, "its queue");
+}
 Status cuStreamWaitEvent(void *, Event *, unsigned) { return nothing(); }
 Status cuEventCreate(Event **event, unsigned) { return give(event, new Event); }
 Status cuEventDestroy_v2(Event *event) {
@@ -242,12 +275,19 @@ Status cuEventDestroy_v2(Event *event) {
     std::puts("event destroyed outside its context");
   return delete event, Success;
 }
-Status cuEventRecord(Event *event, void *) { return give(event, std::chrono::steady_clock::now()); }
-Status cuEventQuery(Event *) { return finish(); }
-Status cuEventSynchronize(Event *) { return finish(); }
+Status cuEventRecord(Event *event, Stream *stream) {
+  return give(event, {std::chrono::steady_clock::now(), stream == heldStream});
+}
+Status cuEventQuery(Event *event) {
+  return event->followsLongKernel && heldStream ? NotReady : finish();
+}
+Status cuEventSynchronize(Event *event) {
+  return finishAfter(event->followsLongKernel, "an event");
+}
 Status cuEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
   return inContext([&] {
-    return give(milliseconds, std::chrono::duration<float, std::milli>(*end - *start).count());
+    return give(milliseconds,
+                std::chrono::duration<float, std::milli>(end->time - start->time).count());
   });
 }
 }

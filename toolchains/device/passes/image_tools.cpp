@@ -102,7 +102,9 @@ static bool isLoadedFromArguments(const llvm::Instruction &pointer) {
     return false;
   const auto *argument = llvm::dyn_cast<llvm::Argument>(
       llvm::getUnderlyingObject(load->getPointerOperand(), /*MaxLookup=*/0));
-  return argument && argument->getArgNo() < 2;
+  // A `mutable` capture may come to hold any address. Nothing writes the launch information.
+  return argument &&
+         (argument->getArgNo() == 1 || (argument->getArgNo() == 0 && argument->onlyReadsMemory()));
 }
 
 void markArgumentPointersGlobal(llvm::Function &kernel, unsigned globalAddressSpace) {

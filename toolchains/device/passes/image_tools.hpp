@@ -41,7 +41,7 @@ void lowerMathToLibraryCalls(llvm::Module &,
                              llvm::function_ref<bool(const llvm::Instruction &)> isNative);
 
 /// Marks the pointers that a kernel loads from its closure and launch information as pointing into
-/// `globalAddressSpace`: they came from the host.
+/// `globalAddressSpace`: they came from the host, provided that the closure is `readonly`.
 void markArgumentPointersGlobal(llvm::Function &kernel, unsigned globalAddressSpace);
 
 /// The address space of the pointers that SYCL code passes around.

@@ -1,5 +1,7 @@
 #include "runtime/src/backends/cuda/context.hpp"
 
+#include <cmath>
+
 namespace dpcxx::runtime::cuda {
 
 CUctx_st *Context::retain() {
@@ -35,6 +37,18 @@ void Context::recycle(CUevent_st *event, bool timed) {
     return spareEvents[timed].push_back(event);
   const Scope scope(*this);
   driver.destroyEvent(event);
+}
+
+void Event::wait() const {
+  const Context::Scope scope(context);
+  check(driver.waitForEvent(handle), "finish a command");
+}
+
+int64_t Event::nanosecondsSince(const Event &earlier) const {
+  const Context::Scope scope(context);
+  float milliseconds = 0;
+  check(driver.getElapsedTime(&milliseconds, earlier.handle, handle), "read an event's time");
+  return std::llround(milliseconds * 1e6);
 }
 
 } // namespace dpcxx::runtime::cuda

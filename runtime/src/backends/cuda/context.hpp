@@ -1,9 +1,9 @@
 #pragma once
 
 #include "runtime/src/backends/cuda/driver_api.hpp"
-#include "runtime/src/backends/cuda/shared_scalars.hpp"
 
 #include <atomic>
+#include <cstdint>
 #include <mutex>
 #include <vector>
 
@@ -13,7 +13,7 @@ namespace dpcxx::runtime::cuda {
 /// use, since that takes a large part of a second, and is never released.
 class Context {
 public:
-  explicit Context(int device) : device(device), sharedScalars(device) {}
+  explicit Context(int device) : device(device) {}
 
   /// Makes the context current. One that the thread had before comes back afterwards.
   class Scope {
@@ -48,7 +48,6 @@ public:
   void recycle(CUevent_st *, bool timed);
 
   const int device;
-  SharedScalars sharedScalars;
 
 private:
   CUctx_st *retain();
@@ -57,6 +56,23 @@ private:
   std::mutex mutex;
   /// Untimed, then timed.
   std::vector<CUevent_st *> spareEvents[2];
+};
+
+/// An event in a stream. The context must be current to construct one.
+class Event {
+public:
+  Event(Context &context, CUstream_st *stream, bool timed)
+      : context(context), handle(context.record(stream, timed)), timed(timed) {}
+  ~Event() { context.recycle(handle, timed); }
+  Event(const Event &) = delete;
+  Event &operator=(const Event &) = delete;
+
+  void wait() const;
+  int64_t nanosecondsSince(const Event &earlier) const;
+
+  Context &context;
+  CUevent_st *const handle;
+  const bool timed;
 };
 
 } // namespace dpcxx::runtime::cuda

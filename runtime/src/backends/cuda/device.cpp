@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <charconv>
 #include <string_view>
-#include <unordered_map>
 
 namespace dpcxx::runtime::cuda {
 
@@ -84,7 +83,7 @@ DeviceProperties propertiesOf(int device) {
 class CudaDevice final : public Device {
 public:
   explicit CudaDevice(int device)
-      : context(device), clock(context), known(propertiesOf(device)),
+      : context(device), allocator(context), clock(context), known(propertiesOf(device)),
         capability(capabilityOf(device)) {}
 
   const DeviceProperties &properties() const override { return known; }
@@ -95,14 +94,20 @@ public:
     return std::make_unique<CudaProgram>(context, known, image, code);
   }
   std::unique_ptr<Stream> createStream(bool) override {
-    return std::make_unique<CudaStream>(context, clock, known);
+    return std::make_unique<CudaStream>(context, allocator, clock, known);
   }
 
-  void *allocate(MemoryKind, size_t size, size_t alignment) override;
-  void free(MemoryKind, void *) override;
+  void *allocate(MemoryKind kind, size_t size, size_t alignment) override {
+    // The driver grants any amount of managed memory, and fails only when it is touched.
+    if (kind != MemoryKind::Host && size > known.maxAllocationSize)
+      return nullptr;
+    return allocator.allocate(kind, size, alignment);
+  }
+  void free(MemoryKind, void *address) override { allocator.free(address); }
 
   uint64_t freeMemory() override {
     const Context::Scope scope(context);
+    allocator.trim();
     size_t available = 0, total = 0;
     check(driver.getFreeMemory(&available, &total), "query a device");
     return available;
@@ -116,12 +121,10 @@ public:
 
 private:
   Context context;
+  Allocator allocator;
   Clock clock;
   const DeviceProperties known;
   const unsigned capability;
-  std::mutex mutex;
-  /// The driver's block behind each allocation that was moved up to align it.
-  std::unordered_map<void *, void *> paddedBlocks;
 };
 
 /// The major version, except that CUDA 12's sm_101 is CUDA 13's sm_110.
@@ -141,52 +144,6 @@ unsigned CudaDevice::suitability(const abi::Image &image) const {
       (suffix == "f" && familyOf(built) != familyOf(capability)))
     return 0;
   return 3 * built + (suffix == "a" ? 2 : suffix == "f" ? 1 : 0);
-}
-
-void *CudaDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
-  const bool isScalar = kind == MemoryKind::Shared && context.sharedScalars.wants(size);
-  if (isScalar)
-    size = alignment = std::max(alignment, SharedScalars::PageSize);
-  constexpr size_t DriverAlignment = 256;
-  const size_t padding = alignment > DriverAlignment ? alignment : 0;
-  // The driver grants any amount of managed memory, and fails only when it is touched.
-  if (size > SIZE_MAX - padding || (kind != MemoryKind::Host && size > known.maxAllocationSize))
-    return nullptr;
-  size = std::max<size_t>(size + padding, 1);
-
-  const Context::Scope scope(context);
-  void *block = nullptr;
-  const Status status =
-      kind == MemoryKind::Device ? driver.allocateDevice(&block, size)
-      : kind == MemoryKind::Shared
-          ? driver.allocateManaged(&block, size, MemoryAttachGlobal)
-          : driver.allocateHost(&block, size, HostMemoryPortable | HostMemoryMapped);
-  if (status == Status::OutOfMemory || status == Status::InvalidValue)
-    return nullptr;
-  check(status, "allocate memory");
-  if (padding == 0 || !block)
-    return block;
-  void *aligned = block;
-  std::align(alignment, size - padding, aligned, size);
-  if (isScalar)
-    context.sharedScalars.add(aligned);
-  const std::lock_guard lock(mutex);
-  paddedBlocks.emplace(aligned, block);
-  return aligned;
-}
-
-void CudaDevice::free(MemoryKind kind, void *address) {
-  const Context::Scope scope(context);
-  context.sharedScalars.remove(address);
-  {
-    const std::lock_guard lock(mutex);
-    if (const auto padded = paddedBlocks.extract(address))
-      address = padded.mapped();
-  }
-  // The driver's own wait in a free is not promised. Both calls fail only after a kernel has
-  // faulted, which waiting for that kernel reports.
-  driver.finishContext();
-  (kind == MemoryKind::Host ? driver.freeHost : driver.freeDevice)(address);
 }
 
 Discovery discover() try {
@@ -211,7 +168,10 @@ Discovery discover() try {
 
 const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
                       abi::ImageFormat::CudaFatbinary, discover,
-                      {.preference = 2, .mayHaveCpu = false, .threadPrefix = "cuda"});
+                      {.preference = 2,
+                       .mayHaveCpu = false,
+                       .outlivesStaticObjects = keepDriverUntilExit(),
+                       .threadPrefix = "cuda"});
 
 } // namespace
 

@@ -23,6 +23,7 @@ enum class Status : int {
   Deinitialized = 4,
   NotReady = 600,
   LaunchOutOfResources = 701,
+  NotSupported = 801,
 };
 
 enum class DeviceAttribute : int {
@@ -84,6 +85,7 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(loadModule, cuModuleLoadDataEx, CUmod_st **, const void *, unsigned, JitOption *, void **)     \
   X(unloadModule, cuModuleUnload, CUmod_st *)                                                      \
   X(getFunction, cuModuleGetFunction, CUfunc_st **, CUmod_st *, const char *)                      \
+  X(getGlobal, cuModuleGetGlobal_v2, void **, size_t *, CUmod_st *, const char *)                  \
   X(getFunctionAttribute, cuFuncGetAttribute, int *, FunctionAttribute, CUfunc_st *)               \
   X(setFunctionAttribute, cuFuncSetAttribute, CUfunc_st *, FunctionAttribute, int)                 \
   X(launchKernel, cuLaunchKernel, CUfunc_st *, unsigned, unsigned, unsigned, unsigned, unsigned,   \
@@ -99,10 +101,9 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(setByteColumn, cuMemsetD2D8Async, void *, size_t, unsigned char, size_t, size_t,               \
     CUstream_st *)                                                                                 \
   X(setWordColumn, cuMemsetD2D32Async, void *, size_t, unsigned, size_t, size_t, CUstream_st *)    \
-  X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
-  X(advise, cuMemAdvise, const void *, size_t, Advice, int)                                        \
   X(createStream, cuStreamCreate, CUstream_st **, unsigned)                                        \
   X(destroyStream, cuStreamDestroy_v2, CUstream_st *)                                              \
+  X(queryStream, cuStreamQuery, CUstream_st *)                                                     \
   X(finishStream, cuStreamSynchronize, CUstream_st *)                                              \
   X(streamWaitEvent, cuStreamWaitEvent, CUstream_st *, CUevent_st *, unsigned)                     \
   X(createEvent, cuEventCreate, CUevent_st **, unsigned)                                           \
@@ -112,14 +113,25 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(waitForEvent, cuEventSynchronize, CUevent_st *)                                                \
   X(getElapsedTime, cuEventElapsedTime, float *, CUevent_st *, CUevent_st *)
 
+/// Those that change only speed. Where the driver lacks one, it returns `Status::NotSupported`.
+#define DPCXX_CUDA_HINTS(X)                                                                        \
+  X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
+  X(advise, cuMemAdvise, const void *, size_t, Advice, int)
+
 struct Driver {
 #define DPCXX_DECLARE_FUNCTION(member, name, ...) Status (*member)(__VA_ARGS__);
   DPCXX_CUDA_FUNCTIONS(DPCXX_DECLARE_FUNCTION)
+  DPCXX_CUDA_HINTS(DPCXX_DECLARE_FUNCTION)
 #undef DPCXX_DECLARE_FUNCTION
 };
 
 /// Valid once `loadDriver` has returned.
 extern Driver driver;
+
+/// To be called as the runtime is loaded. It opens the driver, which takes 2 ms and does not start
+/// it. The exit handlers that opening registers are then older than the program's static objects,
+/// and those that starting registers are ignored. False if the program had the driver open already.
+bool keepDriverUntilExit();
 
 /// Opens and initialises the driver. Throws the reason if it cannot.
 void loadDriver();
@@ -132,8 +144,8 @@ std::string describe(Status);
 
 [[noreturn]] void fail(Status, const char *action);
 
-/// The driver may shut down before the user's static objects die. Waiting and releasing then have
-/// nothing to do, and are no error.
+/// A driver that the program started before we did may shut down before static objects die. Waiting
+/// and releasing then have nothing to do, and are no error.
 inline bool succeeded(Status status) {
   return status == Status::Success || status == Status::Deinitialized;
 }

@@ -2,24 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 
 namespace dpcxx::runtime::cuda {
 
 static uint64_t hostNanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-void Event::wait() const {
-  const Context::Scope scope(context);
-  check(driver.waitForEvent(handle), "finish a command");
-}
-
-int64_t Event::nanosecondsSince(const Event &earlier) const {
-  const Context::Scope scope(context);
-  float milliseconds = 0;
-  check(driver.getElapsedTime(&milliseconds, earlier.handle, handle), "read an event's time");
-  return std::llround(milliseconds * 1e6);
 }
 
 void Clock::renewAnchor() {

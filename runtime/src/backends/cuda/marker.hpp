@@ -1,30 +1,13 @@
-// Events, and the clock that gives them absolute times.
+// Markers, and the clock that gives them absolute times.
 #pragma once
 
-#include "runtime/src/backends/cuda/context.hpp"
+#include "runtime/src/backends/cuda/allocator.hpp"
 
 #include <cstdint>
 #include <memory>
 #include <mutex>
 
 namespace dpcxx::runtime::cuda {
-
-/// An event in a stream. The context must be current to construct one.
-class Event {
-public:
-  Event(Context &context, CUstream_st *stream, bool timed)
-      : context(context), handle(context.record(stream, timed)), timed(timed) {}
-  ~Event() { context.recycle(handle, timed); }
-  Event(const Event &) = delete;
-  Event &operator=(const Event &) = delete;
-
-  void wait() const;
-  int64_t nanosecondsSince(const Event &earlier) const;
-
-  Context &context;
-  CUevent_st *const handle;
-  const bool timed;
-};
 
 /// CUDA gives only the time between two events, as a `float`. To stay precise, each time is
 /// measured from a recent anchor: an event whose time is known.
@@ -57,15 +40,21 @@ private:
 class CudaMarker final : public Marker {
 public:
   /// `anchor` is null for an untimed marker.
-  CudaMarker(Context &context, CUstream_st *stream, std::shared_ptr<const Clock::Anchor> anchor)
-      : event(context, stream, anchor != nullptr), anchor(std::move(anchor)) {}
+  CudaMarker(Context &context, Allocator &allocator, CUstream_st *stream,
+             std::shared_ptr<const Clock::Anchor> anchor)
+      : allocator(allocator), event(context, stream, anchor != nullptr), anchor(std::move(anchor)) {
+  }
 
-  void wait() override { event.wait(); }
+  void wait() override {
+    event.wait();
+    allocator.trim();
+  }
   bool isReached() override;
   uint64_t nanoseconds() override;
   void *nativeHandle() override { return event.handle; }
 
 private:
+  Allocator &allocator;
   Event event;
   std::shared_ptr<const Clock::Anchor> anchor;
 };

@@ -1,5 +1,6 @@
 #include "runtime/src/backends/cuda/program.hpp"
 
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/block_shape.hpp"
 
 #include <algorithm>
@@ -40,28 +41,44 @@ size_t attributeOf(CUfunc_st *function, FunctionAttribute attribute) {
   return value;
 }
 
+size_t roundUpToUnit(size_t size) {
+  return (size + abi::SpillUnit - 1) / abi::SpillUnit * abi::SpillUnit;
+}
+
+size_t spillSizeOf(CUmod_st *module, const std::string &kernel) {
+  size_t size = 1;
+  check(driver.getGlobal(nullptr, &size, module, (kernel + abi::SpillSizeSuffix).c_str()),
+        "query a kernel");
+  return (size - 1) * abi::SpillUnit;
+}
+
 } // namespace
 
 CudaKernel::CudaKernel(CUfunc_st *function, const abi::Kernel &description,
-                       const DeviceProperties &device)
-    : function(function), description(description) {
+                       const DeviceProperties &device, size_t spillSize)
+    : function(function), description(description), spillSize(spillSize) {
+  const size_t staticSize = attributeOf(function, FunctionAttribute::StaticSharedSize);
   const size_t maxThreads = attributeOf(function, FunctionAttribute::MaxThreadsPerBlock);
   knownLimits = {// A driver that has shut down reports nothing.
                  .maxWorkGroupSize = maxThreads ? maxThreads : device.maxWorkGroupSize,
                  .preferredWorkGroupMultiple = WarpSize,
                  .privateMemorySize = attributeOf(function, FunctionAttribute::LocalSize),
-                 .staticLocalMemorySize =
-                     attributeOf(function, FunctionAttribute::StaticSharedSize),
+                 .staticLocalMemorySize = roundUpToUnit(staticSize) + spillSize,
                  .subGroupSize = WarpSize};
-  availableLocalMemory = device.localMemorySize - knownLimits.staticLocalMemorySize;
-  reservedLocalMemory = attributeOf(function, FunctionAttribute::MaxDynamicSharedSize);
+  availableSize = device.localMemorySize - roundUpToUnit(staticSize);
+  reservedSize = attributeOf(function, FunctionAttribute::MaxDynamicSharedSize);
 }
 
-void CudaKernel::reserveAllLocalMemory() {
-  check(driver.setFunctionAttribute(function, FunctionAttribute::MaxDynamicSharedSize,
-                                    static_cast<int>(availableLocalMemory)),
-        "reserve local memory");
-  reservedLocalMemory.store(availableLocalMemory, std::memory_order_release);
+size_t CudaKernel::reserveSharedMemory(size_t accessorSize) {
+  const size_t size = spillSize ? roundUpToUnit(accessorSize) + spillSize : accessorSize;
+  // A kernel has to opt in to more than every GPU has.
+  if (size > reservedSize.load(std::memory_order_acquire)) {
+    check(driver.setFunctionAttribute(function, FunctionAttribute::MaxDynamicSharedSize,
+                                      static_cast<int>(availableSize)),
+          "reserve local memory");
+    reservedSize.store(availableSize, std::memory_order_release);
+  }
+  return size;
 }
 
 CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const abi::Image &image,
@@ -104,7 +121,10 @@ Kernel &CudaProgram::kernel(const abi::Kernel &description) {
     throw sycl::exception(sycl::errc::build, std::string("CUDA could not load the kernel '") +
                                                  description.displayName +
                                                  "': " + describe(status));
-  return kernels.try_emplace(description.symbol, function, description, device).first->second;
+  return kernels
+      .try_emplace(description.symbol, function, description, device,
+                   spillSizeOf(module, description.symbol))
+      .first->second;
 }
 
 } // namespace dpcxx::runtime::cuda

@@ -13,26 +13,23 @@ namespace dpcxx::runtime::cuda {
 class CudaKernel final : public Kernel {
 public:
   /// The context must be current.
-  CudaKernel(CUfunc_st *, const abi::Kernel &, const DeviceProperties &);
+  CudaKernel(CUfunc_st *, const abi::Kernel &, const DeviceProperties &, size_t spillSize);
 
   const Limits &limits() const override { return knownLimits; }
   void *nativeHandle() override { return function; }
 
-  /// A kernel has to opt in to more local memory than every GPU has.
-  void reserveLocalMemory(size_t size) {
-    if (size > reservedLocalMemory.load(std::memory_order_acquire))
-      reserveAllLocalMemory();
-  }
+  /// Returns the dynamic shared memory for a launch whose local accessors take this many bytes.
+  size_t reserveSharedMemory(size_t accessorSize);
 
   CUfunc_st *const function;
   const abi::Kernel &description;
 
 private:
-  void reserveAllLocalMemory();
-
+  const size_t spillSize;
   Limits knownLimits;
-  size_t availableLocalMemory;
-  std::atomic<size_t> reservedLocalMemory;
+  /// Of dynamic shared memory.
+  size_t availableSize;
+  std::atomic<size_t> reservedSize;
 };
 
 class CudaProgram final : public Program {

@@ -1,6 +1,6 @@
 #include "runtime/src/backends/cuda/stream.hpp"
 
-#include "runtime/abi/cuda_grid.hpp"
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/block_shape.hpp"
 #include "runtime/src/backends/cuda/program.hpp"
 
@@ -48,17 +48,33 @@ bool isWordAligned(const void *address) {
   return reinterpret_cast<uintptr_t>(address) % sizeof(uint32_t) == 0;
 }
 
+CUstream_st *createStream(Context &context) {
+  const Context::Scope scope(context);
+  CUstream_st *stream = nullptr;
+  check(driver.createStream(&stream, StreamNonBlocking), "create a stream");
+  return stream;
+}
+
 } // namespace
 
-CudaStream::CudaStream(Context &context, Clock &clock, const DeviceProperties &device)
-    : context(context), clock(clock), device(device) {
-  const Context::Scope scope(context);
-  check(driver.createStream(&stream, StreamNonBlocking), "create a stream");
+CudaStream::CudaStream(Context &context, Allocator &allocator, Clock &clock,
+                       const DeviceProperties &device)
+    : context(context), allocator(allocator), clock(clock), device(device),
+      stream(createStream(context)), user(stream) {
+  allocator.add(user);
 }
 
 CudaStream::~CudaStream() {
   const Context::Scope scope(context);
+  // The allocator can no longer ask what the stream still uses.
+  driver.finishStream(stream);
+  allocator.remove(user);
   driver.destroyStream(stream);
+}
+
+void *CudaStream::nativeHandle() {
+  user.isExposed = true;
+  return stream;
 }
 
 void CudaStream::launch(const Launch &launch) {
@@ -69,8 +85,9 @@ void CudaStream::launch(const Launch &launch) {
     grid[axis] = groupCountOf(launch.info.range[axis], block[axis], device.maxGroupCounts[axis]);
 
   const Context::Scope scope(context);
-  context.sharedScalars.observe(launch);
-  kernel.reserveLocalMemory(launch.localMemorySize);
+  allocator.noteWork(user);
+  allocator.sharedScalars.observe(launch);
+  const size_t sharedSize = kernel.reserveSharedMemory(launch.localMemorySize);
   abi::GridPart part = {{0, 0}, {grid[1], grid[2]}};
   const void *arguments[] = {launch.closure.data(), &launch.info, &part};
   auto &[y, z] = part.firstGroup;
@@ -78,13 +95,14 @@ void CudaStream::launch(const Launch &launch) {
     for (y = 0; y < grid[1]; y += MaxGridExtent)
       require(driver.launchKernel(kernel.function, grid[0], std::min(grid[1] - y, MaxGridExtent),
                                   std::min(grid[2] - z, MaxGridExtent), block[0], block[1],
-                                  block[2], launch.localMemorySize, stream,
-                                  const_cast<void **>(arguments), nullptr),
+                                  block[2], sharedSize, stream, const_cast<void **>(arguments),
+                                  nullptr),
               "launch a kernel");
 }
 
 void CudaStream::copy(void *destination, const void *source, size_t size) {
   const Context::Scope scope(context);
+  allocator.noteWork(user);
   require(driver.copy(destination, source, size, stream), "copy memory");
 }
 
@@ -110,6 +128,7 @@ void CudaStream::fill(void *destination, std::span<const std::byte> pattern, siz
   if (total == 0)
     return;
   const Context::Scope scope(context);
+  allocator.noteWork(user);
   if (repeatsEvery(pattern, 1))
     return require(
         driver.setBytes(destination, static_cast<unsigned char>(pattern[0]), total, stream),
@@ -122,13 +141,14 @@ void CudaStream::fill(void *destination, std::span<const std::byte> pattern, siz
 
 void CudaStream::prefetch(const void *address, size_t size) {
   const Context::Scope scope(context);
+  allocator.noteWork(user);
   // Only a hint: the driver refuses it for memory that is not managed, and on some systems.
   driver.prefetch(address, size, context.device, stream);
 }
 
 std::shared_ptr<Marker> CudaStream::mark(bool timed) {
   const Context::Scope scope(context);
-  return std::make_shared<CudaMarker>(context, stream, timed ? clock.anchor() : nullptr);
+  return std::make_shared<CudaMarker>(context, allocator, stream, timed ? clock.anchor() : nullptr);
 }
 
 void CudaStream::waitFor(const std::shared_ptr<Marker> &marker) {
@@ -140,6 +160,7 @@ void CudaStream::waitFor(const std::shared_ptr<Marker> &marker) {
 void CudaStream::finish() {
   const Context::Scope scope(context);
   check(driver.finishStream(stream), "finish a command");
+  allocator.trim();
 }
 
 } // namespace dpcxx::runtime::cuda

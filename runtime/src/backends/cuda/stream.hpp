@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/src/backends/cuda/allocator.hpp"
 #include "runtime/src/backends/cuda/marker.hpp"
 #include "runtime/src/backends/fill_by_copying.hpp"
 
@@ -7,7 +8,7 @@ namespace dpcxx::runtime::cuda {
 
 class CudaStream final : public Stream {
 public:
-  CudaStream(Context &, Clock &, const DeviceProperties &);
+  CudaStream(Context &, Allocator &, Clock &, const DeviceProperties &);
   ~CudaStream() override;
 
   void launch(const Launch &) override;
@@ -17,15 +18,17 @@ public:
   std::shared_ptr<Marker> mark(bool timed) override;
   void waitFor(const std::shared_ptr<Marker> &) override;
   void finish() override;
-  void *nativeHandle() override { return stream; }
+  void *nativeHandle() override;
 
 private:
   void fillByColumns(std::span<std::byte> memory, std::span<const std::byte> pattern);
 
   Context &context;
+  Allocator &allocator;
   Clock &clock;
   const DeviceProperties &device;
-  CUstream_st *stream = nullptr;
+  CUstream_st *const stream;
+  Allocator::User user;
   PatternCopier patternCopier;
 };
 

@@ -1,3 +1,7 @@
+// A variable is replaced by a part of the closure if one copy from that part fills all of it, and
+// every other use of its address is a read. The kernel never writes its closure, so a read after
+// the copy finds the same bytes in both, and a read before it was undefined. The address does not
+// escape, so nothing can tell that the two are now one object.
 #include "toolchains/targets/nvptx/passes/closure_copies.hpp"
 
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"

@@ -1,3 +1,13 @@
+// Versions a kernel on facts about its closure. The kernel starts by checking that some 64-bit
+// words of the closure have only certain bits set, and then runs either its old body or a copy in
+// which:
+// - A load of such a word reads only those bits. That is the same value, because the kernel never
+//   writes its closure.
+// - `__dpcxx_row_offset(offset, size)`, where `size` is such a word, is the sign extension of the
+//   offset's low half. That is the same value, because its magnitude is at most `size`, which is
+//   below 2^31.
+// All work-items have the same closure and so take the same body, which keeps barriers and shuffles
+// convergent. Which words are chosen, and for which bits, is a guess that affects only speed.
 #include "toolchains/targets/nvptx/passes/common_case.hpp"
 
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
@@ -9,6 +19,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <cassert>
 #include <map>
 #include <optional>
 
@@ -26,12 +37,16 @@ constexpr llvm::StringLiteral RowOffset = "__dpcxx_row_offset";
 
 std::optional<Word> wordReadBy(const llvm::Value &value) {
   const auto *load = llvm::dyn_cast<llvm::LoadInst>(&value);
-  if (!load || !load->getType()->isIntegerTy(64))
+  if (!load || !load->isSimple() || !load->getType()->isIntegerTy(64))
     return std::nullopt;
   int64_t offset = 0;
   const auto *parameter = llvm::dyn_cast<llvm::Argument>(llvm::GetPointerBaseWithConstantOffset(
       load->getPointerOperand(), offset, load->getDataLayout()));
   if (!parameter || parameter->getArgNo() != Closure)
+    return std::nullopt;
+  // The check reads the word even if this load never runs.
+  const uint64_t size = parameter->getPassPointeeByValueCopySize(load->getDataLayout());
+  if (offset < 0 || offset + sizeof(uint64_t) > size)
     return std::nullopt;
   return offset;
 }
@@ -103,9 +118,9 @@ llvm::Value *emitCheck(llvm::IRBuilder<> &builder, const Assumptions &assumption
   return builder.CreateIsNull(strayBits);
 }
 
-void narrowRowOffsets(llvm::BasicBlock &block) {
+void narrowRowOffsets(llvm::BasicBlock &block, const Assumptions &assumptions) {
   for (llvm::Instruction &offset : block)
-    if (sizeAround(offset)) {
+    if (const std::optional<Word> size = sizeAround(offset); size && assumptions.contains(*size)) {
       llvm::IRBuilder<> builder(&offset);
       offset.replaceAllUsesWith(
           builder.CreateSExt(emitNarrowValue(builder, offset.getOperand(0)), offset.getType()));
@@ -118,6 +133,7 @@ void applyAssumptions(llvm::BasicBlock &block, const Assumptions &assumptions) {
     const std::optional<Word> word = wordReadBy(instruction);
     if (!word || !assumptions.contains(*word))
       continue;
+    assert((assumptions.at(*word) & ~SmallBits) == 0);
     auto &whole = llvm::cast<llvm::LoadInst>(instruction);
     llvm::IRBuilder<> builder(&whole);
     llvm::LoadInst *low = builder.CreateAlignedLoad(builder.getInt32Ty(), whole.getPointerOperand(),
@@ -136,7 +152,6 @@ void applyAssumptions(llvm::BasicBlock &block, const Assumptions &assumptions) {
 void specializeForCommonCase(llvm::Function &kernel) {
   // In a larger kernel, indexing matters less than the time to compile it twice.
   constexpr unsigned MaxInstructions = 1000;
-  // The check reads the closure before the body does, so the body must not write it.
   if (!kernel.getArg(Closure)->onlyReadsMemory() || kernel.getInstructionCount() > MaxInstructions)
     return;
   unwrapLocalRows(kernel);
@@ -145,6 +160,12 @@ void specializeForCommonCase(llvm::Function &kernel) {
     return;
 
   llvm::BasicBlock &entry = kernel.getEntryBlock();
+  // Variables stay in the first block, where they have a fixed place on the stack.
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::drop_begin(entry)))
+    if (auto *variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+        variable && variable->isStaticAlloca() &&
+        entry.getFirstNonPHIOrDbgOrAlloca()->comesBefore(variable))
+      variable->moveBefore(entry.getFirstNonPHIOrDbgOrAlloca());
   llvm::BasicBlock *general = entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca());
   const llvm::SmallVector<llvm::BasicBlock *> body(
       llvm::make_pointer_range(llvm::drop_begin(kernel)));
@@ -154,7 +175,7 @@ void specializeForCommonCase(llvm::Function &kernel) {
     copyOf[block] = copies.emplace_back(llvm::CloneBasicBlock(block, copyOf, "", &kernel));
   llvm::remapInstructionsInBlocks(copies, copyOf);
   for (llvm::BasicBlock *copy : copies)
-    narrowRowOffsets(*copy);
+    narrowRowOffsets(*copy, assumptions);
   for (llvm::BasicBlock *copy : copies)
     applyAssumptions(*copy, assumptions);
 

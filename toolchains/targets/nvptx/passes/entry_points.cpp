@@ -1,6 +1,6 @@
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 
-#include "runtime/abi/cuda_grid.hpp"
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 
@@ -60,18 +60,6 @@ static void createEntryPoint(llvm::Function &kernel) {
 void createEntryPoints(llvm::Module &module) {
   for (llvm::Function *kernel : kernelsOf(module))
     createEntryPoint(*kernel);
-}
-
-llvm::Error allocateStaticLocalMemory(llvm::Module &module) {
-  return lowerLocalAllocations(module, [&](llvm::CallInst &, uint64_t size, llvm::Align alignment) {
-    auto *type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), size);
-    auto *memory = new llvm::GlobalVariable(module, type, false, llvm::GlobalValue::InternalLinkage,
-                                            llvm::UndefValue::get(type), "local_memory", nullptr,
-                                            llvm::GlobalValue::NotThreadLocal, SharedAddressSpace);
-    // The widest access.
-    memory->setAlignment(std::max(alignment, llvm::Align(16)));
-    return memory;
-  });
 }
 
 bool readsGridPart(const llvm::Function &function) {

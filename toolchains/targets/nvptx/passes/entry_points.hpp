@@ -5,9 +5,6 @@
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/IR/Module.h>
-#include <llvm/Support/Error.h>
-
-#include <vector>
 
 namespace dpcxx::nvptx {
 
@@ -18,8 +15,6 @@ uint64_t parameterBytes(const KernelRecord &);
 
 /// Gives each kernel the real signature, and launch bounds if it requires a work-group size.
 void createEntryPoints(llvm::Module &);
-
-llvm::Error allocateStaticLocalMemory(llvm::Module &);
 
 /// Whether the device library asks for a kernel's `GridPart` through this function.
 bool readsGridPart(const llvm::Function &);

@@ -1,4 +1,5 @@
 // A GPU takes two instructions for 64 bits, so the optimiser must leave 32-bit arithmetic narrow.
+// The wrappers here return their argument, and only hide it from the optimiser.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -13,7 +14,8 @@ llvm::DataLayout withoutNative64Bits(const llvm::DataLayout &);
 /// truncation with a later extension into 64-bit shifts or masks.
 llvm::Value *emitNarrowValue(llvm::IRBuilderBase &, llvm::Value *wide);
 
-/// The device library's `__dpcxx_nvptx_small` is such a wrapper, for values that are not negative.
+/// The device library's `__dpcxx_nvptx_small` is such a wrapper, for ids and ranges. This tells the
+/// optimiser that they are not negative: the runtime refuses a launch in which one exceeds INT_MAX.
 void describeSmallValues(llvm::Module &);
 
 void unwrapNarrowValues(llvm::Module &);

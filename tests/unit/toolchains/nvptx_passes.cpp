@@ -1,0 +1,265 @@
+// Each pass of the NVPTX lowering on small IR. None of this needs the CUDA toolkit.
+#include "tests/support/pass_check.hpp"
+#include "tests/support/workspace.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/nvptx/lowering.hpp"
+#include "wrapper/kernel_record.hpp"
+
+using namespace dpcxx;
+using namespace dpcxx::test;
+
+namespace {
+
+PassList passesFor(nvptx::LoweringOptions options = {}) {
+  options.settings.architecture = "sm_80";
+  options.settings.capability = 80;
+  static const auto machine = [&] {
+    llvm::LLVMContext context;
+    llvm::Module empty("", context);
+    return llvm::cantFail(nvptx::createMachine(empty, options.settings));
+  }();
+  return nvptx::lowering(options, *machine, /*optimize=*/true);
+}
+
+/// Like `checkPass`. The functions whose names begin with "kernel" get `record`.
+void checkKernels(llvm::StringRef pass, const std::string &ir, const KernelRecord &record = {}) {
+  llvm::LLVMContext context;
+  const auto module = parseModule(ir, context);
+  for (llvm::Function &function : *module)
+    if (function.getName().starts_with("kernel"))
+      setKernelRecord(function, record);
+  REQUIRE(llvm::toString(passesFor().runOnly(pass, *module)) == "");
+  checkText(llvm::formatv("{0}", *module), ir);
+}
+
+std::string kernel(const std::string &name, const std::string &body,
+                   const std::string &closure = "readonly") {
+  return "; CHECK-LABEL: @kernel_" + name + "(\ndefine void @kernel_" + name + "(ptr " + closure +
+         " byval([64 x i8]) align 8 %closure, ptr %launch, ptr %grid) {\n" + body +
+         "\nret void\n}\n";
+}
+
+} // namespace
+
+TEST_CASE("an entry point takes its arguments by value, and has launch bounds that fit a GPU") {
+  const std::string ir = R"(
+    ; CHECK: define ptx_kernel void @kernel(ptr byval([24 x i8]) align 16 %0,
+    ; CHECK-SAME: ptr byval([16 x i8]) align 4 %2)
+    ; CHECK-NEXT: load i32, ptr %0
+    define void @kernel(ptr %closure, ptr %launch) {
+      %x = load i32, ptr %closure
+      ret void
+    }
+  )";
+  KernelRecord record = {.closureSize = 24, .closureAlignment = 16};
+  record.requiredWorkGroupSize = {32, 4, 2};
+  checkKernels("nvptx-entry-points", ir + R"(; CHECK: "nvvm.reqntid"="32,4,2")", record);
+  record.requiredWorkGroupSize = {1, 1, 128};
+  checkKernels("nvptx-entry-points", ir + "; CHECK-NOT: reqntid", record);
+}
+
+TEST_CASE("launch queries become required sizes and reads of the grid's part") {
+  checkKernels("nvptx-launch-queries", kernel("queries", R"(
+      ; CHECK: [[FIELD:%.*]] = getelementptr inbounds i8, ptr %grid, i64 12
+      ; CHECK: [[COUNT:%.*]] = load i32, ptr [[FIELD]]
+      ; CHECK: mul i32 [[COUNT]], 4
+      %count = call i32 @__dpcxx_nvptx_group_count(i32 2)
+      %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()
+      %product = mul i32 %count, %size)") + "declare i32 @__dpcxx_nvptx_group_count(i32)",
+               {.requiredWorkGroupSize = {32, 4, 2}});
+}
+
+TEST_CASE("local memory is static up to CUDA's limit, and beyond it lies in the spill area") {
+  checkKernels("nvptx-local-memory", R"(
+      ; CHECK: @local_memory = internal addrspace(3) global [40000 x i8] undef, align 16
+      ; CHECK-NEXT: @kernel_small_spill = addrspace(1) global [1 x i8]
+      ; CHECK-NEXT: @kernel_large_spill = addrspace(1) global [472 x i8]
+      declare ptr @__dpcxx_local_allocate(i64, i64, i32)
+    )" + kernel("small", R"(
+      ; CHECK: addrspacecast ptr addrspace(3) @local_memory
+      %a = call ptr @__dpcxx_local_allocate(i64 40000, i64 4, i32 0))") +
+                                         kernel("large", R"(
+      ; CHECK-DAG: sub i64 %{{.*}}, 30080
+      ; CHECK-DAG: @llvm.ptrmask{{.*}} i64 -256)
+      ; CHECK-DAG: sub i64 %{{.*}}, 60208
+      %a = call ptr @__dpcxx_local_allocate(i64 30000, i64 256, i32 0)
+      %b = call ptr @__dpcxx_local_allocate(i64 30000, i64 4, i32 0))"));
+}
+
+TEST_CASE("a copy of a capture goes only if nothing can tell it from the closure") {
+  const auto copying = [](const std::string &use,
+                          const std::string &variable = "[16 x i8], align 8") {
+    return "%copy = alloca " + variable + R"(
+      %part = getelementptr i8, ptr %closure, i64 8
+      call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %part, i64 16, i1 false)
+      )" + use;
+  };
+  const std::string read = "%x = load i32, ptr %copy\n", stays = "\n; CHECK: load i32, ptr %copy";
+  checkKernels("nvptx-closure-copies",
+               kernel("reads", copying(read + "; CHECK-NOT: {{alloca|memcpy}}\n; CHECK: load")) +
+                   kernel("writes", copying(read + "store i8 0, ptr %copy" + stays)) +
+                   kernel("escapes", copying(read + "store ptr %copy, ptr %launch" + stays)) +
+                   kernel("compares", copying(read + "%same = icmp eq ptr %copy, %part" + stays)) +
+                   kernel("larger", copying(read + stays, "[20 x i8]")) +
+                   kernel("aligned", copying(read + stays, "[16 x i8], align 16")) +
+                   kernel("mutable", copying(read + stays), ""));
+}
+
+TEST_CASE("a kernel is versioned only on words that lie in a closure which it never writes") {
+  const auto indexing = [](int offset) {
+    return "%word = getelementptr i8, ptr %closure, i64 " + std::to_string(offset) + R"(
+      %size = load i64, ptr %word
+      %variable = alloca i32
+      %given = load i64, ptr %launch
+      %row = call i64 @__dpcxx_row_offset(i64 %given, i64 %size)
+      %element = getelementptr i8, ptr %grid, i64 %row
+      store ptr %variable, ptr %element
+    )";
+  };
+  const std::string stays = "; CHECK-NOT: br\n; CHECK: ret";
+  checkKernels("nvptx-common-case", kernel("versioned", indexing(56) + R"(
+      ; CHECK-NEXT: alloca
+      ; CHECK: and i64 %{{.*}}, -2147483648
+      ; CHECK: br i1
+      ; CHECK: getelementptr i8, ptr %grid, i64 %row
+      ; CHECK: load i32, {{.*}} !range
+      ; CHECK: [[LOW:%.*]] = call i32 @__dpcxx_nvptx_narrow
+      ; CHECK: [[ROW:%.*]] = sext i32 [[LOW]]
+      ; CHECK: getelementptr i8, ptr %grid, i64 [[ROW]])") +
+                                        kernel("outside", indexing(60) + stays) +
+                                        kernel("mutable", indexing(56) + stays, "") +
+                                        "\ndeclare i64 @__dpcxx_row_offset(i64, i64)");
+}
+
+TEST_CASE("a captured pointer is global unless the kernel may have changed it") {
+  const std::string body = "%p = load ptr, ptr %closure\nstore i8 0, ptr %p\n";
+  checkKernels("nvptx-global-pointers",
+               kernel("reads", body + "; CHECK: addrspacecast ptr %p to ptr addrspace(1)") +
+                   kernel("mutable", body + "; CHECK: store i8 0, ptr %p", ""));
+}
+
+TEST_CASE("only a literal format that the driver knows goes straight to it") {
+  const auto check = [](const std::string &format, const std::string &callee,
+                        const std::string &kind = "constant") {
+    checkPass(passesFor(), "nvptx-print-formats",
+              "@format = " + kind + " [" + std::to_string(format.size() + 1) + " x i8] c\"" +
+                  format + "\\00\"\n; CHECK: call i32 @" + callee + R"((
+      declare i32 @vprintf(ptr, ptr)
+      define void @print() {
+        call i32 @vprintf(ptr @format, ptr null)
+        ret void
+      })");
+  };
+  std::string most;
+  while (most.size() < 64)
+    most += "%d";
+  for (const std::string &format : {std::string("%-+08.3lld %%zu %hx %s"), most})
+    check(format, "vprintf");
+  for (const std::string format : {"%zu", "%%%hhd", "%*d", "%.*s", "%F", "%d%"})
+    check(format, "__dpcxx_nvptx_vprintf");
+  check(most + "%d", "__dpcxx_nvptx_vprintf");
+  check("%d", "__dpcxx_nvptx_vprintf", "global");
+}
+
+TEST_CASE("a structure is copied in the widest pieces that are aligned, loads first") {
+  checkPass(passesFor(), "nvptx-structure-copies", R"(
+    define void @copy(ptr %to, ptr %from) {
+      ; CHECK-COUNT-2: load <4 x i32>
+      ; CHECK-COUNT-2: store <4 x i32>
+      call void @llvm.memmove.p0.p0.i64(ptr align 16 %to, ptr align 32 %from, i64 32, i1 false)
+      ; CHECK-COUNT-3: load i32
+      call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 8 %from, i64 12, i1 false)
+      ; CHECK: i64 16, i1 true)
+      call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 16, i1 true)
+      ; CHECK: i64 17, i1 false)
+      call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 17, i1 false)
+      ret void
+    })");
+}
+
+TEST_CASE("32-bit values are hidden from the optimiser only while it runs") {
+  const std::string ir = R"(
+    declare i32 @__dpcxx_nvptx_small(i32) convergent
+    define i32 @id(i32 %x) {
+      %small = call i32 @__dpcxx_nvptx_small(i32 %x)
+      ret i32 %small
+    }
+  )";
+  checkPass(passesFor(), "nvptx-narrow-layout", ir + R"(; CHECK: -n16:32")");
+  checkPass(passesFor(), "nvptx-small-values", ir + "; CHECK: declare range(i32 0, -2147483648)");
+  checkPass(passesFor(), "nvptx-unwrap-narrow", ir + "; CHECK: -n16:32:64\n; CHECK: ret i32 %x");
+}
+
+TEST_CASE("functions become alike, and those with one caller are inlined unless they forbid it") {
+  const std::string ir = R"(
+    define void @once() "target-cpu"="sm_70" { ret void }
+    define void @twice() { ret void }
+    define void @never() noinline { ret void }
+    define ptx_kernel void @entry() {
+      call void @once()
+      call void @twice()
+      call void @twice()
+      call void @never()
+      ret void
+    }
+  )";
+  checkPass(passesFor({.settings = {.fastMath = true}}), "nvptx-retarget",
+            ir + R"(; CHECK: #0 = { "denormal-fp-math-f32"="preserve-sign,preserve-sign" })");
+  checkPass(passesFor(), "nvptx-mark-inline", ir + R"(
+    ; CHECK: Attrs: alwaysinline
+    ; CHECK-NEXT: @once
+    ; CHECK: @twice() {
+    ; CHECK: Attrs: noinline)");
+}
+
+TEST_CASE("optimised code keeps only the lines of its debug information") {
+  checkPass(passesFor(), "nvptx-debug-lines", R"(
+    ; CHECK: ret void, !dbg
+    ; CHECK: emissionKind: DebugDirectivesOnly
+    ; CHECK-NOT: FullDebug
+    define void @f() !dbg !2 { ret void, !dbg !DILocation(line: 1, scope: !2) }
+    !llvm.dbg.cu = !{!0}
+    !llvm.module.flags = !{!3}
+    !0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: !1, emissionKind: FullDebug)
+    !1 = !DIFile(filename: "a.cpp", directory: "")
+    !2 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{}), unit: !0,
+                                spFlags: DISPFlagDefinition)
+    !3 = !{i32 2, !"Debug Info Version", i32 3})");
+}
+
+TEST_CASE("libdevice is linked, and keeps only the branches for the architecture") {
+  const Workspace workspace;
+  llvm::LLVMContext context;
+  workspace.write("libdevice.bc", toBitcode(*parseModule(R"(
+    @name = private constant [12 x i8] c"__CUDA_ARCH\00"
+    declare i32 @__nvvm_reflect(ptr)
+    define float @__nv_sinf(float %x) {
+      %architecture = call i32 @__nvvm_reflect(ptr @name)
+      %isNew = icmp ugt i32 %architecture, 800
+      br i1 %isNew, label %new, label %old
+      new: ret float 1.0
+      old: ret float 2.0
+    })",
+                                                         context)));
+  checkPass(passesFor({.library = buildPath("lib/dpcxx/device-nvptx64.bc"),
+                       .libdevice = workspace.path("libdevice.bc")}),
+            "nvptx-link-libraries", R"(
+    ; CHECK: call float @sinf
+    ; CHECK: define internal float @__nv_sinf
+    ; CHECK-NOT: ret float 1.0
+    ; CHECK: ret float 2.0
+    define float @f(float %x) {
+      %y = call float @llvm.sin.f32(float %x)
+      ret float %y
+    })");
+}
+
+TEST_CASE("a call to a function that the driver does not supply is refused") {
+  const auto errorFor = [](const std::string &name) {
+    return errorOfPass(passesFor(), "nvptx-check-undefined",
+                       "declare void @" + name + "()\ndefine void @f() { call void @" + name +
+                           "()\nret void }");
+  };
+  CHECK(errorFor("vprintf") == "");
+  CHECK_CONTAINS(errorFor("_Z4openv"), "calls 'open()'");
+}

@@ -1,0 +1,122 @@
+#include "toolchains/targets/nvptx/lowering.hpp"
+
+#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/nvptx/passes/attributes.hpp"
+#include "toolchains/targets/nvptx/passes/closure_copies.hpp"
+#include "toolchains/targets/nvptx/passes/common_case.hpp"
+#include "toolchains/targets/nvptx/passes/debug_lines.hpp"
+#include "toolchains/targets/nvptx/passes/entry_points.hpp"
+#include "toolchains/targets/nvptx/passes/libraries.hpp"
+#include "toolchains/targets/nvptx/passes/local_memory.hpp"
+#include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
+#include "toolchains/targets/nvptx/passes/print_formats.hpp"
+#include "toolchains/targets/nvptx/passes/structure_copies.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace dpcxx::nvptx {
+
+/// Brings the user's code into its kernels, where the origin of each pointer shows. The built-ins
+/// are still calls here.
+static void addFlattening(PassList &passes) {
+  passes
+      .add("nvptx-mark-inline", inlineWhereFree)
+      // The last pass finds whether a kernel only reads its closure, which the next three need.
+      .addPipeline(
+          "nvptx-flatten",
+          "always-inline,"
+          "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)),"
+          "globaldce,cgscc(function-attrs)")
+      .addForKernels("nvptx-closure-copies", readClosureInPlace)
+      .addForKernels("nvptx-common-case", specializeForCommonCase)
+      .addForKernels("nvptx-global-pointers", [](llvm::Function &kernel) {
+        markArgumentPointersGlobal(kernel, GlobalAddressSpace);
+      });
+}
+
+static void addBuiltins(PassList &passes, const LoweringOptions &options, bool optimize) {
+  passes.add("nvptx-print-formats", translatePrintFormats)
+      .add("nvptx-link-libraries",
+           [options](llvm::Module &module) {
+             return linkLibraries(module, options.library, options.libdevice, options.settings);
+           })
+      .add("nvptx-retarget-libraries", [settings = options.settings](llvm::Module &module) {
+        retargetFunctions(module, settings);
+      });
+  if (optimize)
+    passes.add("nvptx-mark-builtins-inline", inlineWhereFree);
+  passes.addPipeline("nvptx-inline-builtins", "always-inline");
+  // No kernel's parameters can serve the external functions of a relocatable module.
+  if (!options.relocatable)
+    passes.add("nvptx-inline-launch-queries",
+               [](llvm::Module &module) { return inlineIntoKernels(module, readsGridPart); });
+  passes.addForKernels("nvptx-launch-queries", resolveLaunchQueries);
+}
+
+PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, bool optimize) {
+  PassList passes(&machine);
+  passes.add("nvptx-narrow-layout", [&machine](llvm::Module &module) {
+    module.setTargetTriple(machine.getTargetTriple());
+    module.setDataLayout(withoutNative64Bits(machine.createDataLayout()));
+  });
+  if (optimize)
+    passes.add("nvptx-debug-lines", keepOnlyLineDirectives);
+  passes.add("nvptx-entry-points", createEntryPoints)
+      .add("nvptx-retarget", [settings = options.settings](
+                                 llvm::Module &module) { retargetFunctions(module, settings); })
+      .add("nvptx-local-memory", allocateLocalMemory);
+  if (optimize)
+    addFlattening(passes);
+  addBuiltins(passes, options, optimize);
+  passes
+      .add("nvptx-small-values", describeSmallValues)
+      // Knowing address spaces first lets the optimiser tell local from global memory.
+      .addPipeline("nvptx-optimize",
+                   optimize ? "function(infer-address-spaces),default<O3>" : "globaldce", optimize)
+      .add("nvptx-unwrap-narrow",
+           [&machine](llvm::Module &module) {
+             module.setDataLayout(machine.createDataLayout());
+             unwrapNarrowValues(module);
+           })
+      .add("nvptx-structure-copies",
+           [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); });
+  if (!options.relocatable)
+    passes.add("nvptx-check-undefined", checkNothingIsUndefined);
+  return passes;
+}
+
+/// Unless `.file` gives a time and a size, ptxas reads them from the disk and puts them into the
+/// debug information, so that two checkouts would give different programs. It also ends a name at
+/// an escaped quote.
+static std::string withMendedFileDirectives(llvm::StringRef ptx) {
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(ptx.rtrim('\n'), '\n')) {
+    if (!line.starts_with("\t.file\t") || !line.ends_with("\"")) {
+      text.append(line).append("\n");
+      continue;
+    }
+    bool isEscaped = false;
+    for (const char character : line) {
+      text += isEscaped && character == '"' ? "042" : std::string(1, character);
+      isEscaped = !isEscaped && character == '\\';
+    }
+    text += ", 1, 1\n";
+  }
+  return text;
+}
+
+llvm::Expected<std::string> compileToPtx(llvm::Module &module, const LoweringOptions &options) {
+  auto machine = createMachine(module, options.settings);
+  if (!machine)
+    return machine.takeError();
+  applyInlineThreshold(options.inlineThreshold);
+  const bool optimize = optimizationLevelOf(module) != llvm::OptimizationLevel::O0;
+  if (llvm::Error error = lowering(options, **machine, optimize).run(module))
+    return error;
+  auto ptx = emitCode(module, **machine, llvm::CodeGenFileType::AssemblyFile);
+  if (!ptx)
+    return ptx.takeError();
+  return withMendedFileDirectives(*ptx);
+}
+
+} // namespace dpcxx::nvptx
