@@ -1,6 +1,7 @@
 // An installable OpenCL driver with one GPU that has no fp64 and runs nothing. It prints what it
-// is asked to build and launch. MOCK_OPENCL names a fault: old, no-spirv, no-usm, no-shared,
-// static-local, refuse-load or refuse-build. MOCK_OPENCL_VERSION replaces its version.
+// is asked to build and launch. MOCK_OPENCL names a fault: old, old-spirv, no-spirv, no-usm,
+// no-shared, minimal, no-hints, static-local, refuse-load or refuse-build. MOCK_OPENCL_VERSION
+// replaces its version.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -52,13 +53,28 @@ cl_int answer(const std::string &value, size_t size, void *result, size_t *actua
 cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *result,
                      size_t *actualSize) {
   const cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL;
+  const bool isMinimal = hasFault("minimal");
+  const std::string optional = "cl_khr_subgroups cl_khr_subgroup_shuffle cl_khr_subgroup_ballot "
+                               "cl_ext_float_atomics";
+  const std::string usm = hasFault("no-usm") ? "" : "cl_intel_unified_shared_memory ";
+  constexpr cl_device_info FloatAtomics = 0x4231;
+  const cl_bitfield all = ~0,
+                    relaxed = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
   const std::map<cl_device_info, std::string> values = {
       {CL_DEVICE_TYPE, bytes<cl_device_type>(CL_DEVICE_TYPE_GPU)},
       {CL_DEVICE_NAME, "Mock GPU"},
-      {CL_DEVICE_VERSION, hasFault("old") ? "OpenCL 1.2 mock" : "OpenCL 2.1 mock"},
+      {CL_DEVICE_VERSION, hasFault("old") ? "OpenCL 1.2 mock" : "OpenCL 3.0 mock"},
       {CL_DRIVER_VERSION, setting("MOCK_OPENCL_VERSION", "12.34")},
-      {CL_DEVICE_IL_VERSION, hasFault("no-spirv") ? "" : "SPIR-V_1.2"},
-      {CL_DEVICE_EXTENSIONS, hasFault("no-usm") ? "" : "cl_intel_unified_shared_memory"},
+      {CL_DEVICE_IL_VERSION, hasFault("no-spirv")    ? ""
+                             : hasFault("old-spirv") ? "SPIR-V_1.1 SPIR-V_1.2"
+                                                     : "SPIR-V_1.5"},
+      {CL_DEVICE_EXTENSIONS, usm + (isMinimal ? "" : optional)},
+      {FloatAtomics, bytes(all)},
+      {CL_DEVICE_SINGLE_FP_CONFIG, bytes(isMinimal ? CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST : all)},
+      {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, bytes(isMinimal ? relaxed : all)},
+      {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES,
+       bytes(isMinimal ? relaxed | CL_DEVICE_ATOMIC_ORDER_ACQ_REL : all)},
+      {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, bytes<cl_bool>(CL_TRUE)},
       {CL_DEVICE_AVAILABLE, bytes<cl_bool>(CL_TRUE)},
       {CL_DEVICE_ADDRESS_BITS, bytes<cl_uint>(64)},
       {CL_DEVICE_MAX_COMPUTE_UNITS, bytes<cl_uint>(1)},
@@ -95,6 +111,8 @@ cl_int buildProgram(Object &program) {
   constexpr uint32_t OpCapability = 0x20011, Float64 = 10;
   if (program.code.find(bytes(OpCapability, Float64)) != std::string::npos)
     program.log = "error: double precision is not supported";
+  if (hasFault("no-hints") && program.code.find("SPV_KHR_") != std::string::npos)
+    program.log = "error: unknown extension";
   if (hasFault("refuse-build"))
     program.log = "error: the mock compiler ran out of registers";
   return program.log.empty() ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
@@ -117,7 +135,7 @@ void *findExtension(cl_platform_id, const char *name) {
   const auto succeed = [](auto...) { return CL_SUCCESS; };
   const clDeviceMemAllocINTEL_fn allocateOnDevice =
       [](cl_context context, cl_device_id, auto... rest) { return allocate(context, rest...); };
-  const clMemBlockingFreeINTEL_fn free = [](cl_context, void *address) {
+  const clMemFreeINTEL_fn free = [](cl_context, void *address) {
     std::free(address);
     return CL_SUCCESS;
   };
@@ -126,7 +144,7 @@ void *findExtension(cl_platform_id, const char *name) {
       {"clHostMemAllocINTEL", address(allocate)},
       {"clDeviceMemAllocINTEL", address(allocateOnDevice)},
       {"clSharedMemAllocINTEL", address(allocateOnDevice)},
-      {"clMemBlockingFreeINTEL", address(free)},
+      {"clMemFreeINTEL", address(free)},
       {"clGetMemAllocInfoINTEL", address(static_cast<clGetMemAllocInfoINTEL_fn>(succeed))},
       {"clEnqueueMemcpyINTEL", address(static_cast<clEnqueueMemcpyINTEL_fn>(succeed))},
       {"clEnqueueMemFillINTEL", address(static_cast<clEnqueueMemFillINTEL_fn>(succeed))}};
@@ -149,14 +167,16 @@ void alwaysCreate(Handle (*&function)(Arguments...)) {
 void fillTable() {
   alwaysSucceed(table.clFinish, table.clFlush, table.clSetKernelArg, table.clWaitForEvents,
                 table.clReleaseEvent, table.clReleaseKernel, table.clReleaseProgram,
-                table.clRetainCommandQueue, table.clReleaseCommandQueue,
+                table.clReleaseContext, table.clRetainCommandQueue, table.clReleaseCommandQueue,
                 table.clEnqueueBarrierWithWaitList);
   alwaysCreate(table.clCreateContext);
   alwaysCreate(table.clCreateCommandQueue);
   alwaysCreate(table.clCreateKernel);
-  table.clGetPlatformInfo = [](cl_platform_id, cl_platform_info, auto... result) {
-    return answer("Mock", result...);
+  table.clGetPlatformInfo = [](cl_platform_id, cl_platform_info name, auto... result) {
+    return answer(std::string(name == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Mock") + '\0',
+                  result...);
   };
+  table.clGetKernelSubGroupInfo = [](auto...) { return CL_INVALID_OPERATION; };
   table.clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint, auto... result) {
     return listOne(result...);
   };
@@ -204,9 +224,11 @@ void fillTable() {
 
 void *clGetExtensionFunctionAddress(const char *name) {
   const clIcdGetPlatformIDsKHR_fn listPlatforms = [](cl_uint, auto... result) {
-    fillTable();
     return listOne(result...);
   };
+  fillTable();
+  if (std::strcmp(name, "clGetPlatformInfo") == 0)
+    return reinterpret_cast<void *>(table.clGetPlatformInfo);
   return std::strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? reinterpret_cast<void *>(listPlatforms)
                                                           : nullptr;
 }

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include <dlfcn.h>
+
 namespace dpcxx::runtime::opencl {
 namespace {
 
@@ -49,6 +51,20 @@ Failure failureOf(cl_int status) {
 }
 
 } // namespace
+
+Api api;
+
+std::string openLoader() {
+  void *loader = dlopen("libOpenCL.so.1", RTLD_NOW);
+  if (!loader)
+    return std::string("no OpenCL loader: ") + dlerror();
+#define DPCXX_BIND(name)                                                                           \
+  if (!(api.name = reinterpret_cast<decltype(api.name)>(dlsym(loader, #name))))                    \
+    return "the OpenCL loader lacks " #name;
+  DPCXX_OPENCL_FUNCTIONS(DPCXX_BIND)
+#undef DPCXX_BIND
+  return "";
+}
 
 std::string describe(cl_int status) {
   return std::string(failureOf(status).name) + " (" + std::to_string(status) + ")";

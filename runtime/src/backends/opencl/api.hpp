@@ -1,10 +1,10 @@
-// OpenCL without a loader library: every object of an installable client driver begins with a
-// pointer to the driver's table of functions.
+// OpenCL through the system's loader, which is opened at run time.
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
-#include <CL/cl_icd.h>
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <string>
 #include <type_traits>
@@ -13,9 +13,34 @@
 
 namespace dpcxx::runtime::opencl {
 
-inline const cl_icd_dispatch &api(const void *object) {
-  return **static_cast<const cl_icd_dispatch *const *>(object);
-}
+// clang-format off
+#define DPCXX_OPENCL_FUNCTIONS(X) \
+  X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
+  X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateUserEvent) \
+  X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer) \
+  X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \
+  X(clEnqueueUnmapMemObject) X(clEnqueueWriteBuffer) X(clFinish) X(clFlush) \
+  X(clGetCommandQueueInfo) X(clGetContextInfo) X(clGetDeviceAndHostTimer) X(clGetDeviceIDs) \
+  X(clGetDeviceInfo) X(clGetEventInfo) X(clGetEventProfilingInfo) \
+  X(clGetExtensionFunctionAddressForPlatform) X(clGetKernelInfo) X(clGetKernelSubGroupInfo) \
+  X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPlatformIDs) X(clGetPlatformInfo) \
+  X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clLinkProgram) X(clReleaseCommandQueue) \
+  X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
+  X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainEvent) \
+  X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) X(clSetEventCallback) \
+  X(clSetKernelArg) X(clSetKernelExecInfo) X(clSetUserEventStatus) X(clWaitForEvents)
+// clang-format on
+
+struct Api {
+#define DPCXX_DECLARE(name) decltype(&::name) name;
+  DPCXX_OPENCL_FUNCTIONS(DPCXX_DECLARE)
+#undef DPCXX_DECLARE
+};
+
+extern Api api;
+
+/// Fills `api`. Returns why it could not, or nothing.
+std::string openLoader();
 
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describe(cl_int status);
@@ -23,7 +48,7 @@ std::string describe(cl_int status);
 /// Throws the exception that fits a failure.
 void check(cl_int status, const char *action);
 
-/// Holds one reference to an object. `Release` is a member of `cl_icd_dispatch`.
+/// Holds one reference to an object. `Release` is a member of `Api`.
 template <typename Handle, auto Release> class Owned {
 public:
   Owned() = default;
@@ -35,7 +60,7 @@ public:
   }
   ~Owned() {
     if (handle)
-      (api(handle).*Release)(handle);
+      (api.*Release)(handle);
   }
   operator Handle() const { return handle; }
 
@@ -43,11 +68,12 @@ private:
   Handle handle = nullptr;
 };
 
-using OwnedEvent = Owned<cl_event, &cl_icd_dispatch::clReleaseEvent>;
-using OwnedKernel = Owned<cl_kernel, &cl_icd_dispatch::clReleaseKernel>;
-using OwnedMemory = Owned<cl_mem, &cl_icd_dispatch::clReleaseMemObject>;
-using OwnedProgram = Owned<cl_program, &cl_icd_dispatch::clReleaseProgram>;
-using OwnedQueue = Owned<cl_command_queue, &cl_icd_dispatch::clReleaseCommandQueue>;
+using OwnedContext = Owned<cl_context, &Api::clReleaseContext>;
+using OwnedEvent = Owned<cl_event, &Api::clReleaseEvent>;
+using OwnedKernel = Owned<cl_kernel, &Api::clReleaseKernel>;
+using OwnedMemory = Owned<cl_mem, &Api::clReleaseMemObject>;
+using OwnedProgram = Owned<cl_program, &Api::clReleaseProgram>;
+using OwnedQueue = Owned<cl_command_queue, &Api::clReleaseCommandQueue>;
 
 /// Calls a `clGet*Info` function for a number, a vector or a string. The result is zero or empty
 /// if the driver does not know the answer.
@@ -70,7 +96,7 @@ Result query(Function get, Arguments... arguments) {
 }
 
 template <typename Result> Result deviceInfo(cl_device_id device, cl_device_info name) {
-  return query<Result>(api(device).clGetDeviceInfo, device, name);
+  return query<Result>(api.clGetDeviceInfo, device, name);
 }
 
 std::vector<std::string> split(const std::string &text, char separator);

@@ -19,11 +19,10 @@ OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::
                            size_t serialCapacity)
     : handle(std::move(kernel)), record(record), isSerial(serialCapacity != 0),
       closure(abi::spirVClosureSize(record.closureSize)) {
-  const cl_icd_dispatch &driver = api(device.id);
   // The pointers are inside the closure, where the driver does not see them.
   const cl_bool yes = CL_TRUE;
   const auto allow = [&](cl_kernel_exec_info kind) {
-    check(driver.clSetKernelExecInfo(handle, kind, sizeof(yes), &yes),
+    check(api.clSetKernelExecInfo(handle, kind, sizeof(yes), &yes),
           "give a kernel access to memory");
   };
   if (!device.properties().sharesHostMemory) {
@@ -34,7 +33,7 @@ OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::
   }
 
   const auto size = [&](cl_kernel_work_group_info name) {
-    return query<size_t>(driver.clGetKernelWorkGroupInfo, static_cast<cl_kernel>(handle), device.id,
+    return query<size_t>(api.clGetKernelWorkGroupInfo, static_cast<cl_kernel>(handle), device.id,
                          name);
   };
   described = {.maxWorkGroupSize =
@@ -46,16 +45,15 @@ OpenClKernel::OpenClKernel(OpenClDevice &device, OwnedKernel kernel, const abi::
   size_t chosen = 0;
   if (isSerial)
     described.maxWorkGroupSize = serialCapacity;
-  else if (record.requiredSubGroupSize == 0 && driver.clGetKernelSubGroupInfo &&
-           driver.clGetKernelSubGroupInfo(
-               handle, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof(size_t),
-               &described.maxWorkGroupSize, sizeof(chosen), &chosen, nullptr) == CL_SUCCESS)
+  else if (record.requiredSubGroupSize == 0 &&
+           api.clGetKernelSubGroupInfo(handle, device.id, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                                       sizeof(size_t), &described.maxWorkGroupSize, sizeof(chosen),
+                                       &chosen, nullptr) == CL_SUCCESS)
     described.subGroupSize = static_cast<uint32_t>(chosen);
 }
 
 namespace {
 
-using spirv::HeaderWords;
 using spirv::Words;
 
 /// Writing the values into the module needs nothing of the driver, and makes the module's bytes a
@@ -83,16 +81,21 @@ Words specializedModule(std::span<const std::byte> code, std::span<const std::by
 }
 
 /// Intel's CPU runtime lists the kernel clocks and runs them, but refuses their capability.
-/// Says whether the module had it.
-bool dropClockCapability(Words &module) {
-  constexpr uint32_t OpCapability = 2 << 16 | 17, ShaderClock = 5055;
-  for (auto at = module.begin() + HeaderWords; module.end() - at >= 2 && at[0] == OpCapability;
-       at += 2)
-    if (at[1] == ShaderClock) {
-      module.erase(at, at + 2);
-      return true;
-    }
-  return false;
+bool isClockCapability(spirv::Op op, std::span<const uint32_t> words) {
+  constexpr uint32_t ShaderClock = 5055;
+  return op == spirv::Op::Capability && words.front() == ShaderClock;
+}
+
+/// Drivers take these extensions without listing them, so only a failure shows that one does not.
+bool isHint(spirv::Op op, std::span<const uint32_t> words) {
+  constexpr uint32_t ExpectAssume = 5629, NoSignedWrap = 4469, NoUnsignedWrap = 4470;
+  if (op == spirv::Op::Extension)
+    return spirv::stringAt(words) == "SPV_KHR_expect_assume" ||
+           spirv::stringAt(words) == "SPV_KHR_no_integer_wrap_decoration";
+  if (op == spirv::Op::Decorate)
+    return words.size() == 2 && (words[1] == NoSignedWrap || words[1] == NoUnsignedWrap);
+  return op == spirv::Op::AssumeTrueKHR ||
+         (op == spirv::Op::Capability && words.front() == ExpectAssume);
 }
 
 std::string_view bytesOf(const Words &module) {
@@ -112,21 +115,20 @@ size_t stackForWorkGroups() {
 class OpenClProgram final : public Program {
 public:
   OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module)
-      : device(device), driver(api(device.id)), image(image), version(module[1]),
+      : device(device), image(image), version(module[1]),
         options(image.buildOptions ? image.buildOptions : "") {
     const DeviceProperties &properties = device.properties();
     if (device.serializesKernels())
       serialCapacities =
           spirv::serializeKernels(module, properties.maxWorkGroupSize, stackForWorkGroups());
     // Asking PoCL for a binary makes it compile every kernel, used or not.
-    const ProgramCache cache(!device.isPocl,
-                             {properties.vendor, properties.name, properties.version,
-                              properties.driverVersion, options, bytesOf(module)});
+    const ProgramCache cache(!device.isPocl, properties, options, bytesOf(module));
     if (loadBinary(cache.read()))
       return;
     cl_int status = buildModule(module);
-    if (status != CL_SUCCESS && dropClockCapability(module))
-      status = buildModule(module);
+    for (const auto isDispensable : {isClockCapability, isHint})
+      if (status != CL_SUCCESS && spirv::eraseInstructions(module, isDispensable))
+        status = buildModule(module);
     failUnless(status, handle ? "build" : "load");
     if (cache.isEnabled())
       cache.write(binary());
@@ -137,7 +139,7 @@ public:
     std::unique_ptr<OpenClKernel> &kernel = kernels[&record];
     if (!kernel) {
       cl_int status = CL_SUCCESS;
-      OwnedKernel created(driver.clCreateKernel(handle, record.symbol, &status));
+      OwnedKernel created(api.clCreateKernel(handle, record.symbol, &status));
       failUnless(status, "find a kernel in");
       const size_t capacity = serialCapacities[record.symbol];
       if (device.serializesKernels() && capacity == 0)
@@ -154,13 +156,13 @@ public:
 
 private:
   cl_int build() {
-    return driver.clBuildProgram(handle, 1, &device.id, options.c_str(), nullptr, nullptr);
+    return api.clBuildProgram(handle, 1, &device.id, options.c_str(), nullptr, nullptr);
   }
 
   cl_int buildModule(const Words &module) {
     cl_int status = CL_SUCCESS;
-    handle = OwnedProgram(driver.clCreateProgramWithIL(device.session().context, module.data(),
-                                                       bytesOf(module).size(), &status));
+    handle = OwnedProgram(api.clCreateProgramWithIL(device.session().context, module.data(),
+                                                    bytesOf(module).size(), &status));
     return status == CL_SUCCESS ? build() : status;
   }
 
@@ -170,17 +172,17 @@ private:
     const size_t size = binary.size();
     const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
     cl_int status = CL_SUCCESS;
-    handle = OwnedProgram(driver.clCreateProgramWithBinary(device.session().context, 1, &device.id,
-                                                           &size, &bytes, nullptr, &status));
+    handle = OwnedProgram(api.clCreateProgramWithBinary(device.session().context, 1, &device.id,
+                                                        &size, &bytes, nullptr, &status));
     return status == CL_SUCCESS && build() == CL_SUCCESS;
   }
 
   std::string binary() const {
-    std::string bytes(query<size_t>(driver.clGetProgramInfo, static_cast<cl_program>(handle),
+    std::string bytes(query<size_t>(api.clGetProgramInfo, static_cast<cl_program>(handle),
                                     CL_PROGRAM_BINARY_SIZES),
                       0);
     char *data = bytes.data();
-    return driver.clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof(data), &data, nullptr) ==
+    return api.clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof(data), &data, nullptr) ==
                    CL_SUCCESS
                ? bytes
                : "";
@@ -192,8 +194,7 @@ private:
     const DeviceProperties &properties = device.properties();
     std::string message = "'" + properties.name + "' could not " + action +
                           " the program's SPIR-V image: " + describe(status);
-    message += "\n  image: SPIR-V " + std::to_string(version >> 16 & 0xFF) + "." +
-               std::to_string(version >> 8 & 0xFF);
+    message += "\n  image: SPIR-V " + spirv::toText(version);
     if (image.kernelCount != 0)
       message += std::string(", with the kernel '") + image.kernels[0].displayName + "'";
     if (image.kernelCount > 1)
@@ -204,13 +205,12 @@ private:
                "), which takes " + deviceInfo<std::string>(device.id, CL_DEVICE_IL_VERSION);
     const std::string log =
         !handle ? ""
-                : query<std::string>(driver.clGetProgramBuildInfo, static_cast<cl_program>(handle),
+                : query<std::string>(api.clGetProgramBuildInfo, static_cast<cl_program>(handle),
                                      device.id, CL_PROGRAM_BUILD_LOG);
     throw sycl::exception(sycl::errc::build, message + (log.empty() ? "" : "\n  log:\n" + log));
   }
 
   OpenClDevice &device;
-  const cl_icd_dispatch &driver;
   const abi::Image &image;
   uint32_t version;
   std::string options;

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "runtime/src/backends/device_properties.hpp"
+
 #include <filesystem>
-#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -11,8 +12,8 @@ namespace dpcxx::runtime::opencl {
 /// entry is then absent.
 class ProgramCache {
 public:
-  /// `inputs` are all that the binary depends on.
-  ProgramCache(bool isWanted, std::initializer_list<std::string_view> inputs);
+  ProgramCache(bool isWanted, const DeviceProperties &, std::string_view options,
+               std::string_view module);
 
   bool isEnabled() const { return !path.empty(); }
   /// Empty if there is no intact entry.

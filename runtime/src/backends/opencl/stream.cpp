@@ -48,14 +48,14 @@ public:
 
   void wait() override {
     const cl_event handle = event;
-    check(api(handle).clWaitForEvents(1, &handle), "complete a command");
+    check(api.clWaitForEvents(1, &handle), "complete a command");
     device.abortIfTrapped();
   }
 
   bool isReached() override {
     cl_int state = CL_COMPLETE;
-    check(api(event).clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
-                                    nullptr),
+    check(api.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+                             nullptr),
           "query an event");
     check(std::min(state, CL_COMPLETE), "complete a command");
     if (state == CL_COMPLETE)
@@ -65,9 +65,9 @@ public:
 
   uint64_t nanoseconds() override {
     cl_ulong time = 0;
-    check(api(event).clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(time), &time,
-                                             nullptr),
-          "read an event's time");
+    check(
+        api.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof(time), &time, nullptr),
+        "read an event's time");
     return time;
   }
 
@@ -81,15 +81,10 @@ private:
 class OpenClStream final : public Stream {
 public:
   OpenClStream(OpenClDevice &device, OwnedQueue owned, bool isInOrder)
-      : device(device), driver(api(device.id)), session(device.session()), queue(std::move(owned)),
-        isInOrder(isInOrder) {
-    device.addQueue(queue);
-  }
+      : device(device), session(device.session()), queue(std::move(owned)), isInOrder(isInOrder),
+        user(session.memory, queue) {}
 
-  ~OpenClStream() override {
-    driver.clFinish(queue);
-    device.removeQueue(queue);
-  }
+  ~OpenClStream() override { api.clFinish(queue); }
 
   void launch(const Launch &launch) override {
     auto &kernel = static_cast<OpenClKernel &>(launch.kernel);
@@ -103,17 +98,17 @@ public:
     const std::lock_guard lock(kernel.argumentsMutex);
     std::ranges::copy(launch.closure.first(std::min(launch.closure.size(), kernel.closure.size())),
                       kernel.closure.begin());
-    check(driver.clSetKernelArg(kernel.handle, 0, kernel.closure.size(), kernel.closure.data()),
+    check(api.clSetKernelArg(kernel.handle, 0, kernel.closure.size(), kernel.closure.data()),
           "pass a kernel its captures");
-    check(driver.clSetKernelArg(kernel.handle, 1, sizeof(arguments), &arguments),
+    check(api.clSetKernelArg(kernel.handle, 1, sizeof(arguments), &arguments),
           "pass a kernel its range");
     cl_uint next = 2;
     if (kernel.record.flags & abi::UsesLocalMemory)
-      check(driver.clSetKernelArg(kernel.handle, next++,
-                                  std::max<size_t>(launch.localMemorySize, 1), nullptr),
+      check(api.clSetKernelArg(kernel.handle, next++, std::max<size_t>(launch.localMemorySize, 1),
+                               nullptr),
             "give a kernel local memory");
     for (size_t axis = 0; kernel.isSerial && axis < 3; ++axis) {
-      check(driver.clSetKernelArg(kernel.handle, next++, sizeof(size_t), &local[axis]),
+      check(api.clSetKernelArg(kernel.handle, next++, sizeof(size_t), &local[axis]),
             "pass a kernel its work-group size");
       global[axis] /= std::exchange(local[axis], 1);
     }
@@ -122,12 +117,14 @@ public:
 
   void enqueue(cl_kernel kernel, int dimensions, const size_t *offset, const size_t *global,
                const size_t *local) {
-    start(driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0,
-                                        nullptr, nullptr),
+    user.noteUse();
+    start(api.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, 0, nullptr,
+                                     nullptr),
           "launch a kernel");
   }
 
   void copy(void *destination, const void *source, size_t size) override {
+    user.noteUse();
     if (size != 0 && destination != source)
       start(session.memory.copy(queue, CL_FALSE, destination, source, size, 0, nullptr, nullptr),
             "copy memory");
@@ -138,9 +135,11 @@ public:
     const size_t size = pattern.size() * count;
     if (size == 0)
       return;
+    user.noteUse();
     // Drivers take no other patterns, and PoCL crashes on memory that it did not allocate.
     if (std::has_single_bit(pattern.size()) && pattern.size() <= LargestPattern &&
-        reinterpret_cast<uintptr_t>(destination) % pattern.size() == 0 && device.owns(destination))
+        reinterpret_cast<uintptr_t>(destination) % pattern.size() == 0 &&
+        session.memory.owns(destination))
       return start(session.memory.fill(queue, destination, pattern.data(), pattern.size(), size, 0,
                                        nullptr, nullptr),
                    "fill memory");
@@ -148,6 +147,7 @@ public:
   }
 
   void prefetch(const void *address, size_t size) override {
+    user.noteUse();
     // A hint, which a driver may refuse.
     if (session.memory.migrate && size != 0 && !device.properties().sharesHostMemory)
       session.memory.migrate(queue, address, size, 0, 0, nullptr, nullptr);
@@ -155,17 +155,18 @@ public:
 
   std::shared_ptr<Marker> mark(bool) override {
     cl_event event = nullptr;
-    start(driver.clEnqueueMarkerWithWaitList(queue, 0, nullptr, &event), "mark a point in a queue");
+    start(api.clEnqueueMarkerWithWaitList(queue, 0, nullptr, &event), "mark a point in a queue");
     return std::make_shared<OpenClMarker>(device, event);
   }
 
   void waitFor(const std::shared_ptr<Marker> &marker) override {
     const auto event = static_cast<cl_event>(marker->nativeHandle());
-    check(driver.clEnqueueBarrierWithWaitList(queue, 1, &event, nullptr), "wait for another queue");
+    check(api.clEnqueueBarrierWithWaitList(queue, 1, &event, nullptr), "wait for another queue");
   }
 
   void finish() override {
-    check(driver.clFinish(queue), "complete a queue's commands");
+    check(api.clFinish(queue), "complete a queue's commands");
+    session.memory.releaseFinished();
     device.abortIfTrapped();
   }
 
@@ -174,31 +175,37 @@ public:
     if (!device.properties().sharesHostMemory)
       return;
     const auto memory = static_cast<cl_mem>(nativeMemory);
-    const auto size = query<size_t>(driver.clGetMemObjectInfo, memory, CL_MEM_SIZE);
+    const auto size = query<size_t>(api.clGetMemObjectInfo, memory, CL_MEM_SIZE);
     cl_int status = CL_SUCCESS;
-    void *mapped = driver.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0,
-                                             nullptr, nullptr, &status);
+    void *mapped = api.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0, nullptr,
+                                          nullptr, &status);
     start(status, "map a memory object");
-    start(driver.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr),
+    start(api.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr),
           "unmap a memory object");
   }
 
-  void *nativeHandle() override { return queue; }
+  void *nativeHandle() override {
+    // The caller may enqueue commands of its own.
+    user.noteUse();
+    return queue;
+  }
+
+  cl_command_queue commandQueue() const { return queue; }
 
 private:
   /// A driver may hold a command back until its queue is flushed.
   void start(cl_int enqueued, const char *action) {
     check(enqueued, action);
     if (!isInOrder)
-      check(driver.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), action);
-    check(driver.clFlush(queue), action);
+      check(api.clEnqueueBarrierWithWaitList(queue, 0, nullptr, nullptr), action);
+    check(api.clFlush(queue), action);
   }
 
   OpenClDevice &device;
-  const cl_icd_dispatch &driver;
-  const Session &session;
+  Session &session;
   const OwnedQueue queue;
   const bool isInOrder;
+  UnifiedMemory::User user;
   PatternCopier patternCopier;
 };
 
@@ -206,21 +213,24 @@ private:
 
 std::unique_ptr<Stream> openStream(OpenClDevice &device, bool timed) {
   cl_int status = CL_SUCCESS;
-  OwnedQueue queue(api(device.id).clCreateCommandQueue(
-      device.session().context, device.id, timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  OwnedQueue queue(api.clCreateCommandQueue(device.session().context, device.id,
+                                            timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
   check(status, "create a queue");
   return std::make_unique<OpenClStream>(device, std::move(queue), true);
 }
 
 std::unique_ptr<Stream> adoptStream(OpenClDevice &device, cl_command_queue queue) {
-  check(api(queue).clRetainCommandQueue(queue), "share a queue");
+  check(api.clRetainCommandQueue(queue), "share a queue");
   return std::make_unique<OpenClStream>(
       device, OwnedQueue(queue), !(propertiesOf(queue) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
 }
 
+cl_command_queue queueOf(Stream &stream) {
+  return static_cast<OpenClStream &>(stream).commandQueue();
+}
+
 cl_command_queue_properties propertiesOf(cl_command_queue queue) {
-  return query<cl_command_queue_properties>(api(queue).clGetCommandQueueInfo, queue,
-                                            CL_QUEUE_PROPERTIES);
+  return query<cl_command_queue_properties>(api.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
 }
 
 void enqueueKernel(Stream &stream, cl_kernel kernel, int dimensions, const size_t *offset,

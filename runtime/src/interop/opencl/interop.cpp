@@ -59,7 +59,7 @@ context detail::context_of_native(cl_context native, const async_handler &onErro
     fail(errc::invalid, "the OpenCL handle is null");
   std::vector<DeviceState *> devices;
   for (cl_device_id id :
-       query<std::vector<cl_device_id>>(api(native).clGetContextInfo, native, CL_CONTEXT_DEVICES))
+       query<std::vector<cl_device_id>>(api.clGetContextInfo, native, CL_CONTEXT_DEVICES))
     devices.push_back(&stateInContext(state_of(make_device<backend::opencl>(id)), native));
   if (devices.empty())
     fail(errc::invalid, "the handle is not that of an OpenCL context");
@@ -79,7 +79,7 @@ static property_list propertiesLike(cl_command_queue native) {
 queue detail::queue_of_native(cl_command_queue native, const context &owner,
                               const async_handler &onError) {
   checkHandle(native, owner);
-  const auto get = api(native).clGetCommandQueueInfo;
+  const auto get = api.clGetCommandQueueInfo;
   for (DeviceState *device : devicesIn(query<cl_context>(get, native, CL_QUEUE_CONTEXT), owner)) {
     if (nativeOf(*device).id != query<cl_device_id>(get, native, CL_QUEUE_DEVICE))
       continue;

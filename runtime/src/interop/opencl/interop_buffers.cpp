@@ -19,7 +19,7 @@ using namespace dpcxx::runtime::opencl;
 namespace {
 
 template <typename Result> Result memoryInfo(cl_mem memory, cl_mem_info name) {
-  return query<Result>(api(memory).clGetMemObjectInfo, memory, name);
+  return query<Result>(api.clGetMemObjectInfo, memory, name);
 }
 
 DeviceState &deviceFor(cl_mem memory, const sycl::context &owner) {
@@ -27,7 +27,7 @@ DeviceState &deviceFor(cl_mem memory, const sycl::context &owner) {
 }
 
 cl_mem retained(cl_mem memory) {
-  check(api(memory).clRetainMemObject(memory), "share a memory object");
+  check(api.clRetainMemObject(memory), "share a memory object");
   return memory;
 }
 
@@ -35,27 +35,26 @@ cl_mem retained(cl_mem memory) {
 class ForeignMemory {
 public:
   ForeignMemory(cl_mem memory, DeviceState &device)
-      : memory(retained(memory)), driver(api(memory)),
-        queue(
-            static_cast<cl_command_queue>(Timeline::forDownloads(device).stream->nativeHandle())) {}
+      : memory(retained(memory)), queue(static_cast<cl_command_queue>(
+                                      Timeline::forDownloads(device).stream->nativeHandle())) {}
 
   void read(void *data, size_t size) const {
     const OwnedMemory staged = stage(size);
     if (staged)
       copy(memory, staged, size);
-    check(driver.clEnqueueReadBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
-                                     nullptr, nullptr),
+    check(api.clEnqueueReadBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
+                                  nullptr, nullptr),
           "read a memory object");
   }
 
   void write(const void *data, size_t size) const {
     const OwnedMemory staged = stage(size);
-    check(driver.clEnqueueWriteBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
-                                      nullptr, nullptr),
+    check(api.clEnqueueWriteBuffer(queue, staged ? staged : memory, CL_TRUE, 0, size, data, 0,
+                                   nullptr, nullptr),
           "write a memory object");
     if (staged)
       copy(staged, memory, size);
-    check(driver.clFinish(queue), "write a memory object");
+    check(api.clFinish(queue), "write a memory object");
   }
 
 private:
@@ -65,19 +64,18 @@ private:
           (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)))
       return {};
     cl_int status = CL_SUCCESS;
-    OwnedMemory staged(driver.clCreateBuffer(memoryInfo<cl_context>(memory, CL_MEM_CONTEXT),
-                                             CL_MEM_READ_WRITE, size, nullptr, &status));
+    OwnedMemory staged(api.clCreateBuffer(memoryInfo<cl_context>(memory, CL_MEM_CONTEXT),
+                                          CL_MEM_READ_WRITE, size, nullptr, &status));
     check(status, "create a memory object");
     return staged;
   }
 
   void copy(cl_mem from, cl_mem to, size_t size) const {
-    check(driver.clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr),
+    check(api.clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr),
           "copy a memory object");
   }
 
   const OwnedMemory memory;
-  const cl_icd_dispatch &driver;
   cl_command_queue queue;
 };
 

@@ -22,13 +22,13 @@ namespace {
 using NativeEvents = std::vector<OwnedEvent>;
 
 cl_event retained(cl_event event) {
-  check(api(event).clRetainEvent(event), "share an event");
+  check(api.clRetainEvent(event), "share an event");
   return event;
 }
 
 /// Negative if the event has failed.
 cl_int stateOf(cl_event event) {
-  return query<cl_int>(api(event).clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+  return query<cl_int>(api.clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
 }
 
 /// Holds the command back until the event has ended.
@@ -37,22 +37,21 @@ void startAfter(cl_event event, const SubmissionPtr &command) {
     const std::lock_guard lock(graphMutex());
     ++command->blockers;
   }
-  if (auto *queue =
-          query<cl_command_queue>(api(event).clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))
-    check(api(event).clFlush(queue), "flush an event's queue");
+  if (auto *queue = query<cl_command_queue>(api.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE))
+    check(api.clFlush(queue), "flush an event's queue");
   // The command has work for the host, so `start` only passes it to a worker.
   const auto notify = [](cl_event, cl_int, void *data) {
     start(*std::unique_ptr<SubmissionPtr>(static_cast<SubmissionPtr *>(data)));
   };
   auto held = std::make_unique<SubmissionPtr>(command);
-  check(api(event).clSetEventCallback(event, CL_COMPLETE, notify, held.get()), "watch an event");
+  check(api.clSetEventCallback(event, CL_COMPLETE, notify, held.get()), "watch an event");
   std::ignore = held.release();
 }
 
 /// A user event that ends as this object does: in failure, unless `status` was changed.
 struct Signal {
   explicit Signal(cl_event event) : event(event) {}
-  ~Signal() { api(event).clSetUserEventStatus(event, status); }
+  ~Signal() { api.clSetUserEventStatus(event, status); }
 
   const OwnedEvent event;
   cl_int status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
@@ -62,7 +61,7 @@ struct Signal {
 cl_event userEventFor(const EventPtr &event) {
   cl_context context = nativeOf(*event->device).session().context;
   cl_int status = CL_SUCCESS;
-  cl_event native = api(context).clCreateUserEvent(context, &status);
+  cl_event native = api.clCreateUserEvent(context, &status);
   check(status, "create a user event");
   const auto signal = std::make_shared<Signal>(native);
   if (event->isKnownComplete()) {

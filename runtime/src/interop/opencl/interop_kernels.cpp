@@ -24,16 +24,16 @@ using sycl::detail::launch_shape;
 namespace {
 
 template <typename Result> Result kernelInfo(cl_kernel kernel, cl_kernel_info name) {
-  return query<Result>(api(kernel).clGetKernelInfo, kernel, name);
+  return query<Result>(api.clGetKernelInfo, kernel, name);
 }
 
 cl_program_binary_type binaryType(cl_program program, const DeviceState &device) {
-  return query<cl_program_binary_type>(api(program).clGetProgramBuildInfo, program,
-                                       nativeOf(device).id, CL_PROGRAM_BINARY_TYPE);
+  return query<cl_program_binary_type>(api.clGetProgramBuildInfo, program, nativeOf(device).id,
+                                       CL_PROGRAM_BINARY_TYPE);
 }
 
 std::vector<DeviceState *> devicesOf(cl_program program, const sycl::context &owner) {
-  const auto get = api(program).clGetProgramInfo;
+  const auto get = api.clGetProgramInfo;
   const auto ids = query<std::vector<cl_device_id>>(get, program, CL_PROGRAM_DEVICES);
   std::vector<DeviceState *> devices =
       devicesIn(query<cl_context>(get, program, CL_PROGRAM_CONTEXT), owner);
@@ -45,17 +45,16 @@ std::vector<DeviceState *> devicesOf(cl_program program, const sycl::context &ow
 }
 
 std::shared_ptr<void> shared(cl_program program) {
-  check(api(program).clRetainProgram(program), "share a program");
-  return {program, api(program).clReleaseProgram};
+  check(api.clRetainProgram(program), "share a program");
+  return {program, api.clReleaseProgram};
 }
 
 /// Linking makes a new program; building does not.
 std::shared_ptr<void> executableOf(cl_program program, const std::vector<DeviceState *> &devices) {
-  const cl_icd_dispatch &driver = api(program);
   const cl_program_binary_type type = binaryType(program, *devices.front());
   // A program that was created from an executable binary must still be built.
   if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE &&
-      query<cl_build_status>(driver.clGetProgramBuildInfo, program, nativeOf(*devices.front()).id,
+      query<cl_build_status>(api.clGetProgramBuildInfo, program, nativeOf(*devices.front()).id,
                              CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS)
     return shared(program);
 
@@ -64,16 +63,16 @@ std::shared_ptr<void> executableOf(cl_program program, const std::vector<DeviceS
   cl_int status = CL_SUCCESS;
   OwnedProgram linked;
   if (type == CL_PROGRAM_BINARY_TYPE_NONE || type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-    status = driver.clBuildProgram(program, ids.size(), ids.data(), "", nullptr, nullptr);
+    status = api.clBuildProgram(program, ids.size(), ids.data(), "", nullptr, nullptr);
   else
     linked =
-        OwnedProgram(driver.clLinkProgram(nativeOf(*devices.front()).session().context, ids.size(),
-                                          ids.data(), "", 1, &program, nullptr, nullptr, &status));
+        OwnedProgram(api.clLinkProgram(nativeOf(*devices.front()).session().context, ids.size(),
+                                       ids.data(), "", 1, &program, nullptr, nullptr, &status));
   if (linked)
     program = linked;
   if (status != CL_SUCCESS)
     fail(errc::invalid, "OpenCL could not build the program: " + describe(status) + "\n" +
-                            query<std::string>(driver.clGetProgramBuildInfo, program, ids.front(),
+                            query<std::string>(api.clGetProgramBuildInfo, program, ids.front(),
                                                CL_PROGRAM_BUILD_LOG));
   return shared(program);
 }
@@ -95,18 +94,17 @@ std::shared_ptr<BundleState> bundleOf(std::shared_ptr<void> executable,
 class UserKernel final : public ForeignKernel {
 public:
   UserKernel(cl_kernel handle, const std::vector<DeviceState *> &devices)
-      : handle(handle), driver(api(handle)),
-        name(kernelInfo<std::string>(handle, CL_KERNEL_FUNCTION_NAME)) {
+      : handle(handle), name(kernelInfo<std::string>(handle, CL_KERNEL_FUNCTION_NAME)) {
     description.symbol = description.displayName = name.c_str();
     size_t required[3] = {};
-    check(driver.clGetKernelWorkGroupInfo(handle, nativeOf(*devices.front()).id,
-                                          CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(required),
-                                          required, nullptr),
+    check(api.clGetKernelWorkGroupInfo(handle, nativeOf(*devices.front()).id,
+                                       CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(required),
+                                       required, nullptr),
           "query a kernel");
     std::ranges::copy(required, description.requiredWorkGroupSize);
     description.requiredWorkGroupDimensions = required[0] ? 3 : 0;
     for (DeviceState *device : devices) {
-      check(driver.clRetainKernel(handle), "share a kernel");
+      check(api.clRetainKernel(handle), "share a kernel");
       OpenClKernel &kernel =
           kernels.emplace_back(nativeOf(*device), OwnedKernel(handle), description);
       prepared.emplace(device, PreparedKernel{kernel, description, nullptr, nullptr,
@@ -161,11 +159,11 @@ private:
     void *pointer = argument.memory.get();
     switch (argument.kind) {
     case KernelArgument::Kind::Value:
-      return driver.clSetKernelArg(handle, index, argument.bytes.size(), argument.bytes.data());
+      return api.clSetKernelArg(handle, index, argument.bytes.size(), argument.bytes.data());
     case KernelArgument::Kind::Local:
-      return driver.clSetKernelArg(handle, index, std::max<size_t>(argument.localSize, 1), nullptr);
+      return api.clSetKernelArg(handle, index, std::max<size_t>(argument.localSize, 1), nullptr);
     case KernelArgument::Kind::Memory:
-      return driver.clSetKernelArg(handle, index, sizeof(pointer), &pointer);
+      return api.clSetKernelArg(handle, index, sizeof(pointer), &pointer);
     case KernelArgument::Kind::Pointer:
       break;
     }
@@ -175,7 +173,6 @@ private:
   }
 
   cl_kernel handle;
-  const cl_icd_dispatch &driver;
   const std::string name;
   dpcxx::abi::Kernel description{};
   std::list<OpenClKernel> kernels;

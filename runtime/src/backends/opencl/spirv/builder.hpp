@@ -51,6 +51,15 @@ public:
   Id load(Id type, Id pointer) { return compute(Op::Load, type, {pointer}); }
   void store(Id pointer, Id value) { perform(Op::Store, {pointer, value}); }
 
+  void ifThen(Id condition, const std::function<void()> &body) {
+    const Id then = module.newId(), exit = module.newId();
+    perform(Op::BranchConditional, {condition, then, exit});
+    blocks.push_back({then});
+    body();
+    perform(Op::Branch, {exit});
+    blocks.push_back({exit});
+  }
+
   /// `body` returns the condition.
   void doWhile(const std::function<Id()> &body) {
     const Id head = module.newId(), exit = module.newId();

@@ -129,12 +129,33 @@ Words wordsOf(std::span<const std::byte> code) {
   return module;
 }
 
+std::string toText(uint32_t version) {
+  return std::to_string(version >> 16 & 0xFF) + "." + std::to_string(version >> 8 & 0xFF);
+}
+
 void forEachDeclaration(Words &module, const std::function<void(Op, std::span<uint32_t>)> &visit) {
   scan(module, [&](Op op, std::span<uint32_t> words) {
     if (op != Op::Function)
       visit(op, words);
     return op != Op::Function;
   });
+}
+
+bool eraseInstructions(Words &module,
+                       const std::function<bool(Op, std::span<const uint32_t>)> &isUnwanted) {
+  Words kept(module.begin(), module.begin() + HeaderWords);
+  scan(module, [&](Op op, std::span<const uint32_t> words) {
+    if (!isUnwanted(op, words))
+      kept.insert(kept.end(), words.data() - 1, words.data() + words.size());
+    return true;
+  });
+  module.swap(kept);
+  return module.size() != kept.size();
+}
+
+std::string_view stringAt(std::span<const uint32_t> words) {
+  const auto *text = reinterpret_cast<const char *>(words.data());
+  return {text, strnlen(text, words.size_bytes())};
 }
 
 void refuse(const std::string &what) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace dpcxx::runtime::spirv {
@@ -37,6 +38,11 @@ enum class Op : uint32_t {
   GroupSMax = 271, GroupNonUniformBallot = 339, GroupNonUniformShuffle = 345, ReadClockKHR = 5056,
   AtomicFMinEXT = 5614, AtomicFMaxEXT = 5615, AssumeTrueKHR = 5630, AtomicFAddEXT = 6035,
 };
+enum class BuiltInKind : uint32_t {
+  NumWorkgroups = 24, WorkgroupSize = 25, WorkgroupId = 26, LocalInvocationId = 27,
+  GlobalInvocationId = 28, SubgroupSize = 36, SubgroupMaxSize = 37, NumSubgroups = 38,
+  SubgroupId = 40, SubgroupLocalInvocationId = 41,
+};
 enum StorageClass : uint32_t { Input = 1, Workgroup = 4, CrossWorkgroup = 5, FunctionStorage = 7 };
 enum Decoration : uint32_t {
   SpecId = 1, BuiltIn = 11, FuncParamAttr = 38, LinkageAttributes = 41, Alignment = 44,
@@ -67,8 +73,18 @@ struct Function {
 /// Throws `errc::build` if the bytes cannot be a module.
 Words wordsOf(std::span<const std::byte> code);
 
+/// Such as "1.4", for the header's word of the version.
+std::string toText(uint32_t version);
+
 /// Visits the instructions before the first function, without their first word.
 void forEachDeclaration(Words &module, const std::function<void(Op, std::span<uint32_t>)> &visit);
+
+/// Says whether there was any instruction to erase.
+bool eraseInstructions(Words &module,
+                       const std::function<bool(Op, std::span<const uint32_t>)> &isUnwanted);
+
+/// The string literal with which these operands begin.
+std::string_view stringAt(std::span<const uint32_t>);
 
 /// Throws `errc::build`, for something in a module that cannot be edited safely.
 [[noreturn]] void refuse(const std::string &what);

@@ -6,11 +6,13 @@
 // miscompiles valid kernels, and a sub-group function becomes a barrier of the whole work-group. So
 // the loops are made here, and PoCL gets kernels on which it has nothing to do:
 //
-//   - An entry point is one block, which calls a function that is marked as not to be inlined.
+//   - An entry point only calls a function that is marked as not to be inlined.
 //     PoCL's passes change only entry points, and inline that function once they are done.
 //   - It would inline earlier a function that holds a barrier or `OpUnreachable`; or that, itself
 //     or in a callee, uses a built-in, local or global variable or takes a struct by value. So the
 //     called function has neither instruction, and variables and structs are passed by address.
+//   - Should it be inlined all the same, PoCL adds no barriers to it: it adds them only to loops
+//     that all work-items enter, and the call is under a condition on the local id.
 #include "runtime/src/backends/opencl/spirv/serial_kernels.hpp"
 
 #include "runtime/src/backends/opencl/spirv/builder.hpp"
@@ -18,7 +20,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cstring>
 #include <set>
 #include <utility>
 
@@ -151,7 +152,7 @@ private:
     });
   }
 
-  /// The kernels' built-in variables become private ones, and two new ones are the driver's.
+  /// The kernels' built-in variables become private ones, and three new ones are the driver's.
   void replaceBuiltIns() {
     std::erase_if(module.globals, [](const Instruction &each) {
       return each.op == Op::Variable && each.operands[0] == Input;
@@ -167,6 +168,7 @@ private:
           {Op::Decorate, 0, 0, {id, BuiltIn, static_cast<uint32_t>(kind)}});
       return id;
     };
+    localId = declare(BuiltInKind::LocalInvocationId);
     groupId = declare(BuiltInKind::WorkgroupId);
     groupCount = declare(BuiltInKind::NumWorkgroups);
   }
@@ -236,7 +238,10 @@ private:
       options.group.count[axis] =
           pass(builder.compute(Op::CompositeExtract, builder.u64, {counts, axis}));
     }
-    builder.compute(Op::FunctionCall, body.definition.type, call);
+    const Id own = builder.compute(Op::CompositeExtract, builder.u64,
+                                   {builder.load(builder.u64x3, localId), 0});
+    builder.ifThen(builder.isLess(own, builder.number(1)),
+                   [&] { builder.compute(Op::FunctionCall, body.definition.type, call); });
     builder.perform(Op::Return);
     entry.blocks = builder.takeBlocks();
 
@@ -250,13 +255,12 @@ private:
   /// The operands are the execution model, the function, its name and its variables. Returns the
   /// name.
   std::string updateInterface(Words &operands) {
-    const auto *text = reinterpret_cast<const char *>(operands.data() + 2);
-    std::string name(text, strnlen(text, (operands.size() - 2) * sizeof(uint32_t)));
+    std::string name(stringAt(std::span(operands).subspan(2)));
     const auto variables = operands.begin() + std::min(3 + name.size() / 4, operands.size());
     operands.erase(std::remove_if(variables, operands.end(),
                                   [&](Id id) { return module.decorationOf(id, BuiltIn); }),
                    operands.end());
-    operands.insert(operands.end(), {groupId, groupCount});
+    operands.insert(operands.end(), {localId, groupId, groupCount});
     return name;
   }
 
@@ -266,7 +270,7 @@ private:
   std::map<Id, Id> variableTypes;
   /// Those that each function uses, itself or in its callees.
   std::map<Id, std::set<Id>> usedVariables;
-  Id groupId = 0, groupCount = 0;
+  Id localId = 0, groupId = 0, groupCount = 0;
 };
 
 } // namespace

@@ -12,15 +12,6 @@ struct WorkGroup {
   std::array<Id, 3> size, id, count;
 };
 
-// The specification's numbers of the built-in variables.
-// clang-format off
-enum class BuiltInKind : uint32_t {
-  NumWorkgroups = 24, WorkgroupSize = 25, WorkgroupId = 26, LocalInvocationId = 27,
-  GlobalInvocationId = 28, SubgroupSize = 36, SubgroupMaxSize = 37, NumSubgroups = 38,
-  SubgroupId = 40, SubgroupLocalInvocationId = 41,
-};
-// clang-format on
-
 struct LoopOptions {
   WorkGroup group;
   /// The pointers through which the code reads built-in variables, and which nothing defines yet.
