@@ -24,12 +24,14 @@ enum class CpuItemStatus : uint8_t {
   Done
 };
 
-inline constexpr int32_t CpuNoPoint = INT32_MAX;
+/// Narrow and signed, since the baseline of x86-64 has a vector minimum for that type.
+using CpuPoint = int16_t;
+inline constexpr CpuPoint CpuNoPoint = INT16_MAX;
 
 /// Where work-items may take different paths, they run in rounds. The arrays go by work-item.
 struct CpuSchedule {
   /// Where each goes on. Points are numbered in the program's order, and the lowest runs first.
-  const int32_t *points;
+  const CpuPoint *points;
   CpuItemStatus *statuses;
   /// Whether it runs in this round.
   uint8_t *active;
@@ -57,7 +59,7 @@ struct CpuWorkGroup {
   const char *stack, *stackEnd;
   /// Opens the barrier if all work-items wait there or are done, marks those that run next as
   /// active, and returns their point, or `CpuNoPoint` once all are done.
-  int32_t (*schedule)(CpuSchedule *);
+  CpuPoint (*schedule)(CpuSchedule *);
 };
 
 /// What `Kernel::hostEntry` points to.

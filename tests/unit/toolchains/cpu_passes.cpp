@@ -272,8 +272,8 @@ TEST_CASE("A variable that lives across a barrier moves to the frames, however i
 TEST_CASE("A sub-group barrier under a divergent branch is scheduled") {
   checkLoops(R"(
       ; CHECK: round:
-      ; CHECK: switch i32
-      ; CHECK-NEXT: i32 1, label
+      ; CHECK: switch i16
+      ; CHECK-NEXT: i16 1, label
       %isFirst = icmp ult i64 %x, 32
       br i1 %isFirst, label %first, label %end
     first:

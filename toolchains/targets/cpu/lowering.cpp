@@ -128,7 +128,7 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
     passes.addForKernels("cpu-local-atomics", unlockLocalAtomics);
   }
   passes.addForKernels("cpu-work-item-loops",
-                       [=](Function &kernel) { buildWorkItemLoops(kernel, optimize); });
+                       [=](Function &kernel) { return buildWorkItemLoops(kernel, optimize); });
   if (optimize)
     passes.add("cpu-vectorize", [&machine](Module &module) { return vectorize(module, machine); });
   passes.addForKernels("cpu-descriptors", defineDescriptor);

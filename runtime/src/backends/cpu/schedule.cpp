@@ -38,10 +38,10 @@ using Status = abi::CpuItemStatus;
 static bool canRun(Status status) { return status <= Status::Yielded; }
 
 /// Of the work-items that can run. Without branches, so that the loop is vectorised.
-static int32_t earliestPoint(const abi::CpuSchedule &schedule, size_t begin, size_t end) {
-  int32_t earliest = abi::CpuNoPoint;
+static abi::CpuPoint earliestPoint(const abi::CpuSchedule &schedule, size_t begin, size_t end) {
+  abi::CpuPoint earliest = abi::CpuNoPoint;
   for (size_t i = begin; i < end; ++i) {
-    const int32_t point = schedule.points[i];
+    const abi::CpuPoint point = schedule.points[i];
     earliest = std::min(earliest, canRun(schedule.statuses[i]) ? point : abi::CpuNoPoint);
   }
   return earliest;
@@ -49,11 +49,11 @@ static int32_t earliestPoint(const abi::CpuSchedule &schedule, size_t begin, siz
 
 /// The earliest point might never end, so all who can run take turns: those who have yielded, and
 /// those whom nobody in their own sub-group lags behind.
-static int32_t takeTurns(abi::CpuSchedule &schedule) {
+static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
   const auto [points, statuses, active, begin, end, size, lastTurn] = schedule;
   for (size_t first = size_t(begin) / size * size; first < end; first += size) {
     const size_t last = std::min<size_t>(first + size, end);
-    const int32_t earliest = earliestPoint(schedule, first, last);
+    const abi::CpuPoint earliest = earliestPoint(schedule, first, last);
     for (size_t i = first; i < last; ++i)
       active[i] = statuses[i] == Status::Yielded || (canRun(statuses[i]) && points[i] == earliest);
   }
@@ -61,7 +61,7 @@ static int32_t takeTurns(abi::CpuSchedule &schedule) {
   do
     turn = turn + 1 < end ? turn + 1 : begin;
   while (!active[turn]);
-  const int32_t point = points[turn];
+  const abi::CpuPoint point = points[turn];
   for (size_t i = begin; i < end; ++i)
     active[i] &= points[i] == point;
   if (statuses[turn] == Status::Yielded)
@@ -73,9 +73,9 @@ static int32_t takeTurns(abi::CpuSchedule &schedule) {
   return point;
 }
 
-int32_t scheduleWorkItems(abi::CpuSchedule *schedule) {
+abi::CpuPoint scheduleWorkItems(abi::CpuSchedule *schedule) {
   const auto [points, statuses, active, begin, end, yieldingSize, turn] = *schedule;
-  int32_t point = earliestPoint(*schedule, begin, end);
+  abi::CpuPoint point = earliestPoint(*schedule, begin, end);
   if (point == abi::CpuNoPoint) {
     for (size_t i = begin; i < end; ++i)
       statuses[i] = statuses[i] == Status::AtBarrier ? Status::Ready : statuses[i];

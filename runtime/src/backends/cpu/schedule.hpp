@@ -9,7 +9,7 @@
 namespace dpcxx::runtime::cpu {
 
 /// See `abi::CpuWorkGroup::schedule`.
-int32_t scheduleWorkItems(abi::CpuSchedule *);
+abi::CpuPoint scheduleWorkItems(abi::CpuSchedule *);
 
 /// Watches the work-groups that one thread runs in a row. If one of them spins for long, it may be
 /// waiting for a group that has not started, so another thread takes over the rest.

@@ -33,9 +33,12 @@ public:
       : kernel(kernel), subGroupSize(subGroupSizeOf(kernel)), optimize(optimize),
         plan(planRegions(kernel, optimize)), storage(kernel), builder(kernel.getContext()) {}
 
-  void run() {
+  Error run() {
+    if (any_of(plan.regions,
+               [](const Region &region) { return region.syncPoints.size() >= abi::CpuNoPoint; }))
+      return createStringError("a kernel has too many barriers and sub-group functions");
     if (any_of(plan.regions, std::mem_fn(&Region::isScheduled))) {
-      points = storage.addArray(builder.getInt32Ty());
+      points = storage.addArray(pointType);
       statuses = storage.addArray(builder.getInt8Ty());
       active = storage.addArray(builder.getInt8Ty());
     }
@@ -67,6 +70,7 @@ public:
     keepBarriersOpaque();
     replacePrimitives();
     recordNeed(kernel, Need::ItemStorage, storage.size());
+    return Error::success();
   }
 
 private:
@@ -340,7 +344,9 @@ private:
   /// Makes an `abi::CpuSchedule` in which all work-items are ready at point 0.
   Value *startSchedule(bool mayYield) {
     using Schedule = abi::CpuSchedule;
-    builder.CreateMemSet(points, builder.getInt8(0), builder.CreateShl(itemCount, 2), Align(4));
+    builder.CreateMemSet(points, builder.getInt8(0),
+                         builder.CreateMul(itemCount, builder.getInt64(sizeof(abi::CpuPoint))),
+                         Align::Of<abi::CpuPoint>());
     builder.CreateMemSet(statuses, constantFor(abi::CpuItemStatus::Ready), itemCount, Align(1));
     AllocaInst *schedule = IRBuilder<>(&kernel.getEntryBlock().front())
                                .CreateAlloca(ArrayType::get(builder.getInt8Ty(), sizeof(Schedule)));
@@ -362,7 +368,7 @@ private:
   /// their next sync point.
   void schedule(Region &region) {
     beginBefore(region);
-    Type *pointType = builder.getInt32Ty(), *pointer = builder.getPtrTy();
+    Type *pointer = builder.getPtrTy();
     Value *progress = startSchedule(any_of(make_pointee_range(region.syncPoints), isYield));
     BasicBlock *round = newBlock("round", region.entry), *items = newBlock("items", region.entry);
     BasicBlock *done = newBlock("rounds.done", region.exit->getNextNode());
@@ -372,8 +378,8 @@ private:
     Value *point = builder.CreateCall(
         FunctionType::get(pointType, {pointer}, false),
         loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)), {progress});
-    builder.CreateCondBr(builder.CreateICmpEQ(point, builder.getInt32(abi::CpuNoPoint)), done,
-                         items);
+    builder.CreateCondBr(builder.CreateICmpEQ(point, ConstantInt::get(pointType, abi::CpuNoPoint)),
+                         done, items);
 
     builder.SetInsertPoint(items);
     const ItemLoop loop = buildRangeLoop(region, progress);
@@ -391,7 +397,7 @@ private:
 
     for (auto [position, syncPoint] : enumerate(region.syncPoints)) {
       // Point 0 is the region's entry.
-      ConstantInt *number = builder.getInt32(position + 1);
+      ConstantInt *number = ConstantInt::get(pointType, position + 1);
       Instruction *jump = syncPoint->getParent()->getTerminator();
       resumption->addCase(number, jump->getSuccessor(0));
       jump->setSuccessor(0, loop.next);
@@ -431,6 +437,7 @@ private:
   RegionPlan plan;
   ItemStorage storage;
   IRBuilder<> builder;
+  IntegerType *const pointType = builder.getIntNTy(8 * sizeof(abi::CpuPoint));
   Value *sizes[2] = {}, *itemCount = nullptr;
   /// The arrays of `abi::CpuSchedule`.
   Value *points = nullptr, *statuses = nullptr, *active = nullptr;
@@ -441,6 +448,8 @@ private:
 
 } // namespace
 
-void buildWorkItemLoops(Function &kernel, bool optimize) { LoopBuilder(kernel, optimize).run(); }
+Error buildWorkItemLoops(Function &kernel, bool optimize) {
+  return LoopBuilder(kernel, optimize).run();
+}
 
 } // namespace dpcxx::cpu
