@@ -270,6 +270,13 @@ int main(int one, char **) {
     a[2 * i] = -int(i);
     return a[2 * i + 1] = same[2 * i];
   });
+  struct Mixed { int whole; float real; };
+  check("a load and a store do not cross", [](int i) { return -i; },
+        [p = reinterpret_cast<Mixed *>(a), r = reinterpret_cast<Mixed *>(same)](Item, size_t i) {
+    p[i].whole = -int(i);
+    p[i].real = r[i].real + 1;
+    return r[i].whole;
+  });
   check("stores keep their order", [](int) { return 7; }, [=](Item item, size_t i) {
     int own[2];
     own[0] = i, own[one - 1] = 7, own[1] = i;
@@ -304,7 +311,7 @@ TEST_CASE("A work-item's accesses keep their order, and its values stay its own"
   workspace.write("k.cpp", ValidCode);
   build(workspace, {"-O2"});
   const std::string out = workspace.succeed({"./k"}).out;
-  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 5, out);
+  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 6, out);
 }
 
 constexpr const char *Subject = R"(#include <sycl/sycl.hpp>

@@ -301,6 +301,9 @@ TEST_CASE("A loop stays parallel unless an interleave group could pass an access
   CHECK(staysParallel("load i32, ptr %a0; store i32 1, ptr %a0; load i32, ptr %a1"));
   CHECK(staysParallel("load i32, ptr %dense; store i32 1, ptr %b0; load i32, ptr %dense"));
   CHECK_FALSE(staysParallel("load i32, ptr %a0; store i32 1, ptr %b0; load i32, ptr %a1"));
+  // The first and the last cross only if both move.
+  CHECK_FALSE(staysParallel(
+      "store i32 1, ptr %a0; load i32, ptr %a1; store i32 1, ptr %a1; load i32, ptr %a0"));
   CHECK_FALSE(staysParallel("store i32 1, ptr %a0; load i32, ptr %b0; store i32 1, ptr %a1"));
   CHECK_FALSE(staysParallel("store i32 1, ptr %a0; store i32 1, ptr %b0; store i32 1, ptr %a1"));
 }

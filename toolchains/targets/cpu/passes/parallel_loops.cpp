@@ -44,34 +44,36 @@ static bool mayReorderAliases(Loop &loop, LoopInfo &loops, ScalarEvolution &evol
     const SCEV *base;
   };
   std::vector<Access> accesses;
+  // Where the loads of a base may go, and its stores.
+  DenseMap<const SCEV *, size_t> firstLoad, lastStore;
   PredicatedScalarEvolution predicated(evolution, loop);
   LoopBlocksRPO blocks(&loop);
   blocks.perform(&loops);
   for (BasicBlock *block : blocks)
-    for (Instruction &instruction : *block)
-      if (isa<LoadInst, StoreInst>(instruction))
-        accesses.push_back({&instruction, interleaveBaseOf(instruction, loop, predicated)});
-
-  // Walks from an access in the direction in which it would move, up to its last possible partner.
-  const auto passesAlias = [&](const Access &moved, auto others) {
-    bool hasPassed = false;
-    for (const Access &other : others) {
-      if (hasPassed && other.base == moved.base &&
-          other.instruction->getOpcode() == moved.instruction->getOpcode())
-        return true;
-      hasPassed =
-          hasPassed || ((isa<StoreInst>(moved.instruction) || isa<StoreInst>(other.instruction)) &&
-                        !aliases.isNoAlias(MemoryLocation::get(moved.instruction),
-                                           MemoryLocation::get(other.instruction)));
+    for (Instruction &instruction : *block) {
+      if (!isa<LoadInst, StoreInst>(instruction))
+        continue;
+      const SCEV *base = interleaveBaseOf(instruction, loop, predicated);
+      if (isa<LoadInst>(instruction))
+        firstLoad.try_emplace(base, accesses.size());
+      else
+        lastStore[base] = accesses.size();
+      accesses.push_back({&instruction, base});
     }
-    return false;
-  };
-  const ArrayRef all(accesses);
-  for (const auto &[position, access] : enumerate(all))
-    if (access.base &&
-        (isa<LoadInst>(access.instruction) ? passesAlias(access, reverse(all.take_front(position)))
-                                           : passesAlias(access, all.drop_front(position + 1))))
-      return true;
+
+  // Loads only rise and stores only sink, so a pair that changes its order begins with a store.
+  for (const auto &[position, store] : enumerate(accesses)) {
+    if (!isa<StoreInst>(store.instruction))
+      continue;
+    const size_t latest = store.base ? lastStore.at(store.base) : position;
+    for (size_t next = position + 1; next < accesses.size(); ++next) {
+      const auto [other, base] = accesses[next];
+      const size_t earliest = base && isa<LoadInst>(other) ? firstLoad.at(base) : next;
+      if (earliest < latest &&
+          !aliases.isNoAlias(MemoryLocation::get(store.instruction), MemoryLocation::get(other)))
+        return true;
+    }
+  }
   return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
+#include "toolchains/targets/cpu/passes/item_states.hpp"
 #include "toolchains/targets/cpu/passes/item_storage.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/passes/region_bounds.hpp"
@@ -37,11 +38,8 @@ public:
     if (any_of(plan.regions,
                [](const Region &region) { return region.syncPoints.size() >= abi::CpuNoPoint; }))
       return createStringError("a kernel has too many barriers and sub-group functions");
-    if (any_of(plan.regions, std::mem_fn(&Region::isScheduled))) {
-      points = storage.addArray(pointType);
-      statuses = storage.addArray(builder.getInt8Ty());
-      active = storage.addArray(builder.getInt8Ty());
-    }
+    if (any_of(plan.regions, std::mem_fn(&Region::isScheduled)))
+      states.emplace(kernel, storage);
     std::vector<std::pair<CallInst *, Instruction *>> votes;
     for (CallInst *syncPoint : syncPointsOf(kernel))
       if (primitiveCalledBy(*syncPoint) == Primitive::AnyItem)
@@ -114,8 +112,9 @@ private:
     };
     Value *result = read(array, type);
     if (!plan.nodes.contains(block))
-      result = builder.CreateSelect(builder.CreateIsNotNull(read(active, builder.getInt8Ty())),
-                                    result, Constant::getNullValue(result->getType()));
+      result = builder.CreateSelect(
+          builder.CreateIsNotNull(read(states->activeItems(), builder.getInt8Ty())), result,
+          Constant::getNullValue(result->getType()));
     if (!isExchange)
       result = builder.CreateZExt(
           builder.CreateBitCast(builder.CreateIsNotNull(result), builder.getIntNTy(subGroupSize)),
@@ -333,80 +332,40 @@ private:
     return {.body = body, .next = next, .done = done, .index = ids[3]};
   }
 
-  static abi::CpuItemStatus statusAt(const CallInst &syncPoint) {
-    if (primitiveCalledBy(syncPoint) == Primitive::WorkGroupBarrier)
-      return abi::CpuItemStatus::AtBarrier;
-    return isYield(syncPoint) ? abi::CpuItemStatus::Yielded : abi::CpuItemStatus::Ready;
-  }
-
-  Value *constantFor(abi::CpuItemStatus status) { return builder.getInt8(to_underlying(status)); }
-
-  /// Makes an `abi::CpuSchedule` in which all work-items are ready at point 0.
-  Value *startSchedule(bool mayYield) {
-    using Schedule = abi::CpuSchedule;
-    builder.CreateMemSet(points, builder.getInt8(0),
-                         builder.CreateMul(itemCount, builder.getInt64(sizeof(abi::CpuPoint))),
-                         Align::Of<abi::CpuPoint>());
-    builder.CreateMemSet(statuses, constantFor(abi::CpuItemStatus::Ready), itemCount, Align(1));
-    AllocaInst *schedule = IRBuilder<>(&kernel.getEntryBlock().front())
-                               .CreateAlloca(ArrayType::get(builder.getInt8Ty(), sizeof(Schedule)));
-    schedule->setAlignment(Align::Of<Schedule>());
-    const std::pair<size_t, Value *> fields[] = {
-        {offsetof(Schedule, points), points},
-        {offsetof(Schedule, statuses), statuses},
-        {offsetof(Schedule, active), active},
-        {offsetof(Schedule, begin), builder.getInt32(0)},
-        {offsetof(Schedule, end), builder.CreateTrunc(itemCount, builder.getInt32Ty())},
-        {offsetof(Schedule, yieldingSubGroupSize), builder.getInt32(mayYield ? subGroupSize : 0)},
-        {offsetof(Schedule, turn), builder.getInt32(0)}};
-    for (const auto &[offset, value] : fields)
-      builder.CreateStore(value, builder.CreateInBoundsPtrAdd(schedule, builder.getInt64(offset)));
-    return schedule;
-  }
-
   /// Runs the region in rounds. In each, the work-items that are at the earliest point go on to
   /// their next sync point.
   void schedule(Region &region) {
     beginBefore(region);
-    Type *pointer = builder.getPtrTy();
-    Value *progress = startSchedule(any_of(make_pointee_range(region.syncPoints), isYield));
+    const bool mayYield = any_of(make_pointee_range(region.syncPoints), isYield);
+    Value *progress = states->start(builder, itemCount, mayYield ? subGroupSize : 0);
     BasicBlock *round = newBlock("round", region.entry), *items = newBlock("items", region.entry);
     BasicBlock *done = newBlock("rounds.done", region.exit->getNextNode());
     builder.CreateBr(round);
 
     builder.SetInsertPoint(round);
-    Value *point = builder.CreateCall(
-        FunctionType::get(pointType, {pointer}, false),
-        loadGroupField(kernel, pointer, offsetof(abi::CpuWorkGroup, schedule)), {progress});
-    builder.CreateCondBr(builder.CreateICmpEQ(point, ConstantInt::get(pointType, abi::CpuNoPoint)),
-                         done, items);
+    Value *point = states->nextRound(builder, progress);
+    builder.CreateCondBr(builder.CreateICmpEQ(point, states->point(abi::CpuNoPoint)), done, items);
 
     builder.SetInsertPoint(items);
     const ItemLoop loop = buildRangeLoop(region, progress);
     IRBuilder<>(loop.done).CreateBr(round);
     builder.SetInsertPoint(loop.body);
-    Value *ownPoint = builder.CreateInBoundsGEP(pointType, points, loop.index);
-    Value *ownStatus = builder.CreateInBoundsPtrAdd(statuses, loop.index);
     BasicBlock *resume = newBlock("resume", region.entry);
-    builder.CreateCondBr(
-        builder.CreateIsNotNull(builder.CreateLoad(
-            builder.getInt8Ty(), builder.CreateInBoundsPtrAdd(active, loop.index))),
-        resume, loop.next);
+    Value *isActive = builder.CreateLoad(
+        builder.getInt8Ty(), builder.CreateInBoundsPtrAdd(states->activeItems(), loop.index));
+    builder.CreateCondBr(builder.CreateIsNotNull(isActive), resume, loop.next);
     builder.SetInsertPoint(resume);
     SwitchInst *resumption = builder.CreateSwitch(point, region.entry);
 
     for (auto [position, syncPoint] : enumerate(region.syncPoints)) {
       // Point 0 is the region's entry.
-      ConstantInt *number = ConstantInt::get(pointType, position + 1);
+      ConstantInt *after = states->point(position + 1);
       Instruction *jump = syncPoint->getParent()->getTerminator();
-      resumption->addCase(number, jump->getSuccessor(0));
+      resumption->addCase(after, jump->getSuccessor(0));
       jump->setSuccessor(0, loop.next);
-      IRBuilder<> stop(jump);
-      stop.CreateStore(number, ownPoint);
-      stop.CreateStore(constantFor(statusAt(*syncPoint)), ownStatus);
+      states->stopAt(*syncPoint, loop.index, after);
     }
-    IRBuilder<>(region.exit->getTerminator())
-        .CreateStore(constantFor(abi::CpuItemStatus::Done), ownStatus);
+    states->finishAt(*region.exit->getTerminator(), loop.index);
     redirectExit(region, loop.next, done);
   }
 
@@ -437,10 +396,9 @@ private:
   RegionPlan plan;
   ItemStorage storage;
   IRBuilder<> builder;
-  IntegerType *const pointType = builder.getIntNTy(8 * sizeof(abi::CpuPoint));
   Value *sizes[2] = {}, *itemCount = nullptr;
-  /// The arrays of `abi::CpuSchedule`.
-  Value *points = nullptr, *statuses = nullptr, *active = nullptr;
+  /// Only if a region is scheduled.
+  std::optional<ItemStates> states;
   std::map<Primitive, AllocaInst *> identities;
   /// Those whose neighbouring work-items access neighbouring memory.
   DenseSet<const Region *> regularRegions;
