@@ -270,4 +270,5 @@ int main() {
   CHECK_CONTAINS(calls, "advice 3 for -1\nadvice 5 for 0\nlaunch");
   CHECK_CONTAINS(calls, "advice 4 for -1\nadvice 6 for 0\nlaunch 1x1x1 of 1x1x1");
   CHECK(occurrences(calls, "advice") == 4);
+  CHECK_LACKS(workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_NO_PAGING", "1"}})).out, "managed");
 }

@@ -4,6 +4,7 @@
 //   MOCK_CUDA_CAPABILITY  the GPU's architecture, such as 86; 0 for no GPU (default 90)
 //   MOCK_CUDA_REFUSE      refuse every module, with this text as the log
 //   MOCK_CUDA_GLOBAL_SIZE the size of each of a module's variables (default 1)
+//   MOCK_CUDA_NO_PAGING   managed memory cannot move while a kernel runs, as under WSL
 //   MOCK_CUDA_LONG_KERNEL the first kernel runs until someone waits for it, and says who did
 #include <algorithm>
 #include <atomic>
@@ -163,7 +164,7 @@ Status cuDeviceGetAttribute(int *value, int attribute, int) {
                                {41, 1},
                                {75, capability() / 10},
                                {76, capability() % 10},
-                               {83, 1},
+                               {89, !std::getenv("MOCK_CUDA_NO_PAGING")},
                                {97, 100 << 10}};
   return *value = values[attribute], Success;
 }
@@ -231,7 +232,11 @@ Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, 
 }
 
 Status cuMemAlloc_v2(void **result, size_t size) { return allocate(result, size); }
-Status cuMemAllocManaged(void **result, size_t size, unsigned) { return allocate(result, size); }
+Status cuMemAllocManaged(void **result, size_t size, unsigned) {
+  if (std::getenv("MOCK_CUDA_NO_PAGING"))
+    std::puts("managed memory that the host may not touch");
+  return allocate(result, size);
+}
 Status cuMemHostAlloc(void **result, size_t size, unsigned) { return allocate(result, size); }
 Status cuMemFree_v2(void *address) { return release(address); }
 Status cuMemFreeHost(void *address) { return release(address); }

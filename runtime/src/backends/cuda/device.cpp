@@ -68,7 +68,7 @@ DeviceProperties propertiesOf(int device) {
           .fp64 = true,
           .atomic64 = true,
           .hostAllocations = true,
-          .sharedAllocations = query(ManagedMemory) != 0,
+          .sharedAllocations = true,
           .concurrentHostAtomics = hostAtomics,
           .concurrentSharedAtomics = query(ConcurrentManagedAccess) != 0,
           .timerResolutionNanoseconds = 1000,
@@ -101,6 +101,9 @@ public:
     // The driver grants any amount of managed memory, and fails only when it is touched.
     if (kind != MemoryKind::Host && size > known.maxAllocationSize)
       return nullptr;
+    // On such a device the host crashes if it touches any managed memory while any kernel runs.
+    if (kind == MemoryKind::Shared && !known.concurrentSharedAtomics)
+      kind = MemoryKind::Host;
     return allocator.allocate(kind, size, alignment);
   }
   void free(MemoryKind, void *address) override { allocator.free(address); }

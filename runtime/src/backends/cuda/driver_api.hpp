@@ -40,7 +40,6 @@ enum class DeviceAttribute : int {
   UnifiedAddressing = 41,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
-  ManagedMemory = 83,
   HostNativeAtomics = 86,
   ConcurrentManagedAccess = 89,
   SharedMemoryPerBlockOptIn = 97,

@@ -111,7 +111,7 @@ void CudaStream::fillByColumns(std::span<std::byte> memory, std::span<const std:
   constexpr size_t MaxColumns = 16, MaxRows = 65536;
   const size_t size = pattern.size(), rows = std::min(memory.size() / size, MaxRows);
   const size_t step = isWordAligned(memory.data()) && size % 4 == 0 ? 4 : 1;
-  if (size / step > MaxColumns)
+  if (rows == 1 || size / step > MaxColumns)
     return patternCopier.fill(*this, memory, pattern);
   for (size_t offset = 0; offset < size; offset += step)
     require(
