@@ -67,10 +67,12 @@ template <typename T> T compareExchange(T *object, T expected, T desired, Order 
 DPCXX_DEFINE_ATOMICS(integerAtomic, floatingAtomic, compareExchange)
 
 void __dpcxx_fence(Order order, Scope scope) noexcept {
-  // One thread runs a whole work-group.
-  if (order == Order::Relaxed || scope <= Scope::WorkGroup)
+  if (order == Order::Relaxed)
     return;
-  if (order == Order::SequentiallyConsistent)
+  // One thread runs a whole work-group, so only the compiler could change the order within it.
+  if (scope <= Scope::WorkGroup)
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+  else if (order == Order::SequentiallyConsistent)
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
   else
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
