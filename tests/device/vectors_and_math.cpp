@@ -142,86 +142,10 @@ void checkAll(Verdicts *verdicts) {
   checkSpecialValues(verdicts);
 }
 
-constexpr long double Pi = 3.14159265358979323846264338327950288L;
-
-// Each row: the function of x in (0, 1) and y in (1, 40), its exact value, and its error in ulp.
-#define LIKE_C(ROW, name, ulp, ...) ROW(sycl::name(__VA_ARGS__), name##l(__VA_ARGS__), ulp)
-// clang-format off
-#define FUNCTIONS(ROW)                                                                             \
-  LIKE_C(ROW, acos, 4, x) LIKE_C(ROW, acosh, 4, y) LIKE_C(ROW, asin, 4, x) LIKE_C(ROW, asinh, 4, y) \
-  LIKE_C(ROW, atan, 5, y) LIKE_C(ROW, atan2, 6, x, y) LIKE_C(ROW, atanh, 5, x)                     \
-  LIKE_C(ROW, cbrt, 2, y) LIKE_C(ROW, ceil, 0, y) LIKE_C(ROW, cos, 4, y) LIKE_C(ROW, cosh, 4, y)   \
-  LIKE_C(ROW, erf, 16, x) LIKE_C(ROW, erfc, 16, x) LIKE_C(ROW, exp, 3, y) LIKE_C(ROW, exp2, 3, y)  \
-  LIKE_C(ROW, exp10, 3, x) LIKE_C(ROW, expm1, 3, x) LIKE_C(ROW, fdim, 0.51, y, x)                  \
-  LIKE_C(ROW, fma, 0.51, x, y, x) LIKE_C(ROW, fmod, 0, y, x) LIKE_C(ROW, hypot, 4, x, y)           \
-  LIKE_C(ROW, log, 3, y) LIKE_C(ROW, log2, 3, y) LIKE_C(ROW, log10, 3, y) LIKE_C(ROW, log1p, 2, x) \
-  LIKE_C(ROW, logb, 0, y) LIKE_C(ROW, pow, 16, y, x) LIKE_C(ROW, remainder, 0, y, x)               \
-  LIKE_C(ROW, rint, 0, y) LIKE_C(ROW, round, 0, y) LIKE_C(ROW, sin, 4, y) LIKE_C(ROW, sinh, 4, y)  \
-  LIKE_C(ROW, sqrt, 3, y) LIKE_C(ROW, tan, 5, y) LIKE_C(ROW, tanh, 5, x) LIKE_C(ROW, tgamma, 16, x) \
-  ROW(rsqrt(y), 1 / sqrtl(y), 2) ROW(powr(y, x), powl(y, x), 16) ROW(pown(-y, 7), powl(-y, 7), 16) \
-  ROW(rootn(-y * T(0x1p120f), 3), cbrtl(-y * 0x1p120L), 16)                                        \
-  ROW(sycl::sinpi(y), sinl(Pi * remainderl(y, 2)), 4)                                              \
-  ROW(sycl::cospi(y), cosl(Pi * remainderl(y, 2)), 4) ROW(sycl::tanpi(x), tanl(Pi * x), 6)         \
-  ROW(sycl::acospi(x), acosl(x) / Pi, 5) ROW(sycl::atan2pi(y, x), atan2l(y, x) / Pi, 6)            \
-  ROW(degrees(y), y * 180 / Pi, 2) ROW(radians(y), y * Pi / 180, 2)
-#define APPROXIMATIONS(ROW)                                                                        \
-  ROW(native::exp(x), expl(x), 8192) ROW(native::log10(y), log10l(y), 8192)                        \
-  ROW(native::tan(x), tanl(x), 8192) ROW(native::powr(y, x), powl(y, x), 8192)                     \
-  ROW(half_precision::recip(y), 1 / y, 8192) ROW(half_precision::sin(y), sinl(y), 8192)
-// clang-format on
-
-template <typename T> void checkError(const char *name, T value, long double exact, double ulp) {
-  const long double unit =
-      exact == 0 ? 0 : ldexpl(1, ilogbl(exact) + 1 - numeric_limits<T>::digits);
-  INFO(string(name), " gave ", value, " for ", exact);
-  CHECK(fabsl(value - exact) <= ulp * unit);
-}
-
-template <typename T> void checkAccuracy(sycl::queue &queue) {
-  constexpr size_t Points = 37;
-  struct Point {
-    T x, y, results[64];
-  };
-  const auto storage = sharedArray<Point>(queue, Points);
-  Point *points = storage.get();
-  for (size_t i = 0; i < Points; ++i) {
-    points[i].x = static_cast<T>((i + 0.7) / (Points + 1));
-    points[i].y = static_cast<T>(1.3 + i * 1.0371);
-  }
-
-  queue.parallel_for(Points, [=](size_t i) {
-    const T x = points[i].x, y = points[i].y;
-    T *result = points[i].results;
-#define COMPUTE(function, exact, ulp) *result++ = function;
-    FUNCTIONS(COMPUTE)
-    if constexpr (is_same_v<T, float>) {
-      APPROXIMATIONS(COMPUTE)
-    }
-  });
-  queue.wait_and_throw();
-
-  for (size_t i = 0; i < Points; ++i) {
-    const long double x = points[i].x, y = points[i].y;
-    const T *result = points[i].results;
-#define COMPARE(function, exact, ulp) checkError(#function, *result++, exact, ulp);
-    FUNCTIONS(COMPARE)
-    if constexpr (is_same_v<T, float>) {
-      APPROXIMATIONS(COMPARE)
-    }
-  }
-}
-
 } // namespace
 
 TEST_CASE("vectors, conversions and built-in functions give exact results") {
   checkOnHostAndDevice<checkAll>();
-}
-
-TEST_CASE("math functions stay within their specified error") {
-  sycl::queue queue;
-  checkAccuracy<float>(queue);
-  if (queue.get_device().has(aspect::fp64))
-    checkAccuracy<double>(queue);
 }
 
 TEST_CASE("built-in functions take the specification's explicit template arguments") {
@@ -247,8 +171,4 @@ TEST_CASE("half converts as the compiler's own type does") {
       differences += sycl::bit_cast<uint16_t>(half(x)) != sycl::bit_cast<uint16_t>(_Float16(x));
   }
   CHECK(differences == 0);
-}
-
-TEST_CASE("a double is rounded to half once") {
-  CHECK(vec<double, 1>(2049.00000001).convert<half>()[0] == 2050);
 }

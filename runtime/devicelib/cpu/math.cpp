@@ -1,7 +1,8 @@
-#include <sycl/detail/builtins.hpp>
+#include "runtime/devicelib/common/portable_builtins.hpp"
 
-float __dpcxx_rsqrt_f32(float x) noexcept { return 1 / __builtin_sqrtf(x); }
-double __dpcxx_rsqrt_f64(double x) noexcept { return 1 / __builtin_sqrt(x); }
+DPCXX_MATH_BUILTINS(DPCXX_PORTABLE_MATH)
+DPCXX_PORTABLE_ATAN2PI
+
 float __dpcxx_native_sin(float x) noexcept { return __builtin_sinf(x); }
 float __dpcxx_native_cos(float x) noexcept { return __builtin_cosf(x); }
 float __dpcxx_native_exp2(float x) noexcept { return __builtin_exp2f(x); }

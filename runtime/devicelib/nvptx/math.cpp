@@ -1,7 +1,6 @@
 // The C library's math functions, on top of the toolkit's libdevice.
+#include "runtime/devicelib/common/portable_builtins.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
-
-#include <sycl/detail/builtins.hpp>
 
 using dpcxx::nvptx::isFastMath;
 
@@ -18,6 +17,10 @@ using dpcxx::nvptx::isFastMath;
   DPCXX_FORWARD(float, name##f, name##f, (float x, Float y), (x, y))                               \
   DPCXX_FORWARD(double, name, name, (double x, Double y), (x, y))
 #define DPCXX_BINARY(name) DPCXX_BINARY_WITH(float, double, name)
+
+#define DPCXX_BUILTIN(name)                                                                        \
+  DPCXX_FORWARD(float, __dpcxx_##name##_f32, name##f, (float x), (x))                              \
+  DPCXX_FORWARD(double, __dpcxx_##name##_f64, name, (double x), (x))
 
 /// Fast math takes the hardware's approximation for `float`.
 #define DPCXX_APPROXIMABLE(name)                                                                   \
@@ -78,8 +81,9 @@ DPCXX_FORWARD(float, ynf, ynf, (int n, float x), (n, x))
 DPCXX_FORWARD(double, yn, yn, (int n, double x), (n, x))
 DPCXX_FORWARD(void, sincos, sincos, (double x, double *sine, double *cosine), (x, sine, cosine))
 
-DPCXX_FORWARD(float, __dpcxx_rsqrt_f32, rsqrtf, (float x), (x))
-DPCXX_FORWARD(double, __dpcxx_rsqrt_f64, rsqrt, (double x), (x))
+DPCXX_BUILTIN(cbrt) DPCXX_BUILTIN(rsqrt)
+DPCXX_PORTABLE_MATH(acospi) DPCXX_PORTABLE_MATH(asinpi) DPCXX_PORTABLE_MATH(atanpi)
+DPCXX_PORTABLE_ATAN2PI
 
 void __nv_sincosf(float, float *, float *) noexcept;
 void __nv_fast_sincosf(float, float *, float *) noexcept;

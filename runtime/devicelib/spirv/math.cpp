@@ -18,6 +18,8 @@
 #define OPENCL_2(name, symbol, T)                                                                  \
   T OPENCL(name)(T, T) DPCXX_PURE;                                                                 \
   extern "C" T symbol(T x, T y) noexcept { return OPENCL(name)(x, y); }
+#define BUILTIN(name)                                                                              \
+  OPENCL_1(name, __dpcxx_##name##_f32, float) OPENCL_1(name, __dpcxx_##name##_f64, double)
 
 // clang-format off
 BOTH(INTRINSIC_1, acos)  BOTH(INTRINSIC_1, asin)  BOTH(INTRINSIC_1, atan)  BOTH(INTRINSIC_1, ceil)
@@ -33,12 +35,13 @@ BOTH(INTRINSIC_2, fmin)  BOTH(INTRINSIC_2, fmod)     BOTH(INTRINSIC_2, pow)
 
 BOTH(OPENCL_1, acosh) BOTH(OPENCL_1, asinh) BOTH(OPENCL_1, atanh) BOTH(OPENCL_1, cbrt)
 BOTH(OPENCL_1, erf)   BOTH(OPENCL_1, erfc)  BOTH(OPENCL_1, expm1) BOTH(OPENCL_1, lgamma)
-BOTH(OPENCL_1, log1p) BOTH(OPENCL_1, logb)  BOTH(OPENCL_1, tgamma)
+BOTH(OPENCL_1, log1p) BOTH(OPENCL_1, logb) 
 
 BOTH(OPENCL_2, fdim) BOTH(OPENCL_2, hypot) BOTH(OPENCL_2, nextafter) BOTH(OPENCL_2, remainder)
 
-OPENCL_1(rsqrt, __dpcxx_rsqrt_f32, float)
-OPENCL_1(rsqrt, __dpcxx_rsqrt_f64, double)
+BUILTIN(acospi) BUILTIN(asinpi) BUILTIN(cbrt) BUILTIN(rsqrt)
+OPENCL_2(atan2pi, __dpcxx_atan2pi_f32, float)
+OPENCL_2(atan2pi, __dpcxx_atan2pi_f64, double)
 OPENCL_1(native_sin, __dpcxx_native_sin, float)
 OPENCL_1(native_cos, __dpcxx_native_cos, float)
 OPENCL_1(native_exp2, __dpcxx_native_exp2, float)
@@ -46,7 +49,18 @@ OPENCL_1(native_log2, __dpcxx_native_log2, float)
 OPENCL_1(native_sqrt, __dpcxx_native_sqrt, float)
 OPENCL_1(native_rsqrt, __dpcxx_native_rsqrt, float)
 OPENCL_2(native_divide, __dpcxx_native_divide, float)
-// clang-format on
+
+// PoCL loses the sign where these two give zero.
+#define SIGNED(T, f, suffix)                                                                       \
+  T OPENCL(atanpi)(T) DPCXX_PURE;                                                                  \
+  T OPENCL(tgamma)(T) DPCXX_PURE;                                                                  \
+  extern "C" T __dpcxx_atanpi_##suffix(T x) noexcept { return copysign##f(OPENCL(atanpi)(x), x); } \
+  extern "C" T tgamma##f(T x) noexcept {                                                           \
+    const T value = OPENCL(tgamma)(x), half = floor##f(x) / 2;                                     \
+    return value != 0 ? value : half == floor##f(half) ? T(0) : -T(0);                             \
+  }
+SIGNED(float, f, f32)
+SIGNED(double, , f64)
 
 // Results by pointer go through a private variable, the one form that every device has.
 #define IRREGULAR(T, f)                                                                            \
@@ -84,5 +98,6 @@ OPENCL_2(native_divide, __dpcxx_native_divide, float)
     return result;                                                                                 \
   }                                                                                                \
   }
-                                                                        IRREGULAR(float, f)
-                                                                            IRREGULAR(double, )
+IRREGULAR(float, f)
+IRREGULAR(double, )
+    // clang-format on

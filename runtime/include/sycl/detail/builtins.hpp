@@ -121,9 +121,24 @@ uint32_t __dpcxx_compare_exchange_u32(uint32_t *object, uint32_t expected, uint3
 uint64_t __dpcxx_compare_exchange_u64(uint64_t *object, uint64_t expected, uint64_t desired,
                                       dpcxx::builtin::Order, dpcxx::builtin::Scope) noexcept;
 
-// Math that C lacks and devices have.
-float __dpcxx_rsqrt_f32(float) DPCXX_PURE;
-double __dpcxx_rsqrt_f64(double) DPCXX_PURE;
+// Math that C lacks, or has with too large an error. These keep to OpenCL's bounds.
+#define DPCXX_MATH_BUILTINS(X) X(acospi) X(asinpi) X(atanpi) X(cbrt) X(rsqrt)
+#define DPCXX_DECLARE_MATH(name)                                                                   \
+  float __dpcxx_##name##_f32(float) DPCXX_PURE;                                                    \
+  double __dpcxx_##name##_f64(double) DPCXX_PURE;
+DPCXX_MATH_BUILTINS(DPCXX_DECLARE_MATH)
+#undef DPCXX_DECLARE_MATH
+float __dpcxx_atan2pi_f32(float y, float x) DPCXX_PURE;
+double __dpcxx_atan2pi_f64(double y, double x) DPCXX_PURE;
+
+// `half` and `bfloat16`, as their bits. Each of these rounds once, to nearest.
+uint16_t __dpcxx_encode_half(float) DPCXX_PURE;
+float __dpcxx_decode_half(uint16_t) DPCXX_PURE;
+uint16_t __dpcxx_fma_half(uint16_t, uint16_t, uint16_t) DPCXX_PURE;
+uint16_t __dpcxx_encode_bfloat16(float) DPCXX_PURE;
+uint16_t __dpcxx_fma_bfloat16(uint16_t, uint16_t, uint16_t) DPCXX_PURE;
+
+// Approximations, as fast as the device has them.
 float __dpcxx_native_sin(float) DPCXX_PURE;
 float __dpcxx_native_cos(float) DPCXX_PURE;
 float __dpcxx_native_exp2(float) DPCXX_PURE;

@@ -62,11 +62,7 @@ template <typename To, rounding_mode Mode, typename From> To convert(From x) {
       x = round_to_integer<Mode>(x);
     return static_cast<To>(x);
   } else if constexpr (is_narrow_float<To> && !__is_same(From, float)) {
-    // Rounding to odd on the way keeps the second rounding from compounding the first.
-    const auto truncated = convert<float, rounding_mode::rtz>(x);
-    const uint32_t inexact = rounding_direction(truncated, x) != 0;
-    return convert<To, Mode>(
-        __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, truncated) | inexact));
+    return convert<To, Mode>(portable::round_to_odd(x));
   } else if constexpr (to_nearest) {
     return static_cast<To>(x);
   } else {

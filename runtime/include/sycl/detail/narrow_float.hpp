@@ -1,11 +1,38 @@
 // What `half` and `bfloat16` share: 16 bits of storage, and arithmetic done in `float`.
 #pragma once
 
+#include <sycl/detail/narrow_formats.hpp>
+#include <sycl/detail/on_device.hpp>
+
 #include <limits>
 #include <stdint.h>
 #include <type_traits>
 
+/// Calls the device's built-in of this name, or the portable function where there is no device.
+#ifdef __SYCL_DEVICE_ONLY__
+#define DPCXX_NARROW(name, ...)                                                                    \
+  (__builtin_is_constant_evaluated() ? sycl::detail::portable::name(__VA_ARGS__)                   \
+                                     : __dpcxx_##name(__VA_ARGS__))
+#else
+#define DPCXX_NARROW(name, ...) sycl::detail::portable::name(__VA_ARGS__)
+#endif
+
+/// Withdraws a constructor for the constants that the one from `float` rounds just as well. The
+/// compiler narrows those itself, so that `half(0.1)` does not make a kernel need `aspect::fp64`.
+#ifdef __SYCL_DEVICE_ONLY__
+#define DPCXX_UNLESS_FLOAT_WILL_DO(encode, value)                                                  \
+  __attribute__((enable_if(!__builtin_constant_p(value) ||                                         \
+                               encode(static_cast<float>(value)) !=                                \
+                                   encode(sycl::detail::portable::round_to_odd(value)),            \
+                           "")))
+#else
+#define DPCXX_UNLESS_FLOAT_WILL_DO(encode, value)
+#endif
+
 namespace sycl::detail {
+
+template <typename T>
+inline constexpr bool is_wider_than_float = __is_same(T, double) || __is_same(T, long double);
 
 /// `Self` converts from and to `float`, which also gives it comparisons and printing. Arithmetic
 /// with an integer gives `Self`; with a wider floating-point number only if `Absorbing`.
@@ -52,7 +79,7 @@ public:
 
   template <typename Stream, typename = typename Stream::traits_type>
   friend Stream &operator>>(Stream &input, Self &value) {
-    float wide = 0;
+    double wide = 0;
     input >> wide;
     value = wide;
     return input;
@@ -102,10 +129,5 @@ template <typename T> struct narrow_float_hash {
     return value == 0.0f ? 0 : __builtin_bit_cast(uint16_t, value);
   }
 };
-
-/// `value >> shift`, rounded to nearest with ties to even.
-constexpr uint32_t shift_to_nearest_even(uint32_t value, uint32_t shift) {
-  return (value + (1U << (shift - 1)) - 1 + ((value >> shift) & 1)) >> shift;
-}
 
 } // namespace sycl::detail

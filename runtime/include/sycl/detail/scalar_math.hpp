@@ -1,64 +1,57 @@
 // The math functions on one `float` or `double`. Those on `float` never touch a `double`.
 #pragma once
 
-#include <sycl/detail/on_device.hpp>
+#include <sycl/detail/portable_math.hpp>
 
 namespace sycl::detail::scalar {
 
-#define DPCXX_FROM_C_1(name)                                                                       \
-  DPCXX_INLINE float name(float x) { return __builtin_##name##f(x); }                              \
-  DPCXX_INLINE double name(double x) { return __builtin_##name(x); }
-#define DPCXX_FROM_C_2(name)                                                                       \
-  DPCXX_INLINE float name(float x, float y) { return __builtin_##name##f(x, y); }                  \
-  DPCXX_INLINE double name(double x, double y) { return __builtin_##name(x, y); }
+#ifdef __SYCL_DEVICE_ONLY__
+#define DPCXX_FROM_DEVICE(name)                                                                    \
+  DPCXX_INLINE float name(float x) { return __dpcxx_##name##_f32(x); }                             \
+  DPCXX_INLINE double name(double x) { return __dpcxx_##name##_f64(x); }
+DPCXX_MATH_BUILTINS(DPCXX_FROM_DEVICE)
+#undef DPCXX_FROM_DEVICE
+DPCXX_INLINE float atan2pi(float y, float x) { return __dpcxx_atan2pi_f32(y, x); }
+DPCXX_INLINE double atan2pi(double y, double x) { return __dpcxx_atan2pi_f64(y, x); }
+#else
+#define DPCXX_PORTABLE(name) using portable::name;
+DPCXX_MATH_BUILTINS(DPCXX_PORTABLE)
+#undef DPCXX_PORTABLE
+using portable::atan2pi;
+#endif
 
-// clang-format off
-/// The functions of one and of two numbers that are C's own.
-#define DPCXX_C_FUNCTIONS_1(X)                                                                     \
-  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(ceil) X(cos) X(cosh) X(erf) X(erfc) \
-  X(exp) X(exp2) X(exp10) X(expm1) X(fabs) X(floor) X(lgamma) X(log) X(log2) X(log10) X(log1p)     \
-  X(logb) X(rint) X(round) X(sin) X(sinh) X(sqrt) X(tan) X(tanh) X(tgamma) X(trunc)
-#define DPCXX_C_FUNCTIONS_2(X)                                                                     \
-  X(atan2) X(copysign) X(fdim) X(fmax) X(fmin) X(fmod) X(hypot) X(pow) X(remainder)
-// clang-format on
-DPCXX_C_FUNCTIONS_1(DPCXX_FROM_C_1)
-DPCXX_C_FUNCTIONS_2(DPCXX_FROM_C_2)
-#undef DPCXX_FROM_C_1
-#undef DPCXX_FROM_C_2
+/// 1 - t^2 / (N (N + 1)) (1 - t^2 / ((N + 2) (N + 3)) (...)): what follows a term in the Taylor
+/// series of the sine or cosine, relative to that term. It is long enough for t up to pi / 4.
+template <int N, typename T> DPCXX_INLINE T series_from(T square) {
+  constexpr T factor = T(1) / (N * (N + 1));
+  if constexpr (N > (sizeof(T) == 4 ? 9 : 16))
+    return 1;
+  else
+    return 1 - square * factor * series_from<N + 2>(square);
+}
 
-#define DPCXX_FROM_C(T, suffix, rsqrt_on_device)                                                   \
-  DPCXX_INLINE T fma(T a, T b, T c) { return __builtin_fma##suffix(a, b, c); }                     \
-  DPCXX_INLINE T ldexp(T x, int k) { return __builtin_ldexp##suffix(x, k); }                       \
-  DPCXX_INLINE int ilogb(T x) { return __builtin_ilogb##suffix(x); }                               \
-  DPCXX_INLINE T frexp(T x, int &exponent) { return __builtin_frexp##suffix(x, &exponent); }       \
-  DPCXX_INLINE T remquo(T x, T y, int &quotient) {                                                 \
-    return __builtin_remquo##suffix(x, y, &quotient);                                              \
-  }                                                                                                \
-  DPCXX_INLINE T rsqrt(T x) { return DPCXX_DEVICE_OR_HOST(rsqrt_on_device(x), 1 / sqrt(x)); }
-DPCXX_FROM_C(float, f, __dpcxx_rsqrt_f32)
-DPCXX_FROM_C(double, , __dpcxx_rsqrt_f64)
-#undef DPCXX_FROM_C
-
-template <typename T> inline constexpr T pi = static_cast<T>(3.14159265358979323846);
-template <typename T> inline constexpr T not_a_number = __builtin_bit_cast(float, 0x7fc00000);
-
-template <typename T> T acospi(T x) { return acos(x) / pi<T>; }
-template <typename T> T asinpi(T x) { return asin(x) / pi<T>; }
-template <typename T> T atanpi(T x) { return atan(x) / pi<T>; }
-template <typename T> T atan2pi(T y, T x) { return atan2(y, x) / pi<T>; }
+/// The sine of pi * `turn`, for a `turn` from 0 to 1/2. The series leave room in SYCL's bound for
+/// the rounding of their argument, which a device's own sine and cosine need not.
+template <typename T> T sine_in_first_quadrant(T turn, T complement) {
+  const T t = pi<T> * (turn > T(0.25f) ? complement : turn), square = t * t;
+  constexpr T sixth = T(1) / 6;
+  return turn > T(0.25f) ? series_from<1>(square) : t - t * square * sixth * series_from<4>(square);
+}
 
 /// `x` less the nearest even integer. The subtraction is exact.
 template <typename T> T modulo_two(T x) { return x - 2 * rint(x / 2); }
 
 template <typename T> T sinpi(T x) {
-  const T turn = modulo_two(x);
-  const T distance = fabs(turn) > T(0.5f) ? 1 - fabs(turn) : fabs(turn);
-  const T value = distance > T(0.25f) ? cos(pi<T> * (T(0.5f) - distance)) : sin(pi<T> * distance);
+  const T turn = modulo_two(x), size = fabs(turn);
+  const T distance = size > T(0.5f) ? 1 - size : size;
+  const T value = sine_in_first_quadrant(distance, T(0.5f) - distance);
   return copysign(value, value == 0 ? x : turn);
 }
 template <typename T> T cospi(T x) {
-  const T turn = fabs(modulo_two(x));
-  return turn < T(0.25f) ? cos(pi<T> * turn) : sinpi(T(0.5f) - turn);
+  const T size = fabs(modulo_two(x));
+  const T distance = size > T(0.5f) ? 1 - size : size;
+  const T value = sine_in_first_quadrant(T(0.5f) - distance, distance);
+  return size > T(0.5f) ? -value : value;
 }
 template <typename T> T tanpi(T x) { return sinpi(x) / cospi(x); }
 
@@ -106,9 +99,19 @@ template <typename T> T sincos(T x, T &cosine) {
   return sin(x);
 }
 template <typename T> T lgamma_r(T x, int &sign) {
-  const bool negative = x == 0 ? __builtin_signbit(x) : x < 0 && modulo_two(floor(x)) != 0;
-  sign = negative ? -1 : 1;
+  const bool is_pole = x <= 0 && x == floor(x);
+  sign = is_pole ? 0 : x < 0 && modulo_two(floor(x)) != 0 ? -1 : 1;
   return lgamma(x);
+}
+
+/// SYCL promises seven bits of the quotient, and C only three. Taking a multiple of 128 * `y` from
+/// `x` is exact and keeps those bits, and what is left is small enough to be divided.
+template <typename T> T remquo(T x, T y, int &quotient) {
+  const T divisor = fabs(y), reduced = fmod(fabs(x), 128 * divisor);
+  const T rest = remainder(reduced, divisor);
+  const int bits = rest == rest ? static_cast<int>(rint(reduced / divisor - rest / divisor)) : 0;
+  quotient = ((x < 0) != (y < 0) ? -bits : bits) % 128;
+  return __builtin_signbit(x) ? -rest : rest;
 }
 
 } // namespace sycl::detail::scalar

@@ -13,19 +13,14 @@ namespace sycl {
 #define DPCXX_MATH_2(name) DPCXX_ELEMENTWISE(name, 2, as_float, scalar::name)
 DPCXX_C_FUNCTIONS_1(DPCXX_MATH_1)
 DPCXX_C_FUNCTIONS_2(DPCXX_MATH_2)
-DPCXX_MATH_1(acospi)
-DPCXX_MATH_1(asinpi)
-DPCXX_MATH_1(atanpi)
+DPCXX_MATH_BUILTINS(DPCXX_MATH_1)
 DPCXX_MATH_1(cospi)
 DPCXX_MATH_1(sinpi)
 DPCXX_MATH_1(tanpi)
-DPCXX_MATH_1(rsqrt)
 DPCXX_MATH_2(atan2pi)
 DPCXX_MATH_2(maxmag)
 DPCXX_MATH_2(minmag)
 DPCXX_MATH_2(powr)
-DPCXX_ELEMENTWISE(fma, 3, as_float, scalar::fma)
-DPCXX_ELEMENTWISE(mad, 3, as_float, scalar::mad)
 #undef DPCXX_MATH_1
 #undef DPCXX_MATH_2
 
@@ -59,7 +54,31 @@ Result generate_two(Pointer output, Function function) {
 
 template <typename Vector> using wide_element = widened<element_t<Vector>>;
 
+/// Computing in `float` would round twice.
+template <typename T> DPCXX_INLINE T narrow_fma(T a, T b, T c) {
+  const auto x = __builtin_bit_cast(uint16_t, a), y = __builtin_bit_cast(uint16_t, b),
+             z = __builtin_bit_cast(uint16_t, c);
+  if constexpr (__is_same(T, half))
+    return __builtin_bit_cast(T, static_cast<uint16_t>(DPCXX_NARROW(fma_half, x, y, z)));
+  else
+    return __builtin_bit_cast(T, static_cast<uint16_t>(DPCXX_NARROW(fma_bfloat16, x, y, z)));
+}
+
 } // namespace detail
+
+#define DPCXX_MULTIPLY_ADD(name)                                                                   \
+  template <typename... A, typename R = detail::as_float<detail::common_t<3, A...>>>               \
+  R name(A... a) {                                                                                 \
+    using T = detail::element_t<R>;                                                                \
+    if constexpr (detail::is_narrow_float<T>)                                                      \
+      return detail::generate<R>(                                                                  \
+          [&](int i) { return detail::narrow_fma(detail::at<T>(a, i)...); });                      \
+    else                                                                                           \
+      return detail::elementwise<R, A...>::template apply<detail::scalar::name>(a...);             \
+  }
+DPCXX_MULTIPLY_ADD(fma)
+DPCXX_MULTIPLY_ADD(mad)
+#undef DPCXX_MULTIPLY_ADD
 
 #define DPCXX_WITH_INTEGER(name)                                                                   \
   template <typename X, typename K, typename R = detail::float_result<X>> R name(X x, K k) {       \

@@ -21,7 +21,9 @@ template <typename V> wide_element<V> wide_dot(const V &p, const V &q) {
 template <typename V> struct scaled_point {
   using T = wide_element<V>;
   using limits = std::numeric_limits<T>;
-  static constexpr T large = static_cast<T>(sizeof(T) == 4 ? 0x1p100 : 0x1p700);
+  static constexpr T up = static_cast<T>(sizeof(T) == 4 ? 0x1p100 : 0x1p700);
+  /// No further than needed, since the small coordinates lose their bits.
+  static constexpr T down = static_cast<T>(sizeof(T) == 4 ? 0x1p-66 : 0x1p-514);
   static constexpr T small = (limits::min)() / limits::epsilon();
 
   explicit scaled_point(const V &p)
@@ -29,7 +31,7 @@ template <typename V> struct scaled_point {
         square(wide_dot(point, point)) {
     constexpr T highest = (limits::max)();
     if (square < small || square > highest) {
-      scale = square < small ? large : 1 / large;
+      scale = square < small ? up : down;
       point *= scale;
       square = wide_dot(point, point);
     }

@@ -10,25 +10,21 @@ namespace sycl::ext::oneapi {
 class bfloat16 : public sycl::detail::narrow_float<bfloat16, true> {
 public:
   bfloat16() = default;
-  constexpr bfloat16(float value) : narrow_float(encode(value)) {}
+  constexpr bfloat16(float value) : narrow_float(DPCXX_NARROW(encode_bfloat16, value)) {}
+  template <typename T,
+            std::enable_if_t<sycl::detail::is_wider_than_float<T> ||
+                                 (std::is_integral_v<T> && sizeof(T) >= 4 && sizeof(T) <= 8),
+                             int> = 0>
+  constexpr bfloat16(T value)
+      DPCXX_UNLESS_FLOAT_WILL_DO(sycl::detail::portable::encode_bfloat16, value)
+      : bfloat16(sycl::detail::portable::round_to_odd(value)) {}
   template <typename T, std::enable_if_t<__is_same(T, half), int> = 0>
   constexpr bfloat16(T value) : bfloat16(static_cast<float>(value)) {}
 
-  constexpr operator float() const { return __builtin_bit_cast(float, uint32_t(m_bits) << 16); }
+  constexpr operator float() const { return sycl::detail::portable::decode_bfloat16(m_bits); }
   template <typename T, std::enable_if_t<__is_same(T, half), int> = 0>
   constexpr operator T() const {
     return static_cast<float>(*this);
-  }
-
-private:
-  static constexpr uint32_t encode(float value) {
-#ifdef __NVPTX__
-    return __builtin_bit_cast(uint16_t, static_cast<__bf16>(value));
-#else
-    const auto bits = __builtin_bit_cast(uint32_t, value);
-    const bool is_nan = (bits & 0x7fffffff) > 0x7f800000;
-    return is_nan ? (bits >> 16) | 0x40 : sycl::detail::shift_to_nearest_even(bits, 16);
-#endif
   }
 };
 
