@@ -79,7 +79,8 @@ Exact normalized(Exact x, Exact y) {
   LIKE_C(ROW, asinh, 4, 2, x) LIKE_C(ROW, atan, 5, 2, x) LIKE_C(ROW, atan2, 6, 2, x, y)            \
   LIKE_C(ROW, atanh, 5, 2, x) LIKE_C(ROW, cos, 4, 2, x) LIKE_C(ROW, cosh, 4, 2, x)                 \
   LIKE_C(ROW, erf, 16, 4, x) LIKE_C(ROW, erfc, 16, 4, x) LIKE_C(ROW, exp, 3, 2, x)                 \
-  LIKE_C(ROW, exp2, 3, 2, x) LIKE_C(ROW, expm1, 3, 2, x) LIKE_C(ROW, hypot, 4, 2, x, y)            \
+  LIKE_C(ROW, exp2, 3, 2, x) LIKE_C(ROW, hypot, 4, 2, x, y)                                        \
+  ROW(sizeof(T) == 8 ? x : sycl::expm1(x), sizeof(T) == 8 ? x : expm1l(x), 3, 2)                   \
   LIKE_C(ROW, log, 3, 2, x) LIKE_C(ROW, log2, 3, 2, x) LIKE_C(ROW, log10, 3, 2, x)                 \
   LIKE_C(ROW, pow, 16, 4, x, y) LIKE_C(ROW, sin, 4, 2, x) LIKE_C(ROW, sinh, 4, 2, x)               \
   LIKE_C(ROW, tan, 5, 2.5, x) LIKE_C(ROW, tanh, 5, 2, x)                                           \
@@ -95,7 +96,7 @@ Exact normalized(Exact x, Exact y) {
   LIKE_C(ROW, ldexp, 0.5, 0.5, x, n) LIKE_C(ROW, log1p, 2, 2, x) LIKE_C(ROW, logb, 0.5, 0.5, x)    \
   LIKE_C(ROW, remainder, 0, 0, x, y) LIKE_C(ROW, rint, 0, 0, x) LIKE_C(ROW, round, 0, 0, x)        \
   LIKE_C(ROW, sqrt, sizeof(T) == 8 ? 0.5 : 3, 1.5, x) LIKE_C(ROW, tgamma, 16, 4, x)                \
-  LIKE_C(ROW, trunc, 0, 0, x)                                                                      \
+  LIKE_C(ROW, trunc, 0, 0, x) LIKE_C(ROW, expm1, 3, 2, x)                                          \
   ROW(sycl::fabs(sycl::fmax(x, y)), fabsl(fmaxl(x, y)), 0, 0)                                      \
   ROW(sycl::fabs(sycl::fmin(x, y)), fabsl(fminl(x, y)), 0, 0)                                      \
   ROW(sycl::rsqrt(x), 1 / sqrtl(x), 2, 1)                                                          \
@@ -136,9 +137,10 @@ template <typename T> std::vector<Arguments<T>> sampleArguments() {
     for (const T y : special)
       all.push_back({x, y, special[sampler.bits() % special.size()],
                      Integers[all.size() % std::size(Integers)]});
-  // Where the C library's `logf` for vectors and its `cbrt` are furthest off.
-  all.push_back({T(0x1.c4a3fcp-1), T(1), T(1), 1});
-  all.push_back({T(0x1.7a8fd43691f76p+4), T(1), T(1), 1});
+  // Where the C library's `logf` for vectors and its `cbrt` are furthest off, and where `exp` ends.
+  for (const double x :
+       {0x1.c4a3fcp-1, 0x1.7a8fd43691f76p+4, 0x1.62e42fefa39efp+9, 0x1.62e42fefa39fp+9, -745.0})
+    all.push_back({T(x), T(1), T(1), 1});
   while (all.size() < Points) {
     const int reach = 1 << sampler.between(2, 12);
     all.push_back({sampler.next(), sampler.next(), sampler.next(), sampler.between(-reach, reach)});

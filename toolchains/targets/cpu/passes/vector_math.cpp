@@ -8,14 +8,15 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/VFABIDemangler.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
 
 // In libmvec since glibc 2.35, with errors of at most 4 ULP. SYCL allows less for some, so the list
-// leaves out cbrt, log1p and exp10, and `logf`, which reaches 3.9, goes through the double
-// function. tests/device/math_accuracy.cpp measures the others.
+// leaves out cbrt, log1p and exp10, and `variantFor` makes exceptions. Of the rest, the `float`
+// exponential comes nearest to its bound of 3, with 2.94.
 static constexpr StringLiteral VectorFunctions[] = {
     "acos",  "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos",
     "cosh",  "erf",   "erfc", "exp",   "exp2", "expm1", "hypot", "log",
@@ -55,6 +56,8 @@ namespace {
 struct Variant {
   char letter;
   unsigned bits;
+
+  unsigned lanesOf(const Type *element) const { return bits / element->getScalarSizeInBits(); }
 };
 } // namespace
 
@@ -69,38 +72,79 @@ static Function *declarePure(Module &module, StringRef symbol, Type *vector, uns
 
 static Function *fromLibrary(Module &module, Variant variant, StringRef name, Type *element,
                              unsigned arity) {
-  const unsigned lanes = variant.bits / element->getScalarSizeInBits();
+  const unsigned lanes = variant.lanesOf(element);
   return declarePure(
       module,
       formatv("_ZGV{0}N{1}{2}_{3}", variant.letter, lanes, std::string(arity, 'v'), name).str(),
       FixedVectorType::get(element, lanes), arity);
 }
 
-/// `logf` for a vector, as the `double` function of each half of it.
-static Function *preciseLogarithm(Function &caller, Variant variant) {
-  Module &module = *caller.getParent();
-  IRBuilder<> builder(module.getContext());
-  const unsigned lanes = variant.bits / 32;
-  auto *vector = FixedVectorType::get(builder.getFloatTy(), lanes);
-  Function *function = declarePure(module, formatv("dpcxx.logf.v{0}", lanes).str(), vector, 1);
-  if (!function->isDeclaration())
-    return function;
-  function->setLinkage(GlobalValue::InternalLinkage);
-  // These decide in which registers vectors are passed.
-  for (const StringRef kind : {"target-cpu", "target-features"})
-    if (caller.hasFnAttribute(kind))
-      function->addFnAttr(caller.getFnAttribute(kind));
-
-  Function *wide = fromLibrary(module, variant, "log", builder.getDoubleTy(), 1);
-  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+/// `logf`, as the `double` function of each half of the vector.
+static Value *emitLogarithm(IRBuilder<> &builder, Value *x, Variant variant) {
+  Function *wide =
+      fromLibrary(*builder.GetInsertBlock()->getModule(), variant, "log", builder.getDoubleTy(), 1);
+  const unsigned count = variant.bits / 64;
   SmallVector<Value *, 2> halves;
-  for (const unsigned first : {0U, lanes / 2}) {
-    Value *half =
-        builder.CreateShuffleVector(function->getArg(0), createSequentialMask(first, lanes / 2, 0));
+  for (const unsigned first : {0U, count}) {
+    Value *half = builder.CreateShuffleVector(x, createSequentialMask(first, count, 0));
     halves.push_back(builder.CreateCall(wide, builder.CreateFPExt(half, wide->getReturnType())));
   }
-  builder.CreateRet(builder.CreateFPTrunc(concatenateVectors(builder, halves), vector));
+  return builder.CreateFPTrunc(concatenateVectors(builder, halves), x->getType());
+}
+
+/// `exp`, as 2^t (1 + rest) with t near x / log 2. The rest, x - t log 2, is what rounding t lost.
+/// The limits keep 2^t and the rest finite, and lie where the result is zero or overflows anyway.
+static Value *emitExponential(IRBuilder<> &builder, Value *x, Variant variant) {
+  constexpr double Log2 = numbers::ln2, RestOfLog2 = 0x1.abc9e3b39803fp-56;
+  const auto number = [&](double value) { return ConstantFP::get(x->getType(), value); };
+  const auto limit = [&](Value *value, CmpInst::Predicate beyond, double bound) {
+    return builder.CreateSelect(builder.CreateFCmp(beyond, value, number(bound)), number(bound),
+                                value);
+  };
+  x = limit(limit(x, CmpInst::FCMP_OLT, -750), CmpInst::FCMP_OGT, 710);
+  Value *t =
+      limit(builder.CreateFMul(x, number(numbers::log2e)), CmpInst::FCMP_OGT, 0x1.fffffffffffffp9);
+  Value *rest = builder.CreateFMA(t, number(-RestOfLog2), builder.CreateFMA(t, number(-Log2), x));
+  Value *power = builder.CreateCall(fromLibrary(*builder.GetInsertBlock()->getModule(), variant,
+                                                "exp2", builder.getDoubleTy(), 1),
+                                    t);
+  return builder.CreateFMA(power, rest, power);
+}
+
+/// A vector function of our own, for the caller's processor.
+static Function *define(CallInst &call, StringRef name, Variant variant,
+                        Value *emit(IRBuilder<> &, Value *, Variant)) {
+  const Attribute processor = call.getFunction()->getFnAttribute("target-cpu"),
+                  features = call.getFunction()->getFnAttribute("target-features");
+  const uint64_t key =
+      xxh3_64bits((processor.getValueAsString() + features.getValueAsString()).str());
+  Type *vector = FixedVectorType::get(call.getType(), variant.lanesOf(call.getType()));
+  Function *function =
+      declarePure(*call.getModule(),
+                  formatv("dpcxx.{0}.{1}.{2:x-}", name, variant.letter, key).str(), vector, 1);
+  if (function->isDeclaration()) {
+    function->setLinkage(GlobalValue::InternalLinkage);
+    for (const Attribute attribute : {processor, features})
+      if (attribute.isValid())
+        function->addFnAttr(attribute);
+    IRBuilder<> builder(BasicBlock::Create(call.getContext(), "", function));
+    builder.CreateRet(emit(builder, function->getArg(0), variant));
+  }
   return function;
+}
+
+/// Null if there is none within SYCL's bound, which is 3 ULP for each of these exceptions: the
+/// library's `logf` reaches 3.9, its `exp` 3.1, and its `expm1` leaves too little room at 2.9.
+static Function *variantFor(CallInst &call, StringRef name, Variant variant, bool hasFma) {
+  if (!call.hasApproxFunc()) {
+    if (name == "logf")
+      return define(call, name, variant, emitLogarithm);
+    if (name == "exp")
+      return hasFma ? define(call, name, variant, emitExponential) : nullptr;
+    if (name == "expm1")
+      return nullptr;
+  }
+  return fromLibrary(*call.getModule(), variant, name, call.getType(), call.arg_size());
 }
 
 void offerVectorMath(Function &function, const TargetMachine &machine) {
@@ -118,16 +162,12 @@ void offerVectorMath(Function &function, const TargetMachine &machine) {
     if (name.empty())
       continue;
     SmallVector<std::string> mappings;
-    for (const Variant variant : variants) {
-      const Function *vector = name == "logf" && !call->hasApproxFunc()
-                                   ? preciseLogarithm(function, variant)
-                                   : fromLibrary(*function.getParent(), variant, name,
-                                                 call->getType(), call->arg_size());
-      mappings.push_back(formatv("_ZGV_LLVM_N{0}{1}_{2}({3})",
-                                 variant.bits / call->getType()->getScalarSizeInBits(),
-                                 std::string(call->arg_size(), 'v'),
-                                 call->getCalledFunction()->getName(), vector->getName()));
-    }
+    for (const Variant variant : variants)
+      if (const Function *vector =
+              variantFor(*call, name, variant, processor.checkFeatures("+fma")))
+        mappings.push_back(formatv("_ZGV_LLVM_N{0}{1}_{2}({3})", variant.lanesOf(call->getType()),
+                                   std::string(call->arg_size(), 'v'),
+                                   call->getCalledFunction()->getName(), vector->getName()));
     VFABI::setVectorVariantNames(call, mappings);
   }
 }
