@@ -163,6 +163,20 @@ TEST_CASE("work-group functions follow each other at once, in a loop and with an
   });
 }
 
+// SYCL leaves this undefined, but programs that were written for GPUs do it.
+TEST_CASE("whole sub-groups may reach one broadcast through different calls") {
+  sycl::queue queue;
+  collectVerdicts(queue, [&](Verdicts *verdicts) {
+    queue.parallel_for(nd_range<1>(64, 64), [=](nd_item<1> item) {
+      const int me = item.get_local_id(0);
+      if (me < 32)
+        EXPECT(group_broadcast(item.get_group(), me + 5) == 5);
+      else
+        EXPECT(group_broadcast(item.get_group(), unsigned(me)) == 5);
+    });
+  });
+}
+
 TEST_CASE("work-group algorithms keep the order of their operands, however large those are") {
   sycl::queue queue;
   collectVerdicts(queue, [&](Verdicts *verdicts) {

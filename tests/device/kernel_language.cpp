@@ -102,6 +102,10 @@ template <typename Read> void checkClock(sycl::queue &queue, sycl::aspect needed
   }
 }
 
+[[gnu::noinline]] sycl::id<1> ownGlobalId() {
+  return oneapi::this_work_item::get_nd_item<1>().get_global_id();
+}
+
 } // namespace
 
 TEST_CASE("ordinary C++ works in a kernel") { checkOnHostAndDevice<checkOrdinaryCode>(); }
@@ -112,8 +116,9 @@ TEST_CASE("a kernel finds its work-item and declares local memory without argume
   storage[0] = {1, 2, 3, 4};
   const sycl::int4 *constants = storage.get();
   collectVerdicts(queue, [&](Verdicts *verdicts) {
-    queue.parallel_for(sycl::nd_range<1>(24, 8), [=](sycl::nd_item<1> item) {
-      EXPECT(oneapi::this_work_item::get_nd_item<1>().get_global_id() == item.get_global_id());
+    queue.parallel_for(sycl::nd_range<1>(24, 8, 100), [=](sycl::nd_item<1> item) {
+      EXPECT(ownGlobalId() == item.get_global_id() && item.get_global_id(0) >= 100);
+      EXPECT(oneapi::this_work_item::get_nd_item<1>().get_nd_range() == item.get_nd_range());
       const sycl::group<1> g = oneapi::this_work_item::get_work_group<1>();
       const size_t me = g.get_local_id(0);
       auto &first = *oneapi::group_local_memory_for_overwrite<size_t[8]>(g);
@@ -125,7 +130,7 @@ TEST_CASE("a kernel finds its work-item and declares local memory without argume
       ++sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::work_group,
                          sycl::addrspace_local>(pair->first);
       group_barrier(g, sycl::memory_scope::device);
-      EXPECT(first[7 - me] == g[0] * 8 + second[7 - me] && pair->first == g[0] + 8.0f);
+      EXPECT(first[7 - me] == 100 + g[0] * 8 + second[7 - me] && pair->first == g[0] + 8.0f);
 
       using oneapi::experimental::cuda::ldg;
       EXPECT(ldg(constants).w() == 4 && ldg(&constants->y()) == 2);

@@ -15,6 +15,8 @@ static bool isWithin(const void *address, const void *begin, const void *end) {
 }
 
 bool __dpcxx_target_has_independent_sub_groups() noexcept { return false; }
+bool __dpcxx_target_loops_over_work_items() noexcept { return true; }
+bool __dpcxx_target_has_read_only_cache() noexcept { return false; }
 
 size_t __dpcxx_local_id(int axis) noexcept {
   return axis == 0 ? __dpcxx_item_x() : axis == 1 ? __dpcxx_item_y() : __dpcxx_item_z();
@@ -25,6 +27,8 @@ size_t __dpcxx_global_id(int axis) noexcept {
 size_t __dpcxx_group_id(int axis) noexcept { return group().groupId[axis]; }
 size_t __dpcxx_local_size(int axis) noexcept { return group().size[axis]; }
 size_t __dpcxx_group_count(int axis) noexcept { return group().groupCount[axis]; }
+size_t __dpcxx_fits_in_int(size_t value) noexcept { return value; }
+size_t __dpcxx_row_offset(size_t offset, size_t) noexcept { return offset; }
 
 uint32_t __dpcxx_sub_group_id() noexcept {
   return __dpcxx_item_index() / __dpcxx_sub_group_max_size();
@@ -96,4 +100,7 @@ bool __dpcxx_is_private(const void *address) noexcept {
 }
 bool __dpcxx_is_global(const void *address) noexcept {
   return !__dpcxx_is_local(address) && !__dpcxx_is_private(address);
+}
+void __dpcxx_load_read_only(void *to, const void *from, size_t size) noexcept {
+  __builtin_memcpy(to, from, size);
 }

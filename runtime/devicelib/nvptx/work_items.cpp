@@ -57,6 +57,10 @@ constexpr uint32_t AllLanes = ~0U;
   return localSize(0) * localSize(1) * localSize(2);
 }
 
+template <typename T> [[gnu::always_inline]] void storeAsBytes(void *to, T value) {
+  __builtin_memcpy(static_cast<T *>(to), &value, sizeof value);
+}
+
 } // namespace
 
 // Inlined at every level: the axis is nearly always a constant.
@@ -64,6 +68,8 @@ constexpr uint32_t AllLanes = ~0U;
 extern "C" {
 
 bool __dpcxx_target_has_independent_sub_groups() noexcept { return true; }
+bool __dpcxx_target_loops_over_work_items() noexcept { return false; }
+bool __dpcxx_target_has_read_only_cache() noexcept { return true; }
 
 size_t __dpcxx_global_id(int axis) noexcept {
   return size_t{groupId(axis)} * localSize(axis) + localId(axis);
@@ -137,6 +143,20 @@ void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_nvptx_local_memor
 bool __dpcxx_is_local(const void *address) noexcept { return __nvvm_isspacep_shared(address); }
 bool __dpcxx_is_global(const void *address) noexcept { return __nvvm_isspacep_global(address); }
 bool __dpcxx_is_private(const void *address) noexcept { return __nvvm_isspacep_local(address); }
+
+void __dpcxx_load_read_only(void *to, const void *from, size_t size) noexcept {
+  using FourWords = unsigned __attribute__((ext_vector_type(4)));
+  if (size == 16)
+    storeAsBytes(to, __nvvm_ldg_ui4(static_cast<const FourWords *>(from)));
+  else if (size == 8)
+    storeAsBytes(to, __nvvm_ldg_ull(static_cast<const unsigned long long *>(from)));
+  else if (size == 4)
+    storeAsBytes(to, __nvvm_ldg_ui(static_cast<const unsigned *>(from)));
+  else if (size == 2)
+    storeAsBytes(to, __nvvm_ldg_us(static_cast<const unsigned short *>(from)));
+  else
+    storeAsBytes(to, __nvvm_ldg_uc(static_cast<const unsigned char *>(from)));
+}
 
 // Unlike LLVM's intrinsics, assembly keeps its order with every memory access.
 uint64_t __dpcxx_clock_work_group() noexcept {

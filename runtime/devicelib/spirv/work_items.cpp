@@ -10,6 +10,8 @@ template <size_t (*Read)(int)> static size_t component(int axis) {
 extern "C" {
 
 bool __dpcxx_target_has_independent_sub_groups() noexcept { return false; }
+bool __dpcxx_target_loops_over_work_items() noexcept { return false; }
+bool __dpcxx_target_has_read_only_cache() noexcept { return false; }
 
 size_t __dpcxx_global_id(int axis) noexcept {
   return component<__spirv_BuiltInGlobalInvocationId>(axis);
@@ -27,6 +29,11 @@ size_t __dpcxx_group_count(int axis) noexcept {
 size_t __dpcxx_fits_in_int(size_t value) noexcept {
   __builtin_assume(value <= INT32_MAX);
   return value;
+}
+size_t __dpcxx_row_offset(size_t offset, size_t) noexcept { return offset; }
+
+void __dpcxx_load_read_only(void *to, const void *from, size_t size) noexcept {
+  __builtin_memcpy(to, from, size);
 }
 
 void __dpcxx_work_group_barrier() noexcept {

@@ -64,12 +64,8 @@ public:
   }
 
 private:
-  /// The largest work-group of the target's devices.
-#ifdef __NVPTX__
+  /// The largest work-group. Every work-item's stack has room for this many, whatever the launch.
   static constexpr size_t capacity = 1024;
-#else
-  static constexpr size_t capacity = 8192;
-#endif
   struct slot {
     T value;
   };

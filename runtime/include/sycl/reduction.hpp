@@ -13,7 +13,7 @@ namespace detail {
 
 template <typename T, typename Operation>
 DPCXX_INLINE void combine_into(T &total, const T &value, const Operation &combiner) {
-#ifdef __SYCL_NATIVE_CPU__
+#ifdef __SYCL_DEVICE_ONLY__
   // A reduction has no order, and the vectoriser needs to be told.
   if constexpr (std::is_floating_point_v<T> && std::is_same_v<Operation, plus<T>>) {
 #pragma clang fp reassociate(on)

@@ -28,6 +28,10 @@ void trapOnFailures(llvm::Module &);
 /// Turns calls of `memcpy`, `memmove` and `memset`, as -fno-builtin leaves them, into intrinsics.
 void useMemoryIntrinsics(llvm::Module &);
 
+/// Puts in what the device library answers for the target's traits, and removes the branches that
+/// this rules out. They then cost a kernel no local memory, aspects or flags, even unoptimised.
+llvm::Error foldTargetTraits(llvm::Module &, llvm::StringRef libraryPath);
+
 /// Finds what only the whole program shows: undefined symbols, and recursion through other files.
 std::vector<Diagnostic> checkKernels(llvm::Module &);
 
@@ -47,5 +51,8 @@ llvm::Error lowerSpecializationConstants(llvm::Module &, ImageProperties &);
 
 /// Makes kernels find each `device_global` in the table of their launch information.
 llvm::Error lowerDeviceGlobals(llvm::Module &, ImageProperties &);
+
+/// Gives the functions that ask for it the launch information of their kernel.
+llvm::Error lowerLaunchQueries(llvm::Module &);
 
 } // namespace dpcxx

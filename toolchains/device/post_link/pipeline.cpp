@@ -31,6 +31,8 @@ static llvm::Expected<std::string> finishImage(llvm::Module &image, bool isHostC
     return error;
   if (llvm::Error error = lowerDeviceGlobals(image, properties))
     return error;
+  if (llvm::Error error = lowerLaunchQueries(image))
+    return error;
   listKernels(image, isHostCode, properties);
   return toBitcode(image);
 }
@@ -39,6 +41,8 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
   resolveAliases(module);
   trapOnFailures(module);
   useMemoryIntrinsics(module);
+  if (llvm::Error error = foldTargetTraits(module, options.library))
+    return error;
   if (std::vector<Diagnostic> errors = checkKernels(module); !errors.empty()) {
     for (Diagnostic &error : errors)
       step.report(std::move(error));

@@ -3,6 +3,7 @@
 #include "toolchains/device/passes/coverage.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
+#include "toolchains/targets/cpu/passes/half_conversions.hpp"
 #include "toolchains/targets/cpu/passes/local_atomics.hpp"
 #include "toolchains/targets/cpu/passes/lockstep.hpp"
 #include "toolchains/targets/cpu/passes/parallel_loops.hpp"
@@ -100,6 +101,7 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
   limitBuildTime();
 
   PassList passes(&machine);
+  passes.add("cpu-half", [&machine](Module &module) { useHalfConversions(module, machine); });
   passes.add("cpu-processor", [&machine, allowTwoVersions](Module &module) {
     if (applyProcessor(module, machine) && allowTwoVersions)
       upgradeToAvx2(module);
@@ -132,7 +134,8 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
   if (optimize)
     passes.add("cpu-vectorize", [&machine](Module &module) { return vectorize(module, machine); });
   passes.addForKernels("cpu-descriptors", defineDescriptor);
-  passes.addPipeline("cpu-sanitize", "strip-dead-prototypes" + sanitizers);
+  passes.addPipeline("cpu-sanitize",
+                     (optimize ? "globaldce" : "strip-dead-prototypes") + sanitizers);
   return passes;
 }
 

@@ -25,13 +25,8 @@ template <int> struct unavailable {
 };
 
 /// Where a row starts, in a buffer of `size` elements.
-template <typename T>
-DPCXX_INLINE T *row_at(T *first, std::size_t offset, [[maybe_unused]] std::size_t size) {
-#ifdef __NVPTX__
-  return first + __dpcxx_row_offset(offset, size);
-#else
-  return first + offset;
-#endif
+template <typename T> DPCXX_INLINE T *row_at(T *first, std::size_t offset, std::size_t size) {
+  return first + DPCXX_DEVICE_OR_HOST(__dpcxx_row_offset(offset, size), offset);
 }
 
 /// An accessor with one subscript yet to come.

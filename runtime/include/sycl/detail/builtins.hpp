@@ -1,10 +1,17 @@
 // Everything that device code needs from a target, beside the C library's math functions,
 // `printf`, `memcpy` and its kin, and `__assert_fail`. Each target implements all of it, in its
 // device library or in its back end. Only device passes may call these. All pointers are generic.
+//
+// The headers never ask the preprocessor for the target, so they mean the same for all of them.
+// Where targets need different algorithms, a header branches on one of the traits below.
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
+
+namespace dpcxx::abi {
+struct LaunchInfo;
+} // namespace dpcxx::abi
 
 namespace dpcxx::builtin {
 
@@ -51,10 +58,15 @@ inline constexpr uint32_t IndependentSubGroupSize = 32;
 
 extern "C" {
 
-// Traits of the target. Each library defines them as constants.
+// Traits of the target. Each library defines them as constants, and post-link removes the branches
+// that they rule out before it asks what a kernel needs.
 
 /// Sub-groups are hardware: they take paths of their own, and a shuffle is one instruction.
 bool __dpcxx_target_has_independent_sub_groups() DPCXX_PURE;
+/// A work-group is a loop in one thread. A launch has exactly the work-items that were asked for.
+bool __dpcxx_target_loops_over_work_items() DPCXX_PURE;
+/// `__dpcxx_load_read_only` is better than a plain load.
+bool __dpcxx_target_has_read_only_cache() DPCXX_PURE;
 
 // Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
 size_t __dpcxx_global_id(int axis) DPCXX_PURE;
@@ -63,9 +75,10 @@ size_t __dpcxx_group_id(int axis) DPCXX_PURE;
 size_t __dpcxx_local_size(int axis) DPCXX_PURE;
 size_t __dpcxx_group_count(int axis) DPCXX_PURE;
 /// Returns an id, range or offset of the launch, which the optimiser may take to be at most
-/// `INT_MAX`. The runtime refuses a larger launch of a kernel that gets here. Not on the CPU.
+/// `INT_MAX`. The runtime refuses a larger launch of a kernel that gets here, unless the library
+/// makes nothing of the hint and only returns its argument.
 size_t __dpcxx_fits_in_int(size_t) DPCXX_PURE;
-/// Returns `offset`, whose magnitude is at most `size`. Only on NVIDIA's GPUs.
+/// Returns `offset`, whose magnitude is at most `size`: a hint for targets with 32-bit arithmetic.
 size_t __dpcxx_row_offset(size_t offset, size_t size) DPCXX_PURE;
 
 uint32_t __dpcxx_sub_group_id() DPCXX_PURE;
@@ -106,6 +119,9 @@ void *__dpcxx_local_allocate(size_t size, size_t alignment, dpcxx::builtin::Loca
 bool __dpcxx_is_local(const void *) DPCXX_PURE;
 bool __dpcxx_is_global(const void *) DPCXX_PURE;
 bool __dpcxx_is_private(const void *) DPCXX_PURE;
+/// Copies from global memory that the kernel never writes. `size` is 1, 2, 4, 8 or 16, and is the
+/// alignment of both addresses.
+void __dpcxx_load_read_only(void *to, const void *from, size_t size) noexcept;
 
 // Each returns the value that the object had before.
 #define DPCXX_DECLARE_ATOMIC(suffix, Type)                                                         \
@@ -153,7 +169,11 @@ uint64_t __dpcxx_clock_work_group() noexcept;
 uint64_t __dpcxx_clock_device() noexcept;
 uint64_t __dpcxx_clock_realtime() noexcept;
 
-// Post-link replaces these two, so no target sees them. `variable` is the address of a
+// Post-link replaces the rest, so no target sees them.
+
+/// The kernel's second argument.
+const dpcxx::abi::LaunchInfo *__dpcxx_launch_info() DPCXX_PURE;
+// `variable` is the address of a
 // `specialization_id` or a `device_global`, whose first `size` bytes are its default value.
 void __dpcxx_read_specialization_constant(const void *variable, void *result, size_t size) noexcept;
 void *__dpcxx_device_global_address(const void *variable) DPCXX_PURE;

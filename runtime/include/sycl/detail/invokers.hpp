@@ -28,10 +28,9 @@ template <int Dimensions> nd_item<Dimensions> make_nd_item(const dpcxx::abi::Lau
 }
 
 /// False for the work-items that a back end adds to fill its last work-groups.
-template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::LaunchInfo &launch) {
-#ifdef __SYCL_NATIVE_CPU__
-  return true;
-#else
+template <int Dimensions> bool is_in_range(const dpcxx::abi::LaunchInfo &launch) {
+  if (DPCXX_DEVICE_OR_HOST(__dpcxx_target_loops_over_work_items(), true))
+    return true;
   // One branch for all axes lets the reads of the ids overlap.
   bool inside = global_id(0) < DPCXX_INDEX(launch.range[0]);
   if constexpr (Dimensions > 1)
@@ -39,7 +38,6 @@ template <int Dimensions> bool is_in_range([[maybe_unused]] const dpcxx::abi::La
   if constexpr (Dimensions > 2)
     inside &= global_id(2) < DPCXX_INDEX(launch.range[2]);
   return inside;
-#endif
 }
 
 template <typename Function, typename Item, typename = void>

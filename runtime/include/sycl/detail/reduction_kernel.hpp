@@ -1,6 +1,10 @@
 // A kernel with reductions. Each work-item accumulates in private memory and each work-group in
 // local memory. The groups' results then meet in a tree, where the last group to reach a node
 // combines its children. So one launch does it all, in an order that timing cannot change.
+//
+// A child writes its totals to its place in the tree, and then counts itself at its parent with an
+// acquire-release addition. Whoever counts last has thereby seen the totals of all its siblings, so
+// nobody ever waits. It resets the counter, and goes on as a child of the next level.
 #pragma once
 
 #include <sycl/detail/accessor_handle.hpp>
@@ -196,11 +200,18 @@ template <int Dimensions> struct reduction_invoker<nd_range<Dimensions>> {
 template <int Dimensions> struct reduction_invoker<range<Dimensions>> {
   template <typename Closure>
   static void invoke(const Closure &closure, const dpcxx::abi::LaunchInfo &) {
-    const reduction_plan &plan = closure.plan;
-    const auto extent = from_axes<range<Dimensions>>(plan.range);
     reduction_run<Closure> run(closure);
-#ifdef __SYCL_NATIVE_CPU__
-    // Each work-item is a leaf, and takes its ids row by row in a loop that can be vectorised.
+    if (__dpcxx_target_loops_over_work_items())
+      reduce_alone(run, closure.plan);
+    else
+      reduce_with_group(run, closure.plan);
+  }
+
+private:
+  /// Each work-item is a leaf, and takes its ids row by row in a loop that can be vectorised.
+  template <typename Run>
+  DPCXX_INLINE static void reduce_alone(Run &run, const reduction_plan &plan) {
+    const auto extent = from_axes<range<Dimensions>>(plan.range);
     const std::size_t leaf = group_id(0) * work_group_size() + linear_index<local_id, local_size>();
     const std::size_t end = smaller(leaf * plan.stride + plan.span, plan.count);
     for (std::size_t next = leaf * plan.stride; next < end;) {
@@ -214,14 +225,18 @@ template <int Dimensions> struct reduction_invoker<range<Dimensions>> {
       next += last - first;
     }
     run.finish_leaf(leaf);
-#else
+  }
+
+  /// Each work-group is a leaf, and neighbouring work-items take neighbouring ids.
+  template <typename Run>
+  DPCXX_INLINE static void reduce_with_group(Run &run, const reduction_plan &plan) {
+    const auto extent = from_axes<range<Dimensions>>(plan.range);
     const std::size_t start = group_id(0) * plan.stride;
     const std::size_t end = smaller(start + plan.span, plan.count);
     for (std::size_t next = start + linear_index<local_id, local_size>(); next < end;
          next += plan.step)
       run.accumulate(item<Dimensions>(internal_tag(), detail::delinearize(next, extent), extent));
     run.finish_group();
-#endif
   }
 };
 

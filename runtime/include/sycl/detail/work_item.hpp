@@ -10,8 +10,7 @@ struct internal_tag {
   explicit internal_tag() = default;
 };
 
-#if defined(__SYCL_ID_QUERIES_FIT_IN_INT__) && defined(__SYCL_DEVICE_ONLY__) &&                    \
-    !defined(__SYCL_NATIVE_CPU__)
+#if defined(__SYCL_ID_QUERIES_FIT_IN_INT__) && defined(__SYCL_DEVICE_ONLY__)
 #define DPCXX_INDEX(value) __dpcxx_fits_in_int(value)
 #else
 /// Marks an id, range or offset of the launch.

@@ -1,6 +1,7 @@
 // The calling work-item's position, without passing an `nd_item` around.
 #pragma once
 
+#include <sycl/detail/invokers.hpp>
 #include <sycl/nd_item.hpp>
 
 #define SYCL_EXT_ONEAPI_FREE_FUNCTION_QUERIES 1
@@ -9,12 +10,12 @@ namespace sycl::ext::oneapi {
 
 namespace this_work_item {
 
-/// Does not know the deprecated offset of an `nd_range`.
 template <int Dimensions> nd_item<Dimensions> get_nd_item() {
-  return nd_item<Dimensions>(sycl::detail::internal_tag());
+  return DPCXX_DEVICE_OR_HOST(sycl::detail::make_nd_item<Dimensions>(*__dpcxx_launch_info()),
+                              nd_item<Dimensions>(sycl::detail::internal_tag()));
 }
 template <int Dimensions> group<Dimensions> get_work_group() {
-  return get_nd_item<Dimensions>().get_group();
+  return group<Dimensions>(sycl::detail::internal_tag());
 }
 inline sycl::sub_group get_sub_group() { return sycl::sub_group(sycl::detail::internal_tag()); }
 
