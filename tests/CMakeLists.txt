@@ -34,7 +34,7 @@ dpcxx_test_programs(unit/phases support dpcxx-phases)
 dpcxx_test_programs(unit/driver support dpcxx-driver-core)
 dpcxx_test_programs(unit/wrapper ir dpcxx-wrapper)
 dpcxx_test_programs(unit/toolchains ir dpcxx-toolchains)
-dpcxx_test_programs(unit/runtime standard dpcxx-runtime)
+dpcxx_test_programs(unit/runtime standard dpcxx-runtime-objects)
 dpcxx_test_programs(library standard dpcxx-driver)
 dpcxx_test_programs(e2e standard)
 

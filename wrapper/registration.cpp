@@ -191,9 +191,9 @@ private:
                   arrayOf(entries, std::identity()), hiddenSymbol("__dso_handle")}));
     // Before the user's first constructor and after the last destructor, which may run kernels.
     constexpr int Priority = 1;
-    llvm::Function *constructor = passTable(table, "register_" + kind);
+    llvm::Function *constructor = passTable(table, "register_" + kind + "_v2");
     llvm::appendToGlobalCtors(module, constructor, Priority);
-    llvm::appendToGlobalDtors(module, passTable(table, "unregister_" + kind), Priority);
+    llvm::appendToGlobalDtors(module, passTable(table, "unregister_" + kind + "_v2"), Priority);
     return constructor;
   }
 

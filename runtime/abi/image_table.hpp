@@ -112,8 +112,8 @@ struct VariableTable {
 
 // Called from constructors and destructors that run before and after all of the user's.
 extern "C" {
-void __dpcxx_register_images(const dpcxx::abi::ImageTable *);
-void __dpcxx_unregister_images(const dpcxx::abi::ImageTable *);
-void __dpcxx_register_variables(const dpcxx::abi::VariableTable *);
-void __dpcxx_unregister_variables(const dpcxx::abi::VariableTable *);
+void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *);
+void __dpcxx_unregister_images_v2(const dpcxx::abi::ImageTable *);
+void __dpcxx_register_variables_v2(const dpcxx::abi::VariableTable *);
+void __dpcxx_unregister_variables_v2(const dpcxx::abi::VariableTable *);
 }

@@ -1,4 +1,3 @@
 add_executable(dpcxx-ls dpcxx_ls.cpp)
-target_link_libraries(dpcxx-ls PRIVATE dpcxx-runtime)
-set_target_properties(dpcxx-ls PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+target_link_libraries(dpcxx-ls PRIVATE dpcxx-runtime-objects)
 dpcxx_use_pch(dpcxx-ls standard)

@@ -7,6 +7,7 @@
 #include <mutex>
 #include <numeric>
 #include <sstream>
+#include <thread>
 #include <vector>
 
 using dpcxx::test::errorOf;
@@ -274,4 +275,67 @@ TEST_CASE("a buffer that is bound to a context works in the others too") {
     multiplyAdd(queue, bound, 3, 1);
   }
   CHECK(number == 16);
+}
+
+TEST_CASE("a host accessor waits for one that was handed to another thread") {
+  sycl::buffer<int> buffer(1);
+  auto shared = std::make_shared<sycl::host_accessor<int>>(buffer);
+  (*shared)[0] = 1;
+  std::thread writer([held = std::move(shared)]() mutable {
+    std::this_thread::sleep_for(std::chrono::milliseconds(30));
+    (*held)[0] = 2;
+    held.reset();
+  });
+  CHECK(contents(buffer) == Values{2});
+  writer.join();
+}
+
+TEST_CASE("a thread does not wait for ever for the host accessors that it keeps on the heap") {
+  sycl::queue queue;
+  Values data = {0};
+  sycl::buffer buffer(data);
+  multiplyAdd(queue, buffer, 1, 1);
+  std::vector<sycl::host_accessor<int>> kept;
+  for (int i = 0; i < 3; ++i)
+    ++kept.emplace_back(buffer)[0];
+  multiplyAdd(queue, buffer, 10, 0);
+  kept.pop_back();
+  ++kept.front()[0];
+  kept.clear();
+  CHECK(contents(buffer) == Values{50});
+}
+
+TEST_CASE("update_host reaches the user's memory, wherever the final data go") {
+  sycl::queue queue;
+  Values data = {1, 2, 3}, elsewhere(3);
+  {
+    sycl::buffer buffer(data);
+    SUBCASE("nowhere") { buffer.set_write_back(false); }
+    SUBCASE("elsewhere") { buffer.set_final_data(elsewhere.data()); }
+    multiplyAdd(queue, buffer, 10, 0);
+    queue.update_host(sycl::accessor(buffer, sycl::range(1), sycl::id(1), sycl::read_only)).wait();
+    CHECK(data[1] == 20);
+    multiplyAdd(queue, buffer, 10, 0);
+  }
+  CHECK(data == Values{1, 20, 3});
+}
+
+TEST_CASE("copies of a local accessor share its memory") {
+  sycl::queue queue;
+  Values data = {0};
+  {
+    sycl::buffer buffer(data);
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor result(buffer, group);
+      const sycl::local_accessor<int> first(1, group), other(1, group);
+      const sycl::local_accessor<const int> converted = first;
+      group.parallel_for(sycl::nd_range<1>(1, 1), [=, copy = first](sycl::nd_item<1> item) {
+        first[0] = 4;
+        other[0] = 7;
+        item.barrier();
+        result[0] = copy[0] * 100 + converted[0] * 10 + other[0];
+      });
+    });
+  }
+  CHECK(data == Values{447});
 }

@@ -155,3 +155,20 @@ TEST_CASE("device globals start initialised and keep their values between kernel
   queue.copy(total, &sum).wait();
   CHECK(sum == (10 + 40) + (10 + 400));
 }
+
+TEST_CASE("each context has its own instance of a device global") {
+  const sycl::device device;
+  const auto increment = [](sycl::queue &queue) {
+    int value = 0;
+    queue.single_task([] { table[1] += 1; }).wait();
+    queue.copy(table, &value, 1, 1).wait();
+    return value;
+  };
+  sycl::queue first(sycl::context(device), device), sameContext(first.get_context(), device);
+  CHECK(increment(first) == 21);
+  for (int round = 0; round < 3; ++round) {
+    sycl::queue fresh(sycl::context(device), device);
+    CHECK(increment(fresh) == 21);
+  }
+  CHECK(increment(sameContext) == 22);
+}

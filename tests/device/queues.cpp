@@ -5,6 +5,7 @@
 #include "tests/support/error_of.hpp"
 #include "tests/support/kernel_checks.hpp"
 
+#include <atomic>
 #include <future>
 #include <thread>
 #include <vector>
@@ -298,4 +299,19 @@ TEST_CASE("many threads share a queue and a buffer") {
       thread.join();
   }
   CHECK(total == Threads * Rounds + Threads);
+}
+
+TEST_CASE("any number of host tasks may wait for one another") {
+  constexpr int Count = 200;
+  sycl::queue queue;
+  std::promise<void> last;
+  const std::shared_future<void> lastHasRun = last.get_future();
+  std::atomic<int> ended = 0;
+  for (int i = 0; i < Count; ++i)
+    queue.submit([&](sycl::handler &group) {
+      group.host_task([&, lastHasRun] { lastHasRun.wait(), ++ended; });
+    });
+  queue.submit([&](sycl::handler &group) { group.host_task([&] { last.set_value(); }); });
+  queue.wait();
+  CHECK(ended == Count);
 }

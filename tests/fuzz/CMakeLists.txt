@@ -24,9 +24,9 @@ endfunction()
 
 dpcxx_fuzz_target(fat_objects support dpcxx-toolchains)
 dpcxx_fuzz_target(image_tables support dpcxx-toolchains fuzzed-front-end)
-dpcxx_fuzz_target(device_selector standard dpcxx-runtime)
+dpcxx_fuzz_target(device_selector standard dpcxx-runtime-objects)
 dpcxx_fuzz_target(bundles support fuzzed-front-end dpcxx-toolchains)
-dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx-runtime)
+dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx-runtime-objects)
 
 # Only the parsers report coverage, so that nothing else distracts the search.
 if(DPCXX_SANITIZE MATCHES address)
@@ -35,6 +35,6 @@ if(DPCXX_SANITIZE MATCHES address)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB parsers ${parsers} ${front_end})
   set_source_files_properties(${parsers}
-    TARGET_DIRECTORY dpcxx-wrapper dpcxx-support dpcxx-driver-core dpcxx-runtime fuzzed-front-end
+    TARGET_DIRECTORY dpcxx-wrapper dpcxx-support dpcxx-driver-core dpcxx-runtime-objects fuzzed-front-end
     PROPERTIES COMPILE_OPTIONS "-O1;-fsanitize=fuzzer-no-link" SKIP_PRECOMPILE_HEADERS ON)
 endif()

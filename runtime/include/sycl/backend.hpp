@@ -37,7 +37,7 @@ enum class backend : char {
   ext_oneapi_native_cpu = 7,
 };
 
-std::ostream &operator<<(std::ostream &, backend);
+DPCXX_API std::ostream &operator<<(std::ostream &, backend);
 
 namespace detail {
 

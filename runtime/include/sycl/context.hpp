@@ -8,27 +8,47 @@
 
 namespace sycl {
 
+namespace detail {
+DPCXX_API list<device> devices_of(const context &);
+} // namespace detail
+
 class context : public detail::handle<context, dpcxx::runtime::ContextState> {
 public:
   using handle::handle;
-  explicit context(const property_list & = {});
-  explicit context(const async_handler &, const property_list & = {});
-  explicit context(const device &, const property_list & = {});
-  explicit context(const device &, const async_handler &, const property_list & = {});
-  explicit context(const platform &, const property_list & = {});
-  explicit context(const platform &, const async_handler &, const property_list & = {});
-  explicit context(const std::vector<device> &, const property_list & = {});
-  explicit context(const std::vector<device> &, const async_handler &, const property_list & = {});
+  DPCXX_API explicit context(const property_list & = {});
+  DPCXX_API explicit context(const device &, const property_list & = {});
+  DPCXX_API explicit context(const platform &, const property_list & = {});
+  DPCXX_API explicit context(const detail::list<device> &, const property_list & = {});
 
-  backend get_backend() const noexcept;
-  platform get_platform() const;
-  std::vector<device> get_devices() const;
+  // Templates, so that `async_handler` is instantiated only on use.
+  template <typename = void>
+  explicit context(const async_handler &on_error, const property_list &properties = {})
+      : context(device(), on_error, properties) {}
+  template <typename = void>
+  explicit context(const device &only, const async_handler &on_error,
+                   const property_list &properties = {})
+      : context(detail::refer_to(on_error), {only}, properties) {}
+  template <typename = void>
+  explicit context(const platform &whole, const async_handler &on_error,
+                   const property_list &properties = {})
+      : context(detail::refer_to(on_error), detail::devices_of(context(whole)), properties) {}
+  template <typename = void>
+  explicit context(const detail::list<device> &devices, const async_handler &on_error,
+                   const property_list &properties = {})
+      : context(detail::refer_to(on_error), devices, properties) {}
 
-  template <typename Param> typename Param::return_type get_info() const {
-    return Param::query(*this);
+  DPCXX_API backend get_backend() const noexcept;
+  DPCXX_API platform get_platform() const;
+  template <typename Device = device> std::vector<Device> get_devices() const {
+    return detail::from_portable<std::vector<Device>>(detail::devices_of(*this));
   }
-  template <typename Param> typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
+
+  template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
+  }
+  template <typename Param, typename Result = typename Param::return_type>
+  Result get_backend_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
   }
   template <typename Property> bool has_property() const noexcept {
     return properties().has_property<Property>();
@@ -38,7 +58,10 @@ public:
   }
 
 private:
-  const property_list &properties() const noexcept;
+  DPCXX_API context(const detail::handler_ref &, const detail::list<device> &,
+                    const property_list &);
+
+  DPCXX_API const property_list &properties() const noexcept;
 };
 
 } // namespace sycl

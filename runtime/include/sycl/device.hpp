@@ -16,46 +16,53 @@ namespace sycl {
 class device : public detail::handle<device, dpcxx::runtime::DeviceState> {
 public:
   using handle::handle;
-  device();
+  DPCXX_API device();
   template <typename Selector, detail::if_device_selector<Selector> = 0>
   explicit device(const Selector &selector) : device(select(selector)) {}
 
-  backend get_backend() const noexcept;
-  bool is_cpu() const;
-  bool is_gpu() const;
-  bool is_accelerator() const;
-  platform get_platform() const;
-  bool has(aspect) const;
-  bool has_extension(const std::string &) const;
+  DPCXX_API backend get_backend() const noexcept;
+  DPCXX_API bool is_cpu() const;
+  DPCXX_API bool is_gpu() const;
+  DPCXX_API bool is_accelerator() const;
+  DPCXX_API platform get_platform() const;
+  DPCXX_API bool has(aspect) const;
+  bool has_extension(const std::string &name) const { return lists_extension(name.c_str()); }
 
-  template <typename Param> typename Param::return_type get_info() const {
-    return Param::query(*this);
+  template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
   }
-  template <typename Param> typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
+  template <typename Param, typename Result = typename Param::return_type>
+  Result get_backend_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
   }
 
   // No device can be partitioned, for which the specification prescribes an exception. `Device`
   // keeps the vector from being instantiated until one of these is used.
   template <info::partition_property, typename Device = device>
   std::vector<Device> create_sub_devices(std::size_t) const {
-    return static_cast<const Device *>(this)->refuse_partition();
+    refuse_partition();
   }
   template <info::partition_property, typename Device = device>
   std::vector<Device> create_sub_devices(const std::vector<std::size_t> &) const {
-    return static_cast<const Device *>(this)->refuse_partition();
+    refuse_partition();
   }
   template <info::partition_property, typename Device = device>
   std::vector<Device> create_sub_devices(info::partition_affinity_domain) const {
-    return static_cast<const Device *>(this)->refuse_partition();
+    refuse_partition();
   }
 
-  static std::vector<device> get_devices(info::device_type = info::device_type::all);
+  template <typename Device = device>
+  static std::vector<Device> get_devices(info::device_type type = info::device_type::all) {
+    return detail::from_portable<std::vector<Device>>(list_devices(type));
+  }
 
 private:
-  std::vector<device> refuse_partition() const;
-  static device select_by_type(info::device_type);
-  static device select_by_score(int (*score)(const void *, const device &), const void *selector);
+  [[noreturn]] DPCXX_API void refuse_partition() const;
+  DPCXX_API bool lists_extension(const char *) const;
+  DPCXX_API static detail::list<device> list_devices(info::device_type);
+  DPCXX_API static device select_by_type(info::device_type);
+  DPCXX_API static device select_by_score(int (*score)(const void *, const device &),
+                                          const void *selector);
 
   /// The standard selectors are recognised, since they need not load every back end.
   template <typename Selector> static device select(const Selector &selector) {

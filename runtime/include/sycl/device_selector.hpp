@@ -2,24 +2,24 @@
 
 #include <sycl/aspect.hpp>
 #include <sycl/detail/forward.hpp>
+#include <sycl/detail/list.hpp>
 
 #include <cstdint>
 #include <type_traits>
-#include <vector>
 
 namespace sycl {
 
 // Functions, since programs choose among them with `?:` and keep them in function pointers.
-int default_selector_v(const device &);
-int cpu_selector_v(const device &);
-int gpu_selector_v(const device &);
-int accelerator_selector_v(const device &);
+DPCXX_API int default_selector_v(const device &);
+DPCXX_API int cpu_selector_v(const device &);
+DPCXX_API int gpu_selector_v(const device &);
+DPCXX_API int accelerator_selector_v(const device &);
 
 /// The base of SYCL 1.2.1's selectors.
 class device_selector {
 public:
-  virtual ~device_selector();
-  virtual device select_device() const;
+  DPCXX_API virtual ~device_selector();
+  DPCXX_API virtual device select_device() const;
   virtual int operator()(const device &) const = 0;
 };
 
@@ -42,7 +42,7 @@ using if_device_selector = std::enable_if_t<is_device_selector_v<Selector>, int>
 /// Bit i stands for the aspect with value i.
 struct aspect_filter {
   std::uint64_t required, denied;
-  int operator()(const device &) const;
+  DPCXX_API int operator()(const device &) const;
 };
 
 } // namespace detail
@@ -52,9 +52,8 @@ using cpu_selector = detail::selector_class<cpu_selector_v>;
 using gpu_selector = detail::selector_class<gpu_selector_v>;
 using accelerator_selector = detail::selector_class<accelerator_selector_v>;
 
-detail::aspect_filter aspect_selector(const std::vector<aspect> &required);
-detail::aspect_filter aspect_selector(const std::vector<aspect> &required,
-                                      const std::vector<aspect> &denied);
+DPCXX_API detail::aspect_filter aspect_selector(const detail::list<aspect> &required,
+                                                const detail::list<aspect> &denied = {});
 
 template <typename... Rest> detail::aspect_filter aspect_selector(aspect first, Rest... rest) {
   return {((std::uint64_t(1) << unsigned(first)) | ... | (std::uint64_t(1) << unsigned(rest))), 0};

@@ -17,20 +17,22 @@ namespace sycl {
 class event : public detail::handle<event, dpcxx::runtime::Event> {
 public:
   using handle::handle;
-  event();
+  DPCXX_API event();
   event(const event &) = default;
   event(event &&) = default;
   event &operator=(const event &) = default;
   event &operator=(event &&) = default;
   /// Not inline, since every submission has one.
-  ~event();
+  DPCXX_API ~event();
 
-  backend get_backend() const noexcept;
-  std::vector<event> get_wait_list() const;
-  void wait() const;
-  void wait_and_throw() const;
-  static void wait(const std::vector<event> &);
-  static void wait_and_throw(const std::vector<event> &);
+  DPCXX_API backend get_backend() const noexcept;
+  template <typename Event = event> std::vector<Event> get_wait_list() const {
+    return detail::from_portable<std::vector<Event>>(wait_list());
+  }
+  DPCXX_API void wait() const;
+  DPCXX_API void wait_and_throw() const;
+  DPCXX_API static void wait(const detail::list<event> &);
+  DPCXX_API static void wait_and_throw(const detail::list<event> &);
 
   template <typename Param> typename Param::return_type get_info() const { return query(Param()); }
   template <typename Param> typename Param::return_type get_backend_info() const {
@@ -41,10 +43,11 @@ public:
   }
 
 private:
-  info::event_command_status query(info::event::command_execution_status) const;
-  std::uint64_t time_of(info::event_profiling::command_submit) const;
-  std::uint64_t time_of(info::event_profiling::command_start) const;
-  std::uint64_t time_of(info::event_profiling::command_end) const;
+  DPCXX_API detail::list<event> wait_list() const;
+  DPCXX_API info::event_command_status query(info::event::command_execution_status) const;
+  DPCXX_API std::uint64_t time_of(info::event_profiling::command_submit) const;
+  DPCXX_API std::uint64_t time_of(info::event_profiling::command_start) const;
+  DPCXX_API std::uint64_t time_of(info::event_profiling::command_end) const;
 };
 
 namespace detail {
@@ -54,8 +57,10 @@ class event_list {
 public:
   event_list() = default;
   event_list(const event &only) : m_begin(&only), m_end(&only + 1) {}
-  event_list(const std::vector<event> &);
-  event_list(std::initializer_list<event>);
+  template <typename Allocator>
+  event_list(const std::vector<event, Allocator> &events)
+      : m_begin(events.data()), m_end(events.data() + events.size()) {}
+  DPCXX_API event_list(std::initializer_list<event>);
 
   const event *begin() const { return m_begin; }
   const event *end() const { return m_end; }

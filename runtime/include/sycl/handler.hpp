@@ -35,10 +35,10 @@ public:
   handler(const handler &) = delete;
   handler &operator=(const handler &) = delete;
 
-  void require(const detail::accessor_handle &placeholder);
-  void depends_on(detail::event_list);
+  DPCXX_API void require(const detail::accessor_handle &placeholder);
+  DPCXX_API void depends_on(detail::event_list);
 
-  void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &);
+  DPCXX_API void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &);
   template <auto &Id> void set_specialization_constant(detail::specialization_value_t<Id> value) {
     set_specialization_value(&Id, __builtin_addressof(value), sizeof(value));
   }
@@ -123,15 +123,16 @@ public:
     (set_arg(index++, values), ...);
   }
 
-  template <typename Function> void host_task(Function &&function) {
+  template <typename Function> DPCXX_HIDDEN void host_task(Function &&function) {
     run_on_host(
-        new detail::host_function_for<std::decay_t<Function>>(std::forward<Function>(function)));
+        new detail::host_function_for<std::decay_t<Function>>(std::forward<Function>(function)),
+        &__dso_handle);
   }
 
-  void memcpy(void *destination, const void *source, std::size_t size);
-  void memset(void *destination, int value, std::size_t size);
-  void prefetch(const void *address, std::size_t size);
-  void mem_advise(const void *address, std::size_t size, int advice);
+  DPCXX_API void memcpy(void *destination, const void *source, std::size_t size);
+  DPCXX_API void memset(void *destination, int value, std::size_t size);
+  DPCXX_API void prefetch(const void *address, std::size_t size);
+  DPCXX_API void mem_advise(const void *address, std::size_t size, int advice);
   template <typename T> void copy(const T *source, T *destination, std::size_t count) {
     (memcpy)(destination, source, count * sizeof(T));
   }
@@ -139,9 +140,10 @@ public:
     fill_memory(destination, __builtin_addressof(pattern), sizeof(T), count);
   }
 
-  void copy(const detail::accessor_handle &source, void *destination);
-  void copy(const void *source, const detail::accessor_handle &destination);
-  void copy(const detail::accessor_handle &source, const detail::accessor_handle &destination);
+  DPCXX_API void copy(const detail::accessor_handle &source, void *destination);
+  DPCXX_API void copy(const void *source, const detail::accessor_handle &destination);
+  DPCXX_API void copy(const detail::accessor_handle &source,
+                      const detail::accessor_handle &destination);
   template <typename T>
   void copy(const detail::accessor_handle &source, std::shared_ptr<T> destination) {
     copy(source, destination.get());
@@ -152,7 +154,7 @@ public:
     copy(source.get(), destination);
     keep_alive(std::move(source));
   }
-  void update_host(const detail::accessor_handle &);
+  DPCXX_API void update_host(const detail::accessor_handle &);
   template <typename T, int Dimensions, access_mode Mode, target Target,
             access::placeholder IsPlaceholder>
   void fill(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &destination,
@@ -183,8 +185,8 @@ public:
   }
 
   /// Later commands of the queue wait for all earlier ones, or for the given events.
-  void ext_oneapi_barrier();
-  void ext_oneapi_barrier(detail::event_list);
+  DPCXX_API void ext_oneapi_barrier();
+  DPCXX_API void ext_oneapi_barrier(detail::event_list);
 
 private:
   friend class dpcxx::runtime::CommandGroup;
@@ -228,22 +230,24 @@ private:
         detail::shape_of(extent), closure::needs());
   }
 
-  void launch(const detail::kernel_closure &, const detail::launch_shape &);
-  void launch_reduction(const detail::kernel_closure &, const detail::launch_shape &,
-                        const detail::reduction_needs &);
-  void launch_foreign(const kernel &, const detail::launch_shape &);
-  void set_accessor_argument(int index, const detail::accessor_handle &);
-  void set_value_argument(int index, const void *value, std::size_t size, bool is_pointer);
-  /// The command deletes the function.
-  void run_on_host(detail::host_function *);
-  void fill_memory(void *destination, const void *pattern, std::size_t size, std::size_t count);
-  void fill_accessor(const detail::accessor_handle &, const void *value);
-  void keep_alive(std::shared_ptr<const void>);
+  DPCXX_API void launch(const detail::kernel_closure &, const detail::launch_shape &);
+  DPCXX_API void launch_reduction(const detail::kernel_closure &, const detail::launch_shape &,
+                                  const detail::reduction_needs &);
+  DPCXX_API void launch_foreign(const kernel &, const detail::launch_shape &);
+  DPCXX_API void set_accessor_argument(int index, const detail::accessor_handle &);
+  DPCXX_API void set_value_argument(int index, const void *value, std::size_t size,
+                                    bool is_pointer);
+  /// The command deletes the function. Closing the library waits for it.
+  DPCXX_API void run_on_host(detail::host_function *, const void *library);
+  DPCXX_API void fill_memory(void *destination, const void *pattern, std::size_t size,
+                             std::size_t count);
+  DPCXX_API void fill_accessor(const detail::accessor_handle &, const void *value);
+  DPCXX_API void keep_alive(std::shared_ptr<const void>);
   /// The device's address of `size` bytes at `offset` in a `device_global`.
-  void *address_in(const void *variable, std::size_t variable_size, std::size_t offset,
-                   std::size_t size);
-  void set_specialization_value(const void *id, const void *value, std::size_t size);
-  const void *specialization_value(const void *id) const;
+  DPCXX_API void *address_in(const void *variable, std::size_t variable_size, std::size_t offset,
+                             std::size_t size);
+  DPCXX_API void set_specialization_value(const void *id, const void *value, std::size_t size);
+  DPCXX_API const void *specialization_value(const void *id) const;
 
   dpcxx::runtime::CommandGroup &m_group;
 };

@@ -4,6 +4,7 @@
 
 #include <sycl/aspect.hpp>
 #include <sycl/detail/forward.hpp>
+#include <sycl/detail/list.hpp>
 #include <sycl/memory_model.hpp>
 #include <sycl/range.hpp>
 
@@ -15,8 +16,24 @@
 #define DPCXX_DESCRIPTOR(name, Result, ...)                                                        \
   struct name {                                                                                    \
     using return_type = Result;                                                                    \
-    static return_type query(__VA_ARGS__);                                                         \
+    DPCXX_API static ::sycl::detail::portable<return_type>::type query(__VA_ARGS__);               \
   }
+
+namespace sycl::detail {
+
+// Axis 0 is SYCL's last dimension.
+DPCXX_API std::size_t max_work_items(const device &, int axis);
+DPCXX_API std::size_t max_work_groups(const device &, int axis);
+
+template <typename Result>
+Result limits_of(std::size_t (*limit)(const device &, int), const device &self) {
+  Result result;
+  for (int axis = 0; axis < Result::dimensions; ++axis)
+    result[Result::dimensions - 1 - axis] = limit(self, axis);
+  return result;
+}
+
+} // namespace sycl::detail
 
 namespace sycl::info {
 
@@ -160,9 +177,12 @@ DPCXX_DESCRIPTOR(usm_host_allocations, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(usm_shared_allocations, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(usm_system_allocations, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(khr_clock_realtime_ratio, std::uint64_t, const sycl::device &);
-/// Defined for one, two and three dimensions.
-template <int Dimensions = 3>
-DPCXX_DESCRIPTOR(max_work_item_sizes, range<Dimensions>, const sycl::device &);
+template <int Dimensions = 3> struct max_work_item_sizes {
+  using return_type = range<Dimensions>;
+  static return_type query(const sycl::device &self) {
+    return detail::limits_of<return_type>(detail::max_work_items, self);
+  }
+};
 } // namespace device
 
 namespace kernel {

@@ -7,7 +7,6 @@
 
 #include <cstdint>
 #include <type_traits>
-#include <vector>
 
 namespace sycl {
 namespace detail {
@@ -15,26 +14,27 @@ namespace detail {
 class buffer_base;
 
 // Each throws `errc::backend_mismatch` if the object is of another back end.
-void *native_handle(backend, const platform &);
-void *native_handle(backend, const device &);
-void *native_handle(backend, const context &);
-void *native_handle(backend, const queue &);
-void *native_handle(backend, const kernel &);
-std::vector<_cl_program *> opencl_handles(const kernel_bundle<bundle_state::executable> &);
-std::vector<_cl_event *> opencl_handles(const event &);
-std::vector<_cl_mem *> opencl_handles(const buffer_base &);
+DPCXX_API void require_backend(backend wanted, backend actual);
+DPCXX_API void *native_handle(backend, const platform &);
+DPCXX_API void *native_handle(backend, const device &);
+DPCXX_API void *native_handle(backend, const context &);
+DPCXX_API void *native_handle(backend, const queue &);
+DPCXX_API void *native_handle(backend, const kernel &);
+DPCXX_API list<_cl_program *> opencl_handles(const kernel_bundle<bundle_state::executable> &);
+DPCXX_API list<_cl_event *> opencl_handles(const event &);
+DPCXX_API list<_cl_mem *> opencl_handles(const buffer_base &);
 
-platform platform_of_native(backend, void *);
-device device_of_native(backend, void *);
+DPCXX_API platform platform_of_native(backend, void *);
+DPCXX_API device device_of_native(backend, void *);
 
 } // namespace detail
 
-template <backend Backend, typename T> backend_return_t<Backend, T> get_native(const T &object) {
-  if constexpr (std::is_class_v<backend_return_t<Backend, T>>)
-    return detail::opencl_handles(object);
+template <backend Backend, typename T, typename Result = backend_return_t<Backend, T>>
+Result get_native(const T &object) {
+  if constexpr (std::is_class_v<Result>)
+    return detail::from_portable<Result>(detail::opencl_handles(object));
   else
-    return detail::native_cast<backend_return_t<Backend, T>>(
-        detail::native_handle(Backend, object));
+    return detail::native_cast<Result>(detail::native_handle(Backend, object));
 }
 
 template <backend Backend>

@@ -17,17 +17,17 @@ class interop_handle {
 public:
   interop_handle() = delete;
 
-  backend get_backend() const noexcept;
+  DPCXX_API backend get_backend() const noexcept;
 
   /// The handle is valid until the host task ends.
   template <backend Backend, typename T, int Dimensions, access_mode Mode, target Target,
-            access::placeholder IsPlaceholder>
-  auto get_native_mem(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &access) const {
+            access::placeholder IsPlaceholder,
+            typename Result = backend_return_t<Backend, buffer<T, Dimensions, std::allocator<T>>>>
+  Result get_native_mem(const accessor<T, Dimensions, Mode, Target, IsPlaceholder> &access) const {
     static_assert(Target != target::host_task && Target != target::host_buffer,
                   "an accessor to the host's copy has no native handle");
     using native = detail::native_type<Backend, buffer<T, Dimensions, std::allocator<T>>>;
-    return typename native::type{
-        detail::native_cast<typename native::element>(native_memory(Backend, access))};
+    return Result{detail::native_cast<typename native::element>(native_memory(Backend, access))};
   }
   /// Work that the host task puts into this queue is part of the task.
   template <backend Backend> backend_return_t<Backend, queue> get_native_queue() const {
@@ -44,10 +44,10 @@ private:
   friend class dpcxx::runtime::HostTask;
   explicit interop_handle(dpcxx::runtime::HostTask &task) : m_task(&task) {}
 
-  void *native_memory(backend, const detail::accessor_handle &) const;
-  void *native_queue(backend) const;
-  void *native_device(backend) const;
-  void *native_context(backend) const;
+  DPCXX_API void *native_memory(backend, const detail::accessor_handle &) const;
+  DPCXX_API void *native_queue(backend) const;
+  DPCXX_API void *native_device(backend) const;
+  DPCXX_API void *native_context(backend) const;
 
   dpcxx::runtime::HostTask *m_task;
 };
@@ -57,7 +57,7 @@ namespace detail {
 /// The function of a host task.
 class host_function {
 public:
-  virtual ~host_function();
+  DPCXX_API virtual ~host_function();
   virtual void run(interop_handle) = 0;
   virtual bool takes_interop_handle() const = 0;
 };

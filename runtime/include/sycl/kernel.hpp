@@ -12,36 +12,40 @@ class kernel_id : public detail::handle<kernel_id, dpcxx::runtime::KernelRecord>
 public:
   using handle::handle;
   kernel_id() = delete;
-  const char *get_name() const noexcept;
+  DPCXX_API const char *get_name() const noexcept;
 };
 
 namespace detail {
-kernel_id find_kernel_id(const dpcxx::abi::KernelHandle &name);
+DPCXX_API kernel_id find_kernel_id(const dpcxx::abi::KernelHandle &name);
+DPCXX_API list<kernel_id> list_kernel_ids();
 } // namespace detail
 
 template <typename KernelName> DPCXX_HIDDEN kernel_id get_kernel_id() {
   return detail::find_kernel_id(detail::kernel_name_handle<KernelName>());
 }
 
-std::vector<kernel_id> get_kernel_ids();
+template <typename KernelId = kernel_id> std::vector<KernelId> get_kernel_ids() {
+  return detail::from_portable<std::vector<KernelId>>(detail::list_kernel_ids());
+}
 
 class kernel : public detail::handle<kernel, dpcxx::runtime::KernelState> {
 public:
   using handle::handle;
   kernel() = delete;
 
-  backend get_backend() const noexcept;
-  context get_context() const;
-  kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
+  DPCXX_API backend get_backend() const noexcept;
+  DPCXX_API context get_context() const;
+  DPCXX_API kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
 
-  template <typename Param> typename Param::return_type get_info() const {
-    return Param::query(*this);
+  template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
   }
   template <typename Param> typename Param::return_type get_info(const device &target) const {
     return Param::query(*this, target);
   }
-  template <typename Param> typename Param::return_type get_backend_info() const {
-    return Param::query(*this);
+  template <typename Param, typename Result = typename Param::return_type>
+  Result get_backend_info() const {
+    return detail::from_portable<Result>(Param::query(*this));
   }
 };
 

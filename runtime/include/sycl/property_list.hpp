@@ -69,8 +69,8 @@ private:
     if constexpr (!std::is_empty_v<Property>)
       add_value(Property::kind, std::make_shared<Property>(property));
   }
-  void add_value(detail::property_kind, std::shared_ptr<void>);
-  const void *find_value(detail::property_kind) const;
+  DPCXX_API void add_value(detail::property_kind, std::shared_ptr<void>);
+  DPCXX_API const void *find_value(detail::property_kind) const;
 
   unsigned m_kinds = 0;
   std::shared_ptr<void> m_values;

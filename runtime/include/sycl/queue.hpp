@@ -27,13 +27,22 @@ class queue : public detail::handle<queue, dpcxx::runtime::QueueOwner> {
 
 public:
   using handle::handle;
-  explicit queue(const property_list & = {});
-  explicit queue(const async_handler &, const property_list & = {});
-  explicit queue(const device &, const property_list & = {});
-  explicit queue(const device &, const async_handler &, const property_list & = {});
-  explicit queue(const context &, const device &, const property_list & = {});
-  explicit queue(const context &, const device &, const async_handler &,
-                 const property_list & = {});
+  DPCXX_API explicit queue(const property_list & = {});
+  DPCXX_API explicit queue(const device &, const property_list & = {});
+  DPCXX_API explicit queue(const context &, const device &, const property_list & = {});
+
+  // Templates, so that `async_handler` is instantiated only on use.
+  template <typename = void>
+  explicit queue(const async_handler &on_error, const property_list &properties = {})
+      : queue(device(), on_error, properties) {}
+  template <typename = void>
+  explicit queue(const device &target, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(target.get_platform().khr_get_default_context(), target, on_error, properties) {}
+  template <typename = void>
+  explicit queue(const context &owner, const device &target, const async_handler &on_error,
+                 const property_list &properties = {})
+      : queue(detail::refer_to(on_error), owner, target, properties) {}
 
   template <typename Selector, detail::if_device_selector<Selector> = 0>
   explicit queue(const Selector &selector, const property_list &properties = {})
@@ -51,10 +60,10 @@ public:
                  const property_list &properties = {})
       : queue(owner, device(selector), on_error, properties) {}
 
-  backend get_backend() const noexcept;
-  context get_context() const;
-  device get_device() const;
-  bool is_in_order() const;
+  DPCXX_API backend get_backend() const noexcept;
+  DPCXX_API context get_context() const;
+  DPCXX_API device get_device() const;
+  DPCXX_API bool is_in_order() const;
 
   template <typename Param> typename Param::return_type get_info() const { return query(Param()); }
   template <typename Param> typename Param::return_type get_backend_info() const {
@@ -75,9 +84,9 @@ public:
     return submit_erased(call<Function>, __builtin_addressof(function));
   }
 
-  void wait();
-  void wait_and_throw();
-  void throw_asynchronous();
+  DPCXX_API void wait();
+  DPCXX_API void wait_and_throw();
+  DPCXX_API void throw_asynchronous();
 
   template <typename Name = detail::no_name, typename Function>
   DPCXX_HIDDEN event single_task(const Function &function) {
@@ -140,10 +149,10 @@ public:
     return dispatch<Name>(extent, dependencies, rest...);
   }
 
-  event memcpy(void *destination, const void *source, std::size_t size, events = {});
-  event memset(void *destination, int value, std::size_t size, events = {});
-  event prefetch(const void *address, std::size_t size, events = {});
-  event mem_advise(const void *address, std::size_t size, int advice, events = {});
+  DPCXX_API event memcpy(void *destination, const void *source, std::size_t size, events = {});
+  DPCXX_API event memset(void *destination, int value, std::size_t size, events = {});
+  DPCXX_API event prefetch(const void *address, std::size_t size, events = {});
+  DPCXX_API event mem_advise(const void *address, std::size_t size, int advice, events = {});
   template <typename T>
   event copy(const T *source, T *destination, std::size_t count, events dependencies = {}) {
     return (memcpy)(destination, source, count * sizeof(T), dependencies);
@@ -161,7 +170,7 @@ public:
   template <typename Accessor, typename T> event fill(const Accessor &destination, const T &value) {
     return submit([&](handler &group) { group.fill(destination, value); });
   }
-  event update_host(const detail::accessor_handle &);
+  DPCXX_API event update_host(const detail::accessor_handle &);
 
   template <typename T, typename Properties>
   event memcpy(global<T, Properties> &destination, const void *source, std::size_t size = sizeof(T),
@@ -188,13 +197,16 @@ public:
                  [&](handler &group) { group.copy(source, destination, count, start); });
   }
 
-  event ext_oneapi_submit_barrier();
-  event ext_oneapi_submit_barrier(events);
+  DPCXX_API event ext_oneapi_submit_barrier();
+  DPCXX_API event ext_oneapi_submit_barrier(events);
   /// Whether all commands have completed.
-  bool khr_empty() const;
+  DPCXX_API bool khr_empty() const;
   bool ext_oneapi_empty() const { return khr_empty(); }
 
 private:
+  DPCXX_API queue(const detail::handler_ref &, const context &, const device &,
+                  const property_list &);
+
   template <typename Function> DPCXX_HIDDEN static void call(void *function, handler &group) {
     (*static_cast<Function *>(function))(group);
   }
@@ -223,13 +235,13 @@ private:
     });
   }
 
-  event submit_erased(void (*call)(void *function, handler &), void *function);
-  event launch(const detail::kernel_closure &, const detail::launch_shape &, events = {});
-  event fill_memory(void *destination, const void *pattern, std::size_t size, std::size_t count,
-                    events);
+  DPCXX_API event submit_erased(void (*call)(void *function, handler &), void *function);
+  DPCXX_API event launch(const detail::kernel_closure &, const detail::launch_shape &, events = {});
+  DPCXX_API event fill_memory(void *destination, const void *pattern, std::size_t size,
+                              std::size_t count, events);
   context query(info::queue::context) const { return get_context(); }
   device query(info::queue::device) const { return get_device(); }
-  const property_list &properties() const noexcept;
+  DPCXX_API const property_list &properties() const noexcept;
 };
 
 } // namespace sycl

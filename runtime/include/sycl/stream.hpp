@@ -1,7 +1,7 @@
-// Kernels log the values and manipulators that they stream, and the host formats them afterwards.
 #pragma once
 
 #include <sycl/accessor.hpp>
+#include <sycl/detail/stream_log.hpp>
 #include <sycl/functional.hpp>
 #include <sycl/h_item.hpp>
 #include <sycl/nd_item.hpp>
@@ -44,45 +44,44 @@ inline constexpr auto defaultfloat = stream_manipulator::defaultfloat;
 
 namespace detail {
 
-enum class stream_item : std::uint8_t {
-  /// Up to eight characters.
-  text,
-  signed_32,
-  signed_64,
-  unsigned_64,
-  float_32,
-  float_64,
-  address,
-  precision,
-  width,
-  manipulator
-};
-inline constexpr int stream_item_bits = 8;
-
-/// In the first record of a log, `bits` counts the others, even those for which there was no room.
-struct stream_record {
-  /// The work-item, above a `stream_item`.
-  std::uint64_t tag;
-  std::uint64_t bits;
-};
-
+/// A new value for one field of the `stream_state`.
 struct stream_setting {
-  stream_item kind;
-  int value;
+  std::uint32_t field, bits;
 };
+
+constexpr stream_setting make_setting(std::uint32_t field, long long value) {
+  const std::uint32_t unit = field & (0 - field), largest = field / unit;
+  return {field, unit * (value < 0         ? 0
+                         : value > largest ? largest
+                                           : static_cast<std::uint32_t>(value))};
+}
+
+constexpr stream_setting setting_of(stream_manipulator change) {
+  if (change == dec || change == hex || change == oct)
+    return make_setting(stream_state::base, int(change) - int(dec));
+  if (change == showbase || change == noshowbase)
+    return make_setting(stream_state::shows_base, change == showbase);
+  if (change == showpos || change == noshowpos)
+    return make_setting(stream_state::shows_sign, change == showpos);
+  return make_setting(stream_state::notation,
+                      change == defaultfloat ? 0 : int(change) - int(fixed) + 1);
+}
 
 } // namespace detail
 
 inline detail::stream_setting setprecision(int precision) {
-  return {detail::stream_item::precision, precision};
+  return detail::make_setting(detail::stream_state::precision, precision + 1LL);
 }
-inline detail::stream_setting setw(int width) { return {detail::stream_item::width, width}; }
+inline detail::stream_setting setw(int width) {
+  return detail::make_setting(detail::stream_state::width, width);
+}
 
 class stream : public detail::accessor_handle {
   using item_kind = detail::stream_item;
 
 public:
-  stream(std::size_t total_size, std::size_t work_item_size, handler &, const property_list & = {});
+  DPCXX_API stream(std::size_t total_size, std::size_t work_item_size, handler &,
+                   const property_list & = {});
 
   std::size_t size() const noexcept { return m_size; }
   std::size_t get_size() const { return m_size; }
@@ -100,21 +99,65 @@ public:
   }
 
 private:
-  void log([[maybe_unused]] item_kind kind, [[maybe_unused]] std::uint64_t bits) const {
+  detail::stream_log &header() const { return *static_cast<detail::stream_log *>(global_memory()); }
+  detail::stream_record *records() const {
+    return reinterpret_cast<detail::stream_record *>(&header() + 1);
+  }
+  std::uint64_t work_item() const {
+    const std::uint64_t *const size = header().global_size;
+    return detail::global_id(0) + size[0] * (detail::global_id(1) + size[1] * detail::global_id(2));
+  }
+  /// Null if the work-item has none.
+  std::uint32_t *own_state() const {
+#ifdef __SYCL_DEVICE_ONLY__
+    if (work_item() < header().state_count)
+      return reinterpret_cast<std::uint32_t *>(records() + header().capacity) + work_item();
+#endif
+    return nullptr;
+  }
+
+  void append([[maybe_unused]] item_kind kind, [[maybe_unused]] std::uint64_t bits) const {
 #ifdef __SYCL_DEVICE_ONLY__
     using namespace dpcxx::builtin;
-    auto *const records = static_cast<detail::stream_record *>(global_memory());
-    auto *const count = reinterpret_cast<std::uint32_t *>(&records->bits);
+    std::uint32_t *const count = &header().count;
+    const std::uint32_t capacity = header().capacity;
     // Once the log has overflowed, the count stops, so that it cannot wrap around.
-    if (__dpcxx_atomic_u32(count, AtomicOp::Load, 0, Order::Relaxed, Scope::Device) >= m_capacity)
+    if (__dpcxx_atomic_u32(count, AtomicOp::Load, 0, Order::Relaxed, Scope::Device) > capacity)
       return;
     const std::uint32_t index =
-        __dpcxx_atomic_u32(count, AtomicOp::Add, 1, Order::Relaxed, Scope::Device) + 1;
-    const std::uint64_t work_item =
-        detail::global_id(0) ^ detail::global_id(1) << 24 ^ detail::global_id(2) << 42;
-    if (index < m_capacity)
-      records[index] = {work_item << detail::stream_item_bits | std::uint64_t(kind), bits};
+        __dpcxx_atomic_u32(count, AtomicOp::Add, 1, Order::Relaxed, Scope::Device);
+    if (index < capacity)
+      records()[index] = {work_item() << detail::stream_item_bits | std::uint64_t(kind), bits};
 #endif
+  }
+
+  void log(item_kind kind, std::uint64_t bits) const {
+    namespace fields = detail::stream_state;
+    if (std::uint32_t *const state = own_state()) {
+      if (kind != item_kind::text && (*state & fields::has_unlogged_format)) {
+        *state &= ~fields::has_unlogged_format;
+        append(item_kind::format, ~std::uint64_t(0) << 32 | *state);
+      }
+      *state |= fields::has_unflushed_text;
+    }
+    append(kind, bits);
+  }
+
+  void change(detail::stream_setting setting) const {
+    if (std::uint32_t *const state = own_state())
+      *state = (*state & ~setting.field) | setting.bits | detail::stream_state::has_unlogged_format;
+    else
+      append(item_kind::format, std::uint64_t(setting.field) << 32 | setting.bits);
+  }
+
+  void manipulate(stream_manipulator manipulator) const {
+    if (manipulator != flush && manipulator != endl)
+      return change(detail::setting_of(manipulator));
+    std::uint32_t *const state = own_state();
+    if (manipulator == endl || !state || (*state & detail::stream_state::has_unflushed_text))
+      append(item_kind::flush, manipulator == endl);
+    if (state)
+      *state &= ~detail::stream_state::has_unflushed_text;
   }
 
   void put_text(const char *text) const {
@@ -138,9 +181,9 @@ private:
 
   template <typename T> void put(const T &value) const {
     if constexpr (std::is_same_v<T, stream_manipulator>)
-      log(item_kind::manipulator, static_cast<std::uint64_t>(value));
+      manipulate(value);
     else if constexpr (std::is_same_v<T, detail::stream_setting>)
-      log(value.kind, static_cast<std::uint64_t>(value.value));
+      change(value);
     else if constexpr (std::is_same_v<T, char>)
       log(item_kind::text, static_cast<unsigned char>(value));
     else if constexpr (std::is_same_v<T, bool>)
@@ -195,8 +238,6 @@ private:
   }
 
   std::size_t m_size, m_work_item_size;
-  /// The records in the log, with the first.
-  std::size_t m_capacity;
 };
 
 } // namespace sycl

@@ -24,9 +24,9 @@ struct usm_request {
 };
 
 // Each returns null if the request is empty, malformed or too large.
-void *usm_allocate(const usm_request &, const queue &);
-void *usm_allocate(const usm_request &, const device &, const context &);
-void *usm_allocate(const usm_request &, const context &);
+DPCXX_API void *usm_allocate(const usm_request &, const queue &);
+DPCXX_API void *usm_allocate(const usm_request &, const device &, const context &);
+DPCXX_API void *usm_allocate(const usm_request &, const context &);
 
 /// Lets `malloc_device<void>` and the like count in bytes.
 template <typename T> using usm_element_t = std::conditional_t<std::is_void_v<T>, char, T>;
@@ -66,10 +66,10 @@ DPCXX_USM_FUNCTIONS(, kind, (const device &d, const context &c, usm::alloc kind)
 #undef DPCXX_USM_FUNCTIONS
 #undef DPCXX_LIST
 
-void free(void *, const context &);
-void free(void *, const queue &);
+DPCXX_API void free(void *, const context &);
+DPCXX_API void free(void *, const queue &);
 
-usm::alloc get_pointer_type(const void *, const context &);
-device get_pointer_device(const void *, const context &);
+DPCXX_API usm::alloc get_pointer_type(const void *, const context &);
+DPCXX_API device get_pointer_device(const void *, const context &);
 
 } // namespace sycl

@@ -11,8 +11,8 @@ using namespace dpcxx::runtime;
 namespace sycl {
 namespace {
 
-using Devices = std::vector<device>;
-using KernelIds = std::vector<kernel_id>;
+using Devices = detail::list<device>;
+using KernelIds = detail::list<kernel_id>;
 
 template <typename T> void addOnce(std::vector<T> &list, const T &element) {
   if (std::ranges::count(list, element) == 0)
@@ -51,27 +51,36 @@ BundleState wholeBundle(const context &owner, const Devices &devices) {
 }
 
 /// Programs make executable bundles to have the device's compiler run now, not in a timed launch.
-void loadKernels(const BundleState &bundle) {
+void loadKernels(BundleState &bundle) {
   for (const kernel_id &id : kernelIdsOf(bundle.images))
     for (DeviceState *each : bundle.devices)
       if (compatibleImage(state_of(id), *each))
-        prepareKernel(state_of(id), *each, &bundle.values);
+        bundle.loadedKernels.push_back(prepareKernel(state_of(id), *each, &bundle.values));
 }
 
-template <bundle_state State> kernel_bundle<State> finish(BundleState bundle) {
-  if (State == bundle_state::executable)
-    loadKernels(bundle);
+template <bundle_state State> std::shared_ptr<const void> handlesOf(const BundleState &bundle) {
+  const auto handles = std::make_shared<std::vector<device_image<State>>>();
   for (const auto &image : bundle.images)
-    std::get<BundleState::Handles<State>>(bundle.handles).emplace_back(detail::from_state, image);
-  return {detail::from_state, std::make_shared<BundleState>(std::move(bundle))};
+    handles->emplace_back(detail::from_state, image);
+  return {handles, handles->data()};
+}
+
+std::shared_ptr<void> finish(bundle_state state, BundleState bundle) {
+  using enum bundle_state;
+  if (state == executable)
+    loadKernels(bundle);
+  bundle.imageHandles = state == input    ? handlesOf<input>(bundle)
+                        : state == object ? handlesOf<object>(bundle)
+                                          : handlesOf<executable>(bundle);
+  return std::make_shared<BundleState>(std::move(bundle));
 }
 
 /// The images and constants of the parts, for devices that each part must have.
-template <bundle_state State>
-BundleState combine(const std::vector<kernel_bundle<State>> &parts, const Devices &devices) {
+template <typename Bundle>
+BundleState combine(const detail::list<Bundle> &parts, const Devices &devices) {
   if (parts.empty())
     fail(errc::invalid, "there are no kernel bundles to combine");
-  BundleState bundle = emptyBundle(parts.front().get_context(), devices);
+  BundleState bundle = emptyBundle(parts.begin()->get_context(), devices);
   for (const auto &part : parts) {
     const BundleState &state = state_of(part);
     if (state.context != bundle.context)
@@ -90,83 +99,43 @@ BundleState combine(const std::vector<kernel_bundle<State>> &parts, const Device
 
 } // namespace
 
-template <bundle_state S>
-kernel_bundle<S> get_kernel_bundle(const context &owner, const Devices &devices) {
-  return finish<S>(wholeBundle(owner, devices));
-}
-
-template <bundle_state S>
-kernel_bundle<S> get_kernel_bundle(const context &owner, const Devices &devices,
-                                   const KernelIds &ids) {
+std::shared_ptr<void> detail::select_kernels(bundle_state state, const context &owner,
+                                             const Devices &devices, const KernelIds *ids) {
+  if (!ids)
+    return finish(state, wholeBundle(owner, devices));
   BundleState bundle = emptyBundle(owner, devices);
-  for (const kernel_id &id : ids)
+  for (const kernel_id &id : *ids)
     if (!addKernel(bundle, id))
       fail(errc::invalid,
            "none of the devices can run the kernel '" + state_of(id).displayName + "'");
-  return finish<S>(std::move(bundle));
+  return finish(state, std::move(bundle));
 }
 
-template <bundle_state S>
-kernel_bundle<S> detail::select_images(const context &owner, const Devices &devices,
-                                       const std::function<bool(const device_image<S> &)> &wanted) {
+std::shared_ptr<void> detail::select_images(bundle_state state, const context &owner,
+                                            const Devices &devices,
+                                            bool (*isWanted)(void *, const std::shared_ptr<void> &),
+                                            void *selector) {
   BundleState bundle = wholeBundle(owner, devices);
-  std::erase_if(bundle.images, [&](const auto &image) { return !wanted({from_state, image}); });
-  return finish<S>(std::move(bundle));
+  std::erase_if(bundle.images, [&](const auto &image) { return !isWanted(selector, image); });
+  return finish(state, std::move(bundle));
 }
 
-template <bundle_state S> bool has_kernel_bundle(const context &owner, const Devices &devices) {
-  return !wholeBundle(owner, devices).images.empty();
-}
-
-template <bundle_state S>
-bool has_kernel_bundle(const context &owner, const Devices &devices, const KernelIds &ids) {
+bool detail::has_kernels(const context &owner, const Devices &devices, const KernelIds *ids) {
+  if (!ids)
+    return !wholeBundle(owner, devices).images.empty();
   BundleState bundle = emptyBundle(owner, devices);
-  return std::ranges::all_of(ids, [&](const kernel_id &id) { return addKernel(bundle, id); });
+  return std::ranges::all_of(*ids, [&](const kernel_id &id) { return addKernel(bundle, id); });
 }
 
-template <bundle_state S> kernel_bundle<S> get_kernel_bundle(const context &owner) {
-  return get_kernel_bundle<S>(owner, owner.get_devices());
-}
-
-template <bundle_state S>
-kernel_bundle<S> get_kernel_bundle(const context &owner, const KernelIds &ids) {
-  return get_kernel_bundle<S>(owner, owner.get_devices(), ids);
-}
-
-template <bundle_state S> bool has_kernel_bundle(const context &owner) {
-  return has_kernel_bundle<S>(owner, owner.get_devices());
-}
-
-template <bundle_state S> bool has_kernel_bundle(const context &owner, const KernelIds &ids) {
-  return has_kernel_bundle<S>(owner, owner.get_devices(), ids);
-}
-
-template <bundle_state S> kernel_bundle<S> join(const std::vector<kernel_bundle<S>> &parts) {
+std::shared_ptr<void> detail::join_bundles(bundle_state state, const list<bundle_base> &parts) {
   if (parts.empty())
-    return finish<S>(emptyBundle(platform().khr_get_default_context(), {device()}));
-  BundleState bundle = combine(parts, parts.front().get_devices());
+    return finish(state, emptyBundle(platform().khr_get_default_context(), {device()}));
+  BundleState bundle = combine(parts, parts.begin()->get_devices());
   for (const auto &part : parts)
     if (state_of(part).devices.size() != bundle.devices.size())
       fail(errc::invalid, "the kernel bundles have different devices");
-  return finish<S>(std::move(bundle));
+  return finish(state, std::move(bundle));
 }
-
-#define INSTANTIATE(S)                                                                             \
-  template kernel_bundle<S> get_kernel_bundle<S>(const context &);                                 \
-  template kernel_bundle<S> get_kernel_bundle<S>(const context &, const Devices &);                \
-  template kernel_bundle<S> get_kernel_bundle<S>(const context &, const KernelIds &);              \
-  template kernel_bundle<S> get_kernel_bundle<S>(const context &, const Devices &,                 \
-                                                 const KernelIds &);                               \
-  template kernel_bundle<S> detail::select_images<S>(                                              \
-      const context &, const Devices &, const std::function<bool(const device_image<S> &)> &);     \
-  template bool has_kernel_bundle<S>(const context &);                                             \
-  template bool has_kernel_bundle<S>(const context &, const Devices &);                            \
-  template bool has_kernel_bundle<S>(const context &, const KernelIds &);                          \
-  template bool has_kernel_bundle<S>(const context &, const Devices &, const KernelIds &);         \
-  template kernel_bundle<S> join<S>(const std::vector<kernel_bundle<S>> &);
-INSTANTIATE(bundle_state::input)
-INSTANTIATE(bundle_state::object)
-INSTANTIATE(bundle_state::executable)
 
 bool is_compatible(const KernelIds &ids, const device &target) {
   return std::ranges::all_of(ids, [&](const kernel_id &id) {
@@ -179,20 +148,22 @@ using detail::input_bundle;
 using detail::object_bundle;
 
 object_bundle compile(const input_bundle &input, const Devices &devices, const property_list &) {
-  return finish<bundle_state::object>(combine(std::vector{input}, devices));
+  return {detail::from_state,
+          finish(bundle_state::object, combine<input_bundle>({input}, devices))};
 }
 
 object_bundle compile(const input_bundle &input, const property_list &properties) {
   return compile(input, input.get_devices(), properties);
 }
 
-executable_bundle link(const std::vector<object_bundle> &objects, const Devices &devices,
+executable_bundle link(const detail::list<object_bundle> &objects, const Devices &devices,
                        const property_list &) {
-  return finish<bundle_state::executable>(combine(objects, devices));
+  return {detail::from_state, finish(bundle_state::executable, combine(objects, devices))};
 }
 
-executable_bundle link(const std::vector<object_bundle> &objects, const property_list &properties) {
-  Devices common = objects.empty() ? Devices() : objects.front().get_devices();
+executable_bundle link(const detail::list<object_bundle> &objects,
+                       const property_list &properties) {
+  auto common = objects.empty() ? std::vector<device>() : objects.begin()->get_devices();
   for (const object_bundle &object : objects)
     std::erase_if(common, [&](const device &each) {
       return std::ranges::count(object.get_devices(), each) == 0;

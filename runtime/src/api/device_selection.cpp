@@ -63,7 +63,7 @@ struct Best {
   }
 };
 
-uint64_t bitsOf(const std::vector<sycl::aspect> &aspects) {
+uint64_t bitsOf(const sycl::detail::list<sycl::aspect> &aspects) {
   uint64_t bits = 0;
   for (sycl::aspect each : aspects)
     bits |= uint64_t(1) << unsigned(each);
@@ -122,12 +122,8 @@ int detail::aspect_filter::operator()(const device &candidate) const {
   return (required & ~present) || (denied & present) ? -1 : default_selector_v(candidate);
 }
 
-detail::aspect_filter aspect_selector(const std::vector<aspect> &required) {
-  return {bitsOf(required), 0};
-}
-
-detail::aspect_filter aspect_selector(const std::vector<aspect> &required,
-                                      const std::vector<aspect> &denied) {
+detail::aspect_filter aspect_selector(const detail::list<aspect> &required,
+                                      const detail::list<aspect> &denied) {
   return {bitsOf(required), bitsOf(denied)};
 }
 

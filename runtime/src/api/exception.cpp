@@ -4,7 +4,6 @@
 #include <sycl/exception.hpp>
 
 #include <iterator>
-#include <utility>
 
 namespace sycl {
 namespace {
@@ -31,8 +30,6 @@ class Category : public std::error_category {
   }
 };
 
-using Exceptions = std::vector<std::exception_ptr>;
-
 } // namespace
 
 const std::error_category &sycl_category() noexcept {
@@ -42,32 +39,25 @@ const std::error_category &sycl_category() noexcept {
 
 std::error_code make_error_code(errc code) noexcept { return {int(code), sycl_category()}; }
 
-exception::exception(std::error_code code, const std::string &what)
-    : m_code(code), m_message(what) {}
 exception::exception(std::error_code code, const char *what)
-    : exception(code, what ? std::string(what) : code.message()) {}
-exception::exception(std::error_code code) : exception(code, code.message()) {}
-exception::exception(int value, const std::error_category &category, const std::string &what)
-    : exception({value, category}, what) {}
+    : m_code(code), m_message(what ? what : code.message()) {}
+exception::exception(std::error_code code) : exception(code, nullptr) {}
 exception::exception(int value, const std::error_category &category, const char *what)
     : exception({value, category}, what) {}
 exception::exception(int value, const std::error_category &category)
     : exception(std::error_code(value, category)) {}
 
-exception::exception(context origin, std::error_code code, const std::string &what)
-    : m_code(code), m_message(what), m_context(detail::shared_state(origin)) {}
-exception::exception(context origin, std::error_code code, const char *what)
-    : exception(std::move(origin), code, what ? std::string(what) : code.message()) {}
-exception::exception(context origin, std::error_code code)
-    : exception(std::move(origin), code, code.message()) {}
-exception::exception(context origin, int value, const std::error_category &category,
-                     const std::string &what)
-    : exception(std::move(origin), {value, category}, what) {}
-exception::exception(context origin, int value, const std::error_category &category,
+exception::exception(const context &origin, std::error_code code, const char *what)
+    : exception(code, what) {
+  m_context = detail::shared_state(origin);
+}
+exception::exception(const context &origin, std::error_code code)
+    : exception(origin, code, nullptr) {}
+exception::exception(const context &origin, int value, const std::error_category &category,
                      const char *what)
-    : exception(std::move(origin), {value, category}, what) {}
-exception::exception(context origin, int value, const std::error_category &category)
-    : exception(std::move(origin), std::error_code(value, category)) {}
+    : exception(origin, {value, category}, what) {}
+exception::exception(const context &origin, int value, const std::error_category &category)
+    : exception(origin, std::error_code(value, category)) {}
 
 const char *exception::what() const noexcept { return m_message.what(); }
 bool exception::has_context() const noexcept { return m_context != nullptr; }
@@ -77,17 +67,6 @@ context exception::get_context() const {
     dpcxx::runtime::fail(errc::invalid, "the exception has no context");
   return {detail::from_state, m_context};
 }
-
-exception_list::exception_list(Exceptions &&exceptions)
-    : m_exceptions(std::make_shared<Exceptions>(std::move(exceptions))) {}
-
-size_t exception_list::size() const {
-  return m_exceptions ? static_cast<Exceptions *>(m_exceptions.get())->size() : 0;
-}
-exception_list::iterator exception_list::begin() const {
-  return m_exceptions ? static_cast<Exceptions *>(m_exceptions.get())->data() : nullptr;
-}
-exception_list::iterator exception_list::end() const { return begin() + size(); }
 
 void detail::throw_exception(errc code, const char *message) { throw exception(code, message); }
 

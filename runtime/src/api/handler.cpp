@@ -104,8 +104,9 @@ void handler::set_value_argument(int index, const void *value, std::size_t size,
                                .bytes = {static_cast<const char *>(value), size}}};
 }
 
-void handler::run_on_host(detail::host_function *function) {
+void handler::run_on_host(detail::host_function *function, const void *library) {
   m_group.setAction<HostTask>(HostTask(function));
+  m_group.library = library;
 }
 
 void handler::memcpy(void *destination, const void *source, std::size_t size) {
@@ -169,7 +170,8 @@ void *handler::address_in(const void *variable, std::size_t variableSize, std::s
                           std::size_t size) {
   if (size > variableSize || offset > variableSize - size)
     fail(errc::invalid, "the copy reaches outside the device_global");
-  return static_cast<char *>(deviceGlobalAddress(variable, variableSize, m_group.queue.device)) +
+  return static_cast<char *>(deviceGlobalAddress(variable, variableSize, *m_group.queue.context,
+                                                 m_group.queue.device)) +
          offset;
 }
 

@@ -1,4 +1,5 @@
 // The answers to the information queries of platforms, contexts and devices.
+#include "runtime/src/api/answers.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/platform/discovery.hpp"
 
@@ -13,8 +14,8 @@
 using namespace dpcxx::runtime;
 
 #define ANSWER(Class, descriptor, ...)                                                             \
-  descriptor::return_type descriptor::query([[maybe_unused]] const sycl::Class &self) {            \
-    return __VA_ARGS__;                                                                            \
+  Answer<descriptor> descriptor::query([[maybe_unused]] const sycl::Class &self) {                 \
+    return toPortable([&]() -> return_type { return __VA_ARGS__; }());                             \
   }
 #define DEVICE(descriptor, ...) ANSWER(device, descriptor, __VA_ARGS__)
 #define PROPERTY(descriptor, member) DEVICE(descriptor, propertiesOf(self).member)
@@ -78,13 +79,6 @@ std::array<size_t, 3> groupCounts(const device &self) {
   for (size_t &count : counts)
     count = std::min<size_t>(count, INT_MAX);
   return counts;
-}
-
-/// Turns sizes by axis into SYCL's order.
-template <typename Result> Result byDimension(const std::array<size_t, 3> &byAxis, Result result) {
-  for (int axis = 0; axis < Result::dimensions; ++axis)
-    result[Result::dimensions - 1 - axis] = byAxis[axis];
-  return result;
 }
 
 template <typename Result> Result onlyOnOpenCl(const sycl::device &self, Result answer) {
@@ -151,14 +145,6 @@ PROPERTY(sub_group_independent_forward_progress, subGroupsProgressIndependently)
 PROPERTY(max_parameter_size, maxParameterSize)
 // The least that any driver provides.
 DEVICE(printf_buffer_size, size_t(1) << 20)
-
-template <int Dimensions>
-range<Dimensions> max_work_item_sizes<Dimensions>::query(const sycl::device &self) {
-  return byDimension(propertiesOf(self).maxWorkItemSizes, range<Dimensions>());
-}
-template struct max_work_item_sizes<1>;
-template struct max_work_item_sizes<2>;
-template struct max_work_item_sizes<3>;
 
 #define VECTOR_WIDTHS(type, ...)                                                                   \
   DEVICE(preferred_vector_width_##type, vectorWidth(self, __VA_ARGS__))                            \
@@ -231,21 +217,19 @@ namespace ext::oneapi::experimental::info::device {
 
 DEVICE(max_global_work_groups, std::ranges::max(groupCounts(self)))
 
-template <int Dimensions>
-id<Dimensions> max_work_groups<Dimensions>::query(const sycl::device &self) {
-  return byDimension(groupCounts(self), id<Dimensions>());
-}
-template struct max_work_groups<1>;
-template struct max_work_groups<2>;
-template struct max_work_groups<3>;
-
 } // namespace ext::oneapi::experimental::info::device
 
 uint64_t ext::intel::info::device::free_memory::query(const sycl::device &self) {
   if (!self.has(aspect::ext_intel_free_memory))
     sycl::detail::refuse_query(aspect::ext_intel_free_memory);
+  state_of(self).throwIfLost();
   return state_of(self).native.freeMemory();
 }
+
+size_t detail::max_work_items(const device &self, int axis) {
+  return propertiesOf(self).maxWorkItemSizes[axis];
+}
+size_t detail::max_work_groups(const device &self, int axis) { return groupCounts(self)[axis]; }
 
 void detail::refuse_query(aspect needed) {
   fail(errc::feature_not_supported,

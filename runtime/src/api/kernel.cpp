@@ -1,4 +1,5 @@
 // Kernel ids, kernels and their information queries.
+#include "runtime/src/api/answers.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"
@@ -7,26 +8,6 @@
 #include <string>
 
 using namespace dpcxx::runtime;
-
-namespace dpcxx::runtime {
-
-const PreparedKernel &prepareKernel(const KernelState &kernel, DeviceState &device) {
-  DeviceState *inContext = kernel.bundle->context->find(device);
-  if (!inContext)
-    fail(sycl::errc::invalid, "the device is not in the kernel's context");
-  return kernel.foreign ? kernel.foreign->on(*inContext)
-                        : prepareKernel(*kernel.record, *inContext, &kernel.bundle->values);
-}
-
-const PreparedKernel &prepareOnAnyDevice(const KernelState &kernel) {
-  const auto &devices = kernel.bundle->devices;
-  auto device = std::ranges::find_if(devices, [&](const DeviceState *each) {
-    return kernel.foreign || kernel.bundle->holds(*kernel.record, each);
-  });
-  return prepareKernel(kernel, device == devices.end() ? *devices.front() : **device);
-}
-
-} // namespace dpcxx::runtime
 
 namespace sycl {
 
@@ -40,7 +21,9 @@ kernel_id detail::find_kernel_id(const dpcxx::abi::KernelHandle &name) {
   return {from_state, immortal(kernel)};
 }
 
-std::vector<kernel_id> get_kernel_ids() { return kernelIdsOf(ImageRegistry::instance().images()); }
+detail::list<kernel_id> detail::list_kernel_ids() {
+  return kernelIdsOf(ImageRegistry::instance().images());
+}
 
 backend kernel::get_backend() const noexcept { return get_context().get_backend(); }
 context kernel::get_context() const { return toSycl(state_of(*this).bundle->context); }
@@ -57,21 +40,21 @@ uint32_t num_args::query(const sycl::kernel &self) {
   return state_of(self).foreign->argumentCount();
 }
 
-std::string function_name::query(const sycl::kernel &self) {
-  return prepareOnAnyDevice(state_of(self)).description.symbol;
+Answer<function_name> function_name::query(const sycl::kernel &self) {
+  return toPortable(std::string(prepareOnAnyDevice(state_of(self))->description.symbol));
 }
 
-std::string attributes::query(const sycl::kernel &self) {
+Answer<attributes> attributes::query(const sycl::kernel &self) {
   if (state_of(self).foreign)
-    return state_of(self).foreign->attributes();
-  const dpcxx::abi::Kernel &description = prepareOnAnyDevice(state_of(self)).description;
+    return toPortable(state_of(self).foreign->attributes());
+  const dpcxx::abi::Kernel &description = prepareOnAnyDevice(state_of(self))->description;
   std::string text;
   if (description.requiredWorkGroupSize[0])
     text = "reqd_work_group_size(" + requiredWorkGroupSizeText(description) + ')';
   if (description.requiredSubGroupSize)
     text += (text.empty() ? "" : " ") + std::string("reqd_sub_group_size(") +
             std::to_string(description.requiredSubGroupSize) + ')';
-  return text;
+  return toPortable(text);
 }
 
 } // namespace info::kernel
@@ -81,8 +64,9 @@ namespace info::kernel_device_specific {
 #define ANSWER(descriptor, ...)                                                                    \
   descriptor::return_type descriptor::query(const sycl::kernel &self,                              \
                                             const sycl::device &target) {                          \
-    [[maybe_unused]] const auto &[kernel, description, constants, globals, program] =              \
-        prepareKernel(state_of(self), state_of(target));                                           \
+    const PreparedKernelPtr prepared = prepareKernel(state_of(self), state_of(target));            \
+    [[maybe_unused]] const Kernel &kernel = prepared->kernel;                                      \
+    [[maybe_unused]] const dpcxx::abi::Kernel &description = prepared->description;                \
     return __VA_ARGS__;                                                                            \
   }
 

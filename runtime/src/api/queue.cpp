@@ -32,26 +32,20 @@ event submitAfter(const queue &target, detail::event_list dependencies, const Re
 
 queue::queue(const property_list &properties) : queue(device(), properties) {}
 
-queue::queue(const async_handler &onError, const property_list &properties)
-    : queue(device(), onError, properties) {}
-
 queue::queue(const device &target, const property_list &properties)
-    : queue(target, async_handler(), properties) {}
-
-queue::queue(const device &target, const async_handler &onError, const property_list &properties)
-    : queue(target.get_platform().khr_get_default_context(), target, onError, properties) {}
+    : queue(target.get_platform().khr_get_default_context(), target, properties) {}
 
 queue::queue(const context &owner, const device &target, const property_list &properties)
-    : queue(owner, target, async_handler(), properties) {}
+    : queue(detail::handler_ref(), owner, target, properties) {}
 
-queue::queue(const context &owner, const device &target, const async_handler &onError,
+queue::queue(const detail::handler_ref &onError, const context &owner, const device &target,
              const property_list &properties) {
   DeviceState *inContext = state_of(owner).find(state_of(target));
   if (!inContext)
     fail(errc::invalid, "the queue's device is not in its context");
   checkPriority(properties);
-  m_state = std::make_shared<QueueOwner>(
-      std::make_shared<QueueState>(shared_state(owner), *inContext, onError, properties));
+  m_state = std::make_shared<QueueOwner>(std::make_shared<QueueState>(
+      shared_state(owner), *inContext, ownCopyOf(onError), properties));
 }
 
 backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backend.id; }

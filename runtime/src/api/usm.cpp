@@ -1,4 +1,5 @@
 #include "runtime/src/errors.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
@@ -29,11 +30,6 @@ struct Allocation {
 
 class Allocations {
 public:
-  static Allocations &instance() {
-    static Allocations &allocations = *new Allocations;
-    return allocations;
-  }
-
   void add(const void *start, Allocation allocation) {
     std::lock_guard lock(mutex);
     byStart.insert_or_assign(uintptr_t(start), std::move(allocation));
@@ -57,9 +53,9 @@ public:
   }
 
 private:
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::map<uintptr_t, Allocation> byStart;
-};
+} &allocations = *new Allocations;
 
 MemoryKind memoryKindOf(usm::alloc kind) {
   return kind == usm::alloc::host     ? MemoryKind::Host
@@ -68,6 +64,7 @@ MemoryKind memoryKindOf(usm::alloc kind) {
 }
 
 void *allocateOn(DeviceState &device, const detail::usm_request &request, const context &owner) {
+  device.throwIfLost();
   size_t size = 0;
   if (request.kind == usm::alloc::unknown ||
       (request.alignment && !std::has_single_bit(request.alignment)) ||
@@ -77,7 +74,7 @@ void *allocateOn(DeviceState &device, const detail::usm_request &request, const 
   size_t alignment = std::max({request.alignment, request.element_alignment, DefaultAlignment});
   void *memory = device.native.allocate(memoryKindOf(request.kind), size, alignment);
   if (memory)
-    Allocations::instance().add(memory, {size, request.kind, &device, shared_state(owner)});
+    allocations.add(memory, {size, request.kind, &device, shared_state(owner)});
   return memory;
 }
 
@@ -85,9 +82,11 @@ void *allocateOn(DeviceState &device, const detail::usm_request &request, const 
 void release(void *memory, const QueueState *queue) {
   if (!memory)
     return;
-  std::optional<Allocation> allocation = Allocations::instance().remove(memory);
+  std::optional<Allocation> allocation = allocations.remove(memory);
   if (!allocation)
     fail(errc::invalid, "sycl::free: the pointer is not the start of a live USM allocation");
+  if (allocation->device->isLost())
+    return;
   Device &device = allocation->device->native;
   if (queue && &queue->device == allocation->device)
     device.freeAfter(*queue->timeline.stream, memoryKindOf(allocation->kind), memory);
@@ -125,12 +124,12 @@ void free(void *memory, const context &) { release(memory, nullptr); }
 void free(void *memory, const queue &user) { release(memory, &stateOf(user)); }
 
 usm::alloc get_pointer_type(const void *address, const context &owner) {
-  auto allocation = Allocations::instance().containing(address, state_of(owner));
+  auto allocation = allocations.containing(address, state_of(owner));
   return allocation ? allocation->kind : usm::alloc::unknown;
 }
 
 device get_pointer_device(const void *address, const context &owner) {
-  auto allocation = Allocations::instance().containing(address, state_of(owner));
+  auto allocation = allocations.containing(address, state_of(owner));
   if (!allocation)
     fail(errc::invalid, "the pointer is not in a USM allocation of this context");
   return toSycl(allocation->kind == usm::alloc::host ? *state_of(owner).devices.front()

@@ -1,3 +1,6 @@
+// A closure goes to the device bytewise, with a device address in place of one word of each
+// accessor. To find those, it is copied once while the accessors' copy constructors report their
+// addresses.
 #pragma once
 
 #include <sycl/detail/accessor_handle.hpp>
@@ -16,5 +19,8 @@ struct CapturedAccessor {
 
 /// All but the default-constructed accessors in a kernel's closure.
 std::vector<CapturedAccessor> findAccessors(const sycl::detail::kernel_closure &);
+
+void noteAccessorCopy(const void *accessor);
+void noteClosureCopy(const void *closure);
 
 } // namespace dpcxx::runtime

@@ -13,6 +13,10 @@ struct Bindings {
   std::vector<sycl::detail::accessor_handle> accessors;
   std::vector<Requirement> requirements;
 
+  void add(const sycl::detail::accessor_handle &accessor, const Requirement &requirement) {
+    accessors.push_back(accessor);
+    requirements.push_back(requirement);
+  }
   std::optional<size_t> find(const sycl::detail::accessor_handle &accessor) const {
     for (size_t i = 0; i < accessors.size(); ++i)
       if (accessors[i] == accessor)

@@ -13,11 +13,17 @@
 namespace dpcxx::runtime {
 namespace {
 
+bool isForHost(const Action &action) {
+  return std::holds_alternative<HostTask>(action) ||
+         std::holds_alternative<UpdateHostAction>(action) ||
+         std::holds_alternative<PrintAction>(action);
+}
+
 /// A command group's action, once it has to outlive the submission.
 struct DeferredAction {
   /// A buffer with a mutex must be current on the host whenever the mutex is free. So its data is
   /// scheduled on the host, and visits the device only while the command holds the mutex.
-  struct Visit {
+  struct Staged {
     size_t binding;
     std::byte *host = nullptr;
   };
@@ -26,7 +32,7 @@ struct DeferredAction {
   Bindings bindings;
   std::shared_ptr<const void> keptAlive;
   std::set<std::mutex *> mutexes = {};
-  std::vector<Visit> visits = {};
+  std::vector<Staged> staged = {};
 
   void issue(Timeline &timeline) {
     std::visit([&](auto &each) { each.issue(timeline, bindings); }, action);
@@ -43,24 +49,22 @@ void DeferredAction::runOnHost(Timeline &timeline) {
     timeline.issue(std::make_shared<Event>(Event::State::Issued, &timeline), work);
     timeline.finish();
   };
-  const auto moveVisitors = [&](bool toDevice) {
-    for (const Visit &visit : visits) {
-      const Requirement &data = bindings.requirements[visit.binding];
+  const auto moveStaged = [&](bool toDevice) {
+    for (const Staged &each : staged) {
+      const Requirement &data = bindings.requirements[each.binding];
       if (toDevice)
-        runOnDevice(
-            [&] { timeline.stream->copy(data.address, visit.host, data.end - data.begin); });
+        runOnDevice([&] { timeline.stream->copy(data.address, each.host, data.end - data.begin); });
       else if (data.writes)
-        runOnDevice(
-            [&] { timeline.stream->copy(visit.host, data.address, data.end - data.begin); });
+        runOnDevice([&] { timeline.stream->copy(each.host, data.address, data.end - data.begin); });
     }
   };
 
-  moveVisitors(true);
-  if (std::holds_alternative<HostTask>(action))
+  moveStaged(true);
+  if (isForHost(action))
     issue(timeline);
   else
     runOnDevice([&] { issue(timeline); });
-  moveVisitors(false);
+  moveStaged(false);
 }
 
 void checkAlignment(const AccessorState &accessor, const QueueState &queue) {
@@ -87,18 +91,17 @@ size_t CommandGroup::bind(const sycl::detail::accessor_handle &accessor) {
   if (const auto index = bindings.find(accessor))
     return *index;
   const AccessorState *state = stateOf(accessor);
-  if (!state || state->target == sycl::target::local || state->hostAccess)
+  if (!state || !state->requirement.object || state->hostAccess)
     fail(sycl::errc::invalid, "this command needs a device accessor to a buffer");
   checkAlignment(*state, queue);
-  bindings.accessors.push_back(accessor);
-  bindings.requirements.push_back(state->requirement);
+  bindings.add(accessor, state->requirement);
   return bindings.accessors.size() - 1;
 }
 
 void CommandGroup::setUpdateHost(const sycl::detail::accessor_handle &accessor) {
-  setAction<NoAction>();
-  bindings.requirements[bind(accessor)].needsContents = true;
-  updatesHost = true;
+  const size_t binding = bind(accessor);
+  setAction<UpdateHostAction>(UpdateHostAction{binding});
+  bindings.requirements[binding].needsContents = true;
 }
 
 void CommandGroup::prepareKernel(KernelAction &kernel) {
@@ -111,31 +114,44 @@ void CommandGroup::prepareKernel(KernelAction &kernel) {
     else if (state.is_placeholder && !bindings.find(accessor))
       fail(sycl::errc::kernel_argument,
            "a kernel captures a placeholder accessor that was not passed to handler::require");
-    else
+    else if (state.logCapacity == 0)
       kernel.addBufferAccessor(offset, bind(accessor));
   }
   if (bundle)
     requireKernelIn(*bundle, kernel.handle, queue.device);
-  const SpecializationValues &values =
-      bundle ? specializationValuesOf(*bundle) : specializationValues;
-  kernel.prepare(queue.device, values.empty() ? nullptr : &values);
+  const SpecializationValues &values = bundle ? bundle->values : specializationValues;
+  kernel.prepare(*queue.context, queue.device, values.empty() ? nullptr : &values);
+  library = kernel.library();
+
+  // The size of a stream's log follows from the launch.
+  for (const auto &[offset, accessor] : captured) {
+    const size_t capacity = stateOf(accessor)->logCapacity;
+    if (capacity == 0)
+      continue;
+    if (!bindings.find(accessor)) {
+      const StreamLog log = makeStreamLog(capacity, kernel.globalSize(), queue.device.properties);
+      bindings.add(accessor, log.forKernel);
+      logs.add(accessor, log.forPrinting);
+    }
+    kernel.addBufferAccessor(offset, bind(accessor));
+  }
 }
 
 bool CommandGroup::canSkipGraph() const {
   const auto isAheadInTimeline = [&](const EventPtr &event) {
     return event->isResolved() &&
            (event->timeline == &queue.timeline || event->isKnownComplete()) &&
-           event->failedQueues.empty();
+           event->failedQueues.empty() && !event->failure;
   };
   return queue.isOpen() && !queue.isProfiled && bindings.accessors.empty() &&
-         barrier == QueueState::Barrier::None && !std::holds_alternative<HostTask>(action) &&
+         barrier == QueueState::Barrier::None && !isForHost(action) &&
          std::ranges::all_of(dependencies, isAheadInTimeline);
 }
 
 EventPtr CommandGroup::submitToGraph() {
   const HostTask *task = std::get_if<HostTask>(&action);
-  const bool isTask = task != nullptr;
-  const bool usesDevice = task ? task->wantsDeviceMemory() : !updatesHost;
+  const bool isTask = task != nullptr, isHostWork = isForHost(action);
+  const bool usesDevice = task ? task->wantsDeviceMemory() : !isHostWork;
   const MemorySpace deviceSpace = usesDevice ? memorySpaceOf(queue.device) : nullptr;
   const auto deferred = std::make_shared<DeferredAction>(
       DeferredAction{std::move(action), std::move(bindings), keptAlive});
@@ -146,19 +162,20 @@ EventPtr CommandGroup::submitToGraph() {
     if (std::mutex *mutex = mutexOf(accessor.bufferProperties)) {
       deferred->mutexes.insert(mutex);
       if (std::exchange(requirements[i].space, nullptr))
-        deferred->visits.push_back({i});
+        deferred->staged.push_back({i});
     }
   }
 
   // The user's memory that a copy keeps alive can go only once the host has seen the copy end.
   Timeline &timeline = queue.timeline;
   SubmissionPtr command;
-  if (isTask || keptAlive || !deferred->mutexes.empty())
+  if (isHostWork || keptAlive || !deferred->mutexes.empty())
     command = std::make_shared<Submission>(
         nullptr, [deferred, &timeline] { deferred->runOnHost(timeline); });
   else
     command = std::make_shared<Submission>(&timeline,
                                            [deferred, &timeline] { deferred->issue(timeline); });
+  command->library = library;
   command->event->profile = timedBy;
   if (queue.isProfiled && !timedBy) {
     command->event->profile = std::make_shared<Profile>();
@@ -168,22 +185,22 @@ EventPtr CommandGroup::submitToGraph() {
   std::vector<SubmissionPtr> transfers;
   {
     const std::lock_guard lock(graphMutex());
-    for (const DeferredAction::Visit &visit : deferred->visits)
-      requirements[visit.binding].object->addressIn(deviceSpace);
+    for (const DeferredAction::Staged &each : deferred->staged)
+      requirements[each.binding].object->addressIn(deviceSpace);
     transfers = MemoryObject::schedule(*command, requirements, &timeline);
     for (size_t i = 0; i < accessors.size(); ++i) {
       requirements[i].object->lastQueue = queue.weak_from_this();
       if (usesDevice)
-        requirements[i].object->lastDevice = &queue.device;
+        requirements[i].object->noteUseOn(queue.device);
       // An earlier task may be reading a placeholder's address, which seldom changes.
       AccessorState &accessor = *stateOf(accessors[i]);
       void *const first = requirements[i].address + accessor.region.offset;
       if (isTask && !requirements[i].space && accessor.host_data != first)
         accessor.host_data = first;
     }
-    for (DeferredAction::Visit &visit : deferred->visits) {
-      Requirement &data = requirements[visit.binding];
-      visit.host = std::exchange(data.address, data.object->addressIn(deviceSpace) + data.begin);
+    for (DeferredAction::Staged &each : deferred->staged) {
+      Requirement &data = requirements[each.binding];
+      each.host = std::exchange(data.address, data.object->addressIn(deviceSpace) + data.begin);
     }
     for (const EventPtr &dependency : dependencies)
       command->dependOn(dependency);
@@ -197,26 +214,28 @@ EventPtr CommandGroup::submitToGraph() {
 }
 
 EventPtr CommandGroup::submit() {
+  finishCommandsAtExit();
   if (auto *kernel = std::get_if<KernelAction>(&action))
     prepareKernel(*kernel);
   else if (auto *foreign = std::get_if<ForeignKernelAction>(&action))
     foreign->prepare(queue, std::move(arguments));
   if (canSkipGraph()) {
-    dependencies.clear();
-    return queue.timeline.issueDirectly(queue, [&] {
+
+    return queue.timeline.issueDirectly(queue, std::move(dependencies), [&] {
       std::visit([&](auto &each) { each.issue(queue.timeline, bindings); }, action);
     });
   }
 
   EventPtr event = submitToGraph();
-  for (const auto &epilogue : epilogues) {
-    CommandGroup next(queue);
-    next.dependencies = {event};
-    next.timedBy = event->profile;
-    epilogue(next.handler);
-    event = next.submit();
-  }
-  return event;
+  if (logs.accessors.empty())
+    return event;
+  // The kernel does not count as complete until its output is printed.
+  CommandGroup printing(queue);
+  printing.setAction<PrintAction>();
+  printing.bindings = std::move(logs);
+  printing.timedBy = event->profile;
+  printing.dependencies = {std::move(event)};
+  return printing.submitToGraph();
 }
 
 } // namespace dpcxx::runtime

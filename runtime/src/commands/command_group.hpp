@@ -5,12 +5,12 @@
 #include "runtime/src/commands/host_task.hpp"
 #include "runtime/src/commands/kernel_action.hpp"
 #include "runtime/src/commands/memory_actions.hpp"
+#include "runtime/src/commands/print_action.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 
 #include <sycl/handler.hpp>
 
-#include <functional>
 #include <memory>
 #include <utility>
 #include <variant>
@@ -19,13 +19,14 @@
 namespace dpcxx::runtime {
 
 using Action = std::variant<NoAction, KernelAction, ForeignKernelAction, CopyAction, FillAction,
-                            PrefetchAction, HostTask>;
+                            PrefetchAction, UpdateHostAction, PrintAction, HostTask>;
 
 /// What a handler records. It lives on the stack, and allocates only for what it is given.
 class CommandGroup {
 public:
-  explicit CommandGroup(QueueState &queue) : queue(queue), handler(*this) {}
-  static CommandGroup &of(sycl::handler &handler) { return handler.m_group; }
+  explicit CommandGroup(QueueState &queue) : queue(queue), handler(*this) {
+    queue.device.throwIfLost();
+  }
 
   template <typename Kind, typename... Parts> Kind &setAction(Parts &&...parts) {
     if (std::exchange(hasAction, true))
@@ -47,8 +48,8 @@ public:
   std::shared_ptr<BundleState> bundle;
   SpecializationValues specializationValues;
   ForeignKernelAction::Arguments arguments;
-  /// Submission groups that follow this one, and without which it does not count as complete.
-  std::vector<std::function<void(sycl::handler &)>> epilogues;
+  /// The `__dso_handle` of the library whose code the command runs, or null.
+  const void *library = nullptr;
 
 private:
   void prepareKernel(KernelAction &);
@@ -56,10 +57,12 @@ private:
   EventPtr submitToGraph();
 
   Action action;
-  bool hasAction = false, updatesHost = false;
+  bool hasAction = false;
   Bindings bindings;
+  /// Of the streams that the kernel captures.
+  Bindings logs;
   std::vector<CapturedAccessor> captured;
-  /// An epilogue reports the times of the command that it follows.
+  /// Printing reports the times of its kernel.
   std::shared_ptr<Profile> timedBy;
 };
 

@@ -36,10 +36,10 @@ void ForeignKernelAction::issue(Timeline &timeline, const Bindings &bindings) {
     const size_t size = buffer.end - buffer.begin;
     std::shared_ptr<void> &object = objects[{buffer.address, size}];
     if (!object)
-      object = timeline.device.native.nativeMemory(buffer.address, size);
+      object = timeline.device->native.nativeMemory(buffer.address, size);
     value.memory = object;
   }
-  kernel->foreign->launch(timeline.device, *timeline.stream, shape, values);
+  kernel->foreign->launch(*timeline.device, *timeline.stream, shape, values);
   for (const auto &[index, argument] : arguments)
     if (argument.binding && bindings.requirements[*argument.binding].writes && values[index].memory)
       timeline.stream->collect(values[index].memory.get());

@@ -93,10 +93,18 @@ void KernelAction::addLocalAccessor(size_t offset, const AccessorState &accessor
   if (shape.kind == launch_kind::single_task || shape.kind == launch_kind::range)
     fail(sycl::errc::kernel_argument,
          "a local accessor needs work-groups: launch the kernel over an nd_range");
-  write(offset, uint32_t(reserveLocalMemory(accessor.region.size(), accessor.alignment)));
+  // Copies of one accessor share its memory.
+  auto known = std::ranges::find(localAccessors, &accessor, &LocalAccessor::state);
+  if (known == localAccessors.end())
+    known = localAccessors.insert(
+        known,
+        {&accessor, uint32_t(reserveLocalMemory(accessor.region.size(), accessor.alignment))});
+  write(offset, known->units);
 }
 
-/// Turns the launch into an nd-range, and tells the kernel how its work is divided.
+/// Turns the launch into an nd-range, and tells the kernel how its work is divided. The groups'
+/// totals form a tree, in which the last to arrive at a node combines its children. The tree is in
+/// the timeline's scratch memory, which is safe because a stream runs one command at a time.
 void KernelAction::planReduction(const DeviceProperties &device) {
   reduction_plan plan = {};
   std::ranges::copy(shape.global, plan.range);
@@ -174,8 +182,11 @@ void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
     refuse("exceeds its limit on this device, " + std::to_string(limit) + " work-items");
 }
 
-void KernelAction::prepare(DeviceState &device, const SpecializationValues *values) {
-  prepared = &prepareKernel(handle, device, values);
+void KernelAction::prepare(ContextState &context, DeviceState &device,
+                           const SpecializationValues *values) {
+  prepared = prepareKernel(handle, device, values);
+  if (prepared->description.flags & abi::UsesDeviceGlobals)
+    deviceGlobals = deviceGlobalTable(*prepared->image, context, device);
   if (shape.kind == launch_kind::work_groups) {
     shape.kind = launch_kind::nd_range;
     chooseLocalSize(shape, prepared->description, 1);
@@ -216,42 +227,17 @@ void KernelAction::issue(Timeline &timeline, const Bindings &bindings) {
                    {},
                    localMemorySize,
                    reduction ? reduction->variables_size : 0};
-  launch.info.specializationConstants = prepared->specializationConstants;
-  launch.info.deviceGlobals = prepared->deviceGlobals;
+  launch.info.specializationConstants = prepared->constants.empty()
+                                            ? prepared->defaultConstants
+                                            : timeline.constants(prepared->constants);
+  launch.info.deviceGlobals = deviceGlobals;
   for (int axis = 0; axis < 3; ++axis) {
     launch.info.range[axis] = shape.global[axis];
     launch.info.offset[axis] = shape.offset[axis];
     launch.localSize[axis] = shape.kind == launch_kind::nd_range ? shape.local[axis] : 0;
   }
+  timeline.noteLaunchFrom(library());
   timeline.stream->launch(launch);
 }
 
 } // namespace dpcxx::runtime
-
-namespace sycl::detail {
-
-template <int Dimensions> launch_shape shape_of(const range<Dimensions> &extent) noexcept {
-  launch_shape shape = {launch_kind::range, Dimensions};
-  for (int axis = 0; axis < Dimensions; ++axis)
-    shape.global[axis] = extent[Dimensions - 1 - axis];
-  return shape;
-}
-
-template <int Dimensions> launch_shape shape_of(const nd_range<Dimensions> &extent) noexcept {
-  launch_shape shape = shape_of(extent.get_global_range());
-  shape.kind = launch_kind::nd_range;
-  for (int axis = 0; axis < Dimensions; ++axis) {
-    shape.local[axis] = extent.get_local_range()[Dimensions - 1 - axis];
-    shape.offset[axis] = extent.get_offset()[Dimensions - 1 - axis];
-  }
-  return shape;
-}
-
-template launch_shape shape_of(const range<1> &) noexcept;
-template launch_shape shape_of(const range<2> &) noexcept;
-template launch_shape shape_of(const range<3> &) noexcept;
-template launch_shape shape_of(const nd_range<1> &) noexcept;
-template launch_shape shape_of(const nd_range<2> &) noexcept;
-template launch_shape shape_of(const nd_range<3> &) noexcept;
-
-} // namespace sycl::detail

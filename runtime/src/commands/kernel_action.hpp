@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/src/commands/bindings.hpp"
+#include "runtime/src/programs/image_registry.hpp"
 #include "runtime/src/programs/prepared_kernel.hpp"
 
 #include <sycl/detail/kernel_launch.hpp>
@@ -30,14 +31,23 @@ public:
   void addBufferAccessor(size_t offset, size_t binding) { patches.push_back({offset, binding}); }
 
   /// Throws if the device cannot run the kernel in this shape.
-  void prepare(DeviceState &, const SpecializationValues *);
+  void prepare(ContextState &, DeviceState &, const SpecializationValues *);
+  // These need a prepared launch.
   void issue(Timeline &, const Bindings &);
+  /// The work-items that run, by axis.
+  std::span<const size_t, 3> globalSize() const { return shape.global; }
+  const void *library() const { return prepared->image->table.owner; }
 
   abi::KernelHandle &handle;
 
 private:
   struct Patch {
     size_t offset, binding;
+  };
+  struct LocalAccessor {
+    /// Only compared.
+    const AccessorState *state;
+    uint32_t units;
   };
 
   std::span<std::byte> closure();
@@ -46,7 +56,9 @@ private:
   void planReduction(const DeviceProperties &);
 
   sycl::detail::launch_shape shape;
-  const PreparedKernel *prepared = nullptr;
+  PreparedKernelPtr prepared;
+  void *const *deviceGlobals = nullptr;
+  std::vector<LocalAccessor> localAccessors;
   size_t localMemorySize = 0;
   std::optional<sycl::detail::reduction_needs> reduction;
   size_t reductionLeaves = 0;

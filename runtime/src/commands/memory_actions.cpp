@@ -3,6 +3,7 @@
 #include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <span>
 
 namespace dpcxx::runtime {
@@ -47,6 +48,17 @@ void FillAction::issue(Timeline &timeline, const Bindings &bindings) const {
                           row.size() / pattern.size());
     done += row.size();
   }
+}
+
+void UpdateHostAction::issue(Timeline &, const Bindings &bindings) const {
+  const Requirement &buffer = bindings.requirements[binding];
+  std::byte *const original = buffer.object->originalMemory();
+  if (!original || original + buffer.begin == buffer.address)
+    return;
+  const Region &region = bindings.region(binding);
+  for (size_t row = 0; row < region.rowCount(); ++row)
+    std::memcpy(original + buffer.begin + region.rowOffset(row),
+                buffer.address + region.rowOffset(row), region.rowSize);
 }
 
 void PrefetchAction::issue(Timeline &timeline, const Bindings &) const {

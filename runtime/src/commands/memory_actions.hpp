@@ -38,6 +38,13 @@ struct PrefetchAction {
   void issue(Timeline &, const Bindings &) const;
 };
 
+/// Runs on the host. A buffer that is not to write back works in a copy of the user's memory.
+struct UpdateHostAction {
+  size_t binding;
+
+  void issue(Timeline &, const Bindings &) const;
+};
+
 /// A command that only orders others, or whose requirements are all its work.
 struct NoAction {
   void issue(Timeline &, const Bindings &) const {}

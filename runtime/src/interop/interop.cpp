@@ -7,17 +7,8 @@
 #include <sycl/queue.hpp>
 
 #include <algorithm>
-#include <sstream>
 
 using namespace dpcxx::runtime;
-
-void dpcxx::runtime::requireBackend(sycl::backend wanted, sycl::backend actual) {
-  if (wanted == actual)
-    return;
-  std::ostringstream message;
-  message << "an object of " << actual << " cannot be used with native handles of " << wanted;
-  fail(sycl::errc::backend_mismatch, message.str());
-}
 
 namespace sycl::detail {
 namespace {
@@ -25,6 +16,7 @@ namespace {
 /// The caller is about to use the native interface on this thread.
 Device &nativeDevice(backend wanted, DeviceState &state) {
   requireBackend(wanted, state.platform.backend.id);
+  state.throwIfLost();
   state.native.bindToThread();
   return state.native;
 }
@@ -59,10 +51,10 @@ void *native_handle(backend wanted, const queue &object) {
 void *native_handle(backend wanted, const kernel &object) {
   Device &owner = nativeDevice(wanted, *state_of(object).bundle->devices.front());
   return retained(owner, NativeObject::Kernel,
-                  prepareOnAnyDevice(state_of(object)).kernel.nativeHandle());
+                  prepareOnAnyDevice(state_of(object))->kernel.nativeHandle());
 }
 
-std::vector<_cl_program *> opencl_handles(const executable_bundle &object) {
+list<_cl_program *> opencl_handles(const executable_bundle &object) {
   const BundleState &bundle = state_of(object);
   requireBackend(backend::opencl, object.get_backend());
   std::vector<_cl_program *> programs;
@@ -76,9 +68,11 @@ std::vector<_cl_program *> opencl_handles(const executable_bundle &object) {
   for (const kernel_id &id : object.get_kernel_ids())
     for (DeviceState *each : bundle.devices)
       if (bundle.holds(state_of(id), each))
-        add(each->native, prepareKernel(state_of(id), *each, &bundle.values).nativeProgram);
+        add(each->native, prepareKernel(state_of(id), *each, &bundle.values)->nativeProgram);
   return programs;
 }
+
+void require_backend(backend wanted, backend actual) { requireBackend(wanted, actual); }
 
 platform platform_of_native(backend id, void *handle) {
   for (const platform &each : platform::get_platforms())

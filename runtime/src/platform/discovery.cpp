@@ -2,6 +2,9 @@
 
 #include "runtime/src/environment.hpp"
 #include "runtime/src/platform/device_filter.hpp"
+#include "runtime/src/platform/floating_point.hpp"
+
+#include <pthread.h>
 
 #include <algorithm>
 #include <map>
@@ -22,6 +25,25 @@ static_assert(unsigned(abi::Aspect::Fp16) == unsigned(aspect::fp16) &&
               unsigned(abi::Aspect::ClockWorkGroup) == unsigned(aspect::khr_clock_work_group) &&
               unsigned(abi::Aspect::ClockDevice) == unsigned(aspect::khr_clock_device) &&
               unsigned(abi::Aspect::ClockRealtime) == unsigned(aspect::khr_clock_realtime));
+
+/// Never destroyed, since static objects of the program use devices as they die.
+struct Loading {
+  /// Not held across `fork`, which a driver may call as it starts.
+  std::mutex mutex;
+  std::map<const Backend *, LoadedBackend> loaded;
+  const Backend *current = nullptr, *interrupted = nullptr;
+} &loading = *new Loading;
+
+void noteFork() {
+  std::construct_at(&loading.mutex);
+  if (loading.current && !loading.current->traits.survivesFork)
+    loading.interrupted = loading.current;
+  for (auto &[backend, loaded] : loading.loaded)
+    for (PlatformState &platform : loaded.platformStates)
+      platform.isLostToFork = !backend->traits.survivesFork;
+}
+
+[[gnu::constructor]] void watchForks() { pthread_atfork(nullptr, nullptr, noteFork); }
 
 const DeviceFilter &deviceFilter() {
   static const DeviceFilter &filter = *new DeviceFilter(environment("ONEAPI_DEVICE_SELECTOR"));
@@ -64,7 +86,12 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
 LoadedBackend discover(const Backend &backend) {
   if (!deviceFilter().mayAllow(backend.name))
     return {.absenceReason = "excluded by ONEAPI_DEVICE_SELECTOR"};
+  if (loading.interrupted == &backend)
+    return {.absenceReason = "the parent process was loading it as it forked"};
+  const DefaultFloatingPoint forDriverThreads;
+  loading.current = &backend;
   Discovery discovery = backend.discover();
+  loading.current = nullptr;
   LoadedBackend loaded{.absenceReason = discovery.absenceReason,
                        .nativePlatforms = std::move(discovery.platforms)};
   unsigned index = 0;
@@ -110,13 +137,10 @@ const std::vector<const Backend *> &allBackends() {
 }
 
 const LoadedBackend &load(const Backend &backend) {
-  static auto &mutex = *new std::mutex;
-  // Never destroyed, since static objects of the program use devices as they die.
-  static auto &loaded = *new std::map<const Backend *, LoadedBackend>;
-  std::lock_guard lock(mutex);
-  auto entry = loaded.find(&backend);
-  if (entry == loaded.end())
-    entry = loaded.emplace(&backend, discover(backend)).first;
+  const std::lock_guard lock(loading.mutex);
+  auto entry = loading.loaded.find(&backend);
+  if (entry == loading.loaded.end())
+    entry = loading.loaded.emplace(&backend, discover(backend)).first;
   return entry->second;
 }
 

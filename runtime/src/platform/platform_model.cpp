@@ -1,13 +1,12 @@
 #include "runtime/src/platform/platform_model.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/platform/discovery.hpp"
 
 #include <algorithm>
-#include <ostream>
+#include <string>
+
 #include <utility>
 
-using namespace dpcxx::runtime;
 using sycl::info::device_type;
 
 namespace dpcxx::runtime {
@@ -28,6 +27,57 @@ bool DeviceState::isOfType(device_type type) const {
     break;
   }
   return false;
+}
+
+void DeviceState::throwIfLost() const {
+  if (isLost())
+    fail(sycl::errc::runtime,
+         "the device '" + properties.name +
+             "' cannot be used in a forked child, since the parent had loaded its driver");
+}
+
+void DeviceState::freeQuietly(void *address) const noexcept try {
+  if (!isLost())
+    native.free(MemoryKind::Device, address);
+} catch (const sycl::exception &) {
+  // The device has failed, and taken its memory along; whoever waits for its queue is told.
+  return;
+}
+
+const char *nameOf(sycl::backend id) {
+  using sycl::backend;
+  switch (id) {
+  case backend::host:
+    return "host";
+  case backend::opencl:
+    return "opencl";
+  case backend::ext_oneapi_level_zero:
+    return "ext_oneapi_level_zero";
+  case backend::ext_oneapi_cuda:
+    return "ext_oneapi_cuda";
+  case backend::ext_oneapi_hip:
+    return "ext_oneapi_hip";
+  case backend::ext_oneapi_native_cpu:
+    return "ext_oneapi_native_cpu";
+  case backend::all:
+    break;
+  }
+  return "all";
+}
+
+void requireBackend(sycl::backend wanted, sycl::backend actual) {
+  if (wanted != actual)
+    fail(sycl::errc::backend_mismatch, std::string("an object of ") + nameOf(actual) +
+                                           " cannot be used with native handles of " +
+                                           nameOf(wanted));
+}
+
+AsyncHandler ownCopyOf(const sycl::detail::handler_ref &handler) {
+  if (!handler.function)
+    return nullptr;
+  return
+      [function = std::shared_ptr<void>(handler.copy(handler.function), handler.destroy),
+       call = handler.call](const sycl::exception_list &errors) { call(function.get(), errors); };
 }
 
 DeviceState *ContextState::find(const DeviceState &device) const {
@@ -52,7 +102,7 @@ std::vector<sycl::device> toSycl(const std::vector<DeviceState *> &states) {
   return devices;
 }
 
-std::vector<DeviceState *> statesOf(const std::vector<sycl::device> &devices) {
+std::vector<DeviceState *> statesOf(const sycl::detail::list<sycl::device> &devices) {
   std::vector<DeviceState *> states;
   for (const sycl::device &device : devices)
     if (std::ranges::count(states, &state_of(device)) == 0)
@@ -61,117 +111,3 @@ std::vector<DeviceState *> statesOf(const std::vector<sycl::device> &devices) {
 }
 
 } // namespace dpcxx::runtime
-
-namespace sycl {
-
-std::ostream &operator<<(std::ostream &stream, backend id) {
-  switch (id) {
-  case backend::host:
-    return stream << "host";
-  case backend::opencl:
-    return stream << "opencl";
-  case backend::ext_oneapi_level_zero:
-    return stream << "ext_oneapi_level_zero";
-  case backend::ext_oneapi_cuda:
-    return stream << "ext_oneapi_cuda";
-  case backend::ext_oneapi_hip:
-    return stream << "ext_oneapi_hip";
-  case backend::ext_oneapi_native_cpu:
-    return stream << "ext_oneapi_native_cpu";
-  case backend::all:
-    break;
-  }
-  return stream << "all";
-}
-
-platform::platform() : platform(device().get_platform()) {}
-
-backend platform::get_backend() const noexcept { return state_of(*this).backend.id; }
-
-std::vector<device> platform::get_devices(device_type type) const {
-  std::vector<device> devices = toSycl(state_of(*this).devices);
-  if (type == device_type::automatic)
-    return {*std::ranges::max_element(devices, {}, default_selector_v)};
-  std::erase_if(devices, [&](const device &each) { return !state_of(each).isOfType(type); });
-  return devices;
-}
-
-bool platform::has(aspect which) const {
-  return std::ranges::all_of(state_of(*this).devices,
-                             [&](const DeviceState *each) { return each->has(which); });
-}
-
-bool platform::has_extension(const std::string &extension) const {
-  return std::ranges::count(state_of(*this).native.extensions, extension) != 0;
-}
-
-context platform::khr_get_default_context() const { return toSycl(state_of(*this).defaultContext); }
-context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
-
-std::vector<platform> platform::get_platforms() {
-  std::vector<platform> platforms;
-  for (const Backend *each : allBackends())
-    for (PlatformState *state : load(*each).platforms)
-      platforms.push_back(toSycl(*state));
-  return platforms;
-}
-
-device::device() : device(select_by_type(device_type::all)) {}
-
-backend device::get_backend() const noexcept { return state_of(*this).platform.backend.id; }
-bool device::is_cpu() const { return has(aspect::cpu); }
-bool device::is_gpu() const { return has(aspect::gpu); }
-bool device::is_accelerator() const { return has(aspect::accelerator); }
-platform device::get_platform() const { return toSycl(state_of(*this).platform); }
-bool device::has(aspect which) const { return state_of(*this).has(which); }
-
-bool device::has_extension(const std::string &extension) const {
-  return std::ranges::count(state_of(*this).properties.extensions, extension) != 0;
-}
-
-std::vector<device> device::refuse_partition() const {
-  fail(errc::feature_not_supported,
-       "the device '" + state_of(*this).properties.name + "' cannot be partitioned");
-}
-
-std::vector<device> device::get_devices(device_type type) {
-  if (type == device_type::automatic && !get_devices().empty())
-    return {device()};
-  std::vector<device> devices;
-  for (const platform &each : platform::get_platforms())
-    for (const device &candidate : each.get_devices(type))
-      devices.push_back(candidate);
-  return devices;
-}
-
-context::context(const property_list &properties) : context(device(), properties) {}
-context::context(const async_handler &handler, const property_list &properties)
-    : context(device(), handler, properties) {}
-context::context(const device &only, const property_list &properties)
-    : context(only, async_handler(), properties) {}
-context::context(const device &only, const async_handler &handler, const property_list &properties)
-    : context(std::vector<device>{only}, handler, properties) {}
-context::context(const platform &whole, const property_list &properties)
-    : context(whole, async_handler(), properties) {}
-context::context(const platform &whole, const async_handler &handler,
-                 const property_list &properties)
-    : context(whole.get_devices(), handler, properties) {}
-context::context(const std::vector<device> &devices, const property_list &properties)
-    : context(devices, async_handler(), properties) {}
-
-context::context(const std::vector<device> &devices, const async_handler &handler,
-                 const property_list &properties) {
-  if (devices.empty())
-    fail(errc::invalid, "a context needs at least one device");
-  for (const device &each : devices)
-    if (each.get_platform() != devices.front().get_platform())
-      fail(errc::invalid, "the devices of a context must be of one platform");
-  m_state = std::make_shared<ContextState>(ContextState{statesOf(devices), handler, properties});
-}
-
-backend context::get_backend() const noexcept { return get_platform().get_backend(); }
-platform context::get_platform() const { return toSycl(state_of(*this).devices.front()->platform); }
-std::vector<device> context::get_devices() const { return toSycl(state_of(*this).devices); }
-const property_list &context::properties() const noexcept { return state_of(*this).properties; }
-
-} // namespace sycl

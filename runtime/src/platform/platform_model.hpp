@@ -6,13 +6,14 @@
 #include <sycl/context.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
 namespace dpcxx::runtime {
 
 /// One for each usable device, and one more for each native context of the user's that it is in.
-/// Like platforms, it lives until the process ends.
+/// Like platforms, it is never freed, so events may point to it.
 struct DeviceState {
   Device &native;
   const DeviceProperties &properties;
@@ -23,9 +24,16 @@ struct DeviceState {
   uint64_t aspects;
   /// Null unless this is the device in a context of the user's. `sycl::device` holds the original.
   DeviceState *original = nullptr;
+  /// For such a device: whoever may still use `native` shares this, and the last closes it.
+  std::weak_ptr<void> lease = {};
 
   bool has(sycl::aspect aspect) const { return aspects >> unsigned(aspect) & 1; }
   bool isOfType(sycl::info::device_type) const;
+  /// If so, no member of `native` may be called, nor of anything that it has made.
+  bool isLost() const;
+  void throwIfLost() const;
+  /// Frees device memory, for destructors.
+  void freeQuietly(void *) const noexcept;
 };
 
 struct PlatformState {
@@ -34,13 +42,25 @@ struct PlatformState {
   /// Only those that ONEAPI_DEVICE_SELECTOR leaves; never empty.
   std::vector<DeviceState *> devices;
   std::shared_ptr<ContextState> defaultContext;
+  /// This process is a child of the one that loaded a driver that does not survive `fork`.
+  bool isLostToFork = false;
 };
+
+inline bool DeviceState::isLost() const { return platform.isLostToFork; }
+
+using AsyncHandler = std::function<void(const sycl::exception_list &)>;
+
+AsyncHandler ownCopyOf(const sycl::detail::handler_ref &);
 
 struct ContextState {
   /// All of one platform; never empty.
   std::vector<DeviceState *> devices;
-  sycl::async_handler asyncHandler;
+  AsyncHandler asyncHandler;
   sycl::property_list properties;
+  /// See `DeviceState::lease`.
+  std::vector<std::shared_ptr<void>> leases = {};
+  /// Frees the context's instances of device globals as it goes.
+  std::shared_ptr<void> deviceGlobals = {};
 
   /// The state that the device has in this context; null if it is not in it.
   DeviceState *find(const DeviceState &) const;
@@ -51,8 +71,9 @@ sycl::platform toSycl(PlatformState &);
 sycl::context toSycl(std::shared_ptr<ContextState>);
 std::vector<sycl::device> toSycl(const std::vector<DeviceState *> &);
 /// Without repetitions.
-std::vector<DeviceState *> statesOf(const std::vector<sycl::device> &);
+std::vector<DeviceState *> statesOf(const sycl::detail::list<sycl::device> &);
 
+const char *nameOf(sycl::backend);
 /// Throws `errc::backend_mismatch` if they differ.
 void requireBackend(sycl::backend wanted, sycl::backend actual);
 

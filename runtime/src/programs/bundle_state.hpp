@@ -8,7 +8,7 @@
 #include <sycl/kernel_bundle.hpp>
 
 #include <memory>
-#include <tuple>
+
 #include <vector>
 
 namespace dpcxx::runtime {
@@ -20,19 +20,18 @@ struct BundleState {
   SpecializationValues values;
   /// The user's native programs. Their kernels have no ids.
   std::vector<std::shared_ptr<void>> foreignPrograms;
+  /// Keeps the specialized programs of an executable bundle from being dropped.
+  std::vector<PreparedKernelPtr> loadedKernels;
 
-  template <sycl::bundle_state State> using Handles = std::vector<sycl::device_image<State>>;
-  /// `images` again, for the iterators; only those of the bundle's own state are filled.
-  std::tuple<Handles<sycl::bundle_state::input>, Handles<sycl::bundle_state::object>,
-             Handles<sycl::bundle_state::executable>>
-      handles;
+  /// `images` again, as an array of `sycl::device_image` for the iterators.
+  std::shared_ptr<const void> imageHandles;
 
   /// With a device, only images that it can run count.
   bool holds(const KernelRecord &, const DeviceState * = nullptr) const;
 };
 
-/// The values that `handler::use_kernel_bundle` gives to a launch.
-const SpecializationValues &specializationValuesOf(const BundleState &);
+/// With a device, only if that can run the kernel.
+bool imageHolds(const ImageRecord &, const KernelRecord &, const DeviceState *);
 /// Throws `errc::kernel_not_supported` unless the bundle holds the kernel for the device.
 void requireKernelIn(const BundleState &, const abi::KernelHandle &, const DeviceState &);
 
@@ -43,9 +42,9 @@ struct KernelState {
   std::shared_ptr<ForeignKernel> foreign;
 };
 
-const PreparedKernel &prepareKernel(const KernelState &, DeviceState &);
+PreparedKernelPtr prepareKernel(const KernelState &, DeviceState &);
 /// For questions about the kernel that name no device.
-const PreparedKernel &prepareOnAnyDevice(const KernelState &);
+PreparedKernelPtr prepareOnAnyDevice(const KernelState &);
 
 /// Without repetitions, in the order of the images.
 std::vector<sycl::kernel_id> kernelIdsOf(const std::vector<std::shared_ptr<ImageRecord>> &);

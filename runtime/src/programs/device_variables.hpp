@@ -26,17 +26,20 @@ private:
 };
 
 struct DeviceMemoryDeleter {
-  Device *device;
-  void operator()(void *memory) const { device->free(MemoryKind::Device, memory); }
+  const DeviceState *device;
+  void operator()(void *memory) const { device->freeQuietly(memory); }
 };
 using DeviceMemory = std::unique_ptr<void, DeviceMemoryDeleter>;
 
 /// Waits for the copy. Null for no bytes.
-DeviceMemory uploadToDevice(std::span<const std::byte>, Device &);
+DeviceMemory uploadToDevice(std::span<const std::byte>, DeviceState &);
 
-/// The device's memory for the `device_global` at `variable`, which starts as a copy of it.
-void *deviceGlobalAddress(const void *variable, size_t size, DeviceState &);
-/// Frees the variable's memory on every device, as its library is closed.
-void releaseDeviceGlobal(const void *variable);
+// A `device_global` has an instance for each device in each context, which starts as a copy of the
+// host's variable and is freed with the context.
+void *deviceGlobalAddress(const void *variable, size_t size, ContextState &, DeviceState &);
+/// For `abi::LaunchInfo::deviceGlobals`.
+void *const *deviceGlobalTable(const ImageRecord &, ContextState &, DeviceState &);
+/// Frees all instances of a variable, or all tables of an `ImageRecord`, as its library is closed.
+void releaseDeviceGlobals(const void *variableOrImage);
 
 } // namespace dpcxx::runtime

@@ -12,10 +12,9 @@ static std::span<const abi::Variable> variablesOf(const abi::VariableTable &tabl
   return {table.variables, table.variableCount};
 }
 
-ImageRegistry &ImageRegistry::instance() {
-  static ImageRegistry &registry = *new ImageRegistry;
-  return registry;
-}
+static ImageRegistry &registry = *new ImageRegistry;
+
+ImageRegistry &ImageRegistry::instance() { return registry; }
 
 void ImageRegistry::add(const abi::ImageTable &table) {
   std::lock_guard lock(mutex);

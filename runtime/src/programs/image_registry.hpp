@@ -2,13 +2,14 @@
 #pragma once
 
 #include "runtime/abi/image_table.hpp"
+#include "runtime/src/platform/fork.hpp"
 
 #include <sycl/detail/kernel_abi.hpp>
 
 #include <atomic>
 #include <functional>
 #include <memory>
-#include <mutex>
+
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -70,7 +71,7 @@ private:
   void indexNewImages();
   KernelRecord *find(const Index &, const abi::KernelHandle &);
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::vector<std::shared_ptr<ImageRecord>> records;
   std::vector<const abi::VariableTable *> variableTables;
   /// The `version` fields of the tables that this runtime cannot read.

@@ -4,7 +4,6 @@
 #include "runtime/src/platform/discovery.hpp"
 #include "runtime/src/programs/loaded_image.hpp"
 #include "runtime/src/programs/mismatch_report.hpp"
-#include "runtime/src/scheduler/scheduler.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -24,34 +23,28 @@ struct LaunchShortcut {
 
 namespace {
 
-using ImagesByDevice = std::map<const DeviceState *, LoadedImage>;
+using ImagesByKey = std::map<std::pair<const ImageRecord *, const DeviceState *>, LoadedImage>;
 
 struct LoadedImages {
-  std::mutex mutex;
-  std::map<const ImageRecord *, ImagesByDevice> images;
-};
+  ForkSafeMutex mutex;
+  ImagesByKey images;
+  /// Those of lost devices, which cannot even be destroyed.
+  std::vector<ImagesByKey::node_type> lost;
+} &loaded = *new LoadedImages;
 
-LoadedImages &loadedImages() {
-  static LoadedImages &loaded = *new LoadedImages;
-  return loaded;
+LoadedImage &loadedImage(const std::shared_ptr<ImageRecord> &record, DeviceState &device) {
+  const std::lock_guard lock(loaded.mutex);
+  return loaded.images.try_emplace({record.get(), &device}, record, device).first->second;
 }
 
-LoadedImage &loadedImage(const ImageRecord &record, DeviceState &device) {
-  LoadedImages &loaded = loadedImages();
-  std::lock_guard lock(loaded.mutex);
-  return loaded.images[&record].try_emplace(&device, record, device).first->second;
-}
-
-void unload(const ImageRecord &record) {
-  std::unique_lock lock(loadedImages().mutex);
-  auto unloaded = loadedImages().images.extract(&record);
-  lock.unlock();
-  if (!unloaded)
-    return;
-  finishAllCommands();
-  for (KernelRecord *kernel : record.kernels)
-    for (LaunchShortcut *shortcut = kernel->shortcuts.exchange(nullptr); shortcut;)
-      delete std::exchange(shortcut, shortcut->next);
+template <typename Test> void unloadIf(const Test &test) {
+  std::vector<ImagesByKey::node_type> unloaded;
+  const std::lock_guard lock(loaded.mutex);
+  for (auto next = loaded.images.begin(); next != loaded.images.end();) {
+    const auto each = next++;
+    if (const auto [record, device] = each->first; test(record, device))
+      (device->isLost() ? loaded.lost : unloaded).push_back(loaded.images.extract(each));
+  }
 }
 
 std::optional<KernelImage> bestImage(const KernelRecord &kernel, const DeviceState &device) {
@@ -103,6 +96,18 @@ std::string requiredWorkGroupSizeText(const abi::Kernel &kernel) {
   return text;
 }
 
+void unload(const ImageRecord &record) {
+  for (KernelRecord *kernel : record.kernels)
+    for (LaunchShortcut *shortcut = kernel->shortcuts.exchange(nullptr); shortcut;)
+      delete std::exchange(shortcut, shortcut->next);
+  unloadIf([&](const ImageRecord *each, const DeviceState *) { return each == &record; });
+  releaseDeviceGlobals(&record);
+}
+
+void unloadFrom(const DeviceState &device) {
+  unloadIf([&](const ImageRecord *, const DeviceState *each) { return each == &device; });
+}
+
 bool canRun(const DeviceState &device, const abi::Image &image, const abi::Kernel &kernel) {
   return device.native.suitability(image) != 0 && unmetNeed(kernel, device).empty();
 }
@@ -112,10 +117,10 @@ std::optional<KernelImage> compatibleImage(const KernelRecord &kernel, const Dev
   return best && unmetNeed(*best->kernel, device).empty() ? best : std::nullopt;
 }
 
-const PreparedKernel &prepareKernel(KernelRecord &kernel, DeviceState &device,
-                                    const SpecializationValues *values) {
+PreparedKernelPtr prepareKernel(KernelRecord &kernel, DeviceState &device,
+                                const SpecializationValues *values) {
   if (const PreparedKernel *known = findShortcut(kernel, device, values))
-    return *known;
+    return uncounted(*known);
 
   std::optional<KernelImage> best = bestImage(kernel, device);
   if (!best)
@@ -127,47 +132,25 @@ const PreparedKernel &prepareKernel(KernelRecord &kernel, DeviceState &device,
 
   if (!(best->kernel->flags & abi::UsesSpecializationConstants) || (values && values->empty()))
     values = nullptr;
-  const PreparedKernel &prepared =
-      loadedImage(*best->record, device).prepare(*best->kernel, values);
-  if (!values) {
-    auto *shortcut = new LaunchShortcut{device, prepared, kernel.shortcuts.load()};
+  PreparedKernelPtr prepared = loadedImage(best->record, device).prepare(*best->kernel, values);
+  // A device in a context of the user's may be closed before the library is.
+  if (!values && !device.original) {
+    auto *shortcut = new LaunchShortcut{device, *prepared, kernel.shortcuts.load()};
     while (!kernel.shortcuts.compare_exchange_weak(shortcut->next, shortcut)) {
     }
   }
   return prepared;
 }
 
-const PreparedKernel &prepareKernel(abi::KernelHandle &handle, DeviceState &device,
-                                    const SpecializationValues *values) {
+PreparedKernelPtr prepareKernel(abi::KernelHandle &handle, DeviceState &device,
+                                const SpecializationValues *values) {
   std::atomic_ref resolved(handle.resolved);
   if (auto *kernel = static_cast<KernelRecord *>(resolved.load(std::memory_order_acquire)))
     if (const PreparedKernel *known = findShortcut(*kernel, device, values))
-      return *known;
+      return uncounted(*known);
   KernelRecord &kernel = ImageRegistry::instance().findBySymbol(handle);
   resolved.store(&kernel, std::memory_order_release);
   return prepareKernel(kernel, device, values);
 }
 
 } // namespace dpcxx::runtime
-
-using namespace dpcxx::runtime;
-
-void __dpcxx_register_images(const dpcxx::abi::ImageTable *table) {
-  ImageRegistry::instance().add(*table);
-}
-
-void __dpcxx_unregister_images(const dpcxx::abi::ImageTable *table) {
-  for (const auto &record : ImageRegistry::instance().remove(*table))
-    if (!isExiting())
-      unload(*record);
-}
-
-void __dpcxx_register_variables(const dpcxx::abi::VariableTable *table) {
-  ImageRegistry::instance().add(*table);
-}
-
-void __dpcxx_unregister_variables(const dpcxx::abi::VariableTable *table) {
-  for (const void *variable : ImageRegistry::instance().remove(*table))
-    if (!isExiting())
-      releaseDeviceGlobal(variable);
-}

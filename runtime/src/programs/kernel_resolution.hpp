@@ -14,6 +14,11 @@ std::string requiredWorkGroupSizeText(const abi::Kernel &);
 bool canRun(const DeviceState &, const abi::Image &, const abi::Kernel &);
 /// Empty if the kernel has no image for the device, or needs what the device lacks.
 std::optional<KernelImage> compatibleImage(const KernelRecord &, const DeviceState &);
-const PreparedKernel &prepareKernel(KernelRecord &, DeviceState &, const SpecializationValues *);
+PreparedKernelPtr prepareKernel(KernelRecord &, DeviceState &, const SpecializationValues *);
+
+// The launches of what these unload must have finished.
+void unload(const ImageRecord &);
+/// Only for a device in a context of the user's.
+void unloadFrom(const DeviceState &);
 
 } // namespace dpcxx::runtime

@@ -1,41 +1,73 @@
 #include "runtime/src/programs/loaded_image.hpp"
 
-#include "runtime/src/errors.hpp"
+#include "runtime/src/platform/floating_point.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <span>
-#include <string>
 
 namespace dpcxx::runtime {
 
-const PreparedKernel &LoadedImage::prepare(const abi::Kernel &description,
-                                           const SpecializationValues *values) {
-  Bytes constants = layOutConstants(values);
-  std::lock_guard lock(mutex);
-  if (!globalAddresses)
-    globalAddresses = uploadGlobalAddresses();
-  auto entry = variants.find(constants);
-  if (entry == variants.end())
-    entry = variants.emplace(constants, makeVariant(constants)).first;
+/// Shared by the images that a forked child may go on using, which are quick to load.
+static std::mutex &forkSafeMutex = *new ForkSafeMutex(LockRank::LoadedImage);
 
-  Variant &variant = entry->second;
+PreparedKernelPtr LoadedImage::prepare(const abi::Kernel &description,
+                                       const SpecializationValues *values) {
+  device.throwIfLost();
+  const Bytes defaults = layOutConstants(nullptr);
+  Bytes constants = values ? layOutConstants(values) : defaults;
+  const std::lock_guard lock(device.platform.backend.traits.survivesFork ? forkSafeMutex : mutex);
+  if (constants != defaults && device.properties.nativeSpecializationConstants) {
+    const std::shared_ptr<Variant> variant = specialize(constants);
+    return {variant, &kernelIn(*variant, description)};
+  }
+  if (!withDefaults)
+    withDefaults = load(defaults);
+  const PreparedKernel &plain = kernelIn(*withDefaults, description);
+  if (constants == defaults)
+    return uncounted(plain);
+  auto prepared = std::make_shared<PreparedKernel>(plain);
+  prepared->constants = std::move(constants);
+  return prepared;
+}
+
+const PreparedKernel &LoadedImage::kernelIn(Variant &variant, const abi::Kernel &description) {
   if (!variant.kernels.contains(&description))
     variant.kernels.emplace(&description,
                             PreparedKernel{variant.program->kernel(description), description,
-                                           variant.constants.get(),
-                                           static_cast<void *const *>(globalAddresses.get()),
+                                           variant.constants.get(), record.get(),
                                            variant.program->nativeHandle()});
   return variant.kernels.at(&description);
 }
 
+std::shared_ptr<LoadedImage::Variant> LoadedImage::specialize(const Bytes &constants) {
+  constexpr size_t MostKept = 256;
+  const auto known = specialized.find(constants);
+  std::shared_ptr<Variant> variant = known == specialized.end() ? nullptr : known->second.lock();
+  if (!variant) {
+    variant = std::make_shared<Variant>(load(constants));
+    if (known != specialized.end())
+      keptLimit = std::min(keptLimit + 1, MostKept);
+    else if (specialized.size() >= 2 * MostKept)
+      std::erase_if(specialized, [](const auto &each) { return each.second.expired(); });
+    specialized[constants] = variant;
+  }
+  std::erase(kept, variant);
+  kept.push_back(variant);
+  if (kept.size() > keptLimit)
+    kept.erase(kept.begin());
+  return variant;
+}
+
 LoadedImage::Bytes LoadedImage::layOutConstants(const SpecializationValues *values) const {
   constexpr size_t WordSize = 4;
+  const abi::Image &image = record->image;
   Bytes layout;
   for (const abi::SpecializationConstant &constant :
        std::span(image.specializationConstants, image.specializationConstantCount)) {
     const abi::Variable *variable =
-        values ? ImageRegistry::instance().findVariable(constant.symbol, owner) : nullptr;
+        values ? ImageRegistry::instance().findVariable(constant.symbol, record->table.owner)
+               : nullptr;
     size_t end = constant.offset + (constant.size + WordSize - 1) / WordSize * WordSize;
     layout.resize(std::max(layout.size(), end));
     std::memcpy(layout.data() + constant.offset,
@@ -45,26 +77,14 @@ LoadedImage::Bytes LoadedImage::layOutConstants(const SpecializationValues *valu
   return layout;
 }
 
-DeviceMemory LoadedImage::uploadGlobalAddresses() const {
-  std::vector<void *> addresses;
-  for (const char *symbol : std::span(image.deviceGlobals, image.deviceGlobalCount)) {
-    const abi::Variable *variable = ImageRegistry::instance().findVariable(symbol, owner);
-    if (!variable)
-      fail(sycl::errc::build, std::string("Device code uses the device_global '") + symbol +
-                                  "', which no host code defines.");
-    addresses.push_back(deviceGlobalAddress(variable->hostAddress, variable->size, device));
-  }
-  return uploadToDevice(std::as_bytes(std::span(addresses)), device.native);
-}
-
-LoadedImage::Variant LoadedImage::makeVariant(const Bytes &constants) {
+LoadedImage::Variant LoadedImage::load(const Bytes &constants) {
   if (!code)
-    code.emplace(image);
+    code.emplace(record->image);
+  const DefaultFloatingPoint forDriversCompiler;
   if (device.properties.nativeSpecializationConstants)
-    return {.program = device.native.load(image, code->bytes(), constants)};
-  return {.program = variants.empty() ? device.native.load(image, code->bytes(), {})
-                                      : variants.begin()->second.program,
-          .constants = uploadToDevice(constants, device.native)};
+    return {.program = device.native.load(record->image, code->bytes(), constants)};
+  return {.program = device.native.load(record->image, code->bytes(), {}),
+          .constants = uploadToDevice(constants, device)};
 }
 
 } // namespace dpcxx::runtime

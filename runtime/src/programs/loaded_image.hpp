@@ -14,35 +14,42 @@
 
 namespace dpcxx::runtime {
 
-/// One image on one device, with every set of specialization constants that it has run with.
+/// One image on one device.
+///
+/// Where specialization constants are compiled in, each set of values is a program of its own. Only
+/// the last few are kept, beside those that a command or a kernel bundle holds. Each time that a
+/// dropped set comes back, one more is kept, so that a program that cycles through some does not go
+/// on compiling.
 class LoadedImage {
 public:
-  LoadedImage(const ImageRecord &record, DeviceState &device)
-      : image(record.image), owner(record.table.owner), device(device) {}
+  LoadedImage(std::shared_ptr<ImageRecord> record, DeviceState &device)
+      : record(std::move(record)), device(device) {}
 
-  const PreparedKernel &prepare(const abi::Kernel &, const SpecializationValues *);
+  PreparedKernelPtr prepare(const abi::Kernel &, const SpecializationValues *);
 
 private:
   using Bytes = std::vector<std::byte>;
 
   struct Variant {
-    /// Shared by all variants, unless the device compiles the constants in.
-    std::shared_ptr<Program> program;
+    std::unique_ptr<Program> program;
     DeviceMemory constants;
     std::map<const abi::Kernel *, PreparedKernel> kernels;
   };
 
   Bytes layOutConstants(const SpecializationValues *) const;
-  DeviceMemory uploadGlobalAddresses() const;
-  Variant makeVariant(const Bytes &constants);
+  Variant load(const Bytes &constants);
+  std::shared_ptr<Variant> specialize(const Bytes &constants);
+  const PreparedKernel &kernelIn(Variant &, const abi::Kernel &);
 
-  const abi::Image &image;
-  const void *owner;
+  const std::shared_ptr<ImageRecord> record;
   DeviceState &device;
   std::mutex mutex;
   std::optional<ImageCode> code;
-  DeviceMemory globalAddresses;
-  std::map<Bytes, Variant> variants;
+  std::optional<Variant> withDefaults;
+  std::map<Bytes, std::weak_ptr<Variant>> specialized;
+  /// The most recently used is last.
+  std::vector<std::shared_ptr<Variant>> kept;
+  size_t keptLimit = 4;
 };
 
 } // namespace dpcxx::runtime

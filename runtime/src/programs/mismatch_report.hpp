@@ -1,4 +1,4 @@
-// Messages for when the program's device code and the machine's devices do not meet.
+// Messages for when the program's device code and the machine's devices do not match.
 #pragma once
 
 #include "runtime/src/platform/platform_model.hpp"

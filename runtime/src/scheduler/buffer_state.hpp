@@ -1,7 +1,7 @@
 // The state behind buffers and accessors.
 #pragma once
 
-#include "runtime/src/scheduler/memory_object.hpp"
+#include "runtime/src/scheduler/host_access.hpp"
 
 #include <sycl/detail/accessor_handle.hpp>
 #include <sycl/detail/buffer_base.hpp>
@@ -45,22 +45,6 @@ private:
 /// The mutex of the property `use_mutex`, or null.
 std::mutex *mutexOf(const sycl::property_list &);
 
-/// Holds a requirement on the host, and holds back the commands that conflict with it.
-class HostAccess {
-public:
-  /// Waits for earlier commands, but not for other accesses by this thread.
-  explicit HostAccess(Requirement);
-  ~HostAccess() { start(release); }
-  HostAccess(const HostAccess &) = delete;
-  HostAccess &operator=(const HostAccess &) = delete;
-
-  std::byte *address() const { return requirement.address; }
-
-private:
-  Requirement requirement;
-  const SubmissionPtr release;
-};
-
 /// The bytes that an accessor covers: `counts[0]` planes of `counts[1]` rows, without gaps in each.
 struct Region {
   size_t offset = 0, rowSize = 0;
@@ -82,6 +66,8 @@ struct AccessorState : sycl::detail::accessor_status {
 
   Requirement requirement;
   sycl::property_list bufferProperties;
+  /// Not 0 for a `sycl::stream`, which has no buffer: each launch makes a log of this many records.
+  size_t logCapacity = 0;
 
   // For a host accessor. The buffer's destructor would wait for the access, so it comes after.
   std::shared_ptr<BufferState> buffer;

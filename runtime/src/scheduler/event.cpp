@@ -1,130 +1,49 @@
 #include "runtime/src/scheduler/event.hpp"
 
-#include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/scheduler.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
-
-#include <sycl/device.hpp>
-#include <sycl/event.hpp>
 
 #include <algorithm>
 
 namespace dpcxx::runtime {
 
+bool Event::isKnownComplete() const {
+  const State now = state;
+  return now == State::Complete || (now == State::Issued && timeline->hasReached(position));
+}
+
 bool Event::isComplete() {
-  if (state == State::Issued)
+  if (isResolved() && !isKnownComplete())
     timeline->poll(*this);
   return isKnownComplete();
 }
 
 void Event::wait() {
-  if (!isResolved())
+  if (!isResolved()) {
+    if (device)
+      device->throwIfLost();
     waitInGraph([this] { return isResolved(); });
+  }
   if (failure)
     std::rethrow_exception(failure);
-  if (state == State::Issued)
+  if (!isKnownComplete())
     timeline->wait(*this);
 }
 
+std::vector<EventPtr> Event::visibleDependencies() {
+  std::unique_lock lock(graphMutex());
+  std::vector<EventPtr> direct = dependencies;
+  lock.unlock();
+  if (isResolved() && !isKnownComplete())
+    direct = timeline->waitListOf(*this);
+
+  std::vector<EventPtr> visible;
+  for (const EventPtr &dependency : direct)
+    for (EventPtr &each :
+         dependency->device ? std::vector{dependency} : dependency->visibleDependencies())
+      if (std::ranges::count(visible, each) == 0)
+        visible.push_back(std::move(each));
+  return visible;
+}
+
 } // namespace dpcxx::runtime
-
-namespace sycl {
-
-using namespace dpcxx::runtime;
-
-namespace {
-
-const Profile &profileOf(const event &command) {
-  const Profile *profile = state_of(command).profile.get();
-  if (!profile)
-    fail(errc::invalid, "profiling needs a queue with the property enable_profiling");
-  return *profile;
-}
-
-} // namespace
-
-event::event()
-    : handle(detail::from_state, std::make_shared<Event>(Event::State::Complete, nullptr)) {}
-
-event::~event() = default;
-
-backend event::get_backend() const noexcept try {
-  const DeviceState *owner = state_of(*this).device;
-  return owner ? owner->platform.backend.id : device().get_backend();
-} catch (const exception &) {
-  return backend::host;
-}
-
-std::vector<event> event::get_wait_list() const {
-  std::vector<event> list;
-  const std::lock_guard lock(graphMutex());
-  for (const EventPtr &dependency : state_of(*this).dependencies)
-    if (dependency->device)
-      list.emplace_back(detail::from_state, dependency);
-  return list;
-}
-
-void event::wait() const {
-  if (m_state)
-    state_of(*this).wait();
-}
-
-void event::wait_and_throw() const {
-  if (!m_state)
-    return;
-  wait();
-  for (const auto &failed : state_of(*this).failedQueues)
-    if (const auto owner = failed.lock())
-      owner->deliverErrors();
-  if (const auto owner = state_of(*this).queue.lock())
-    owner->deliverErrors();
-}
-
-void event::wait(const std::vector<event> &events) {
-  for (const event &each : events)
-    each.wait();
-}
-
-void event::wait_and_throw(const std::vector<event> &events) {
-  wait(events);
-  for (const event &each : events)
-    each.wait_and_throw();
-}
-
-info::event_command_status event::query(info::event::command_execution_status) const {
-  Event &self = state_of(*this);
-  if (self.state == Event::State::Blocked)
-    return info::event_command_status::submitted;
-  return self.isComplete() ? info::event_command_status::complete
-                           : info::event_command_status::running;
-}
-
-std::uint64_t event::time_of(info::event_profiling::command_submit) const {
-  return profileOf(*this).submitted;
-}
-
-// A device's clock is only estimated on the host, so the specified order has to be enforced.
-std::uint64_t event::time_of(info::event_profiling::command_start) const {
-  const Profile &profile = profileOf(*this);
-  wait();
-  return std::max(profile.submitted,
-                  profile.start ? profile.start->nanoseconds() : profile.started);
-}
-
-std::uint64_t event::time_of(info::event_profiling::command_end) const {
-  const std::uint64_t start = time_of(info::event_profiling::command_start());
-  const Profile &profile = profileOf(*this);
-  const std::uint64_t measuredStart =
-      profile.start ? profile.start->nanoseconds() : profile.started;
-  const std::uint64_t measuredEnd = profile.end ? profile.end->nanoseconds() : profile.ended;
-  return start + (std::max(measuredEnd, measuredStart) - measuredStart);
-}
-
-detail::event_list::event_list(const std::vector<event> &events)
-    : m_begin(events.data()), m_end(events.data() + events.size()) {}
-
-detail::event_list::event_list(std::initializer_list<event> events)
-    : m_begin(events.begin()), m_end(events.end()) {}
-
-} // namespace sycl

@@ -1,4 +1,4 @@
-// The progress of one command. docs/scheduler.md explains how the parts in this folder fit.
+// The progress of one command. scheduler.hpp explains how the parts in this folder fit.
 #pragma once
 
 #include "runtime/src/platform/platform_model.hpp"
@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
-#include <thread>
+
 #include <vector>
 
 namespace dpcxx::runtime {
@@ -15,6 +15,7 @@ namespace dpcxx::runtime {
 class Event;
 class Timeline;
 class QueueState;
+struct HostHold;
 struct Submission;
 
 using EventPtr = std::shared_ptr<Event>;
@@ -34,9 +35,12 @@ public:
 
   bool isResolved() const { return state >= State::Issued; }
   /// Without asking the device.
-  bool isKnownComplete() const { return state == State::Complete; }
+  bool isKnownComplete() const;
   bool isComplete();
   void wait();
+  /// The user's commands that it waits for, directly or behind the runtime's own. Those that are
+  /// complete may be left out.
+  std::vector<EventPtr> visibleDependencies();
 
   std::atomic<State> state;
   /// Null for a command that runs on the host.
@@ -45,8 +49,8 @@ public:
   DeviceState *device = nullptr;
   std::weak_ptr<QueueState> queue;
   std::shared_ptr<Profile> profile;
-  /// For a host accessor, the thread that made it.
-  std::thread::id holder;
+  /// Null unless this is the end of a host accessor.
+  std::shared_ptr<HostHold> hold;
   /// What the back end keeps for an event that was made from native ones.
   std::shared_ptr<void> nativeEvents;
 
@@ -60,8 +64,12 @@ public:
 
 private:
   friend class Timeline;
-  // Guarded by the timeline. Only its last event may lack a marker.
+  /// Its number in the timeline; the largest if it failed before it got there.
+  uint64_t position = UINT64_MAX;
+  // Guarded by the timeline.
   std::shared_ptr<Marker> marker;
+  /// What is left of `dependencies` while the command is in the stream.
+  std::vector<EventPtr> waitList;
   bool isReusable = false;
 };
 

@@ -1,10 +1,12 @@
 #include "runtime/src/scheduler/memory_object.hpp"
 
 #include "runtime/src/errors.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstring>
 #include <mutex>
 #include <new>
@@ -21,15 +23,11 @@ constexpr size_t SmallestAlignment = 128;
        "cannot allocate " + std::to_string(size) + " bytes for a buffer on " + where);
 }
 
+/// Those with memory on a device whose driver shuts down among the static objects.
 struct MemoryObjectList {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   std::set<MemoryObject *> objects;
-};
-
-MemoryObjectList &objectsOnDevices() {
-  static auto *const list = new MemoryObjectList;
-  return *list;
-}
+} &onDevices = *new MemoryObjectList;
 
 } // namespace
 
@@ -52,26 +50,27 @@ MemoryObject::MemoryObject(size_t size, size_t alignment, const void *data, bool
                            std::unique_ptr<sycl::detail::host_allocator> allocator)
     : size(size), alignment(std::max(alignment, SmallestAlignment)),
       allocator(std::move(allocator)), host(static_cast<std::byte *>(const_cast<void *>(data))),
-      isHostWritable(data && isWritable), segments{{0, {}}, {size, {}}} {
+      userMemory(isWritable ? host : nullptr), isHostWritable(data && isWritable),
+      segments{{0, {}}, {size, {}}} {
   if (data)
     segments[0].current.push_back({nullptr, nullptr});
 }
 
 MemoryObject::~MemoryObject() {
   if (!deviceMemory.empty()) {
-    const std::lock_guard lock(objectsOnDevices().mutex);
-    objectsOnDevices().objects.erase(this);
+    const std::lock_guard lock(onDevices.mutex);
+    onDevices.objects.erase(this);
   }
   // Commands in the graph keep the memory object alive, so these are all in streams.
   try {
     for (const EventPtr &user : users())
       if (user->state == Event::State::Issued)
         user->wait();
-    for (const auto &[device, address] : deviceMemory)
-      device->native.free(MemoryKind::Device, address);
   } catch (const sycl::exception &) {
-    // The device is lost, and its memory with it; whoever waits for its queue is told.
+    // The device has failed; whoever waits for its queue is told.
   }
+  for (const auto &[device, address] : deviceMemory)
+    device->freeQuietly(address);
   if (ownsHost && allocator)
     allocator->deallocate(host, std::max<size_t>(size, 1));
   else if (ownsHost)
@@ -103,34 +102,36 @@ std::byte *MemoryObject::addressIn(MemorySpace space) {
   void *memory = space->native.allocate(MemoryKind::Device, std::max<size_t>(size, 1), alignment);
   if (!memory)
     failToAllocate(size, "'" + space->properties.name + "'");
-  const std::lock_guard lock(objectsOnDevices().mutex);
-  objectsOnDevices().objects.insert(this);
+  if (!space->platform.backend.traits.outlivesStaticObjects) {
+    const std::lock_guard lock(onDevices.mutex);
+    onDevices.objects.insert(this);
+  }
   return deviceMemory[space] = static_cast<std::byte *>(memory);
 }
 
-void MemoryObject::rescue() {
+void MemoryObject::takeSnapshots() {
   for (const auto &[begin, segment] : segments) {
     if (segment.current.empty() || segment.copyIn(nullptr))
       continue;
     const Copy &copy = segment.current.front();
-    if (rescued.contains(copy.space))
+    if (snapshots.contains(copy.space) || copy.space->platform.backend.traits.outlivesStaticObjects)
       continue;
     std::shared_ptr<std::byte[]> bytes(new std::byte[size]);
     Stream &stream = *Timeline::forDownloads(*copy.space).stream;
     stream.copy(bytes.get(), deviceMemory.at(copy.space), size);
     stream.finish();
-    rescued.emplace(copy.space, std::move(bytes));
+    snapshots.emplace(copy.space, std::move(bytes));
   }
 }
 
-void MemoryObject::rescueAll() noexcept {
+void MemoryObject::snapshotAll() noexcept {
   const std::lock_guard graphLock(graphMutex());
-  const std::lock_guard listLock(objectsOnDevices().mutex);
-  for (MemoryObject *object : objectsOnDevices().objects) {
+  const std::lock_guard listLock(onDevices.mutex);
+  for (MemoryObject *object : onDevices.objects) {
     try {
       // A command that is still held back would change the contents later.
       if (std::ranges::all_of(object->users(), &Event::isResolved))
-        object->rescue();
+        object->takeSnapshots();
     } catch (const std::exception &) {
       continue;
     }
@@ -146,6 +147,12 @@ std::byte *MemoryObject::initialContents(EventPtr producer) {
 void MemoryObject::protectUserMemory() {
   if (!ownsHost && !written)
     isHostWritable = false;
+}
+
+void MemoryObject::noteUseOn(DeviceState &device) {
+  lastDevice = &device;
+  if (auto lease = device.lease.lock(); lease && std::ranges::count(leases, lease) == 0)
+    leases.push_back(std::move(lease));
 }
 
 std::vector<EventPtr> MemoryObject::users() const {
@@ -166,6 +173,7 @@ MemoryObject::Segments::iterator MemoryObject::splitAt(size_t offset) {
 
 std::ranges::subrange<MemoryObject::Segments::iterator>
 MemoryObject::segmentsOf(const Requirement &requirement) {
+  assert(requirement.begin <= requirement.end && requirement.end <= size);
   return {splitAt(requirement.begin), splitAt(requirement.end)};
 }
 
@@ -190,11 +198,13 @@ void MemoryObject::bring(Segments::iterator position, MemorySpace space, Timelin
     return;
   if (space)
     bring(position, nullptr, uploads, transfers);
+  assert(!space || segment.copyIn(nullptr));
+  assert(space || isHostWritable);
   const Copy source = space ? *segment.copyIn(nullptr) : segment.current.front();
   Timeline *timeline = space ? uploads : &Timeline::forDownloads(*source.space);
 
   const size_t begin = position->first, count = std::next(position)->first - begin;
-  const auto saved = rescued.contains(source.space) ? rescued.at(source.space) : nullptr;
+  const auto saved = snapshots.contains(source.space) ? snapshots.at(source.space) : nullptr;
   const auto transfer =
       std::make_shared<Submission>(timeline, [timeline, count, to = addressIn(space) + begin,
                                               from = addressIn(source.space) + begin, saved, begin,
@@ -237,12 +247,16 @@ std::vector<SubmissionPtr> MemoryObject::schedule(Submission &command,
   for (const Requirement &each : requirements) {
     each.object->written |= each.writes;
     if (each.writes && each.space)
-      each.object->rescued.erase(each.space);
-    for (auto &[begin, segment] : each.object->segmentsOf(each))
-      if (each.writes)
-        segment = {{{each.space, command.event}}, {}};
-      else
+      each.object->snapshots.erase(each.space);
+    const auto covered = each.object->segmentsOf(each);
+    if (each.writes && !covered.empty()) {
+      assert(each.space || each.object->isHostWritable);
+      covered.front().second = {{{each.space, command.event}}, {}};
+      each.object->segments.erase(std::next(covered.begin()), covered.end());
+    } else {
+      for (auto &[begin, segment] : covered)
         segment.addReader(command.event);
+    }
   }
   return transfers;
 }

@@ -1,4 +1,19 @@
 // The memory of a buffer and its sub-buffers: which copies are current, and who uses them.
+//
+// The host and each device that does not share its memory have room for a copy. For each segment
+// of the bytes, the record lists the copies that are current, each with the command that produces
+// it, and the commands that have read the segment since it was last written. A reader follows the
+// producer of its own copy, which is a transfer if it had none. A writer follows all producers and
+// readers, and leaves its own copy as the only current one.
+//
+// Invariants:
+// - The record runs ahead of the devices: it says what will be so once the commands submitted so
+//   far have run. So no decision waits for a device.
+// - Every unfinished command that touches a segment is among its producers and readers, or
+//   precedes one of them. Waiting for `users` therefore waits for all.
+// - A segment with no current copy has never been written, and needs no transfer.
+// - The user's memory is written only if `isHostWritable`; else the first write moves the host's
+// copy.
 #pragma once
 
 #include "runtime/src/scheduler/scheduler.hpp"
@@ -33,8 +48,7 @@ struct Requirement {
   std::byte *address = nullptr;
 };
 
-/// Members need the graph's lock, except the constructor and the destructor. The record runs ahead
-/// of the devices: it says what will be so once the commands submitted so far have run.
+/// Members need the graph's lock, except the constructor and the destructor.
 class MemoryObject : public std::enable_shared_from_this<MemoryObject> {
 public:
   /// `data` is the user's memory, or null. If it is writable, it becomes the host's copy.
@@ -49,7 +63,7 @@ public:
 
   /// A driver may shut down before static buffers die. This keeps what only devices hold, for those
   /// buffers to write back. It takes the graph's lock, and all commands must have finished.
-  static void rescueAll() noexcept;
+  static void snapshotAll() noexcept;
 
   /// Allocates on first use.
   std::byte *addressIn(MemorySpace);
@@ -59,6 +73,9 @@ public:
   void protectUserMemory();
   std::vector<EventPtr> users() const;
   bool wasWritten() const { return written; }
+  void noteUseOn(DeviceState &);
+  /// The writable memory that the buffer was made from, or null. Needs no lock.
+  std::byte *originalMemory() const { return userMemory; }
 
   /// Keeps the user's memory alive.
   std::shared_ptr<const void> owner;
@@ -87,17 +104,20 @@ private:
   std::ranges::subrange<Segments::iterator> segmentsOf(const Requirement &);
   void allocateFor(const Requirement &);
   void makeHostWritable();
-  void rescue();
+  void takeSnapshots();
   void bring(Segments::iterator, MemorySpace, Timeline *uploads,
              std::vector<SubmissionPtr> &transfers);
 
+  /// Of the devices that have used it.
+  std::vector<std::shared_ptr<void>> leases;
   const size_t size, alignment;
   const std::unique_ptr<sycl::detail::host_allocator> allocator;
   std::byte *host;
+  std::byte *const userMemory;
   bool ownsHost = false, isHostWritable, written = false;
   std::map<DeviceState *, std::byte *> deviceMemory;
-  /// Copies of `deviceMemory` from `rescueAll`, until the next write.
-  std::map<DeviceState *, std::shared_ptr<std::byte[]>> rescued;
+  /// Copies of `deviceMemory` from `snapshotAll`, until the next write.
+  std::map<DeviceState *, std::shared_ptr<std::byte[]>> snapshots;
   /// By their first byte. The last is an empty one at `size`.
   Segments segments;
 };

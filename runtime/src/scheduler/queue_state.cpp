@@ -8,15 +8,13 @@
 namespace dpcxx::runtime {
 
 QueueState::QueueState(std::shared_ptr<ContextState> context, DeviceState &device,
-                       const sycl::async_handler &asyncHandler,
-                       const sycl::property_list &properties, Timeline *timeline)
+                       AsyncHandler asyncHandler, const sycl::property_list &properties,
+                       Timeline *timeline)
     : context(std::move(context)), device(device), properties(properties),
       isInOrder(properties.has_property<sycl::property::queue::in_order>()),
       isProfiled(properties.has_property<sycl::property::queue::enable_profiling>()),
       timeline(timeline ? *timeline : Timeline::acquire(device, isProfiled)),
-      asyncHandler(asyncHandler) {
-  finishCommandsAtExit();
-}
+      asyncHandler(std::move(asyncHandler)) {}
 
 QueueState::~QueueState() {
   deliverLastErrors();
@@ -24,13 +22,21 @@ QueueState::~QueueState() {
 }
 
 void QueueState::wait() {
+  // A static object that waits as it dies has nobody to catch an error that is the parent's affair.
+  if (device.isLost() && isExiting())
+    return;
   std::unique_lock lock(graphMutex());
   const uint64_t end = nextTicket;
   const bool hasPending = !pending.empty();
+  const std::exception_ptr failure = std::exchange(abandonment, nullptr);
   lock.unlock();
-  if (hasPending)
+  if (hasPending) {
+    device.throwIfLost();
     waitInGraph([&] { return pending.empty() || pending.begin()->first >= end; });
+  }
   timeline.finish();
+  if (failure && !isExiting())
+    std::rethrow_exception(failure);
 }
 
 bool QueueState::isEmpty() {
@@ -45,10 +51,12 @@ bool QueueState::isEmpty() {
 
 void QueueState::admit(Submission &command, Barrier barrier) {
   command.dependOn(gate);
-  // What has left the graph is complete or in the timeline, ahead of the barrier.
+  // What has left the graph is complete or in the timeline, ahead of the barrier. What
+  // precedes the previous such barrier is behind the gate.
   if (barrier == Barrier::AfterAll && !isInOrder)
-    for (const auto &[ticket, event] : pending)
-      command.dependOn(event);
+    for (auto each = pending.lower_bound(std::exchange(lastFullBarrier, nextTicket));
+         each != pending.end(); ++each)
+      command.dependOn(each->second);
   if (isInOrder || barrier != Barrier::None) {
     gate = command.event;
     isGated = true;
@@ -65,15 +73,19 @@ void QueueState::noteResolved(const Event &event) {
     isGated = false;
 }
 
-void QueueState::noteRetired(const Submission &command) { pending.erase(command.ticket); }
+void QueueState::noteRetired(const Submission &command) {
+  pending.erase(command.ticket);
+  if (command.event->failure)
+    abandonment = command.event->failure;
+}
 
 void QueueState::report(std::exception_ptr error) {
-  const std::lock_guard lock(errorMutex);
+  const std::lock_guard lock(graphMutex());
   errors.push_back(std::move(error));
 }
 
 void QueueState::deliverErrors() {
-  std::unique_lock lock(errorMutex);
+  std::unique_lock lock(graphMutex());
   std::vector<std::exception_ptr> delivered = std::exchange(errors, {});
   lock.unlock();
   if (delivered.empty())

@@ -9,7 +9,7 @@
 #include <exception>
 #include <map>
 #include <memory>
-#include <mutex>
+
 #include <vector>
 
 namespace dpcxx::runtime {
@@ -17,7 +17,7 @@ namespace dpcxx::runtime {
 class QueueState : public std::enable_shared_from_this<QueueState> {
 public:
   /// The queue acquires a timeline unless it is given one.
-  QueueState(std::shared_ptr<ContextState>, DeviceState &, const sycl::async_handler &,
+  QueueState(std::shared_ptr<ContextState>, DeviceState &, AsyncHandler,
              const sycl::property_list &, Timeline * = nullptr);
   ~QueueState();
 
@@ -45,16 +45,19 @@ public:
   Timeline &timeline;
 
 private:
-  const sycl::async_handler asyncHandler;
-  std::mutex errorMutex;
+  const AsyncHandler asyncHandler;
+
+  // The rest is guarded by the graph's lock.
   std::vector<std::exception_ptr> errors;
+  /// Why a command will never run in this process; the next `wait` throws it.
+  std::exception_ptr abandonment;
 
   /// The last command in the graph that all later ones must follow.
   EventPtr gate;
   std::atomic<bool> isGated = false;
   /// The commands in the graph, by ticket.
   std::map<uint64_t, EventPtr> pending;
-  uint64_t nextTicket = 0;
+  uint64_t nextTicket = 0, lastFullBarrier = 0;
 };
 
 /// What the copies of a sycl::queue share, so that errors are delivered as the last one goes.

@@ -1,16 +1,16 @@
 #include "runtime/src/scheduler/scheduler.hpp"
 
-#include "runtime/src/scheduler/memory_object.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 #include "runtime/src/scheduler/workers.hpp"
 
-#include <unistd.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <condition_variable>
-#include <cstdlib>
 #include <utility>
 #include <vector>
 
@@ -18,19 +18,20 @@ namespace dpcxx::runtime {
 namespace {
 
 struct Graph {
-  std::mutex mutex;
+  ForkSafeMutex mutex{LockRank::Graph};
   std::condition_variable progress;
-};
+  std::list<SubmissionPtr> pending;
+  /// Kept for ever, since what they hold may be half used or half destroyed.
+  std::list<SubmissionPtr> abandoned;
+  std::atomic<uint64_t> resolvedBeforeExit = 0;
+} &graph = *new Graph;
 
-Graph &graph() {
-  static auto *const instance = new Graph;
-  return *instance;
-}
+thread_local const Submission *ownHostTask = nullptr;
 
 /// A stream can wait only for its own device.
 bool hostMustWait(const Event &event, const Event &dependency) {
   return !dependency.isKnownComplete() &&
-         (!event.timeline || &event.timeline->device != &dependency.timeline->device);
+         (!event.timeline || event.timeline->device != dependency.timeline->device);
 }
 
 bool needsWorker(const Submission &command) {
@@ -42,6 +43,8 @@ bool needsWorker(const Submission &command) {
 
 void execute(Submission &command) {
   Event &event = *command.event;
+  assert(event.state == Event::State::Blocked);
+  assert(std::ranges::all_of(event.dependencies, &Event::isResolved));
   for (const EventPtr &dependency : event.dependencies)
     if (dependency->failure || hostMustWait(event, *dependency))
       dependency->wait();
@@ -82,24 +85,28 @@ void resolve(Submission &command, const std::exception_ptr &error,
     noteFailedQueue(event, command.queue);
   else
     event.failure = error;
+  graph.resolvedBeforeExit += command.precedesExit;
   event.state = event.timeline ? Event::State::Issued : Event::State::Complete;
   if (command.queue)
     command.queue->noteResolved(event);
   for (SubmissionPtr &waiter : std::exchange(event.waiters, {}))
     if (--waiter->blockers == 0)
       ready.push_back(std::move(waiter));
-  graph().progress.notify_all();
+  graph.progress.notify_all();
 }
 
 /// What the command holds may be the user's, and its destructor may wait for other commands. So
 /// it goes after they have been let run, and before the queue counts as empty.
 void retire(Submission &command) {
   command.work = nullptr;
-  if (const auto queue = std::exchange(command.queue, nullptr)) {
-    const std::lock_guard lock(graphMutex());
+  std::shared_ptr<QueueState> queue;
+  const std::lock_guard lock(graph.mutex);
+  queue = std::move(command.queue);
+  if (queue)
     queue->noteRetired(command);
-    graph().progress.notify_all();
-  }
+  if (command.entry)
+    graph.pending.erase(*std::exchange(command.entry, {}));
+  graph.progress.notify_all();
 }
 
 void runAndFollow(const SubmissionPtr &first, bool isSubmitting);
@@ -111,11 +118,15 @@ void sendToWorker(SubmissionPtr command) {
 std::exception_ptr runOne(Submission &command, bool isSubmitting,
                           std::vector<SubmissionPtr> &ready) {
   std::exception_ptr error;
+  const Submission *const outer = ownHostTask;
+  if (!command.event->timeline && command.work)
+    ownHostTask = &command;
   try {
     execute(command);
   } catch (...) {
     error = std::current_exception();
   }
+  ownHostTask = outer;
   if (error && command.queue && !isSubmitting)
     command.queue->report(error);
   resolve(command, error, ready);
@@ -144,27 +155,44 @@ void runAndFollow(const SubmissionPtr &first, bool isSubmitting) {
     std::rethrow_exception(error);
 }
 
-std::atomic<pid_t> processWithCommands = 0;
-std::atomic<bool> exiting = false;
-
-void finishForExit() {
-  exiting = true;
-  finishAllCommands();
-  if (processWithCommands == getpid())
-    MemoryObject::rescueAll();
-}
-
-/// The main thread's `thread_local` objects go before every static one, even those that a driver
-/// makes after our `atexit` call and that its running kernels need.
-struct MainThreadExit {
-  ~MainThreadExit() { finishForExit(); }
-};
-
-[[gnu::constructor]] void watchMainThread() {
-  if (gettid() == getpid()) {
-    [[maybe_unused]] thread_local const MainThreadExit watcher;
+/// Fails the submissions that no thread will ever finish, and those that wait for them.
+void abandon(const std::function<bool(const Submission &)> &isOrphan, const char *reason) {
+  std::vector<SubmissionPtr> orphans;
+  for (const SubmissionPtr &each : graph.pending)
+    if (isOrphan(*each))
+      orphans.push_back(each);
+  while (!orphans.empty()) {
+    const SubmissionPtr command = std::move(orphans.back());
+    orphans.pop_back();
+    if (!command->entry)
+      continue;
+    graph.abandoned.splice(graph.abandoned.end(), graph.pending,
+                           *std::exchange(command->entry, {}));
+    if (Event &event = *command->event; !event.isResolved()) {
+      ++command->blockers;
+      event.failure = std::make_exception_ptr(sycl::exception(sycl::errc::runtime, reason));
+      event.state = Event::State::Complete;
+      orphans.insert(orphans.end(), event.waiters.begin(), event.waiters.end());
+    }
+    if (command->queue)
+      command->queue->noteRetired(*command);
   }
 }
+
+/// The child has only the thread that forked.
+void abandonParentsCommands() {
+  // The old one counts waiters that do not exist here.
+  std::construct_at(&graph.progress);
+  abandon(
+      [](const Submission &each) {
+        if (each.submitter != std::thread::id())
+          return each.submitter != std::this_thread::get_id();
+        return each.blockers == 0 && &each != ownHostTask;
+      },
+      "the command needs a host task or a host accessor that stayed in the parent process");
+}
+
+[[gnu::constructor]] void watchForks() { pthread_atfork(nullptr, nullptr, abandonParentsCommands); }
 
 } // namespace
 
@@ -177,14 +205,16 @@ void Submission::dependOn(const EventPtr &other) {
     event->dependencies.push_back(other);
 }
 
-std::mutex &graphMutex() { return graph().mutex; }
+std::mutex &graphMutex() { return graph.mutex; }
 
 void waitInGraph(const std::function<bool()> &condition) {
   std::unique_lock lock(graphMutex());
-  graph().progress.wait(lock, condition);
+  graph.progress.wait(lock, condition);
 }
 
 void link(const SubmissionPtr &command) {
+  assert(!command->entry && command->blockers != 0);
+  command->entry = graph.pending.insert(graph.pending.end(), command);
   for (const EventPtr &dependency : command->event->dependencies)
     if (!dependency->isResolved()) {
       dependency->waiters.push_back(command);
@@ -195,6 +225,8 @@ void link(const SubmissionPtr &command) {
 void start(const SubmissionPtr &command) {
   {
     const std::lock_guard lock(graphMutex());
+    assert(command->blockers != 0);
+    command->submitter = {};
     if (--command->blockers != 0)
       return;
   }
@@ -204,20 +236,18 @@ void start(const SubmissionPtr &command) {
     runAndFollow(command, true);
 }
 
-void finishAllCommands() noexcept {
-  // A forked child has neither our threads nor a usable driver.
-  if (processWithCommands != getpid())
-    return;
-  waitForWorkers();
-  Timeline::finishAll();
+bool hasPendingCommandOf(const void *library) {
+  const std::lock_guard lock(graph.mutex);
+  return std::ranges::any_of(graph.pending,
+                             [&](const SubmissionPtr &each) { return each->library == library; });
 }
 
-void finishCommandsAtExit() {
-  pid_t none = 0;
-  if (processWithCommands.compare_exchange_strong(none, getpid()))
-    std::atexit(finishForExit);
-}
+uint64_t resolvedBeforeExitCount() { return graph.resolvedBeforeExit; }
 
-bool isExiting() { return exiting; }
+void abandonOwnHostTask() {
+  const std::lock_guard lock(graph.mutex);
+  abandon([](const Submission &each) { return &each == ownHostTask; },
+          "a host task has called exit");
+}
 
 } // namespace dpcxx::runtime

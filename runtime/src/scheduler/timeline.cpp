@@ -1,118 +1,238 @@
 #include "runtime/src/scheduler/timeline.hpp"
 
 #include "runtime/src/errors.hpp"
+#include "runtime/src/platform/floating_point.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/workers.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cassert>
 #include <utility>
-#include <vector>
 
 namespace dpcxx::runtime {
 namespace {
 
 struct TimelineList {
-  std::recursive_mutex mutex;
+  ForkSafeMutex mutex{LockRank::TimelineList};
   std::vector<Timeline *> timelines;
-};
+} &list = *new TimelineList;
 
-TimelineList &timelineList() {
-  static auto *const list = new TimelineList;
-  return *list;
+std::unique_ptr<Stream> createStream(DeviceState &device, bool timed) {
+  const DefaultFloatingPoint forDriverThreads;
+  return device.native.createStream(timed);
 }
 
 } // namespace
 
-Timeline::Timeline(DeviceState &device, std::unique_ptr<Stream> stream, Kind kind)
-    : device(device), stream(std::move(stream)), kind(kind) {}
-
-Timeline &Timeline::acquire(DeviceState &device, bool timed) {
-  const Kind kind = timed ? Kind::Timed : Kind::Plain;
-  TimelineList &list = timelineList();
-  const std::lock_guard lock(list.mutex);
-  for (Timeline *timeline : list.timelines)
-    if (!timeline->isTaken && &timeline->device == &device && timeline->kind == kind) {
-      timeline->isTaken = true;
-      return *timeline;
-    }
-  return *list.timelines.emplace_back(
-      new Timeline(device, device.native.createStream(timed), kind));
+Timeline::Timeline(bool survivesFork) : survivesFork(survivesFork) {
+  if (survivesFork)
+    holdAcrossFork(mutex, LockRank::Timeline);
 }
 
-Timeline &Timeline::adopt(DeviceState &device, void *nativeStream,
-                          const std::function<std::unique_ptr<Stream>()> &wrap) {
-  TimelineList &list = timelineList();
-  const std::lock_guard lock(list.mutex);
-  for (Timeline *timeline : list.timelines)
-    if (timeline->kind == Kind::Adopted && timeline->stream->nativeHandle() == nativeStream &&
-        !std::exchange(timeline->isTaken, true))
-      return *timeline;
-  return *list.timelines.emplace_back(new Timeline(device, wrap(), Kind::Adopted));
-}
-
-Timeline &Timeline::forDownloads(DeviceState &device) {
-  TimelineList &list = timelineList();
-  const std::lock_guard lock(list.mutex);
-  for (Timeline *timeline : list.timelines)
-    if (timeline->isForDownloads && &timeline->device == &device)
-      return *timeline;
-  Timeline &timeline = acquire(device, false);
-  timeline.isForDownloads = true;
+Timeline &Timeline::open(DeviceState &device, std::unique_ptr<Stream> stream, Use use, bool timed) {
+  const bool survivesFork = device.platform.backend.traits.survivesFork;
+  const std::lock_guard listLock(list.mutex);
+  const auto closed = std::ranges::find_if(list.timelines, [&](const Timeline *each) {
+    return each->use == Use::Closed && each->survivesFork == survivesFork &&
+           !each->device->isLost();
+  });
+  Timeline &timeline = closed != list.timelines.end()
+                           ? **closed
+                           : *list.timelines.emplace_back(new Timeline(survivesFork));
+  const std::lock_guard lock(timeline.mutex);
+  timeline.device = &device;
+  timeline.stream = std::move(stream);
+  timeline.use = use;
+  timeline.isTimed = timed;
   return timeline;
 }
 
-void Timeline::finishAll() noexcept {
-  TimelineList &list = timelineList();
+Timeline &Timeline::acquire(DeviceState &device, bool timed) {
+  device.throwIfLost();
   std::unique_lock lock(list.mutex);
-  const std::vector<Timeline *> timelines = list.timelines;
-  lock.unlock();
-  for (Timeline *timeline : timelines) {
-    try {
-      if (const EventPtr event = timeline->lastEvent(); event && !event->isKnownComplete())
-        timeline->finish();
-    } catch (const sycl::exception &) {
-      continue;
+  for (Timeline *each : list.timelines)
+    if (each->use == Use::Spare && each->device == &device && each->isTimed == timed) {
+      each->use = Use::Queue;
+      return *each;
     }
-  }
+  lock.unlock();
+  return open(device, createStream(device, timed), Use::Queue, timed);
+}
+
+Timeline &Timeline::adopt(DeviceState &device, std::unique_ptr<Stream> stream) {
+  return open(device, std::move(stream), Use::Adopted, false);
+}
+
+Timeline &Timeline::forDownloads(DeviceState &device) {
+  device.throwIfLost();
+  std::unique_lock lock(list.mutex);
+  for (Timeline *each : list.timelines)
+    if (each->use == Use::Downloads && each->device == &device)
+      return *each;
+  lock.unlock();
+  return open(device, createStream(device, false), Use::Downloads, false);
 }
 
 void Timeline::release() noexcept {
+  if (device->isLost())
+    return;
   {
     // The last event names the queue that is going.
-    const std::lock_guard lock(mutex);
+    const std::scoped_lock locks(list.mutex, mutex);
     if (last)
       last->isReusable = false;
+    if (use == Use::Queue) {
+      use = Use::Spare;
+      return;
+    }
   }
-  const std::lock_guard lock(timelineList().mutex);
-  isTaken = false;
+  if (hasReached(issued))
+    return close();
+  // A queue's destructor does not wait.
+  try {
+    runOnWorker([this, lease = device->lease.lock()] { close(); });
+  } catch (const std::exception &) {
+    close();
+  }
 }
 
-void Timeline::markLastIfWanted() {
-  if (last.use_count() > 1 && !last->marker && !last->isKnownComplete())
+void Timeline::close() noexcept {
+  finishQuietly();
+  noteReached(issued);
+  std::unique_lock lock(mutex);
+  last.reset();
+  heldConstants.clear();
+  const std::shared_ptr<Stream> closed = std::move(stream);
+  lock.unlock();
+  for (Block *block : {&scratchBlock, &counterBlock, &constantBlock})
+    if (void *address = std::exchange(*block, {}).address)
+      device->freeQuietly(address);
+  const std::lock_guard listLock(list.mutex);
+  use = Use::Closed;
+}
+
+void Timeline::closeAll(const DeviceState &device) noexcept {
+  std::unique_lock lock(list.mutex);
+  std::vector<Timeline *> own = list.timelines;
+  std::erase_if(
+      own, [&](Timeline *each) { return each->device != &device || each->use == Use::Closed; });
+  lock.unlock();
+  for (Timeline *each : own)
+    each->close();
+}
+
+std::vector<Timeline *> Timeline::allUsable() {
+  const std::lock_guard lock(list.mutex);
+  std::vector<Timeline *> usable = list.timelines;
+  std::erase_if(usable,
+                [](Timeline *each) { return each->use == Use::Closed || each->device->isLost(); });
+  return usable;
+}
+
+void Timeline::finishQuietly() noexcept try {
+  if (!hasReached(issued))
+    finish();
+} catch (const sycl::exception &) {
+  return;
+}
+
+void Timeline::finishAll(const std::function<bool(const DeviceState &)> &isWanted) noexcept {
+  for (Timeline *each : allUsable())
+    if (isWanted(*each->device))
+      each->finishQuietly();
+}
+
+void Timeline::finishKernelsOf(const void *library) noexcept {
+  for (Timeline *each : allUsable()) {
+    std::unique_lock lock(each->mutex);
+    const bool hasLaunched = std::erase(each->libraries, library) != 0;
+    lock.unlock();
+    if (hasLaunched)
+      each->finishQuietly();
+  }
+}
+
+bool Timeline::areAllIdle() noexcept {
+  return std::ranges::all_of(allUsable(), [](Timeline *each) {
+    try {
+      return each->isIdle();
+    } catch (const sycl::exception &) {
+      return true;
+    }
+  });
+}
+
+void Timeline::append(EventPtr event) {
+  if (last && last.use_count() > 1 + !last->waitList.empty() && !last->marker &&
+      !last->isKnownComplete())
     last->marker = stream->mark(false);
+  last = std::move(event);
+  last->position = issued + 1;
+  issued.store(last->position, std::memory_order_release);
 }
 
-void Timeline::advance(QueueState &queue) {
+void Timeline::advance(QueueState &queue, std::vector<EventPtr> &&dependencies) {
+  std::erase_if(dependencies, std::mem_fn(&Event::isKnownComplete));
   if (last.use_count() == 1 && last->isReusable) {
     last->marker.reset();
-    last->state.store(Event::State::Issued, std::memory_order_relaxed);
-    return;
+    append(std::exchange(last, nullptr));
+  } else {
+    auto event = std::make_shared<Event>(Event::State::Issued, this);
+    event->device = device;
+    event->queue = queue.weak_from_this();
+    event->isReusable = true;
+    append(std::move(event));
   }
-  markLastIfWanted();
-  last = std::make_shared<Event>(Event::State::Issued, this);
-  last->device = &device;
-  last->queue = queue.weak_from_this();
-  last->isReusable = true;
+  keepWaitList(std::move(dependencies));
+}
+
+void Timeline::keepWaitList(std::vector<EventPtr> dependencies) {
+  if (dependencies.empty())
+    return;
+  // A program that never waits would keep them all, so now and then the device is asked.
+  constexpr size_t Batch = 64;
+  if (withWaitLists.size() >= 2 * Batch && withWaitLists.size() % Batch == 0) {
+    Event &old = *withWaitLists[2 * Batch - 1];
+    if (!old.marker)
+      old.marker = stream->mark(false);
+    if (old.marker->isReached())
+      dropWaitLists(old.position);
+  }
+  last->waitList = std::move(dependencies);
+  withWaitLists.push_back(last);
+}
+
+void Timeline::dropWaitLists(uint64_t upTo) {
+  for (; !withWaitLists.empty() && withWaitLists.front()->position <= upTo;
+       withWaitLists.pop_front())
+    withWaitLists.front()->waitList.clear();
+}
+
+std::vector<EventPtr> Timeline::waitListOf(const Event &event) {
+  device->throwIfLost();
+  const std::lock_guard lock(mutex);
+  return event.waitList;
 }
 
 void Timeline::issue(const EventPtr &event, const std::function<void()> &work) {
+  device->throwIfLost();
+  std::vector<EventPtr> incomplete;
   std::vector<std::shared_ptr<Marker>> markers;
-  for (const EventPtr &dependency : event->dependencies)
-    if (dependency->timeline != this && !dependency->isKnownComplete())
+  for (const EventPtr &dependency : event->dependencies) {
+    assert(dependency->isResolved());
+    if (dependency->isKnownComplete())
+      continue;
+    assert(dependency->timeline->device == device);
+    incomplete.push_back(dependency);
+    if (dependency->timeline != this)
       markers.push_back(dependency->timeline->markerOf(*dependency));
+  }
 
   const std::lock_guard lock(mutex);
-  markLastIfWanted();
-  last = event;
+  append(event);
+  keepWaitList(std::move(incomplete));
   for (const auto &marker : markers)
     if (marker)
       stream->waitFor(marker);
@@ -125,44 +245,69 @@ void Timeline::issue(const EventPtr &event, const std::function<void()> &work) {
 }
 
 std::shared_ptr<Marker> Timeline::markerOf(Event &event) {
+  device->throwIfLost();
   const std::lock_guard lock(mutex);
-  if (!event.marker && !event.isKnownComplete())
+  if (!event.marker && !event.isKnownComplete() && stream)
     event.marker = stream->mark(false);
   return event.marker;
 }
 
-EventPtr Timeline::lastEvent() {
+void Timeline::noteReached(uint64_t position) {
   const std::lock_guard lock(mutex);
-  return last;
+  assert(position <= issued);
+  reached = std::max<uint64_t>(reached, position);
+  dropWaitLists(position);
+}
+
+void Timeline::noteComplete(Event &event) {
+  if (event.position != UINT64_MAX)
+    return noteReached(event.position);
+  event.state = Event::State::Complete;
 }
 
 void Timeline::wait(Event &event) {
+  device->throwIfLost();
   std::unique_lock lock(mutex);
   const std::shared_ptr<Marker> marker = event.marker;
   lock.unlock();
   if (marker)
     marker->wait();
   else
-    stream->finish();
-  event.state = Event::State::Complete;
+    finish();
+  noteComplete(event);
 }
 
 void Timeline::poll(Event &event) {
-  if (const auto marker = markerOf(event); marker && marker->isReached())
-    event.state = Event::State::Complete;
+  const auto marker = markerOf(event);
+  if (marker && !marker->isReached())
+    return;
+  // A driver may print a kernel's output, or report its fault, only in a wait.
+  if (marker)
+    marker->wait();
+  noteComplete(event);
 }
 
 void Timeline::finish() {
-  const EventPtr event = lastEvent();
-  stream->finish();
-  // An event that is not yet resolved belongs to the thread that is issuing it.
-  auto issued = Event::State::Issued;
-  if (event)
-    event->state.compare_exchange_strong(issued, Event::State::Complete);
+  if (device->isLost() && hasReached(issued))
+    return;
+  device->throwIfLost();
+  // With the lock, all commands up to `end` are wholly in the stream.
+  std::unique_lock lock(mutex);
+  const uint64_t end = issued;
+  const std::shared_ptr<Stream> current = stream;
+  lock.unlock();
+  if (current)
+    current->finish();
+  noteReached(end);
 }
 
 bool Timeline::isIdle() {
-  const EventPtr event = lastEvent();
+  if (hasReached(issued))
+    return true;
+  device->throwIfLost();
+  std::unique_lock lock(mutex);
+  const EventPtr event = last;
+  lock.unlock();
   return !event || event->isComplete();
 }
 
@@ -171,11 +316,12 @@ bool Timeline::reserve(Block &block, size_t size) {
   if (size <= block.size)
     return false;
   if (block.address)
-    device.native.free(MemoryKind::Device, std::exchange(block, {}).address);
+    device->native.freeAfter(*stream, MemoryKind::Device, std::exchange(block, {}).address);
   size = std::max(std::bit_ceil(size), Smallest);
-  block.address = device.native.allocate(MemoryKind::Device, size, Alignment);
+  block.address = device->native.allocate(MemoryKind::Device, size, Alignment);
   if (!block.address)
-    fail(sycl::errc::memory_allocation, "the device has no memory left for a reduction");
+    fail(sycl::errc::memory_allocation,
+         "the device has no memory left for a kernel's scratch data");
   block.size = size;
   return true;
 }
@@ -190,6 +336,21 @@ uint32_t *Timeline::counters(size_t count) {
   if (reserve(counterBlock, count * sizeof(uint32_t)))
     stream->fill(counterBlock.address, Zero, counterBlock.size);
   return static_cast<uint32_t *>(counterBlock.address);
+}
+
+const void *Timeline::constants(std::span<const std::byte> bytes) {
+  if (!std::ranges::equal(bytes, heldConstants)) {
+    heldConstants.clear();
+    reserve(constantBlock, bytes.size());
+    stream->fill(constantBlock.address, bytes, 1);
+    heldConstants.assign(bytes.begin(), bytes.end());
+  }
+  return constantBlock.address;
+}
+
+void Timeline::noteLaunchFrom(const void *library) {
+  if (std::ranges::find(libraries, library) == libraries.end())
+    libraries.push_back(library);
 }
 
 } // namespace dpcxx::runtime

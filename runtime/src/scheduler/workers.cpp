@@ -1,8 +1,20 @@
+// A job may block for long, even until a later job has run, so no fixed number of threads is
+// enough. But a thread for each of many short jobs would be slow. So `limit` jobs run at once, and
+// one more thread watches the others: while they take no job, it raises the limit.
 #include "runtime/src/scheduler/workers.hpp"
 
+#include "runtime/src/platform/fork.hpp"
+#include "runtime/src/scheduler/exit.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <cassert>
+#include <cfenv>
+#include <chrono>
 #include <condition_variable>
 #include <deque>
-#include <mutex>
+#include <memory>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -10,64 +22,113 @@
 namespace dpcxx::runtime {
 namespace {
 
-constexpr size_t MaxWorkers = 64;
+constexpr size_t UsualLimit = 64;
+constexpr std::chrono::milliseconds StallTime(10);
 
 struct Workers {
-  std::mutex mutex;
-  std::condition_variable hasJob, becameIdle;
+  std::condition_variable hasJob;
   std::deque<std::function<void()>> jobs;
-  size_t threads = 0, busy = 0, waitingForOthers = 0;
+  size_t threads = 0, busy = 0, limit = UsualLimit, taken = 0;
+  bool isWatched = false;
+} &pool = *new Workers;
+
+std::mutex &mutex = *new ForkSafeMutex;
+thread_local bool isInJob = false;
+
+/// `exit` destroys its thread's `thread_local` objects before any static one.
+struct ExitFromJob {
+  ~ExitFromJob() {
+    if (isInJob)
+      beginExit();
+  }
 };
 
-Workers &workers() {
-  static auto *const instance = new Workers;
-  return *instance;
-}
+void serve();
 
-thread_local bool isWorker = false;
-
-void serve() {
-  isWorker = true;
-  Workers &pool = workers();
-  std::unique_lock lock(pool.mutex);
-  for (;;) {
-    pool.hasJob.wait(lock, [&] { return !pool.jobs.empty(); });
-    std::function<void()> job = std::move(pool.jobs.front());
-    pool.jobs.pop_front();
-    ++pool.busy;
-    lock.unlock();
-    std::exchange(job, nullptr)();
-    lock.lock();
-    --pool.busy;
-    pool.becameIdle.notify_all();
+void startThreads() {
+  for (; pool.threads < std::min(pool.busy + pool.jobs.size(), pool.limit + 1); ++pool.threads) {
+    try {
+      std::thread(serve).detach();
+    } catch (const std::system_error &) {
+      if (pool.threads != 0)
+        return;
+      pool.jobs.clear();
+      throw;
+    }
   }
 }
+
+void runNextJob(std::unique_lock<std::mutex> &lock) {
+  std::function<void()> job = std::move(pool.jobs.front());
+  pool.jobs.pop_front();
+  ++pool.busy;
+  ++pool.taken;
+  // This thread may have been the one to watch.
+  if (!pool.jobs.empty())
+    pool.hasJob.notify_one();
+  lock.unlock();
+  std::fesetenv(FE_DFL_ENV);
+  isInJob = true;
+  std::exchange(job, nullptr)();
+  isInJob = false;
+  lock.lock();
+  --pool.busy;
+}
+
+void watchForStall(std::unique_lock<std::mutex> &lock) {
+  const size_t taken = pool.taken;
+  pool.isWatched = true;
+  lock.unlock();
+  std::this_thread::sleep_for(StallTime);
+  lock.lock();
+  pool.isWatched = false;
+  if (pool.taken == taken) {
+    pool.limit += pool.limit / 8;
+    startThreads();
+  }
+}
+
+void serve() {
+  [[maybe_unused]] thread_local const ExitFromJob watcher;
+  std::unique_lock lock(mutex);
+  for (;;) {
+    assert(pool.busy < pool.threads);
+    if (pool.jobs.empty()) {
+      pool.limit = std::max(UsualLimit, pool.busy);
+      if (pool.threads > pool.limit + 1)
+        break;
+      pool.hasJob.wait(lock);
+    } else if (pool.busy < pool.limit) {
+      runNextJob(lock);
+    } else if (!pool.isWatched) {
+      watchForStall(lock);
+    } else {
+      pool.hasJob.wait(lock);
+    }
+  }
+  --pool.threads;
+}
+
+/// The jobs stay with the parent, and are not even destroyed here.
+void forgetParentsWorkers() {
+  std::construct_at(&pool);
+  pool.threads = pool.busy = isInJob;
+}
+
+[[gnu::constructor]] void watchForks() { pthread_atfork(nullptr, nullptr, forgetParentsWorkers); }
 
 } // namespace
 
 void runOnWorker(std::function<void()> job) {
-  Workers &pool = workers();
-  const std::lock_guard lock(pool.mutex);
+  const std::lock_guard lock(mutex);
   pool.jobs.push_back(std::move(job));
-  if (pool.busy + pool.jobs.size() > pool.threads && pool.threads < MaxWorkers) {
-    try {
-      std::thread(serve).detach();
-      ++pool.threads;
-    } catch (const std::system_error &) {
-      if (pool.threads == 0)
-        throw;
-    }
-  }
+  startThreads();
   pool.hasJob.notify_one();
 }
 
-void waitForWorkers() {
-  Workers &pool = workers();
-  std::unique_lock lock(pool.mutex);
-  pool.waitingForOthers += isWorker;
-  pool.becameIdle.wait(lock,
-                       [&] { return pool.jobs.empty() && pool.busy == pool.waitingForOthers; });
-  pool.waitingForOthers -= isWorker;
+bool areWorkersIdle() {
+  const std::lock_guard lock(mutex);
+  return pool.jobs.empty() && pool.busy == isInJob;
 }
 
 } // namespace dpcxx::runtime

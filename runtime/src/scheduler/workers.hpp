@@ -5,9 +5,10 @@
 
 namespace dpcxx::runtime {
 
-/// Threads start as they are needed, since a job may block for long.
+/// Every job gets a thread in the end, even if all the running ones wait for it. It starts in the
+/// default floating-point environment.
 void runOnWorker(std::function<void()> job);
-/// Returns once no job is left but those that are calling this.
-void waitForWorkers();
+/// Whether no job is left but the caller's own.
+bool areWorkersIdle();
 
 } // namespace dpcxx::runtime

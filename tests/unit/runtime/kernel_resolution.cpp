@@ -15,12 +15,13 @@ using sycl::errc;
 
 namespace {
 
-int liveProgramCount = 0;
+int liveProgramCount = 0, loadCount = 0;
 
 struct FakeProgram : Program, Kernel {
   explicit FakeProgram(std::span<const std::byte> bytes)
       : code(reinterpret_cast<const char *>(bytes.data()), bytes.size()) {
     ++liveProgramCount;
+    ++loadCount;
   }
   ~FakeProgram() override { --liveProgramCount; }
   Kernel &kernel(const images::Kernel &) override { return *this; }
@@ -48,7 +49,8 @@ struct FakeDevice : Device {
   void *nativeHandle() override { return nullptr; }
   void *nativeContext() override { return nullptr; }
 
-  DeviceProperties described{.name = "Fake", .subGroupSizes = {8}};
+  DeviceProperties described{
+      .name = "Fake", .subGroupSizes = {8}, .nativeSpecializationConstants = true};
 };
 
 DeviceState &device() {
@@ -75,11 +77,11 @@ struct Library {
                                      .kernelCount = 1} {}
   ~Library() { close(); }
 
-  void open() { __dpcxx_register_images(&table); }
-  void close() { __dpcxx_unregister_images(&table); }
+  void open() { __dpcxx_register_images_v2(&table); }
+  void close() { __dpcxx_unregister_images_v2(&table); }
   /// The code that a launch from this library would run.
   std::string resolve() {
-    return *static_cast<std::string *>(prepareKernel(handle, device()).kernel.nativeHandle());
+    return *static_cast<std::string *>(prepareKernel(handle, device())->kernel.nativeHandle());
   }
   std::string refusal(errc expected) {
     try {
@@ -134,6 +136,38 @@ TEST_CASE("threads that race to a first launch share one program") {
     threads.emplace_back([&] { CHECK(library.resolve() == "shared"); });
   threads.clear();
   CHECK(liveProgramCount == 1);
+}
+
+TEST_CASE("few specialized programs are kept, but those that are held or come back") {
+  static const int id = 0;
+  static const images::Variable variable{"id", &id, sizeof id};
+  const images::SpecializationConstant constant{"id", &id, 0, sizeof id};
+  Library library("code");
+  const images::VariableTable variables{images::ImageTableVersion, 1, &variable, &library};
+  library.image.specializationConstants = &constant;
+  library.image.specializationConstantCount = 1;
+  library.kernel.flags = images::UsesSpecializationConstants;
+  library.open();
+  __dpcxx_register_variables_v2(&variables);
+  const auto prepare = [&](int value) {
+    SpecializationValues values;
+    values.set(&id, &value, sizeof value);
+    return prepareKernel(library.handle, device(), &values);
+  };
+
+  const PreparedKernelPtr held = prepare(-1);
+  for (int value = 1; value <= 2000; ++value)
+    prepare(value);
+  CHECK(liveProgramCount <= 5);
+  CHECK(prepare(-1) == held);
+
+  for (int step = 0; step < 3 * 20; ++step)
+    prepare(3000 + step % 20);
+  loadCount = 0;
+  for (int step = 0; step < 20; ++step)
+    prepare(3000 + step);
+  CHECK(loadCount == 0);
+  __dpcxx_unregister_variables_v2(&variables);
 }
 
 TEST_CASE("the most suitable image wins") {

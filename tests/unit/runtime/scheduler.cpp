@@ -1,6 +1,7 @@
 // Schedules commands on fake devices with memory of their own. A fake stream does nothing until
 // someone waits for it, so a missing dependency always shows.
-#include "runtime/src/platform/platform_model.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <doctest/doctest.h>
 #include <sycl/buffer.hpp>
@@ -20,14 +21,17 @@ using namespace dpcxx::runtime;
 
 namespace {
 
-std::atomic<int> markCount, copyCount;
+std::atomic<int> markCount, copyCount, waitCount;
 thread_local int allocationCount;
 std::recursive_mutex deviceMutex;
 
 struct LazyStream : Stream {
   struct Point : Marker {
     Point(LazyStream &stream, size_t position) : stream(stream), position(position) {}
-    void wait() override { stream.runUpTo(position); }
+    void wait() override {
+      ++waitCount;
+      stream.runUpTo(position);
+    }
     bool isReached() override { return stream.done >= position; }
     uint64_t nanoseconds() override { return 0; }
     void *nativeHandle() override { return nullptr; }
@@ -193,7 +197,7 @@ TEST_CASE("a kernel goes into an in-order queue with no allocation and no marker
   static const abi::Image image{
       .format = abi::ImageFormat::SpirV, .target = "spir64", .kernels = &kernel, .kernelCount = 1};
   static const abi::ImageTable table{abi::ImageTableVersion, 1, &image, &__dso_handle};
-  __dpcxx_register_images(&table);
+  __dpcxx_register_images_v2(&table);
   const auto function = [](sycl::id<1>) {};
   sycl::detail::make_kernel<class Work, sycl::detail::range_invoker<1>>(function).handle->symbol =
       "work";
@@ -221,6 +225,41 @@ TEST_CASE("waiting for a kept event does not wait for later commands") {
   CHECK(second == 0);
   queue.wait();
   CHECK(second == 2);
+}
+
+TEST_CASE("an event that is polled to completion is also waited for, so that its kernel prints") {
+  sycl::queue queue = queueOn(0);
+  char byte = 0;
+  const sycl::event polled = queue.memset(&byte, 1, 1);
+  const auto isComplete = [&] {
+    return polled.get_info<sycl::info::event::command_execution_status>() ==
+           sycl::info::event_command_status::complete;
+  };
+  waitCount = 0;
+  CHECK_FALSE(isComplete());
+  CHECK(waitCount == 0);
+  stateOf(queue).timeline.stream->finish();
+  CHECK(isComplete());
+  CHECK(waitCount == 1);
+}
+
+TEST_CASE("a wait list holds the direct dependencies that are still in a stream") {
+  using Events = std::vector<sycl::event>;
+  sycl::queue queue = queueOn(0), other = queueOn(0);
+  char byte = 0;
+  const sycl::event last =
+      other.memset(&byte, 3, 1, queue.memset(&byte, 2, 1, queue.memset(&byte, 1, 1)));
+  const Events middle = last.get_wait_list();
+  REQUIRE(middle.size() == 1);
+  REQUIRE(middle[0].get_wait_list().size() == 1);
+  middle[0].get_wait_list()[0].wait();
+  CHECK(byte == 1);
+
+  sycl::buffer<char> buffer(1);
+  const sycl::event written = queue.fill(buffer.get_access(), 4);
+  CHECK(other.fill(buffer.get_access(), 5).get_wait_list() == Events{written});
+  queue.wait();
+  other.wait();
 }
 
 TEST_CASE("a buffer is transferred only where its contents are missing and needed") {

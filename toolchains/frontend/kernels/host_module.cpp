@@ -106,10 +106,10 @@ static void registerVariables(llvm::Module &module, llvm::ArrayRef<Constant *> v
                                      addConstant(module, array, "dpcxx.variables"), owner}),
       "dpcxx.variable_table");
   constexpr int BeforeUserCode = 1;
-  llvm::appendToGlobalCtors(module, addRuntimeCall(module, "__dpcxx_register_variables", table),
+  llvm::appendToGlobalCtors(module, addRuntimeCall(module, "__dpcxx_register_variables_v2", table),
                             BeforeUserCode);
-  llvm::appendToGlobalDtors(module, addRuntimeCall(module, "__dpcxx_unregister_variables", table),
-                            BeforeUserCode);
+  llvm::appendToGlobalDtors(
+      module, addRuntimeCall(module, "__dpcxx_unregister_variables_v2", table), BeforeUserCode);
 }
 
 void resolveSymbols(llvm::Module &module, llvm::StringRef unitId) {

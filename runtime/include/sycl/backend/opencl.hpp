@@ -12,7 +12,14 @@
 
 namespace sycl::opencl {
 
-bool has_extension(const platform &, const std::string &extension);
-bool has_extension(const device &, const std::string &extension);
+inline bool has_extension(const platform &object, const std::string &extension) {
+  detail::require_backend(backend::opencl, object.get_backend());
+  return object.has_extension(extension);
+}
+
+inline bool has_extension(const device &object, const std::string &extension) {
+  detail::require_backend(backend::opencl, object.get_backend());
+  return object.has_extension(extension);
+}
 
 } // namespace sycl::opencl

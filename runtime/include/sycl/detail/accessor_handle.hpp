@@ -39,9 +39,9 @@ class accessor_handle {
 public:
   accessor_handle() = default;
 #ifndef __SYCL_DEVICE_ONLY__
-  accessor_handle(const accessor_handle &) noexcept;
-  accessor_handle &operator=(const accessor_handle &) noexcept;
-  ~accessor_handle();
+  DPCXX_API accessor_handle(const accessor_handle &) noexcept;
+  DPCXX_API accessor_handle &operator=(const accessor_handle &) noexcept;
+  DPCXX_API ~accessor_handle();
 #endif
 
   friend bool operator==(const accessor_handle &a, const accessor_handle &b) noexcept {
@@ -53,8 +53,8 @@ public:
 
 protected:
   /// Without a handler this makes a placeholder, or for `target::host_buffer` waits for the data.
-  void open_buffer(const buffer_base &, handler *, const access_request &);
-  void open_local_memory(std::size_t size, std::size_t alignment, bool no_init);
+  DPCXX_API void open_buffer(const buffer_base &, handler *, const access_request &);
+  DPCXX_API void open_local_memory(std::size_t size, std::size_t alignment, bool no_init);
 
   accessor_status *status() const noexcept { return static_cast<accessor_status *>(m_word); }
 

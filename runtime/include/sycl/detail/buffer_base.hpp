@@ -17,7 +17,7 @@ namespace sycl::detail {
 /// A user's allocator.
 class host_allocator {
 public:
-  virtual ~host_allocator();
+  DPCXX_API virtual ~host_allocator();
   virtual void *allocate(std::size_t size) = 0;
   virtual void deallocate(void *memory, std::size_t size) = 0;
 };
@@ -25,20 +25,20 @@ public:
 /// Where `set_final_data` sends a buffer's contents.
 class final_destination {
 public:
-  virtual ~final_destination();
+  DPCXX_API virtual ~final_destination();
   virtual void write(const void *data, std::size_t size) = 0;
 };
 
 class buffer_base : public handle<buffer_base, dpcxx::runtime::BufferState> {
 public:
-  buffer_base(const buffer_base &) noexcept;
-  buffer_base(buffer_base &&) noexcept;
-  buffer_base &operator=(const buffer_base &) noexcept;
-  buffer_base &operator=(buffer_base &&) noexcept;
-  ~buffer_base();
+  DPCXX_API buffer_base(const buffer_base &) noexcept;
+  DPCXX_API buffer_base(buffer_base &&) noexcept;
+  DPCXX_API buffer_base &operator=(const buffer_base &) noexcept;
+  DPCXX_API buffer_base &operator=(buffer_base &&) noexcept;
+  DPCXX_API ~buffer_base();
 
-  void set_write_back(bool flag = true);
-  bool is_sub_buffer() const;
+  DPCXX_API void set_write_back(bool flag = true);
+  DPCXX_API bool is_sub_buffer() const;
 
   template <typename Property> bool has_property() const noexcept {
     return properties().has_property<Property>();
@@ -49,21 +49,22 @@ public:
 
 protected:
   /// `data` and `allocator` may be null. The buffer deletes the allocator.
-  buffer_base(std::size_t size, std::size_t alignment, const void *data, bool is_writable,
-              host_allocator *allocator, const property_list &);
+  DPCXX_API buffer_base(std::size_t size, std::size_t alignment, const void *data, bool is_writable,
+                        host_allocator *allocator, const property_list &);
   /// A sub-buffer. The arrays are in SYCL's order of dimensions.
-  buffer_base(const buffer_base &parent, std::size_t element_size, int dimensions,
-              const std::size_t *extent, const std::size_t *range, const std::size_t *offset);
+  DPCXX_API buffer_base(const buffer_base &parent, std::size_t element_size, int dimensions,
+                        const std::size_t *extent, const std::size_t *range,
+                        const std::size_t *offset);
 
-  void share_host_data(std::shared_ptr<const void> owner);
+  DPCXX_API void share_host_data(std::shared_ptr<const void> owner);
   /// Host memory for the constructor to put the initial contents in.
-  void *initial_contents();
+  DPCXX_API void *initial_contents();
   /// Null means nowhere. The buffer deletes the destination.
-  void set_final_destination(final_destination *);
-  void set_final_address(void *);
+  DPCXX_API void set_final_destination(final_destination *);
+  DPCXX_API void set_final_address(void *);
 
 private:
-  const property_list &properties() const noexcept;
+  DPCXX_API const property_list &properties() const noexcept;
 };
 
 /// What an accessor's constructor takes, whatever the buffer's allocator and constness.

@@ -1,6 +1,12 @@
 // Names that headers mention before their definitions are needed.
 #pragma once
 
+/// Marks a function that the runtime library defines; it exports no others. The tag goes into the
+/// symbol and follows the soname, so an object that was built with other headers does not link.
+/// Unlike an inline namespace, it lets programs declare `namespace sycl { class queue; }`.
+/// It is never on a template or its members, where compilers disagree about the symbol.
+#define DPCXX_API __attribute__((visibility("default"), abi_tag("v2")))
+
 namespace sycl {
 
 class context;

@@ -2,6 +2,7 @@
 // instantiates what is here, so it stays small.
 #pragma once
 
+#include <sycl/detail/forward.hpp>
 #include <sycl/detail/invokers.hpp>
 #include <sycl/detail/kernel_entry.hpp>
 #include <sycl/nd_range.hpp>
@@ -28,7 +29,7 @@ struct kernel_closure {
   void (*find_accessors)(const void *object);
 };
 
-void closure_was_copied(const void *copy) noexcept;
+DPCXX_API void closure_was_copied(const void *copy) noexcept;
 
 /// Accessors tell the runtime where they are as they are copied.
 template <typename Closure> DPCXX_HIDDEN void find_accessors(const void *object) {
@@ -57,9 +58,13 @@ struct launch_shape {
   std::size_t global[3] = {1, 1, 1}, local[3] = {1, 1, 1}, offset[3] = {0, 0, 0};
 };
 
-// The runtime holds the instantiations of these.
-template <int Dimensions> launch_shape shape_of(const range<Dimensions> &) noexcept;
-template <int Dimensions> launch_shape shape_of(const nd_range<Dimensions> &) noexcept;
+// Not inline, since every launch has one.
+DPCXX_API launch_shape shape_of(const range<1> &) noexcept;
+DPCXX_API launch_shape shape_of(const range<2> &) noexcept;
+DPCXX_API launch_shape shape_of(const range<3> &) noexcept;
+DPCXX_API launch_shape shape_of(const nd_range<1> &) noexcept;
+DPCXX_API launch_shape shape_of(const nd_range<2> &) noexcept;
+DPCXX_API launch_shape shape_of(const nd_range<3> &) noexcept;
 
 /// A parameter that also takes a number or a braced list. It is a worse match than `range`, so the
 /// common overloads win where they apply.

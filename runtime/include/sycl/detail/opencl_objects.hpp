@@ -14,31 +14,32 @@ namespace detail {
 
 template <backend Backend> using if_opencl = std::enable_if_t<Backend == backend::opencl, int>;
 
-context context_of_native(_cl_context *, const async_handler &);
-queue queue_of_native(_cl_command_queue *, const context &, const async_handler &);
-event event_of_native(_cl_event *const *, std::size_t count, const context &);
-kernel kernel_of_native(_cl_kernel *, const context &);
-executable_bundle bundle_of_native(_cl_program *, const context &);
-std::size_t size_of_native(_cl_mem *, const context &);
+DPCXX_API context context_of_native(_cl_context *, const handler_ref &);
+DPCXX_API queue queue_of_native(_cl_command_queue *, const context &, const handler_ref &);
+DPCXX_API event event_of_native(_cl_event *const *, std::size_t count, const context &);
+DPCXX_API kernel kernel_of_native(_cl_kernel *, const context &);
+DPCXX_API executable_bundle bundle_of_native(_cl_program *, const context &);
+DPCXX_API std::size_t size_of_native(_cl_mem *, const context &);
 /// Makes a new buffer start with the object's contents, and write them back as it ends.
-void mirror_native(const buffer_base &, _cl_mem *, const context &, const event &available);
+DPCXX_API void mirror_native(const buffer_base &, _cl_mem *, const context &,
+                             const event &available);
 
 } // namespace detail
 
 template <backend Backend, detail::if_opencl<Backend> = 0>
 context make_context(_cl_context *native, const async_handler &on_error = {}) {
-  return detail::context_of_native(native, on_error);
+  return detail::context_of_native(native, detail::refer_to(on_error));
 }
 
 template <backend Backend, detail::if_opencl<Backend> = 0>
 queue make_queue(_cl_command_queue *native, const context &owner,
                  const async_handler &on_error = {}) {
-  return detail::queue_of_native(native, owner, on_error);
+  return detail::queue_of_native(native, owner, detail::refer_to(on_error));
 }
 
 template <backend Backend, detail::if_opencl<Backend> = 0>
-event make_event(const backend_input_t<Backend, event> &natives, const context &owner) {
-  return detail::event_of_native(natives.data(), natives.size(), owner);
+event make_event(const detail::list<_cl_event *> &natives, const context &owner) {
+  return detail::event_of_native(natives.begin(), natives.size(), owner);
 }
 /// DPC++'s form.
 template <backend Backend, detail::if_opencl<Backend> = 0>

@@ -1,6 +1,6 @@
 // The native_cpu back end: one platform with one device, the processors that the program runs on.
 #include "runtime/src/backends/cpu/kernel.hpp"
-#include "runtime/src/backends/cpu/memory.hpp"
+
 #include "runtime/src/backends/cpu/stream.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 
@@ -117,9 +117,10 @@ public:
   }
   std::unique_ptr<Stream> createStream(bool) override { return cpu::createStream(); }
   void *allocate(MemoryKind, size_t size, size_t alignment) override {
-    return allocateMemory(size, alignment);
+    return allocateBlock(size, alignment);
   }
-  void free(MemoryKind, void *block) override { freeAfterPendingCommands(block); }
+  void free(MemoryKind, void *block) override { freeBlock(block, nullptr); }
+  void freeAfter(Stream &user, MemoryKind, void *block) override { freeBlock(block, &user); }
   uint64_t freeMemory() override { return availableMemory(); }
   uint64_t now() override { return steadyNanoseconds(); }
   void *nativeHandle() override { return this; }

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <exception>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 
@@ -40,6 +42,13 @@ private:
 
 class OperationQueue;
 
+/// Every later marker of the stream carries it, until a wait has thrown it.
+struct Failure {
+  explicit Failure(std::exception_ptr error) : error(std::move(error)) {}
+  const std::exception_ptr error;
+  std::atomic<bool> isReported = false;
+};
+
 class CpuMarker final : public Marker {
 public:
   void wait() override {
@@ -66,14 +75,15 @@ private:
   static ThreadPool &pool() { return ThreadPool::instance(); }
 
   void reportFailure() const {
-    if (failure)
-      std::rethrow_exception(failure);
+    if (!failure)
+      return;
+    failure->isReported = true;
+    std::rethrow_exception(failure->error);
   }
 
   std::atomic<bool> reached = false;
   uint64_t time = 0;
-  /// Of a command since the stream's previous marker.
-  std::exception_ptr failure;
+  std::shared_ptr<Failure> failure;
   bool hasSleepers = false;
   std::vector<std::shared_ptr<Task>> waitingStreams;
 };
@@ -109,29 +119,60 @@ struct Await {
 };
 using Operation = std::variant<RunKernel, Copy, Fill, Release, Reach, Await>;
 
-/// A stream's commands, which outlive it. Every member needs the pool's lock.
+struct Block {
+  uintptr_t begin;
+  size_t size;
+  /// The serial number of the first operation after its allocation.
+  uint64_t birth;
+
+  bool holds(const void *address) const { return uintptr_t(address) - begin <= size; }
+};
+
+/// Guarded by the pool's lock.
+struct DeviceWide {
+  uint64_t nextSerial = 0;
+  std::unordered_map<void *, Block> blocks;
+  /// The streams that have operations.
+  std::vector<OperationQueue *> busy;
+} &shared = *new DeviceWide;
+
+/// With `mayFollowPointers`, any kernel counts; without, only one that captures an address in the
+/// block.
+bool mayUse(const Operation &operation, const Block &block, bool mayFollowPointers) {
+  if (const auto *copy = std::get_if<Copy>(&operation))
+    return block.holds(copy->destination) || block.holds(copy->source);
+  if (const auto *fill = std::get_if<Fill>(&operation))
+    return block.holds(fill->destination);
+  const auto *launch = std::get_if<RunKernel>(&operation);
+  if (!launch || mayFollowPointers)
+    return launch != nullptr;
+  for (auto rest = launch->closure.view(); rest.size() >= sizeof(void *);
+       rest = rest.subspan(sizeof(void *))) {
+    const void *word = nullptr;
+    std::memcpy(static_cast<void *>(&word), rest.data(), sizeof word);
+    if (block.holds(word))
+      return true;
+  }
+  return false;
+}
+
+/// A stream's operations, which outlive it. Every member needs the pool's lock.
 class OperationQueue final : public Task, public std::enable_shared_from_this<OperationQueue> {
 public:
-  /// Those that have commands.
-  static std::vector<OperationQueue *> &busy() {
-    static auto &streams = *new std::vector<OperationQueue *>;
-    return streams;
-  }
-
   void add(Operation &&command) {
     const bool wasIdle = pending.empty();
     if (const auto *mark = std::get_if<Reach>(&command); mark && wasIdle)
       return reach(*mark->marker);
-    pending.push_back(std::move(command));
+    pending.push_back({std::move(command), shared.nextSerial++});
     if (wasIdle) {
-      busy().push_back(this);
+      shared.busy.push_back(this);
       pool.post(shared_from_this());
     }
   }
 
   void run(std::unique_lock<std::mutex> &held) override {
     for (bool hasWorked = false; !pending.empty(); pending.pop_front()) {
-      Operation &command = pending.front();
+      Operation &command = pending.front().operation;
       if (const auto *mark = std::get_if<Reach>(&command)) {
         reach(*mark->marker);
       } else if (const auto *wait = std::get_if<Await>(&command)) {
@@ -143,10 +184,26 @@ public:
         held.unlock();
         const std::exception_ptr problem = perform(command);
         held = pool.lock();
-        failure = failure ? failure : problem;
+        noteFailure(problem);
       }
     }
-    std::erase(busy(), this);
+    std::erase(shared.busy, this);
+  }
+
+  void abandon() override {
+    pending.pop_front();
+    noteFailure(std::make_exception_ptr(sycl::exception(
+        sycl::errc::runtime, "a command was running in the parent process as it forked")));
+  }
+
+  bool mayStillUse(const Block &block, bool mayFollowPointers) const {
+    // Looking further for each of many blocks would take quadratic time.
+    constexpr ptrdiff_t Farthest = 1024;
+    for (auto each = pending.rbegin(); each != pending.rend() && each->serial >= block.birth;
+         ++each)
+      if (each - pending.rbegin() == Farthest || mayUse(each->operation, block, mayFollowPointers))
+        return true;
+    return false;
   }
 
 private:
@@ -164,9 +221,15 @@ private:
     return nullptr;
   }
 
+  void noteFailure(const std::exception_ptr &error) {
+    if (error && (!failure || failure->isReported))
+      failure = std::make_shared<Failure>(error);
+  }
+
   void reach(CpuMarker &marker) {
     marker.time = steadyNanoseconds();
-    marker.failure = std::exchange(failure, nullptr);
+    if (failure && !failure->isReported)
+      marker.failure = failure;
     marker.reached = true;
     for (std::shared_ptr<Task> &stream : std::exchange(marker.waitingStreams, {}))
       pool.post(std::move(stream));
@@ -175,9 +238,13 @@ private:
   }
 
   ThreadPool &pool = ThreadPool::instance();
+  struct Entry {
+    Operation operation;
+    uint64_t serial;
+  };
   /// The first stays here while it runs.
-  std::deque<Operation> pending;
-  std::exception_ptr failure;
+  std::deque<Entry> pending;
+  std::shared_ptr<Failure> failure;
 };
 
 class CpuStream final : public Stream {
@@ -208,6 +275,7 @@ public:
   }
   void finish() override { mark(false)->wait(); }
   void *nativeHandle() override { return this; }
+  const OperationQueue *operations() const { return commands.get(); }
 
 private:
   void add(Operation &&command) {
@@ -222,11 +290,22 @@ private:
 
 std::unique_ptr<Stream> createStream() { return std::make_unique<CpuStream>(); }
 
-void freeAfterPendingCommands(void *block) {
-  const std::shared_ptr<void> memory(block, [](void *unused) { std::free(unused); });
+void *allocateBlock(size_t size, size_t alignment) {
+  void *const address = allocateMemory(size, alignment);
   const std::unique_lock held = ThreadPool::instance().lock();
-  for (OperationQueue *stream : OperationQueue::busy())
-    stream->add(Release{memory});
+  if (address)
+    shared.blocks[address] = {uintptr_t(address), size, shared.nextSerial};
+  return address;
+}
+
+void freeBlock(void *address, const Stream *user) {
+  const std::shared_ptr<void> memory(address, [](void *unused) { std::free(unused); });
+  const std::unique_lock held = ThreadPool::instance().lock();
+  const Block block = shared.blocks.extract(address).mapped();
+  for (OperationQueue *each : shared.busy)
+    if (each->mayStillUse(block,
+                          !user || static_cast<const CpuStream *>(user)->operations() == each))
+      each->add(Release{memory});
 }
 
 } // namespace dpcxx::runtime::cpu

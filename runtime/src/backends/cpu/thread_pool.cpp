@@ -3,10 +3,12 @@
 #include "runtime/src/backends/backend.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cfenv>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
+#include <utility>
 
 #include <pthread.h>
 #include <sched.h>
@@ -95,6 +97,9 @@ ThreadPool &ThreadPool::instance() {
   return pool;
 }
 
+// `fork` calls the handler that was registered first last, and this lock is the innermost of all.
+__attribute__((constructor(101))) static void createPool() { ThreadPool::instance(); }
+
 ThreadPool::ThreadPool() {
   pthread_atfork([] { instance().prepareFork(); },
                  [] {
@@ -118,10 +123,13 @@ std::unique_lock<std::mutex> ThreadPool::lock() {
 }
 
 /// A half-run kernel could not go on in the child, so `fork` waits for the running commands.
+/// But not for ever: one may be waiting for the thread that forks.
 void ThreadPool::prepareFork() {
   std::unique_lock held(mutex);
-  while (isForking = true, runningTasks != 0)
-    progress.wait(held);
+  progress.wait_for(held, std::chrono::seconds(1), [this] {
+    isForking = true;
+    return running.empty();
+  });
   held.release();
 }
 
@@ -129,6 +137,12 @@ void ThreadPool::restartInChild() {
   // The old ones count waiters that do not exist here.
   std::construct_at(&workArrived);
   std::construct_at(&progress);
+  std::construct_at(&helperLeft);
+  loops.clear();
+  for (std::shared_ptr<Task> &task : std::exchange(running, {})) {
+    task->abandon();
+    tasks.push_back(std::move(task));
+  }
   threads = numberedThreads = spinning = sleeping = 0;
   isForking = false;
   mutex.unlock();
@@ -170,6 +184,7 @@ void ThreadPool::recruit(unsigned wanted) {
 void ThreadPool::post(std::shared_ptr<Task> task) {
   tasks.push_back(std::move(task));
   ++arrivals;
+  assert(spinning + sleeping <= threads);
   recruit(tasks.size());
 }
 
@@ -189,7 +204,7 @@ void ThreadPool::awaitProgress(std::unique_lock<std::mutex> &held) {
 void ThreadPool::serve() {
   pthread_setname_np(pthread_self(), "dpcxx-cpu");
   // Kernels must not depend on the settings of whichever thread submitted first.
-  std::fesetround(FE_TONEAREST);
+  std::fesetenv(FE_DFL_ENV);
   const std::vector<cpu_set_t> &processors = allowedProcessors();
   sched_setaffinity(0, processors.size() * sizeof(cpu_set_t), processors.data());
   std::unique_lock held(mutex);
@@ -199,9 +214,12 @@ void ThreadPool::serve() {
     if (!tasks.empty() && !isForking) {
       std::shared_ptr<Task> task = std::move(tasks.front());
       tasks.pop_front();
-      ++runningTasks;
+      running.push_back(task);
+      assert(running.size() <= threads);
       task->run(held);
-      if (--runningTasks == 0 && isForking)
+      assert(held.owns_lock());
+      std::erase(running, task);
+      if (running.empty() && isForking)
         progress.notify_all();
     } else if (!helpWithLoop(held)) {
       idle(held);
@@ -265,6 +283,7 @@ void ThreadPool::share(Loop &loop, uint64_t count, bool looksBrief) {
   std::unique_lock held = lock();
   std::erase(loops, &shared);
   helperLeft.wait(held, isAlone);
+  assert(std::ranges::none_of(shared.parts, &SharedLoop::Part::hasWork));
 }
 
 static std::atomic<unsigned> compensationThreads = 0;

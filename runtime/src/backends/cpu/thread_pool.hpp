@@ -1,4 +1,15 @@
 // The threads that run the CPU device's streams. They start when there is work for them, and stay.
+//
+// A stream with operations is a *task*, which one thread runs. For a kernel or a large copy that
+// thread offers a *loop*, and threads without a task help with it. An idle thread spins briefly and
+// then sleeps, so a chain of short kernels pays for no wake-up.
+//
+// Invariants:
+// - One lock guards the pool and all streams. No kernel runs with it held.
+// - A task is queued, running, waiting at a marker or empty, and never two of these. So a stream's
+//   operations run in order, and one that waits for another stream takes no thread.
+// - A loop lives on the stack of the thread that offers it, which leaves only after all helpers.
+// - Threads run kernels in the default floating-point environment, and take no signals but faults.
 #pragma once
 
 #include <atomic>
@@ -37,6 +48,8 @@ public:
   virtual ~Task() = default;
   /// Called with the pool's lock, which it releases while it works.
   virtual void run(std::unique_lock<std::mutex> &) = 0;
+  /// In a forked child: the piece of work that `run` was in will never end.
+  virtual void abandon() = 0;
 };
 
 /// Work for all threads.
@@ -89,10 +102,11 @@ private:
   std::mutex mutex;
   std::condition_variable workArrived, helperLeft, progress;
   std::deque<std::shared_ptr<Task>> tasks;
+  std::vector<std::shared_ptr<Task>> running;
   std::vector<SharedLoop *> loops;
   /// Changes whenever work arrives.
   std::atomic<uint64_t> arrivals = 0;
-  unsigned threads = 0, numberedThreads = 0, spinning = 0, sleeping = 0, runningTasks = 0;
+  unsigned threads = 0, numberedThreads = 0, spinning = 0, sleeping = 0;
   bool isForking = false;
   /// The loop that this thread is working on, unless it runs all of it alone.
   static thread_local SharedLoop *currentLoop;

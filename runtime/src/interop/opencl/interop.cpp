@@ -3,13 +3,13 @@
 
 #include "runtime/src/backends/opencl/stream.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/interop/adopted_device.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/backend/opencl.hpp>
 
-#include <map>
-#include <mutex>
+#include <algorithm>
 #include <utility>
 
 using namespace dpcxx::runtime;
@@ -32,38 +32,31 @@ std::vector<DeviceState *> devicesIn(cl_context context, const sycl::context &ow
   return devices;
 }
 
-/// Memory, programs and queues belong to one native context, so the device is a new one to us.
-static DeviceState &stateInContext(DeviceState &original, cl_context context) {
+static void addDevice(ContextState &owner, DeviceState &original, cl_context context) {
   if (original.native.nativeContext() == context)
-    return original;
-  static auto &mutex = *new std::mutex;
-  static auto &states = *new std::map<std::pair<DeviceState *, cl_context>, DeviceState *>;
-  const std::lock_guard lock(mutex);
-  DeviceState *&state = states[{&original, context}];
-  if (!state)
-    state = new DeviceState{*new OpenClDevice(nativeOf(original), context),
-                            original.properties,
-                            original.platform,
-                            original.indexInBackend,
-                            original.aspects,
-                            &original};
-  return *state;
+    return owner.devices.push_back(&original);
+  const std::shared_ptr<DeviceState> lease = adoptDevice(original, context, [&] {
+    return std::make_unique<OpenClDevice>(nativeOf(original), context);
+  });
+  owner.devices.push_back(lease.get());
+  owner.leases.push_back(lease);
 }
 
 } // namespace dpcxx::runtime::opencl
 
 namespace sycl {
 
-context detail::context_of_native(cl_context native, const async_handler &onError) {
+context detail::context_of_native(cl_context native, const handler_ref &onError) {
   if (!native)
     fail(errc::invalid, "the OpenCL handle is null");
-  std::vector<DeviceState *> devices;
+  const auto state =
+      std::make_shared<ContextState>(ContextState{.asyncHandler = ownCopyOf(onError)});
   for (cl_device_id id :
        query<std::vector<cl_device_id>>(api.clGetContextInfo, native, CL_CONTEXT_DEVICES))
-    devices.push_back(&stateInContext(state_of(make_device<backend::opencl>(id)), native));
-  if (devices.empty())
+    addDevice(*state, state_of(make_device<backend::opencl>(id)), native);
+  if (state->devices.empty())
     fail(errc::invalid, "the handle is not that of an OpenCL context");
-  return toSycl(std::make_shared<ContextState>(ContextState{devices, onError, {}}));
+  return toSycl(state);
 }
 
 static property_list propertiesLike(cl_command_queue native) {
@@ -77,29 +70,18 @@ static property_list propertiesLike(cl_command_queue native) {
 }
 
 queue detail::queue_of_native(cl_command_queue native, const context &owner,
-                              const async_handler &onError) {
+                              const handler_ref &onError) {
   checkHandle(native, owner);
   const auto get = api.clGetCommandQueueInfo;
   for (DeviceState *device : devicesIn(query<cl_context>(get, native, CL_QUEUE_CONTEXT), owner)) {
     if (nativeOf(*device).id != query<cl_device_id>(get, native, CL_QUEUE_DEVICE))
       continue;
-    Timeline &timeline =
-        Timeline::adopt(*device, native, [&] { return adoptStream(nativeOf(*device), native); });
-    return {from_state,
-            std::make_shared<QueueOwner>(std::make_shared<QueueState>(
-                shared_state(owner), *device, onError, propertiesLike(native), &timeline))};
+    Timeline &timeline = Timeline::adopt(*device, adoptStream(nativeOf(*device), native));
+    return {from_state, std::make_shared<QueueOwner>(std::make_shared<QueueState>(
+                            shared_state(owner), *device, ownCopyOf(onError),
+                            propertiesLike(native), &timeline))};
   }
   fail(errc::invalid, "the OpenCL queue's device is not in the context");
-}
-
-bool opencl::has_extension(const platform &object, const std::string &extension) {
-  requireBackend(backend::opencl, object.get_backend());
-  return object.has_extension(extension);
-}
-
-bool opencl::has_extension(const device &object, const std::string &extension) {
-  requireBackend(backend::opencl, object.get_backend());
-  return object.has_extension(extension);
 }
 
 } // namespace sycl

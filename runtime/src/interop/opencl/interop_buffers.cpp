@@ -113,7 +113,7 @@ void mirror_native(const buffer_base &object, cl_mem native, const context &owne
                   keptAlive = buffer.object] { memory->read(data, size); };
     load->dependOn(shared_state(available));
     link(load);
-    buffer.object->lastDevice = &device;
+    buffer.object->noteUseOn(device);
   }
   buffer.borrowsMemory = true;
   buffer.finalDestination = std::make_unique<WriteBack>(memory);
@@ -121,7 +121,7 @@ void mirror_native(const buffer_base &object, cl_mem native, const context &owne
   start(load);
 }
 
-std::vector<cl_mem> opencl_handles(const buffer_base &object) {
+list<cl_mem> opencl_handles(const buffer_base &object) {
   const BufferState &buffer = state_of(object);
   std::unique_lock lock(graphMutex());
   DeviceState *device = buffer.object->lastDevice;
@@ -143,7 +143,7 @@ std::vector<cl_mem> opencl_handles(const buffer_base &object) {
   start(command);
   command->event->wait();
   const std::shared_ptr<void> view = device->native.nativeMemory(contents.address, buffer.size);
-  return {retained(static_cast<cl_mem>(view.get()))};
+  return std::vector{retained(static_cast<cl_mem>(view.get()))};
 }
 
 } // namespace sycl::detail

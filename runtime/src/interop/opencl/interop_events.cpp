@@ -109,14 +109,14 @@ event event_of_native(const cl_event *first, size_t count, const context &owner)
   return {from_state, command->event};
 }
 
-std::vector<cl_event> opencl_handles(const event &object) {
+list<cl_event> opencl_handles(const event &object) {
   requireBackend(backend::opencl, object.get_backend());
   Event &state = state_of(object);
   std::vector<cl_event> natives;
   if (state.nativeEvents) {
     for (cl_event each : *std::static_pointer_cast<NativeEvents>(state.nativeEvents))
       natives.push_back(retained(each));
-  } else if (state.device) {
+  } else if (state.device && !(state.device->original && state.device->lease.expired())) {
     const auto marker =
         state.timeline && state.isResolved() ? state.timeline->markerOf(state) : nullptr;
     natives.push_back(marker ? retained(static_cast<cl_event>(marker->nativeHandle()))

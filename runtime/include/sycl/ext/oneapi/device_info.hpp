@@ -14,13 +14,17 @@
 
 namespace sycl::ext::oneapi::experimental::info::device {
 DPCXX_DESCRIPTOR(max_global_work_groups, std::size_t, const sycl::device &);
-/// Defined for one, two and three dimensions.
-template <int Dimensions> DPCXX_DESCRIPTOR(max_work_groups, id<Dimensions>, const sycl::device &);
+template <int Dimensions> struct max_work_groups {
+  using return_type = id<Dimensions>;
+  static return_type query(const sycl::device &self) {
+    return sycl::detail::limits_of<return_type>(sycl::detail::max_work_groups, self);
+  }
+};
 } // namespace sycl::ext::oneapi::experimental::info::device
 
 namespace sycl::detail {
 
-[[noreturn]] void refuse_query(aspect needed);
+[[noreturn]] DPCXX_API void refuse_query(aspect needed);
 
 /// Programs ask these after testing an aspect that none of our devices has. Without it, the
 /// extension prescribes an exception.

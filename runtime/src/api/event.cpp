@@ -1,0 +1,104 @@
+#include "runtime/src/errors.hpp"
+#include "runtime/src/scheduler/queue_state.hpp"
+#include "runtime/src/scheduler/scheduler.hpp"
+
+#include <sycl/device.hpp>
+#include <sycl/event.hpp>
+
+#include <algorithm>
+
+namespace sycl {
+
+using namespace dpcxx::runtime;
+
+namespace {
+
+const Profile &profileOf(const event &command) {
+  const Profile *profile = state_of(command).profile.get();
+  if (!profile)
+    fail(errc::invalid, "profiling needs a queue with the property enable_profiling");
+  state_of(command).device->throwIfLost();
+  return *profile;
+}
+
+} // namespace
+
+event::event()
+    : handle(detail::from_state, std::make_shared<Event>(Event::State::Complete, nullptr)) {}
+
+event::~event() = default;
+
+backend event::get_backend() const noexcept try {
+  const DeviceState *owner = state_of(*this).device;
+  return owner ? owner->platform.backend.id : device().get_backend();
+} catch (const exception &) {
+  return backend::host;
+}
+
+detail::list<event> event::wait_list() const {
+  std::vector<event> list;
+  for (EventPtr &dependency : state_of(*this).visibleDependencies())
+    list.emplace_back(detail::from_state, std::move(dependency));
+  return list;
+}
+
+void event::wait() const {
+  if (m_state)
+    state_of(*this).wait();
+}
+
+void event::wait_and_throw() const {
+  if (!m_state)
+    return;
+  wait();
+  for (const auto &failed : state_of(*this).failedQueues)
+    if (const auto owner = failed.lock())
+      owner->deliverErrors();
+  if (const auto owner = state_of(*this).queue.lock())
+    owner->deliverErrors();
+}
+
+void event::wait(const detail::list<event> &events) {
+  for (const event &each : events)
+    each.wait();
+}
+
+void event::wait_and_throw(const detail::list<event> &events) {
+  wait(events);
+  for (const event &each : events)
+    each.wait_and_throw();
+}
+
+info::event_command_status event::query(info::event::command_execution_status) const {
+  Event &self = state_of(*this);
+  if (self.state == Event::State::Blocked)
+    return info::event_command_status::submitted;
+  return self.isComplete() ? info::event_command_status::complete
+                           : info::event_command_status::running;
+}
+
+std::uint64_t event::time_of(info::event_profiling::command_submit) const {
+  return profileOf(*this).submitted;
+}
+
+// A device's clock is only estimated on the host, so the specified order has to be enforced.
+std::uint64_t event::time_of(info::event_profiling::command_start) const {
+  const Profile &profile = profileOf(*this);
+  wait();
+  return std::max(profile.submitted,
+                  profile.start ? profile.start->nanoseconds() : profile.started);
+}
+
+std::uint64_t event::time_of(info::event_profiling::command_end) const {
+  const std::uint64_t start = time_of(info::event_profiling::command_start());
+  const Profile &profile = profileOf(*this);
+  const std::uint64_t measuredStart =
+      profile.start ? profile.start->nanoseconds() : profile.started;
+  const std::uint64_t measuredEnd = profile.end ? profile.end->nanoseconds() : profile.ended;
+  return start + (std::max(measuredEnd, measuredStart) - measuredStart);
+}
+
+detail::event_list::event_list(std::initializer_list<event> events)
+    : m_begin(events.begin()), m_end(events.end()) {}
+
+} // namespace sycl

@@ -1,0 +1,45 @@
+// What a program or library calls as it is loaded and closed.
+#include "runtime/src/programs/kernel_resolution.hpp"
+#include "runtime/src/scheduler/exit.hpp"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+using namespace dpcxx::runtime;
+
+/// The program itself is never unmapped, so its kernels serve until the last host task has ended.
+static bool staysMapped(const void *table) {
+  Dl_info own, program;
+  return isExiting() && dladdr(table, &own) &&
+         dladdr(reinterpret_cast<void *>(getauxval(AT_PHDR)), &program) &&
+         own.dli_fbase == program.dli_fbase;
+}
+
+void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *table) {
+  ImageRegistry::instance().add(*table);
+}
+
+// A process that exits frees nothing, since the drivers may have shut down.
+void __dpcxx_unregister_images_v2(const dpcxx::abi::ImageTable *table) {
+  if (staysMapped(table))
+    return;
+  if (table->version <= dpcxx::abi::ImageTableVersion)
+    finishCommandsOf(table->owner);
+  for (const auto &record : ImageRegistry::instance().remove(*table))
+    if (!isExiting())
+      unload(*record);
+}
+
+void __dpcxx_register_variables_v2(const dpcxx::abi::VariableTable *table) {
+  ImageRegistry::instance().add(*table);
+}
+
+void __dpcxx_unregister_variables_v2(const dpcxx::abi::VariableTable *table) {
+  if (staysMapped(table))
+    return;
+  if (table->version <= dpcxx::abi::ImageTableVersion)
+    finishCommandsOf(table->owner);
+  for (const void *variable : ImageRegistry::instance().remove(*table))
+    if (!isExiting())
+      releaseDeviceGlobals(variable);
+}

@@ -1,0 +1,19 @@
+// What becomes of pending commands as the process exits, or as a library is closed.
+#pragma once
+
+namespace dpcxx::runtime {
+
+/// Makes this process finish its commands as it exits. A forked child does so only once it has
+/// submitted one itself.
+void finishCommandsAtExit();
+bool ownsCommands();
+
+/// To be called as `exit` starts, before any static object is destroyed.
+void beginExit() noexcept;
+bool isExiting();
+
+/// Waits for the kernels and host tasks of the library with this `__dso_handle`, unless a host
+/// accessor holds them back.
+void finishCommandsOf(const void *library) noexcept;
+
+} // namespace dpcxx::runtime

@@ -1,0 +1,280 @@
+// The runtime among a process's other affairs: forks, plug-ins, threads and memory.
+#include "tests/support/workspace.hpp"
+
+using namespace dpcxx::test;
+
+namespace {
+
+constexpr const char *Program = R"(
+#include <sycl/sycl.hpp>
+#include <atomic>
+#include <cfenv>
+#include <dlfcn.h>
+#include <future>
+#include <malloc.h>
+#include <map>
+#include <sys/wait.h>
+#include <thread>
+#include <unistd.h>
+
+#define EXPECT(...) ((__VA_ARGS__) ? void() : (std::fprintf(stderr, "not " #__VA_ARGS__ "\n"), _exit(1)))
+
+using Flag = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::system>;
+constexpr sycl::specialization_id<int> Step(0);
+
+template <typename Function> sycl::event task(sycl::queue &queue, Function function) {
+  return queue.submit([&](sycl::handler &group) { group.host_task(function); });
+}
+sycl::event add(sycl::queue &queue, int *to, sycl::event after = {}) {
+  return queue.single_task(after, [=] { ++*to; });
+}
+int *zeros(sycl::queue &queue) { return new (sycl::malloc_shared<int>(2, queue)) int[2](); }
+
+/// Runs until flags[0] is set, from when this returns.
+void startEndlessKernel(sycl::queue &queue, int *flags) {
+  queue.single_task([=] {
+    Flag(flags[1]).store(1);
+    while (!Flag(flags[0]).load()) {}
+  });
+  while (!Flag(flags[1]).load())
+    std::this_thread::yield();
+}
+
+template <typename Function> void inChild(Function function) {
+  if (fork() == 0) {
+    alarm(60);
+    function();
+    std::exit(0);
+  }
+  int status = 0;
+  wait(&status);
+  EXPECT(status == 0);
+}
+
+template <typename Function> bool throws(Function function) try {
+  function();
+  return false;
+} catch (const sycl::exception &error) {
+  return error.code() == sycl::errc::runtime;
+}
+
+long bytesInUse() { return long(mallinfo2().uordblks + mallinfo2().hblkhd); }
+
+const std::map<std::string, void (*)(sycl::queue &)> Cases = {
+{"exit with a task and a kernel that a destructor stops", [](sycl::queue &queue) {
+  static struct Service {
+    sycl::queue queue;
+    int *flags = zeros(queue);
+    ~Service() { Flag(flags[0]).store(1); }
+  } service{queue};
+  task(queue, [flags = service.flags] {
+    while (!Flag(flags[0]).load())
+      usleep(1000);
+    usleep(20000);
+    std::puts("done");
+  });
+  startEndlessKernel(queue, service.flags);
+}},
+{"exit from a host task", [](sycl::queue &queue) {
+  static struct Last {
+    sycl::queue queue;
+    ~Last() { queue.wait(), std::puts("done"); }
+  } last{queue};
+  task(queue, [] { std::exit(0); });
+  for (;;)
+    pause();
+}},
+{"fork while a host task and a kernel run", [](sycl::queue &queue) {
+  sycl::queue busy, spinning;
+  int *number = zeros(queue), *flags = zeros(queue);
+  std::promise<void> go;
+  const sycl::event held = task(busy, [&] { go.get_future().wait(); });
+  const sycl::event behind = add(busy, number, held);
+  startEndlessKernel(spinning, flags);
+  inChild([&] {
+    add(queue, number, task(queue, [&] { *number = 5; })).wait();
+    EXPECT(*number == 6);
+    EXPECT(throws([&] { behind.wait(); }) && throws([&] { busy.wait(); }));
+    EXPECT(throws([&] { spinning.wait(); }));
+  });
+  Flag(flags[0]).store(1);
+  go.set_value();
+  behind.wait();
+  EXPECT(*number == 1);
+  std::puts("done");
+}},
+{"fork while another thread submits", [](sycl::queue &queue) {
+  const auto work = [](sycl::queue own) {
+    int *number = zeros(own);
+    add(own, number, task(own, [] {})).wait();
+    EXPECT(*number == 1);
+    sycl::free(number, own);
+  };
+  work(queue);
+  std::atomic<bool> stop = false;
+  std::thread other([&] {
+    while (!stop)
+      work(queue);
+  });
+  for (int i = 0; i < 30; ++i)
+    inChild([&] { work(sycl::queue()), _exit(0); });
+  stop = true;
+  other.join();
+  std::puts("done");
+}},
+{"fork with a driver", [](sycl::queue &queue) {
+  int *number = zeros(queue);
+  add(queue, number).wait();
+  inChild([&] {
+    EXPECT(throws([&] { add(queue, number); }) && throws([&] { zeros(queue); }));
+    EXPECT(throws([] { sycl::queue(); }));
+    sycl::free(number, queue);
+    _exit(0);
+  });
+  add(queue, number).wait();
+  EXPECT(*number == 2);
+  std::puts("done");
+}},
+{"close a plug-in", [](sycl::queue &queue) {
+  sycl::queue unrelated, spinning;
+  int *number = zeros(queue), *flags = zeros(queue);
+  std::promise<void> go;
+  task(unrelated, [&] { go.get_future().wait(); });
+  startEndlessKernel(spinning, flags);
+  void *plugIn = dlopen("./plug_in.so", RTLD_NOW);
+  reinterpret_cast<void (*)(sycl::queue &, int *)>(dlsym(plugIn, "submit"))(queue, number);
+  dlclose(plugIn);
+  EXPECT(!dlopen("./plug_in.so", RTLD_NOW | RTLD_NOLOAD) && *number == 42);
+  Flag(flags[0]).store(1);
+  go.set_value();
+  unrelated.wait();
+  std::puts("done");
+}},
+{"free beside a long kernel", [](sycl::queue &queue) {
+  sycl::queue spinning;
+  int *flags = zeros(queue);
+  constexpr long Size = 4 << 20;
+  void *early = sycl::malloc_device(Size, queue);
+  int *stillUsed = sycl::malloc_device<int>(Size, queue);
+  startEndlessKernel(spinning, flags);
+  add(spinning, stillUsed);
+  const long before = bytesInUse();
+  for (int i = 0; i < 10; ++i)
+    sycl::free(sycl::malloc_host(Size, queue), queue.get_context());
+  sycl::free(early, queue);
+  sycl::free(stillUsed, queue);
+  EXPECT(std::abs(bytesInUse() - (before - Size)) < Size / 2);
+  Flag(flags[0]).store(1);
+  spinning.wait();
+  EXPECT(bytesInUse() < before - 4 * Size);
+  std::puts("done");
+}},
+{"barriers behind a host task", [](sycl::queue &queue) {
+  std::promise<void> go;
+  int *number = zeros(queue);
+  task(queue, [&] { go.get_future().wait(); });
+  const long before = bytesInUse();
+  for (int i = 0; i < 2000; ++i)
+    queue.ext_oneapi_submit_barrier(), add(queue, number);
+  EXPECT(*number == 0 && bytesInUse() - before < 2000 * 5000);
+  go.set_value();
+  queue.wait();
+  EXPECT(*number == 2000);
+  std::puts("done");
+}},
+{"a chain of events and constants that nobody waits for", [](sycl::queue &queue) {
+  int *number = zeros(queue);
+  sycl::event last;
+  long before = 0;
+  for (int i = 1; i <= 20000; ++i) {
+    last = queue.submit([&](sycl::handler &group) {
+      group.depends_on(last);
+      group.set_specialization_constant<Step>(i);
+      group.single_task([=](sycl::kernel_handler kernel) {
+        Flag(*number).store(kernel.get_specialization_constant<Step>());
+      });
+    });
+    while (i % 100 == 0 && Flag(*number).load() != i)
+      std::this_thread::yield();
+    before = i == 1000 ? bytesInUse() : before;
+  }
+  EXPECT(bytesInUse() - before < 200'000);
+  std::puts("done");
+}},
+{"floating point", [](sycl::queue &) {
+  std::fenv_t odd;
+  std::fesetround(FE_UPWARD);
+  std::fegetenv(&odd);
+#ifdef __x86_64__
+  odd.__mxcsr |= 0x8040;
+#endif
+  std::fesetenv(&odd);
+  sycl::queue queue{sycl::property::queue::in_order()};
+  float *x = sycl::malloc_shared<float>(4, queue);
+  x[0] = x[2] = 0x1p-100f, x[1] = x[3] = 1;
+  queue.single_task([=] { x[1] += x[0], x[0] *= 0x1p-40f; });
+  task(queue, [&] { std::fesetenv(&odd); }).wait();
+  task(queue, [=] { x[3] += x[2], x[2] *= 0x1p-40f; }).wait();
+  EXPECT(std::fegetround() == FE_UPWARD);
+  std::fesetenv(FE_DFL_ENV);
+  EXPECT(x[0] == 0x1p-140f && x[1] == 1 && x[2] == 0x1p-140f && x[3] == 1);
+  std::puts("done");
+}},
+{"manipulators", [](sycl::queue &queue) {
+  queue.submit([](sycl::handler &group) {
+    const sycl::stream out(8, 8, group);
+    group.parallel_for(sycl::range(30, 40), [=](sycl::item<2> item) {
+      for (int i = 0; i < 3; ++i)
+        out << sycl::oct << sycl::setprecision(i) << sycl::setw(0) << sycl::flush << sycl::hex;
+      if (item.get_linear_id() == 1199)
+        out << 13 << "on" << sycl::flush << 14 << sycl::endl;
+    });
+  });
+}},
+};
+
+int main(int, char **argv) {
+  alarm(120);
+  std::fesetround(FE_DOWNWARD);
+  sycl::queue queue;
+  std::fesetround(FE_TONEAREST);
+  Cases.at(argv[1])(queue);
+}
+)";
+
+constexpr const char *PlugIn = R"(
+#include <sycl/sycl.hpp>
+#include <unistd.h>
+extern "C" void submit(sycl::queue &queue, int *number) {
+  const sycl::event first = queue.submit([&](sycl::handler &group) {
+    group.host_task([=] { usleep(20000), *number = 6; });
+  });
+  queue.single_task(first, [=] { *number *= 7; });
+}
+)";
+
+} // namespace
+
+TEST_CASE("the runtime neither hangs nor grows, whatever else the process does") {
+  const Workspace workspace;
+  workspace.write("program.cpp", Program);
+  workspace.write("plug_in.cpp", PlugIn);
+  workspace.succeed(
+      {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu,spir64", "program.cpp", "-o", "program"});
+  workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-shared", "-fPIC",
+                     "plug_in.cpp", "-o", "plug_in.so"});
+  const auto check = [&](const std::string &name, const Environment &device) {
+    CAPTURE(name);
+    const Result result = workspace.run({"./program", name}, device);
+    CHECK(result.status == 0);
+    CHECK(result.out + result.err == "done\n");
+  };
+  for (const char *name :
+       {"exit with a task and a kernel that a destructor stops", "exit from a host task",
+        "fork while a host task and a kernel run", "fork while another thread submits",
+        "close a plug-in", "free beside a long kernel", "barriers behind a host task",
+        "a chain of events and constants that nobody waits for", "floating point", "manipulators"})
+    check(name, OnCpu);
+  for (const char *name : {"fork with a driver", "floating point", "manipulators"})
+    check(name, OnOpenCl);
+}
