@@ -40,15 +40,15 @@ public:
   DPCXX_API backend get_backend() const noexcept;
   DPCXX_API platform get_platform() const;
   template <typename Device = device> std::vector<Device> get_devices() const {
-    return detail::from_portable<std::vector<Device>>(detail::devices_of(*this));
+    return detail::from_exported<std::vector<Device>>(detail::devices_of(*this));
   }
 
   template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
   template <typename Param, typename Result = typename Param::return_type>
   Result get_backend_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
   template <typename Property> bool has_property() const noexcept {
     return properties().has_property<Property>();

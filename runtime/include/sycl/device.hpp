@@ -29,11 +29,11 @@ public:
   bool has_extension(const std::string &name) const { return lists_extension(name.c_str()); }
 
   template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
   template <typename Param, typename Result = typename Param::return_type>
   Result get_backend_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
 
   // No device can be partitioned, for which the specification prescribes an exception. `Device`
@@ -53,7 +53,7 @@ public:
 
   template <typename Device = device>
   static std::vector<Device> get_devices(info::device_type type = info::device_type::all) {
-    return detail::from_portable<std::vector<Device>>(list_devices(type));
+    return detail::from_exported<std::vector<Device>>(list_devices(type));
   }
 
 private:

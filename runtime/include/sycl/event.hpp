@@ -27,7 +27,7 @@ public:
 
   DPCXX_API backend get_backend() const noexcept;
   template <typename Event = event> std::vector<Event> get_wait_list() const {
-    return detail::from_portable<std::vector<Event>>(wait_list());
+    return detail::from_exported<std::vector<Event>>(wait_list());
   }
   DPCXX_API void wait() const;
   DPCXX_API void wait_and_throw() const;

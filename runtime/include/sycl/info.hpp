@@ -16,7 +16,7 @@
 #define DPCXX_DESCRIPTOR(name, Result, ...)                                                        \
   struct name {                                                                                    \
     using return_type = Result;                                                                    \
-    DPCXX_API static ::sycl::detail::portable<return_type>::type query(__VA_ARGS__);               \
+    DPCXX_API static ::sycl::detail::exported<return_type>::type query(__VA_ARGS__);               \
   }
 
 namespace sycl::detail {

@@ -32,7 +32,7 @@ DPCXX_API device device_of_native(backend, void *);
 template <backend Backend, typename T, typename Result = backend_return_t<Backend, T>>
 Result get_native(const T &object) {
   if constexpr (std::is_class_v<Result>)
-    return detail::from_portable<Result>(detail::opencl_handles(object));
+    return detail::from_exported<Result>(detail::opencl_handles(object));
   else
     return detail::native_cast<Result>(detail::native_handle(Backend, object));
 }

@@ -25,7 +25,7 @@ template <typename KernelName> DPCXX_HIDDEN kernel_id get_kernel_id() {
 }
 
 template <typename KernelId = kernel_id> std::vector<KernelId> get_kernel_ids() {
-  return detail::from_portable<std::vector<KernelId>>(detail::list_kernel_ids());
+  return detail::from_exported<std::vector<KernelId>>(detail::list_kernel_ids());
 }
 
 class kernel : public detail::handle<kernel, dpcxx::runtime::KernelState> {
@@ -38,14 +38,14 @@ public:
   DPCXX_API kernel_bundle<bundle_state::executable> get_kernel_bundle() const;
 
   template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
   template <typename Param> typename Param::return_type get_info(const device &target) const {
     return Param::query(*this, target);
   }
   template <typename Param, typename Result = typename Param::return_type>
   Result get_backend_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
 };
 

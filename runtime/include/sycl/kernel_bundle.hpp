@@ -29,10 +29,10 @@ public:
   DPCXX_API backend get_backend() const noexcept;
   DPCXX_API context get_context() const noexcept;
   template <typename Device = device> std::vector<Device> get_devices() const noexcept {
-    return detail::from_portable<std::vector<Device>>(list_devices());
+    return detail::from_exported<std::vector<Device>>(list_devices());
   }
   template <typename KernelId = kernel_id> std::vector<KernelId> get_kernel_ids() const {
-    return detail::from_portable<std::vector<KernelId>>(list_kernel_ids());
+    return detail::from_exported<std::vector<KernelId>>(list_kernel_ids());
   }
 
   DPCXX_API bool has_kernel(const kernel_id &) const noexcept;

@@ -17,17 +17,17 @@ public:
   DPCXX_API backend get_backend() const noexcept;
   template <typename Device = device>
   std::vector<Device> get_devices(info::device_type type = info::device_type::all) const {
-    return detail::from_portable<std::vector<Device>>(list_devices(type));
+    return detail::from_exported<std::vector<Device>>(list_devices(type));
   }
   DPCXX_API bool has(aspect) const;
   bool has_extension(const std::string &name) const { return lists_extension(name.c_str()); }
 
   template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
   template <typename Param, typename Result = typename Param::return_type>
   Result get_backend_info() const {
-    return detail::from_portable<Result>(Param::query(*this));
+    return detail::from_exported<Result>(Param::query(*this));
   }
 
   /// The context of all the platform's devices, which queues use unless they are given another.
@@ -35,7 +35,7 @@ public:
   DPCXX_API context ext_oneapi_get_default_context() const;
 
   template <typename Platform = platform> static std::vector<Platform> get_platforms() {
-    return detail::from_portable<std::vector<Platform>>(list_platforms());
+    return detail::from_exported<std::vector<Platform>>(list_platforms());
   }
 
 private:

@@ -15,7 +15,7 @@ using namespace dpcxx::runtime;
 
 #define ANSWER(Class, descriptor, ...)                                                             \
   Answer<descriptor> descriptor::query([[maybe_unused]] const sycl::Class &self) {                 \
-    return toPortable([&]() -> return_type { return __VA_ARGS__; }());                             \
+    return toExported([&]() -> return_type { return __VA_ARGS__; }());                             \
   }
 #define DEVICE(descriptor, ...) ANSWER(device, descriptor, __VA_ARGS__)
 #define PROPERTY(descriptor, member) DEVICE(descriptor, propertiesOf(self).member)

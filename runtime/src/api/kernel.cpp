@@ -41,12 +41,12 @@ uint32_t num_args::query(const sycl::kernel &self) {
 }
 
 Answer<function_name> function_name::query(const sycl::kernel &self) {
-  return toPortable(std::string(prepareOnAnyDevice(state_of(self))->description.symbol));
+  return toExported(std::string(prepareOnAnyDevice(state_of(self))->description.symbol));
 }
 
 Answer<attributes> attributes::query(const sycl::kernel &self) {
   if (state_of(self).foreign)
-    return toPortable(state_of(self).foreign->attributes());
+    return toExported(state_of(self).foreign->attributes());
   const dpcxx::abi::Kernel &description = prepareOnAnyDevice(state_of(self))->description;
   std::string text;
   if (description.requiredWorkGroupSize[0])
@@ -54,7 +54,7 @@ Answer<attributes> attributes::query(const sycl::kernel &self) {
   if (description.requiredSubGroupSize)
     text += (text.empty() ? "" : " ") + std::string("reqd_sub_group_size(") +
             std::to_string(description.requiredSubGroupSize) + ')';
-  return toPortable(text);
+  return toExported(text);
 }
 
 } // namespace info::kernel

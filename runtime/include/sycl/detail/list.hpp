@@ -56,21 +56,21 @@ private:
 };
 
 /// What the library returns in place of a `T`.
-template <typename T> struct portable {
+template <typename T> struct exported {
   using type = T;
 };
-template <> struct portable<std::string> {
+template <> struct exported<std::string> {
   using type = list<char>;
 };
-template <typename T> struct portable<std::vector<T>> {
-  using type = list<typename portable<T>::type>;
+template <typename T> struct exported<std::vector<T>> {
+  using type = list<typename exported<T>::type>;
 };
 
-template <typename Result, typename T> Result from_portable(const T &value) { return value; }
-template <typename Result, typename T> Result from_portable(const list<T> &elements) {
+template <typename Result, typename T> Result from_exported(const T &value) { return value; }
+template <typename Result, typename T> Result from_exported(const list<T> &elements) {
   return Result(elements.begin(), elements.end());
 }
-template <typename Result> Result from_portable(const list<list<char>> &texts) {
+template <typename Result> Result from_exported(const list<list<char>> &texts) {
   Result result;
   for (const list<char> &text : texts)
     result.emplace_back(text.begin(), text.end());
