@@ -32,13 +32,15 @@ TEST_CASE("lambdas that only one side sees, or that share a place, do not confus
   workspace.write("a.cpp", Prologue + R"(
 #ifdef __SYCL_DEVICE_ONLY__
 #define ON_HOST(code)
+#define ON_DEVICE(code) code
 #define LAMBDA [=]
 #else
 #define LAMBDA [=]
 #define ON_HOST(code) code
+#define ON_DEVICE(code)
 #endif
 #define WRITE(index) q.single_task([=] { p[index] = index; });
-#define WRITE_TWO ON_HOST([] {};) WRITE(4) WRITE(5)
+#define WRITE_TWO ON_HOST([] {};) ON_DEVICE(WRITE(0)) WRITE(4) WRITE(5)
 template <int... I> void writeEach(sycl::queue &q, int *p) {
   (q.single_task([=] { p[I] = I; }), ...);
 }
@@ -70,6 +72,55 @@ int main() {
 })");
   workspace.succeed(sycl({"-w", "a.cpp", "-o", "a"}));
   CHECK(workspace.succeed({"./a"}, OnCpu).out == "10 1 2 3 4 5 6 7 8 9 ");
+}
+
+TEST_CASE("template arguments that print alike give different kernels") {
+  const Workspace workspace;
+  for (const std::string name : {"A", "B"})
+    workspace.write(name + "/types.hpp", "typedef struct {} " + name + ";\n");
+  // Two kernels of one symbol would be an error here, and one kernel if they were in two files.
+  workspace.write("a.cpp", Prologue + R"(#include "A/types.hpp"
+#include "B/types.hpp"
+int count = 0;
+template <typename... T> void types() {
+  (run([](sycl::queue &q, int *p) { q.single_task([=] { *p = sizeof(T *); }); }), ...);
+  count += sizeof...(T);
+}
+template <auto... V> struct Value;
+template <auto... V> void values() { types<Value<V>...>(); }
+template <template <typename> class> struct Template;
+template <typename> struct Outer { template <typename> struct Inner; };
+template <typename, typename> struct Pair;
+union Either { int a, b; };
+struct Base { int x, y; };
+struct Holder { const int *p; int Base::*member; };
+struct Text { char bytes[200]; };
+constexpr Text ending(char last) {
+  Text text{};
+  for (char &byte : text.bytes)
+    byte = 'x';
+  text.bytes[199] = last;
+  return text;
+}
+enum class Kind : char {};
+struct { int array[2], after; } object;
+template <typename T> int result(T) { return 0; }
+template <typename T> long result(T) { return 0; }
+typedef int Ints __attribute__((vector_size(8)));
+typedef int MoreInts __attribute__((vector_size(16)));
+int main() {
+  values<1.0000001, 1.0000002, 0.0, -0.0, 0.0f, __builtin_nan("1"), __builtin_nan("2"), 1, 1u,
+         Kind(1), Kind(2), (int *)nullptr, (char *)nullptr, ending('a'), ending('b'),
+         Either{.a = 1}, Either{.b = 1}, &Base::x, &Base::y, Holder{object.array + 1},
+         Holder{object.array + 2}, Holder{&object.after}, Holder{nullptr, &Base::x},
+         Holder{nullptr, &Base::y}, (int (*)(int))result, (long (*)(int))result>();
+  types<A, B, void(int), void(int, ...), int[1], int[], Ints, MoreInts,
+        Template<Outer<int>::Inner>, Template<Outer<long>::Inner>, Pair<Value<1>, Value<>>,
+        Pair<Value<>, Value<1>>>();
+  return count;
+})");
+  workspace.succeed(sycl({"-std=c++20", "-O0", "-w", "a.cpp"}));
+  CHECK(workspace.run({"./a.out"}, OnCpu).status == 38);
 }
 
 TEST_CASE("files of one name keep their own static kernels, in a program and in libraries") {
@@ -155,7 +206,11 @@ void submit(sycl::queue &q, int *p, int left, int right, int extra, sycl::buffer
   });
 #ifndef __SYCL_DEVICE_ONLY__
   q.single_task<class HostOnly>([] {});
+  int number = 1;
+#else
+  float number = 1;
 #endif
+  q.single_task<class Retyped>([=] { *p = number; });
 })");
   const std::string errors = workspace.fail(sycl({"-c", "a.cpp"})).err;
   CHECK_CONTAINS(errors, "a.cpp:9:32: error: kernel 'Missing' has different captures");
@@ -165,6 +220,7 @@ void submit(sycl::queue &q, int *p, int left, int right, int extra, sycl::buffer
   CHECK_CONTAINS(errors, "'left' (4 bytes at offset 8), 'right' (4 bytes at offset 12)");
   CHECK_CONTAINS(errors, "kernel 'Shares' uses 'Particle', which has a different layout");
   CHECK_CONTAINS(errors, "kernel 'HostOnly' is submitted by host code but does not exist");
+  CHECK_CONTAINS(errors, "'number' (4 bytes at offset 8, floating-point)");
   CHECK_FALSE(workspace.exists("a.o"));
 }
 

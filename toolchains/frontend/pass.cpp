@@ -67,8 +67,6 @@ public:
     if (!generator || !options.emitsBitcode)
       return;
     llvm::Module &module = *generator->GetModule();
-    if (options.side == Side::Host)
-      result.table.fingerprint = fingerprintOf(module);
     if (options.side == Side::Device)
       result.table.hasDeviceCode = !module.empty() || !module.global_empty();
     const llvm::TimeTraceScope scope("WriteBitcode");
@@ -77,6 +75,8 @@ public:
       canonicalize(module);
     llvm::raw_string_ostream stream(result.bitcode);
     llvm::WriteBitcodeToFile(module, stream);
+    if (options.side == Side::Host)
+      result.table.fingerprint = fingerprintOf(module, result.bitcode);
   }
 
 private:

@@ -162,8 +162,12 @@ private:
     while (element->isPointerType() || element->isReferenceType())
       element = element->getPointeeType()->getBaseElementTypeUnsafe();
     const uint64_t scalarSize =
-        element->isArithmeticType() ? context.getTypeSizeInChars(element).getQuantity() : 0;
-    return {std::move(name), bitOffset, bitSize, scalarSize, add(*element)};
+        element->isArithmeticType() || (element->isEnumeralType() && !element->isIncompleteType())
+            ? context.getTypeSizeInChars(element).getQuantity()
+            : 0;
+    // Hosts commonly keep the bits of a 16-bit float in an integer.
+    const bool isFloatingPoint = element->isFloatingType() && scalarSize > 2;
+    return {std::move(name), bitOffset, bitSize, scalarSize, isFloatingPoint, add(*element)};
   }
 
   KernelTable::Record describe(const CXXRecordDecl &record) {

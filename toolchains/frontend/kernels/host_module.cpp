@@ -61,13 +61,14 @@ std::vector<Kernel> generateHostModule(clang::ASTContext &context, clang::CodeGe
   return submitted;
 }
 
-std::string fingerprintOf(const llvm::Module &module) {
+std::string fingerprintOf(const llvm::Module &module, llvm::StringRef bitcode) {
   std::vector<llvm::StringRef> names;
   for (const llvm::GlobalValue &global : module.global_values())
     if (global.hasExternalLinkage() && !global.isDeclaration())
       names.push_back(global.getName());
   llvm::sort(names);
-  return digest(llvm::join(names, " "));
+  // Files that only register themselves have no name that the linker would keep apart.
+  return digest(names.empty() ? bitcode : llvm::join(names, llvm::StringRef("", 1)));
 }
 
 static GlobalVariable *addConstant(llvm::Module &module, Constant *value, llvm::StringRef name) {

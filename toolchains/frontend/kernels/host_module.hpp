@@ -19,7 +19,7 @@ std::vector<Kernel> generateHostModule(clang::ASTContext &, clang::CodeGenerator
                                        const OffloadedCode &, llvm::function_ref<bool()> finish);
 
 /// Differs between the files of one program, and survives most edits.
-std::string fingerprintOf(const llvm::Module &);
+std::string fingerprintOf(const llvm::Module &, llvm::StringRef bitcode);
 
 /// Fills in the marked handles, and registers the marked variables with the runtime.
 void resolveSymbols(llvm::Module &, llvm::StringRef unitId);

@@ -1,8 +1,17 @@
+// Two files that give different kernels one identity would run one kernel for both, so the encoding
+// is injective. It follows the structure of types and values and never prints them, since printers
+// round and abbreviate. Every node is a sequence of fields that each carry their length, and the
+// first says what kind of node it is. A declaration stands in other nodes as a 128-bit hash.
+//
+// Only what differs between host and device for one and the same source is left out: calling
+// conventions, address spaces, layout, and folders.
 #include "toolchains/frontend/kernels/identity.hpp"
 
 #include "support/digest.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ODRHash.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
@@ -11,139 +20,290 @@ namespace dpcxx::frontend {
 
 using namespace clang;
 
-std::string Identities::of(llvm::ArrayRef<QualType> types) {
-  std::string text = "(";
-  for (const QualType type : types)
-    text += of(type) + ",";
-  return text + ")";
+static std::string field(llvm::StringRef bytes) {
+  return std::to_string(bytes.size()) + ":" + bytes.str();
+}
+
+static std::string field(uint64_t number) { return field(std::to_string(number)); }
+static std::string field(const llvm::APSInt &number) { return field(llvm::toString(number, 10)); }
+static std::string field(const llvm::APFloat &number) {
+  return field(llvm::APSInt(number.bitcastToAPInt()));
+}
+
+static std::string node(const auto &...fields) { return (field(fields) + ...); }
+
+static std::string list(const auto &elements, auto encode) {
+  std::string bytes;
+  for (const auto &element : elements)
+    bytes += field(encode(element));
+  return bytes;
 }
 
 std::string Identities::of(QualType written) {
   const SplitQualType split = written.getCanonicalType().split();
-  const Type *type = split.Ty;
-  const std::string qualifiers = std::to_string(split.Quals.getCVRQualifiers());
-  if (const TagDecl *tag = type->getAsTagDecl())
-    return qualifiers + of(tag);
-  if (const auto *member = dyn_cast<MemberPointerType>(type))
-    return qualifiers + of(member->getMostRecentCXXRecordDecl()) + of(member->getPointeeType());
-  if (type->isPointerType() || type->isReferenceType())
-    return qualifiers + type->getTypeClassName() + of(type->getPointeeType());
-  if (const auto *array = dyn_cast<ArrayType>(type)) {
+  return node(split.Ty->getTypeClass(), split.Quals.getCVRQualifiers(), partsOf(*split.Ty));
+}
+
+std::string Identities::partsOf(const Type &type) {
+  if (const auto *builtin = dyn_cast<BuiltinType>(&type))
+    return builtin->getName(context.getPrintingPolicy()).str();
+  if (const TagDecl *tag = type.getAsTagDecl())
+    return of(tag);
+  if (const auto *member = dyn_cast<MemberPointerType>(&type))
+    return node(of(member->getMostRecentCXXRecordDecl()), of(member->getPointeeType()));
+  if (!type.getPointeeType().isNull())
+    return of(type.getPointeeType());
+  if (const auto *array = dyn_cast<ArrayType>(&type)) {
     const auto *sized = dyn_cast<ConstantArrayType>(array);
-    return qualifiers + "[" + std::to_string(sized ? sized->getZExtSize() : 0) + "]" +
-           of(array->getElementType());
+    return node(sized ? sized->getZExtSize() : 0, of(array->getElementType()));
   }
-  if (const auto *function = dyn_cast<FunctionProtoType>(type))
-    return of(function->getReturnType()) + of(function->getParamTypes()) +
-           function->getMethodQuals().getAsString() + std::to_string(function->getRefQualifier()) +
-           (function->isNothrow() ? "noexcept" : "");
-  return qualifiers + QualType(type, 0).getAsString();
+  if (const auto *function = dyn_cast<FunctionProtoType>(&type))
+    return node(of(function->getReturnType()), parametersOf(*function), function->isNothrow(),
+                function->getNoReturnAttr());
+  if (const auto *vector = dyn_cast<VectorType>(&type))
+    return node(of(vector->getElementType()), vector->getNumElements(),
+                llvm::to_underlying(vector->getVectorKind()));
+  if (const auto *matrix = dyn_cast<ConstantMatrixType>(&type))
+    return node(of(matrix->getElementType()), matrix->getNumRows(), matrix->getNumColumns());
+  if (const auto *complex = dyn_cast<ComplexType>(&type))
+    return of(complex->getElementType());
+  if (const auto *atomic = dyn_cast<AtomicType>(&type))
+    return of(atomic->getValueType());
+  if (const auto *integer = dyn_cast<BitIntType>(&type))
+    return node(integer->isUnsigned(), integer->getNumBits());
+  assert((type.isDependentType() || type.isUndeducedType()) && "a kind of type has no encoding");
+  return "";
+}
+
+std::string Identities::parametersOf(const FunctionProtoType &function) {
+  return node(list(function.getParamTypes(), [&](QualType type) { return of(type); }),
+              function.isVariadic(), function.getMethodQuals().getCVRQualifiers(),
+              function.getRefQualifier());
 }
 
 std::string Identities::of(llvm::ArrayRef<TemplateArgument> arguments) {
-  std::string text = "<";
-  for (const TemplateArgument &argument : arguments) {
-    switch (argument.getKind()) {
-    case TemplateArgument::Type:
-      text += of(argument.getAsType());
-      break;
-    case TemplateArgument::Integral:
-      text += of(argument.getIntegralType()) + llvm::toString(argument.getAsIntegral(), 10);
-      break;
-    case TemplateArgument::Declaration:
-      text += of(argument.getAsDecl());
-      break;
-    case TemplateArgument::Pack:
-      text += of(argument.getPackAsArray());
-      break;
-    default:
-      llvm::raw_string_ostream stream(text);
-      argument.print(PrintingPolicy(LangOptions()), stream, /*IncludeType=*/true);
-    }
-    text += ",";
+  return list(arguments, [&](const TemplateArgument &argument) {
+    return node(argument.getKind(), partsOf(argument));
+  });
+}
+
+std::string Identities::partsOf(const TemplateArgument &argument) {
+  switch (argument.getKind()) {
+  case TemplateArgument::Type:
+    return of(argument.getAsType());
+  case TemplateArgument::Integral:
+    return node(of(argument.getIntegralType()), argument.getAsIntegral());
+  case TemplateArgument::NullPtr:
+    return of(argument.getNullPtrType());
+  case TemplateArgument::Declaration:
+    return node(of(argument.getParamTypeForDecl()), referenceTo(argument.getAsDecl()));
+  case TemplateArgument::StructuralValue:
+    return node(of(argument.getStructuralValueType()), of(argument.getAsStructuralValue()));
+  case TemplateArgument::Template:
+    return of(argument.getAsTemplate().getAsTemplateDecl());
+  case TemplateArgument::Pack:
+    return of(argument.getPackAsArray());
+  case TemplateArgument::Null:
+  case TemplateArgument::TemplateExpansion:
+  case TemplateArgument::Expression:
+    break; // No instantiation has these.
   }
-  return text + ">";
+  return "";
+}
+
+std::string Identities::of(const APValue &value) { return node(value.getKind(), partsOf(value)); }
+
+std::string Identities::partsOf(const APValue &value) {
+  const auto each = [&](unsigned count, auto element) {
+    return list(llvm::seq(count), [&](unsigned index) { return of(element(index)); });
+  };
+  switch (value.getKind()) {
+  case APValue::Int:
+    return node(value.getInt());
+  case APValue::Float:
+    return node(value.getFloat());
+  case APValue::FixedPoint:
+    return node(value.getFixedPoint().getValue());
+  case APValue::ComplexInt:
+    return node(value.getComplexIntReal(), value.getComplexIntImag());
+  case APValue::ComplexFloat:
+    return node(value.getComplexFloatReal(), value.getComplexFloatImag());
+  case APValue::Vector:
+    return each(value.getVectorLength(), [&](unsigned at) { return value.getVectorElt(at); });
+  case APValue::Array:
+    // `{1}` and `{1, 0}` are one value, though only the first is kept with a filler.
+    return each(value.getArraySize(), [&](unsigned at) {
+      return at < value.getArrayInitializedElts() ? value.getArrayInitializedElt(at)
+                                                  : value.getArrayFiller();
+    });
+  case APValue::Struct:
+    return node(
+        each(value.getStructNumBases(), [&](unsigned at) { return value.getStructBase(at); }),
+        each(value.getStructNumFields(), [&](unsigned at) { return value.getStructField(at); }));
+  case APValue::Union:
+    return node(of(value.getUnionField()), of(value.getUnionValue()));
+  case APValue::LValue:
+    return addressOf(value);
+  case APValue::MemberPointer:
+    return node(referenceTo(value.getMemberPointerDecl()), value.isMemberPointerToDerivedMember(),
+                list(value.getMemberPointerPath(), [&](const Decl *step) { return of(step); }));
+  case APValue::None:
+  case APValue::Indeterminate:
+  case APValue::AddrLabelDiff:
+    break;
+  }
+  return "";
+}
+
+/// A template argument can point only into a declared object, or to none.
+std::string Identities::addressOf(const APValue &value) {
+  const auto *object = value.getLValueBase().dyn_cast<const ValueDecl *>();
+  if (!object || !value.hasLValuePath())
+    return node(referenceTo(object), value.isNullPointer(), value.getLValueOffset().getQuantity());
+  std::string path;
+  QualType type = object->getType().getNonReferenceType();
+  for (const APValue::LValuePathEntry step : value.getLValuePath()) {
+    if (!type->isRecordType()) {
+      path += field(step.getAsArrayIndex());
+      if (const ArrayType *array = context.getAsArrayType(type))
+        type = array->getElementType();
+      continue;
+    }
+    const Decl *part = step.getAsBaseOrMember().getPointer();
+    path += field(of(part));
+    const auto *member = dyn_cast<FieldDecl>(part);
+    type = member ? member->getType() : context.getCanonicalTagType(cast<TagDecl>(part));
+  }
+  return node(referenceTo(object), value.isLValueOnePastTheEnd(), path);
+}
+
+/// Instances of function templates may differ in nothing but their result or their constraints.
+/// Where such an instance is only a scope, the place of what it holds tells them apart.
+std::string Identities::referenceTo(const ValueDecl *target) {
+  const auto *function = dyn_cast_or_null<FunctionDecl>(target);
+  if (!function || !function->isTemplateInstantiation())
+    return node(of(target));
+  llvm::SmallVector<AssociatedConstraint> constraints;
+  if (const FunctionTemplateDecl *pattern = function->getPrimaryTemplate())
+    pattern->getAssociatedConstraints(constraints);
+  else
+    function->getAssociatedConstraints(constraints);
+  ODRHash hash;
+  for (const AssociatedConstraint &constraint : constraints)
+    hash.AddStmt(constraint.ConstraintExpr);
+  return node(of(target), of(function->getReturnType()), hash.CalculateHash());
 }
 
 std::string Identities::of(const Decl *declaration) {
-  if (isa<TranslationUnitDecl>(declaration))
+  if (!declaration || isa<TranslationUnitDecl>(declaration))
     return "";
   const auto *named = dyn_cast<NamedDecl>(declaration->getCanonicalDecl());
   if (!named)
     return of(cast<Decl>(declaration->getDeclContext()));
-  // The empty entry ends the recursion of a lambda that is part of its own context's type.
-  if (const auto [entry, isNew] = known.try_emplace(named); !isNew)
-    return entry->second;
-  const std::string identity = digest(describe(*named));
-  known[named] = identity;
+  if (const auto found = known.find(named); found != known.end())
+    return found->second;
+  // A lambda may be part of its own context's type. What is on such a cycle is not remembered, or
+  // its identity would depend on where the walk came in.
+  if (const auto *again = llvm::find(active, named); again != active.end()) {
+    ++cycles;
+    return field(active.end() - again);
+  }
+  const unsigned cyclesBefore = cycles;
+  active.push_back(named);
+  const llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(
+      node(of(cast<Decl>(named->getDeclContext())), nameOf(*named), partsOf(*named))));
+  active.pop_back();
+  const std::string identity = node(hash.high64, hash.low64);
+  if (cycles == cyclesBefore)
+    known[named] = identity;
   return identity;
 }
 
-std::string Identities::describe(const NamedDecl &declaration) {
-  std::string text = of(cast<Decl>(declaration.getDeclContext())) + "::";
-  if (declaration.getIdentifier())
-    text += declaration.getName();
-
-  if (const auto *function = dyn_cast<FunctionDecl>(&declaration)) {
-    if (const auto *prototype = function->getType()->getAs<FunctionProtoType>())
-      text += of(prototype->getParamTypes());
-    text += std::to_string(function->getOverloadedOperator());
-    if (const TemplateArgumentList *arguments = function->getTemplateSpecializationArgs())
-      text += of(arguments->asArray());
-  } else if (const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(&declaration)) {
-    text += of(record->getTemplateArgs().asArray());
-  } else if (const auto *variable = dyn_cast<VarTemplateSpecializationDecl>(&declaration)) {
-    text += of(variable->getTemplateArgs().asArray());
-  } else if (const auto *object = dyn_cast<TemplateParamObjectDecl>(&declaration)) {
-    text += of(object->getType()) + object->getValue().getAsString(context, object->getType());
-  } else if (const auto *tag = dyn_cast<TagDecl>(&declaration)) {
-    const auto *lambda = dyn_cast<CXXRecordDecl>(tag);
-    if (lambda && lambda->isLambda() && lambda->getLambdaContextDecl())
-      text += of(lambda->getLambdaContextDecl());
-    if (!tag->getIdentifier() || tag->getDeclContext()->isFunctionOrMethod())
-      text += placeOf(*tag) + "#" + std::to_string(ordinalOf(*tag));
-  } else if (declaration.getDeclContext()->isFunctionOrMethod()) {
-    text += placeOf(declaration);
-  }
-  return text;
+std::string Identities::nameOf(const NamedDecl &declaration) {
+  const DeclarationName name = declaration.getDeclName();
+  const IdentifierInfo *word =
+      name.isIdentifier() ? name.getAsIdentifierInfo() : name.getCXXLiteralIdentifier();
+  const auto *conversion = dyn_cast<CXXConversionDecl>(&declaration);
+  const auto *tags = declaration.getAttr<AbiTagAttr>();
+  return node(name.getNameKind(), word ? word->getName() : "", name.getCXXOverloadedOperator(),
+              conversion ? of(conversion->getConversionType()) : "",
+              tags ? list(tags->tags(), std::identity()) : "");
 }
 
-/// Folders are left out, as include paths and checkouts spell them in many ways.
+std::string Identities::partsOf(const NamedDecl &declaration) {
+  if (const auto *function = dyn_cast<FunctionDecl>(&declaration)) {
+    const TemplateArgumentList *arguments = function->getTemplateSpecializationArgs();
+    return node("function", parametersOf(*function->getType()->castAs<FunctionProtoType>()),
+                arguments != nullptr, arguments ? of(arguments->asArray()) : "");
+  }
+  if (const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))
+    return node("class instance", of(record->getTemplateArgs().asArray()));
+  if (const auto *variable = dyn_cast<VarTemplateSpecializationDecl>(&declaration))
+    return node("variable instance", of(variable->getTemplateArgs().asArray()));
+  if (const auto *object = dyn_cast<TemplateParamObjectDecl>(&declaration))
+    return node("value", of(object->getType()), of(object->getValue()));
+  if (const auto *member = dyn_cast<FieldDecl>(&declaration); member && !member->getIdentifier())
+    return node("unnamed member", member->getFieldIndex());
+
+  const auto *tag = dyn_cast<TagDecl>(&declaration);
+  const auto *lambda = dyn_cast<CXXRecordDecl>(&declaration);
+  const Decl *owner = lambda && lambda->isLambda() ? lambda->getLambdaContextDecl() : nullptr;
+  const bool isLocal = declaration.getDeclContext()->isFunctionOrMethod();
+  if (tag && !isLocal && tag->getTypedefNameForAnonDecl())
+    return node("typedef", nameOf(*tag->getTypedefNameForAnonDecl()));
+  if (!isLocal && (declaration.getIdentifier() || isa<NamespaceDecl>(declaration)))
+    return node(tag ? "type" : "name");
+  // Numbering among the namespace's other lambdas would differ between the files that share it.
+  const bool isNumbered = !owner || !declaration.getDeclContext()->isFileContext();
+  return node("placed", of(owner), placeOf(declaration), isNumbered ? ordinalOf(declaration) : "");
+}
+
 std::string Identities::placeOf(const Decl &declaration) const {
   const SourceManager &sources = context.getSourceManager();
-  const SourceLocation location = declaration.getLocation();
-  const PresumedLoc place = sources.getPresumedLoc(location);
+  const PresumedLoc place = sources.getPresumedLoc(declaration.getLocation());
   if (place.isInvalid())
     return "";
-  std::string text =
-      llvm::sys::path::filename(place.getFilename()).str() + ":" + std::to_string(place.getLine());
+  // Include paths and checkouts spell folders in many ways.
+  std::string bytes = node(llvm::sys::path::filename(place.getFilename()), place.getLine());
   if (precision == Precision::Line)
-    return text;
-  text += ":" + std::to_string(place.getColumn());
-  // Within a macro, a lambda's closing brace tells more than its `[=]`, which may come from a
-  // macro that each side defines for itself.
+    return bytes;
+  bytes += field(place.getColumn());
+
+  // Within a macro, a lambda's closing brace tells more than its `[=]`, which may come from a macro
+  // that each side defines for itself. So may a macro that only hands its argument on.
   const auto *record = dyn_cast<CXXRecordDecl>(&declaration);
-  const SourceLocation token = record && record->isLambda() && record->getLambdaCallOperator()
-                                   ? record->getLambdaCallOperator()->getEndLoc()
-                                   : location;
-  const SourceLocation spelling = sources.getSpellingLoc(token);
-  if (token.isMacroID() && sources.getFileEntryRefForID(sources.getFileID(spelling)))
-    text += "@" + std::to_string(sources.getFileOffset(spelling));
-  return text;
+  SourceLocation token = record && record->isLambda() && record->getLambdaCallOperator()
+                             ? record->getLambdaCallOperator()->getEndLoc()
+                             : declaration.getLocation();
+  if (!token.isMacroID())
+    return bytes;
+  for (; token.isMacroID(); token = sources.getImmediateMacroCallerLoc(token))
+    if (!sources.isMacroArgExpansion(token))
+      bytes += field(sources.getFileOffset(token));
+  const PresumedLoc call = sources.getPresumedLoc(token);
+  return bytes + node(call.getLine(), call.getColumn());
 }
 
-/// Tells apart types that are written at one place, as a pack expansion makes them.
-unsigned Identities::ordinalOf(const TagDecl &tag) {
-  const DeclContext *scope = tag.getLexicalDeclContext();
-  if (precision == Precision::Line || scope->getRedeclContext()->isFileContext())
-    return 0;
-  if (numberedScopes.insert(scope).second) {
-    llvm::StringMap<unsigned> counts;
-    for (const Decl *member : scope->decls())
-      if (isa<TagDecl>(member))
-        ordinals[member] = counts[placeOf(*member)]++;
+/// Tells apart what is written at one place, as by a pack expansion or in files of one name. The
+/// count is part of it, so a side that lacks one of them cannot take the next for it.
+std::string Identities::ordinalOf(const Decl &declaration) {
+  if (precision == Precision::Line)
+    return "";
+  auto *scope = const_cast<DeclContext *>(declaration.getLexicalDeclContext());
+  const auto isAlike = [&](const Decl *other) { return other->getKind() == declaration.getKind(); };
+  const auto [entry, isNew] =
+      siblings.try_emplace({scope->getPrimaryContext(), declaration.getKind()});
+  if (isNew) {
+    llvm::SmallVector<DeclContext *> blocks;
+    scope->collectAllContexts(blocks);
+    for (const DeclContext *block : blocks)
+      for (const Decl *member : llvm::make_filter_range(block->decls(), isAlike))
+        entry->second[placeOf(*member)].push_back(member);
   }
-  return ordinals.lookup(&tag);
+  const auto &rivals = entry->second[placeOf(declaration)];
+  // A class gains the lambdas of its default arguments and initialisers only as they are used.
+  return node(llvm::find(rivals, &declaration) - rivals.begin(),
+              scope->isRecord() ? 0 : rivals.size());
 }
 
 std::string makeSymbol(llvm::StringRef hint, llvm::StringRef identity) {

@@ -5,7 +5,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringMap.h>
 
 #include <string>
 
@@ -24,16 +24,28 @@ public:
   std::string of(llvm::ArrayRef<clang::TemplateArgument>);
 
 private:
-  std::string of(llvm::ArrayRef<clang::QualType>);
-  std::string describe(const clang::NamedDecl &);
+  std::string of(const clang::APValue &);
+  std::string partsOf(const clang::Type &);
+  std::string partsOf(const clang::TemplateArgument &);
+  std::string partsOf(const clang::APValue &);
+  std::string partsOf(const clang::NamedDecl &);
+  std::string parametersOf(const clang::FunctionProtoType &);
+  std::string addressOf(const clang::APValue &);
+  std::string referenceTo(const clang::ValueDecl *);
+  std::string nameOf(const clang::NamedDecl &);
   std::string placeOf(const clang::Decl &) const;
-  unsigned ordinalOf(const clang::TagDecl &);
+  std::string ordinalOf(const clang::Decl &);
 
   const clang::ASTContext &context;
   Precision precision;
   llvm::DenseMap<const clang::Decl *, std::string> known;
-  llvm::DenseMap<const clang::Decl *, unsigned> ordinals;
-  llvm::DenseSet<const clang::DeclContext *> numberedScopes;
+  /// The declarations being encoded, outermost first.
+  llvm::SmallVector<const clang::Decl *> active;
+  unsigned cycles = 0;
+  /// For a scope and a kind of declaration, those at each place.
+  llvm::DenseMap<std::pair<const clang::DeclContext *, unsigned>,
+                 llvm::StringMap<llvm::SmallVector<const clang::Decl *, 1>>>
+      siblings;
 };
 
 /// A C identifier of bounded length: a hint for people, then a hash of the identity.

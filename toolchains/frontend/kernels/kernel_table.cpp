@@ -25,9 +25,10 @@ std::string describe(const Member &member) {
     return llvm::formatv("'{0}' ({1} bits at bit {2})", member.name, member.bitSize,
                          member.bitOffset);
   const bool hasElements = member.scalarSize != 0 && member.scalarSize * 8 != member.bitSize;
-  return llvm::formatv("'{0}' ({1} bytes at offset {2}{3})", member.name, member.bitSize / 8,
+  return llvm::formatv("'{0}' ({1} bytes at offset {2}{3}{4})", member.name, member.bitSize / 8,
                        member.bitOffset / 8,
-                       hasElements ? ", elements of " + std::to_string(member.scalarSize) : "");
+                       hasElements ? ", elements of " + std::to_string(member.scalarSize) : "",
+                       member.isFloatingPoint ? ", floating-point" : "");
 }
 
 std::string describe(const Record &record) {
@@ -43,7 +44,8 @@ std::string describe(const Record &record) {
 
 bool isPlacedAlike(const Member &a, const Member &b) {
   return a.bitOffset == b.bitOffset && a.bitSize == b.bitSize &&
-         (a.scalarSize == b.scalarSize || a.scalarSize == 0 || b.scalarSize == 0);
+         (a.scalarSize == 0 || b.scalarSize == 0 ||
+          (a.scalarSize == b.scalarSize && a.isFloatingPoint == b.isFloatingPoint));
 }
 
 class LayoutComparison {

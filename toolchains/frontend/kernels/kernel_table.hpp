@@ -22,9 +22,12 @@ struct KernelTable {
     uint64_t bitOffset = 0, bitSize = 0;
     /// The size of the number or array element that the member holds or points to, if any.
     uint64_t scalarSize = 0;
+    bool isFloatingPoint = false;
     /// The class that the member holds or points to.
     RecordIndex record = NoRecord;
-    void fields(auto &archive) { archive(name, bitOffset, bitSize, scalarSize, record); }
+    void fields(auto &archive) {
+      archive(name, bitOffset, bitSize, scalarSize, isFloatingPoint, record);
+    }
   };
 
   struct Record {
