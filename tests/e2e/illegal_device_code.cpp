@@ -30,10 +30,12 @@ int inspects(const Shape &shape) { return *typeid(shape).name(); }
 int extends(int x) { return x * 1.5L; }
 int stacks(int x) { int array[x]; array[0] = x; return array[0]; }
 int sorts(int *p) { std::sort(p, p + *p); return 0; }
+int lists(int x) { static int listed; int *both[] = {&listed, &listed}; return *both[x]; }
+int binds(int x) { static int &&bound = 1; return bound + x; }
 int all(int *p, const Shape *shape, int (*pointer)(int) = nullptr) { *p = pointer(1);
   return throws(*p) + allocates(*p) + recurses(*p) + mutates(*p) + remembers(*p) + threads(*p) +
          initialises(*p) + borrows(*p) + dispatches(shape) + casts(shape) + inspects(*shape) +
-         extends(*p) + stacks(*p) + sorts(p);
+         extends(*p) + stacks(*p) + sorts(p) + lists(*p) + binds(*p);
 }
 void submit(sycl::queue &q, int *p, const Shape *shape) {
 )";
@@ -60,16 +62,18 @@ TEST_CASE("each kind of illegal code is reported once, with its line and call pa
       {21, "do arithmetic in 'long double'"},
       {22, "have a variable-length array"},
       {23, "be recursive, as 'std::__introsort_loop' is"},
-      {24, "call a virtual function or through a function pointer"}};
+      {24, "use the mutable static variable 'listed'"},
+      {25, "use a mutable temporary"},
+      {26, "call a virtual function or through a function pointer"}};
   for (const auto &[line, fault] : expected) {
     const std::string message =
         "a.cpp:" + std::to_string(line) + ": error: device code cannot " + fault;
     CHECK_MESSAGE(occurrences(errors, message) == 1, message, "\n", errors);
   }
   CHECK(occurrences(errors, ": error: ") == std::size(expected));
-  CHECK_CONTAINS(errors, "a.cpp:25: note: 'throws' is called here");
-  CHECK_CONTAINS(errors, "a.cpp:30: note: 'all' is called here");
-  CHECK_CONTAINS(errors, "a.cpp:30: note: in kernel 'Bad'");
+  CHECK_CONTAINS(errors, "a.cpp:27: note: 'throws' is called here");
+  CHECK_CONTAINS(errors, "a.cpp:32: note: 'all' is called here");
+  CHECK_CONTAINS(errors, "a.cpp:32: note: in kernel 'Bad'");
   CHECK_FALSE(workspace.exists("a.o"));
 
   workspace.write("host.cpp", Faults + "q.single_task([=] { *p = 1; }); all(p, shape); }");

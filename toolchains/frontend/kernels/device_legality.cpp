@@ -193,11 +193,15 @@ private:
         refuse("construct an object that has a virtual base class");
       return;
     }
-    // Globals without a declaration are the compiler's own, such as strings.
+    if (global.getName().starts_with("_ZGR") && !global.isConstant())
+      return refuse("use a mutable temporary that a global or static reference is bound to");
+    // Other globals without a declaration are the compiler's own: constants, such as strings and
+    // the initial values of arrays, and the tables of sanitizers.
     if (variable && !legalVariables.contains(&global))
       if (const std::string fault = faultOfVariable(*variable, global); !fault.empty())
         return refuse(fault);
-    if (legalVariables.insert(&global).second && global.hasInitializer() && variable)
+    if (legalVariables.insert(&global).second && global.hasInitializer() &&
+        (variable || global.isConstant()))
       visitConstant(*global.getInitializer());
   }
 
