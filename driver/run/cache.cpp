@@ -1,6 +1,6 @@
 #include "driver/run/cache.hpp"
 
-#include "support/files.hpp"
+#include "support/disk_store.hpp"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -8,10 +8,7 @@
 #include <llvm/Support/MathExtras.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/xxhash.h>
 
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace dpcxx {
@@ -21,7 +18,6 @@ using llvm::sys::Process;
 
 constexpr const char *SectionNames[] = {"headers", "images", "programs"};
 constexpr uint64_t DefaultMegabytes = 2048;
-constexpr llvm::StringLiteral ImageFormat = "dpcxx image 1 ";
 
 llvm::Expected<Cache> Cache::fromEnvironment() {
   Cache cache;
@@ -53,82 +49,29 @@ bool Cache::open() const {
          !(status.permissions() & (fs::group_write | fs::others_write));
 }
 
-static std::string imageHeader(llvm::StringRef key, llvm::StringRef bytes) {
-  return ImageFormat.str() + key.str() + " " + llvm::utohexstr(llvm::xxh3_64bits(bytes), true, 16) +
-         "\n";
-}
-
 std::optional<std::string> Cache::findImage(llvm::StringRef key) const {
-  const std::string path = folder + "/images/" + key.str();
-  const auto buffer = llvm::expectedToOptional(readFile(path));
-  if (!buffer)
-    return std::nullopt;
-  const llvm::StringRef entry = (*buffer)->getBuffer(), bytes = entry.split('\n').second;
-  if (!entry.starts_with(imageHeader(key, bytes)))
-    return std::nullopt;
-  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-  return bytes.str();
+  const std::optional<DiskStore::Entry> entry = DiskStore(folder, "images").find(key);
+  return entry ? std::optional(entry->bytes.str()) : std::nullopt;
 }
 
 void Cache::storeImage(llvm::StringRef key, llvm::StringRef bytes) const {
-  const std::string images = folder + "/images";
-  if (!fs::create_directory(images, true, fs::owner_all))
-    llvm::consumeError(
-        replaceFile(images + "/" + key.str(), imageHeader(key, bytes) + bytes.str()));
-}
-
-namespace {
-struct Entry {
-  llvm::sys::TimePoint<> used;
-  uint64_t bytes;
-  std::string path;
-};
-} // namespace
-
-static std::vector<Entry> entriesOf(const std::string &folder) {
-  std::vector<Entry> entries;
-  std::error_code error;
-  for (fs::recursive_directory_iterator each(folder, error, false), end; each != end && !error;
-       each.increment(error))
-    if (const auto status = each->status(); status && status->type() == fs::file_type::regular_file)
-      entries.push_back({status->getLastModificationTime(), status->getSize(), each->path()});
-  return entries;
+  DiskStore(folder, "images").store(key, bytes);
 }
 
 std::vector<Cache::Section> Cache::sections() const {
   std::vector<Section> sections;
   for (const char *name : SectionNames) {
-    Section &section = sections.emplace_back(Section{name});
-    for (const Entry &entry : entriesOf(folder + "/" + name)) {
-      ++section.files;
-      section.bytes += entry.bytes;
-    }
+    const auto [files, bytes] = DiskStore(folder, name).usage();
+    sections.push_back({name, files, bytes});
   }
   return sections;
 }
 
-void Cache::trim() const {
-  const std::string stamp = folder + "/trimmed";
-  fs::file_status status;
-  if (!fs::status(stamp, status) &&
-      std::chrono::abs(std::chrono::system_clock::now() - status.getLastModificationTime()) <
-          std::chrono::minutes(1))
-    return;
-  llvm::consumeError(writeFile(stamp, "\n"));
-
-  std::vector<Entry> entries;
-  for (const char *name : SectionNames)
-    llvm::append_range(entries, entriesOf(folder + "/" + name));
-  llvm::sort(entries, [](const Entry &left, const Entry &right) { return left.used > right.used; });
-  uint64_t total = 0;
-  for (const Entry &entry : entries)
-    if ((total += entry.bytes) > sizeLimit)
-      unlink(entry.path.c_str());
-}
+void Cache::trim() const { DiskStore::trim(folder, SectionNames, sizeLimit); }
 
 void Cache::clear() const {
   for (const char *name : SectionNames)
-    std::ignore = fs::remove_directories(folder + "/" + name);
+    DiskStore(folder, name).clear();
 }
 
 } // namespace dpcxx

@@ -31,7 +31,7 @@ struct Cache {
     uint64_t files = 0, bytes = 0;
   };
   std::vector<Section> sections() const;
-  /// Removes the least recently used files beyond the size limit, at most once a minute.
+  /// Removes the least recently used files beyond the size limit.
   void trim() const;
   void clear() const;
 };
