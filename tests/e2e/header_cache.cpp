@@ -1,165 +1,150 @@
-// The header cache serves real files, is shared where that is safe, and changes no result.
-#include "tests/support/workspace.hpp"
-
-#include <filesystem>
-#include <string>
+// What the header cache serves, shares and notices. tests/e2e/cache_equivalence.cpp compares
+// results.
+#include "tests/support/cache_comparison.hpp"
 
 using namespace dpcxx::test;
+namespace fs = std::filesystem;
 
 namespace {
 
-/// Filling the cache is the costly part, so the test cases share one.
-const Workspace &shared() {
-  static const Workspace workspace;
-  return workspace;
-}
+struct Project : CacheComparison {
+  /// Checks a source in the host pass alone, and returns what -v says of the cache.
+  std::string check(const std::string &source, const Arguments &flags = {}) const {
+    write("a.cpp", source);
+    fs::remove(path("a.o"));
+    const std::string said = remarks(flags + Arguments{"-fsycl-host-only", "a.cpp"});
+    return exists("a.o") ? said : "the build failed";
+  }
 
-Result compile(const Arguments &rest, const std::string &mode = "headers") {
-  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu"};
-  command.insert(command.end(), rest.begin(), rest.end());
-  return shared().run(command,
-                      {{"DPCXX_CACHE", mode}, {"DPCXX_CACHE_DIR", shared().path("cache")}});
-}
+  void warm(const std::string &source, const Arguments &flags = {}) const {
+    for (int build = 0; build < 3; ++build)
+      check(source, flags);
+    CHECK(check(source, flags) == AllCached);
+  }
+};
 
-/// Checks a source in the host pass alone, and returns all that -v says.
-Result check(const std::string &source, Arguments flags = {}) {
-  shared().write("check.cpp", source);
-  flags.insert(flags.end(), {"-fsycl-host-only", "-fsyntax-only", "-v", "check.cpp"});
-  return compile(flags);
-}
-
-const std::string Include = "#include <sycl/sycl.hpp>\n";
-const std::string Used = "header cache used", Filled = "header cache filled and used";
+const std::string Sycl = "#include <sycl/sycl.hpp>\n";
+const std::string Filled = "header cache filled and used\n", Waits = "when they come again";
 
 } // namespace
 
-TEST_CASE("a real file gives the same object, warnings and depfile with the cache as without") {
-  shared().write("include/project.hpp", R"(#pragma once
-#include <stdio.h>
-#include <map>
-#include <vector>
-#define BLOCK 4
-using namespace std;
-inline size_t count(const vector<int> &values) { return values.size() * BLOCK; }
-#include <CL/sycl.hpp>
-)");
-  shared().write("a.cpp", R"(#include "project.hpp"
-int main() {
-  int unused;
-  std::map<int, std::string> names = {{1, "sum "}};
-  std::vector<int> values(3, SCALE);
-  int sum = 0;
-  {
-    sycl::queue q;
-    sycl::buffer input(values);
-    sycl::buffer<int> output(&sum, 1);
-    q.submit([&](sycl::handler &h) {
-      sycl::accessor in(input, h, sycl::read_only);
-      h.parallel_for(3, sycl::reduction(output, h, sycl::plus<>()),
-                     [=](sycl::id<1> i, auto &total) { total += std::max(in[i], 1); });
-    });
-  }
-  std::cout << names[1] << sum + count(values);
-})");
-  const Arguments flags = {"-Iinclude", "-DSCALE=2", "-Wall", "-MD", "-c", "a.cpp"};
-  const Result plain = compile(flags, "off");
-  REQUIRE_MESSAGE(plain.status == 0, plain.err);
-  CHECK_CONTAINS(plain.err, "unused variable 'unused'");
-  const std::string object = shared().read("a.o"), depfile = shared().read("a.d");
-  for (const char *state : {"cold", "warm"}) {
-    CAPTURE(state);
-    CHECK(compile(flags).err == plain.err);
-    CHECK(bool(shared().read("a.o") == object));
-    CHECK(shared().read("a.d") == depfile);
-  }
-  const std::string verbose = compile({"-Iinclude", "-DSCALE=2", "-v", "a.cpp", "-o", "a"}).err;
-  CHECK_CONTAINS(verbose, Used);
-  CHECK_LACKS(verbose, "not used");
-  CHECK(shared().succeed({"./a"}, OnCpu).out == "sum 18");
+TEST_CASE_FIXTURE(Project, "projects share SYCL's headers unless a macro or folder reaches them") {
+  check(Sycl, {"-DFIRST=1", "-ffile-prefix-map=/one/checkout=."});
+  write("other/unrelated.h", "");
+  CHECK(check("#ifdef FIRST\n#error\n#endif\n#include <vector>\n#include \"stdio.h\"\n" + Sycl +
+                  "static_assert(SECOND);",
+              {"-DSECOND=1", "-Iother", "-isystem", "other", "-Wextra", "-g",
+               "-ffile-prefix-map=/another=."}) == AllCached);
+
+  // A project's header is followed on its first sight.
+  write("context.hpp",
+        "#ifndef CONTEXT\n#define CONTEXT\n#include <CL/sycl.hpp>\nint x;\n#endif\n");
+  CHECK(check("#include \"context.hpp\"\n").starts_with("header cache used, but"));
+
+  // Nor does it matter which one leads to the same system headers.
+  write("posix.hpp", "#include <unistd.h>\n#include <cstdio>\n" + Sycl);
+  warm("#include \"posix.hpp\"\n");
+  CHECK(check("#include <unistd.h>\n#include \"cstdio\"\n" + Sycl) == AllCached);
+
+  CHECK(check(Sycl + "static_assert(sizeof(sycl::vec<int, 2>::aliased));",
+              {"-Delement_type=ALIAS", "-DALIAS=aliased"})
+            .ends_with(" used\n"));
+  CHECK_CONTAINS(check("#define NDEBUG\n" + Sycl + "void f() { assert(no_such_name); }"),
+                 "not used: the macro 'NDEBUG' is set before");
+  CHECK_CONTAINS(check("#define ALIAS M_PI\n#if defined(X) || EOF\n#error\n#endif\n" + Sycl),
+                 "not used: the macro 'EOF' is tested before");
+  CHECK_CONTAINS(
+      check("#pragma \\\n pack(1)\n" + Sycl + "static_assert(sizeof(std::pair<char, int>) == 5);"),
+      "not used: a pragma comes before any <sycl/sycl.hpp> (a.cpp:1)");
+  write("shadow/cfloat", "#include_next <cfloat>\n#define SHADOWED 1\n");
+  CHECK_CONTAINS(check(Sycl + "static_assert(SHADOWED);", {"-Ishadow"}),
+                 "not used: 'shadow/cfloat' hides <cfloat>");
 }
 
-TEST_CASE("projects share an entry unless a macro or folder reaches the headers") {
-  REQUIRE(check(Include, {"-DFIRST=1"}).status == 0);
-  shared().write("other/unrelated.h", "");
-  const Result other = check("#ifdef FIRST\n#error\n#endif\n" + Include + "static_assert(SECOND);",
-                             {"-DSECOND=1", "-Iother", "-isystem", "other", "-Wextra", "-g"});
-  CHECK(other.status == 0);
-  CHECK_CONTAINS(other.err, Used);
+TEST_CASE_FIXTURE(Project,
+                  "files that begin alike share layers, and an edit keeps the earlier ones") {
+  write("early.hpp", "constexpr int Early = 1;\n");
+  write("late.hpp", "constexpr int Late = 1;\n");
+  const std::string both = "#include \"early.hpp\"\n#include \"late.hpp\"\n";
+  CHECK_CONTAINS(check(both),
+                 "not used: code comes before any <sycl/sycl.hpp> (./early.hpp:1), and new");
+  CHECK(check("// Another file\n" + both + "int other;") == Filled);
+  CHECK(check("#include \"early.hpp\"\nint Late;") == AllCached);
 
-  const Result reaching = check(Include + "void f() { assert(no_such_name); }", {"-DNDEBUG"});
-  CHECK(reaching.status == 0);
-  CHECK_CONTAINS(reaching.err, Filled);
-
-  shared().write("shadow/cfloat", "#include_next <cfloat>\n#define SHADOWED 1\n");
-  const Result shadowed = check(Include + "static_assert(SHADOWED);", {"-Ishadow"});
-  CHECK(shadowed.status == 0);
-  CHECK_CONTAINS(shadowed.err, "not used: 'shadow/cfloat' hides <cfloat>");
-}
-
-TEST_CASE("code before the include neither changes the cached headers nor sees them") {
-  const struct {
-    std::string source, reason;
-    bool compiles;
-  } cases[] = {
-      {"#define NDEBUG\n" + Include + "void f() { assert(no_such_name); }",
-       "the macro 'NDEBUG' is set before the headers", true},
-      {"#ifdef M_PI\n#error\n#endif\n" + Include, "the macro 'M_PI' is used before", true},
-      {"#include <stdlib.h>\nstd::vector<int> *early;\n" + Include, "'std::vector' is used before",
-       false},
-      {"#include <cstddef>\nnamespace std { int sqrt(char *); }\nusing std::sqrt;\n" + Include,
-       "is used before the header that declares it", true},
-      {"#pragma GCC visibility push(default)\n" + Include, "a 'visibility' pragma", true},
-      {"#include <vector>\n", "the file does not include", true}};
-  for (const auto &[source, reason, compiles] : cases) {
-    CAPTURE(source);
-    const Result result = check(source);
-    CHECK_CONTAINS(result.err, reason);
-    CHECK((result.status == 0) == compiles);
+  // Neither the size nor the time shows these edits, and no build precompiles them in vain.
+  for (const std::string value : {"2", "3"}) {
+    const auto time = fs::last_write_time(path("late.hpp"));
+    write("late.hpp", "constexpr int Late = " + value + ";\n");
+    fs::last_write_time(path("late.hpp"), time);
+    CHECK(check(both + "static_assert(Late == " + value + ");")
+              .starts_with("header cache used, but"));
   }
+  CHECK(check(both + "static_assert(Late == 3);") == Filled);
+  write("late.hpp", read("late.hpp"));
+  CHECK(check(both) == AllCached);
 }
 
-TEST_CASE("a damaged, outdated or unwritable cache does not fail a build") {
-  REQUIRE(check(Include).status == 0);
-  for (const auto &file : std::filesystem::directory_iterator(shared().path("cache/headers")))
-    if (file.path().extension() == ".pch") {
-      const std::string name = "cache/headers/" + file.path().filename().string();
-      std::string bytes = shared().read(name);
-      bytes[bytes.size() / 2] ^= 1;
-      shared().write(name, bytes);
-    }
-  // Of the builds that find the damage together, one mends it and the others wait.
+TEST_CASE_FIXTURE(Project, "a layer is left when the search for a header would end elsewhere") {
+  const Arguments folders = {"-Ifirst", "-Isecond"};
+  write("second/value.hpp",
+        "#if __has_include(<extra.hpp>)\n#define V 2\n#else\n#define V 1\n#endif\n");
+  const std::string source = "#include \"value.hpp\"\nstatic_assert(V == ";
+  warm(source + "1);", folders);
+  write("second/extra.hpp", "");
+  warm(source + "2);", folders);
+  write("first/value.hpp", "#define V 3\n");
+  warm(source + "3);", folders);
+
+  write("elsewhere/value.hpp", "#define V 4\n");
+  write("elsewhere/a.cpp", source + "4);");
+  for (int build = 0; build < 2; ++build)
+    CHECK(compile(folders + Arguments{"-fsycl-host-only", "-c", "elsewhere/a.cpp"}, "headers")
+              .status == 0);
+
+  // Two files of the same bytes become one.
+  for (const char *name : {"one.hpp", "two.hpp"})
+    write(name, "#pragma once\nstatic_assert(__COUNTER__ >= 0);\n");
+  const std::string twins = "#include \"both.hpp\"\nstatic_assert(__COUNTER__ == ";
+  write("both.hpp", "#include \"one.hpp\"\n#include \"two.hpp\"\n");
+  warm(twins + "2);");
+  fs::remove(path("two.hpp"));
+  fs::create_symlink("one.hpp", path("two.hpp"));
+  CHECK_CONTAINS(check(twins + "1);"), Waits);
+}
+
+TEST_CASE_FIXTURE(Project, "unsaved text counts in place of the file's") {
+  write("value.hpp", "#define V 1\n");
+  const std::string source = "#include \"value.hpp\"\nstatic_assert(V == ";
+  warm(source + "1);");
+  write("unsaved", "#define V 2\n");
+  CHECK_CONTAINS(check(source + "2);", {"-Xclang", "-remap-file", "-Xclang", "value.hpp;unsaved"}),
+                 "unsaved changes");
+  write("unsaved", source + "1);");
+  CHECK(check("#error", {"-Xclang", "-remap-file", "-Xclang", "a.cpp;unsaved"}) == AllCached);
+}
+
+TEST_CASE_FIXTURE(Project, "of the builds that need a layer at once, one makes it") {
+  write("a.cpp", Sycl);
   const std::string together =
-      shared()
-          .succeed({"sh", "-c",
-                    "for i in 1 2 3; do \"$0\" -fsycl -fsycl-host-only -fsyntax-only -v check.cpp "
-                    "2>log$i & done; wait; cat log1 log2 log3",
-                    buildPath("bin/dpcxx")},
-                   {{"DPCXX_CACHE", "headers"}, {"DPCXX_CACHE_DIR", shared().path("cache")}})
+      succeed({"sh", "-c",
+               "for i in 1 2 3; do \"$0\" -fsycl -fsycl-host-only -fsyntax-only "
+               "-v a.cpp 2>log$i & done; wait; cat log1 log2 log3",
+               buildPath("bin/dpcxx")},
+              {{"DPCXX_CACHE", "headers"}, {"DPCXX_CACHE_DIR", path("cache")}})
           .out;
-  CHECK_MESSAGE(occurrences(together, Filled) == 1, together);
-  CHECK(occurrences(together, Used) == 2);
-
-  // A header of the toolchain changes, as in an upgrade.
-  for (const std::string version : {"1", "22"}) {
-    shared().write("system/sycl/sycl.hpp",
-                   "#pragma once\nconstexpr int Version = " + version + ";");
-    shared().write("check.cpp", Include + "static_assert(Version == " + version + ");");
-    const Result result = shared().run({"dpcxx", "--step", "compile", "--side=host", "--emit=none",
-                                        "--verbose", "--cache-dir=cache", "--", "-internal-isystem",
-                                        shared().path("system"), "check.cpp"});
-    CHECK(result.status == 0);
-    CHECK_CONTAINS(result.err, Filled);
-  }
-
-  shared().write("file", "");
-  shared().write("check.cpp", Include);
-  const Result unwritable =
-      shared().run({"dpcxx", "-fsycl", "-fsycl-host-only", "-fsyntax-only", "check.cpp"},
-                   {{"DPCXX_CACHE", "headers"}, {"DPCXX_CACHE_DIR", shared().path("file/cache")}});
-  CHECK(unwritable.status == 0);
+  // There are two layers, and either may be another build's.
+  CHECK_MESSAGE(occurrences(together, Filled) <= 2, together);
+  CHECK(occurrences(together, Filled) + occurrences(together, AllCached) == 3);
 }
 
-TEST_CASE("checkouts that map their own folder share an entry") {
-  check(Include, {"-ffile-prefix-map=/one/checkout=."});
-  CHECK_CONTAINS(check(Include, {"-ffile-prefix-map=/another=."}).err, Used);
+TEST_CASE_FIXTURE(Project, "an upgrade of the toolchain's headers is noticed") {
+  for (const std::string version : {"1", "2"}) {
+    write("system/sycl/sycl.hpp", "#pragma once\nconstexpr int Version = " + version + ";\n");
+    write("a.cpp", Sycl + "static_assert(Version == " + version + ");");
+    CHECK_CONTAINS(
+        succeed({"dpcxx", "--step", "compile", "--side=host", "--verbose", "--cache-dir=cache",
+                 "--", "-internal-isystem", path("system"), "a.cpp"})
+            .err,
+        Filled);
+  }
 }

@@ -2,7 +2,7 @@
 
 # The front end's readers, which need nothing of Clang.
 set(front_end frontend/session/bundle.cpp frontend/kernels/kernel_table.cpp
-              frontend/header_cache/entry.cpp)
+              frontend/header_cache/layer.cpp)
 list(TRANSFORM front_end PREPEND ${PROJECT_SOURCE_DIR}/toolchains/)
 add_library(fuzzed-front-end STATIC ${front_end})
 target_link_libraries(fuzzed-front-end PUBLIC dpcxx-phases)
@@ -30,7 +30,7 @@ dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx
 
 # Only the parsers report coverage, so that nothing else distracts the search.
 if(DPCXX_SANITIZE MATCHES address)
-  set(parsers wrapper/*.cpp support/pack.cpp driver/run/cache.cpp runtime/src/platform/device_filter.cpp
+  set(parsers wrapper/*.cpp support/pack.cpp support/disk_store.cpp runtime/src/platform/device_filter.cpp
               runtime/src/backends/opencl/program_cache.cpp tests/fuzz/*.cpp)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB parsers ${parsers} ${front_end})

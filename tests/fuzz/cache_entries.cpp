@@ -1,28 +1,15 @@
 // Entries of the header cache, the image cache and the cache of OpenCL programs.
 #include "driver/run/cache.hpp"
 #include "runtime/src/backends/opencl/program_cache.hpp"
-#include "support/message.hpp"
 #include "tests/fuzz/target.hpp"
-#include "toolchains/frontend/header_cache/entry.hpp"
+#include "toolchains/frontend/header_cache/layer.hpp"
 
 namespace dpcxx::test {
 
-using frontend::HeaderEntry;
-
-static void readAsHeaderEntry(llvm::StringRef bytes) {
-  auto entry = HeaderEntry::decode(llvm::MemoryBuffer::getMemBufferCopy(bytes));
-  if (!entry || !entry->validate())
-    return;
-  // The compiler follows these without looking.
-  for (const frontend::Probe &probe : entry->manifest.probes)
-    for (const uint32_t included : probe.includes)
-      require(included < entry->manifest.probes.size());
-}
-
-/// Gives the bytes a right checksum, which the fuzzer could not find.
-static void readAsManifest(std::string_view input) {
-  if (frontend::Manifest manifest; frontend::fromBytes(input, manifest))
-    readAsHeaderEntry(HeaderEntry::encode("precompiled", manifest));
+/// Goes past the store's checksum, which the fuzzer could not find.
+static void readAsLayer(llvm::StringRef bytes) {
+  if (const auto layer = frontend::Layer::decode({.bytes = bytes}))
+    require(bytes.starts_with(layer->precompiled));
 }
 
 static void readAsImageEntry(std::string_view input) {
@@ -30,7 +17,7 @@ static void readAsImageEntry(std::string_view input) {
   std::filesystem::create_directory(cache.folder + "/images");
   putFile(cache.folder + "/images/key", input);
   if (const std::optional<std::string> image = cache.findImage("key"))
-    require(input.ends_with("\n" + *image));
+    require(input.starts_with(*image) && image->size() < input.size());
 }
 
 /// An entry begins with its key, so the input is tried in place of the whole and of the rest.
@@ -55,8 +42,7 @@ static void readAsProgramEntry(std::string_view input) {
 }
 
 void fuzz(std::string_view input) {
-  readAsHeaderEntry(input);
-  readAsManifest(input);
+  readAsLayer(input);
   readAsImageEntry(input);
   readAsProgramEntry(input);
 }

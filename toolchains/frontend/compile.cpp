@@ -2,9 +2,7 @@
 #include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "support/message.hpp"
-#include "toolchains/frontend/header_cache/hoisting_monitor.hpp"
-#include "toolchains/frontend/kernels/kernel_attributes.hpp"
-#include "toolchains/frontend/late_parsing.hpp"
+#include "toolchains/frontend/header_cache/header_cache.hpp"
 #include "toolchains/frontend/pass.hpp"
 #include "toolchains/frontend/session/bundle.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
@@ -13,6 +11,7 @@
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx::frontend {
 namespace {
@@ -37,7 +36,7 @@ public:
 private:
   void ExecuteAction() override {
     if (side != Side::Plain)
-      enableKernelAttributes(getCompilerInstance());
+      enableSycl(getCompilerInstance());
     GeneratePCHAction::ExecuteAction();
   }
 
@@ -100,12 +99,16 @@ private:
     std::string &path = invocation.getPreprocessorOpts().ImplicitPCHInclude;
     if (!given.userPch.empty())
       path = given.userPch;
-    if (path.empty() || !llvm::sys::fs::is_regular_file(path))
+    if (path.empty() || (options.side == Side::Plain && !llvm::sys::fs::is_regular_file(path)))
       return llvm::Error::success();
     if (llvm::Error error = readFile(path).moveInto(userHeaderFile))
       return error;
     if (!isBundle(userHeaderFile->getBuffer()))
-      return llvm::Error::success();
+      return options.side == Side::Plain
+                 ? llvm::Error::success()
+                 : llvm::createStringError(
+                       "'" + path +
+                       "' was not made with -fsycl; make it again with the options of this build");
     if (llvm::Error error =
             partOfBundle(userHeaderFile->getBuffer(), given.pass, path).moveInto(userHeader))
       return error;
@@ -117,13 +120,14 @@ private:
 
   std::string output() const { return given.output ? std::string(*given.output) : "-"; }
 
-  void start(bool usesHeaderCache = false) {
+  void start() {
     // Taking a compiler apart costs time, and the process is about to end.
     llvm::BuryPointer(std::move(session));
     session = std::make_unique<Session>(invocation);
     if (!userHeader.empty())
       session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
-    dependencies = std::make_shared<DependencyRecorder>(!usesHeaderCache);
+    dependencies = std::make_shared<DependencyRecorder>(
+        !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty());
     if (!given.includes)
       return;
     if (!given.standardInput.has_value())
@@ -159,76 +163,42 @@ private:
     return clang::CreateFrontendAction(compiler);
   }
 
-  void remark(const llvm::Twine &message) {
-    if (given.verbose)
-      step.report(
-          {.severity = Severity::Remark, .message = message.str(), .range = {.file = sourceName}});
-  }
-
   /// Says whether there was no error.
-  bool execute(std::unique_ptr<clang::FrontendAction> action) {
-    const bool succeeded = session->run(*action);
-    llvm::BuryPointer(std::move(action));
+  bool executePass(PassResult &result, HeaderCache *cache) {
+    result = {};
+    start();
+    std::unique_ptr<clang::FrontendAction> pass = createPassAction(options, result);
+    if (cache)
+      pass = cache->attach(*session, std::move(pass));
+    const bool succeeded = session->run(*pass);
+    llvm::BuryPointer(std::move(pass));
     return succeeded;
   }
 
-  std::unique_ptr<clang::FrontendAction> createPass(PassResult &result) {
-    result = {};
-    std::unique_ptr<clang::FrontendAction> pass = createPassAction(options, result);
-    // A pipe cannot be read a second time.
-    if (options.side == Side::Plain || isLateParsingInDoubt ||
-        (!source && !llvm::sys::fs::is_regular_file(sourceName)))
-      return pass;
-    return parseLibraryLate(std::move(pass), session->diagnostics(), isLateParsingInDoubt);
-  }
-
-  /// Runs a pass, and runs it again if it must not parse late after all.
-  bool settleLateParsing(llvm::function_ref<bool()> pass) {
-    isLateParsingInDoubt = false;
-    const bool succeeded = pass();
-    if (!isLateParsingInDoubt)
-      return succeeded;
-    remark("compiling again, with all of the standard library parsed at once");
-    return pass();
-  }
-
-  /// Says whether the pass succeeded. The error says why it must run without the cache.
-  llvm::Expected<bool> runCachedPass(PassResult &result) {
-    const auto announceFill = [&] { step.announceSharedWork(); };
-    llvm::Expected<CachedHeaders> headers =
-        acquireHeaders(given.cacheFolder, given.clangArguments, invocation, options, announceFill);
-    if (!headers)
-      return headers.takeError();
-    std::string objection;
-    const bool succeeded = settleLateParsing([&] {
-      if (!objection.empty())
-        return false;
-      start(/*usesHeaderCache=*/true);
-      headers->applyTo(*session);
-      return execute(
-          monitorHoisting(createPass(result), *headers, session->diagnostics(), objection));
-    });
-    if (!objection.empty())
-      return llvm::createStringError(objection);
-    dependencies->addRecords(headers->entry.manifest.dependencies);
-    remark(headers->isNew ? "header cache filled and used" : "header cache used");
+  bool executeCachedPass(PassResult &result) {
+    auto cache = std::make_unique<HeaderCache>(given.cacheFolder, given.clangArguments, invocation,
+                                               [&] { step.announceSharedWork(); });
+    bool succeeded = false;
+    do
+      succeeded = executePass(result, cache.get());
+    while (!cache->confirm());
+    cache->addDependenciesTo(*dependencies);
+    const std::string use = cache->use().describe();
+    llvm::timeTraceAddInstantEvent("HeaderCache", [&] { return use; });
+    if (given.verbose)
+      step.report({.severity = Severity::Remark, .message = use, .range = {.file = sourceName}});
+    llvm::BuryPointer(std::move(cache));
     return succeeded;
   }
 
   llvm::Error runPass() {
     PassResult result;
-    std::optional<bool> outcome;
-    if (!given.cacheFolder.empty() && options.side != Side::Plain)
-      if (llvm::Error reason = runCachedPass(result).moveInto(outcome))
-        remark("header cache not used: " + llvm::toString(std::move(reason)));
-    if (!outcome)
-      outcome = settleLateParsing([&] {
-        start();
-        return execute(createPass(result));
-      });
+    const bool succeeded = !given.cacheFolder.empty() && options.side != Side::Plain
+                               ? executeCachedPass(result)
+                               : executePass(result, nullptr);
     session->reportTo(step);
     llvm::BuryPointer(std::move(session));
-    if (!*outcome)
+    if (!succeeded)
       return llvm::Error::success();
     if (given.kernelTable)
       if (llvm::Error error = writeFile(*given.kernelTable, toBytes(result.table)))
@@ -240,7 +210,7 @@ private:
   }
 
   llvm::Error writeDependencies() const {
-    return given.includes ? writeFile(*given.includes, dependencies->records())
+    return given.includes ? writeFile(*given.includes, toBytes(dependencies->files))
                           : llvm::Error::success();
   }
 
@@ -254,7 +224,6 @@ private:
   llvm::StringRef userHeader;
   std::shared_ptr<DependencyRecorder> dependencies;
   std::unique_ptr<Session> session;
-  bool isLateParsingInDoubt = false;
 };
 
 llvm::Error compile(const Options &given, Step &step) {

@@ -5,12 +5,14 @@
 #include "toolchains/frontend/kernels/device_module.hpp"
 #include "toolchains/frontend/kernels/host_module.hpp"
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/modules.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -53,6 +55,8 @@ public:
   }
 
   void HandleTranslationUnit(ASTContext &context) override {
+    if (options.side != Side::Plain)
+      refuseLoadedModules(compiler);
     if (options.side != Side::Plain && !hasFailed())
       findAndCheckKernels(context);
     if (hasFailed())
@@ -181,7 +185,7 @@ private:
 
   void ExecuteAction() override {
     if (options.side != Side::Plain)
-      enableKernelAttributes(getCompilerInstance());
+      enableSycl(getCompilerInstance());
     EmitLLVMOnlyAction::ExecuteAction();
   }
 
@@ -210,6 +214,15 @@ void configureLanguage(CompilerInvocation &invocation, const PassOptions &option
   invocation.getLangOpts().ConvergentFunctions = true;
   // These check indirect calls, which device code lacks, by taking the address of the callee.
   invocation.getLangOpts().Sanitize.clear(SanitizerKind::Function | SanitizerKind::KCFI);
+}
+
+void enableSycl(CompilerInstance &compiler) {
+  compiler.getPreprocessor().setTokenWatcher(
+      [readAttributes = enableKernelAttributes(compiler),
+       refuseModules = ModuleRefusal(compiler.getPreprocessor())](const Token &token) mutable {
+        readAttributes(token);
+        refuseModules(token);
+      });
 }
 
 std::unique_ptr<FrontendAction> createPassAction(const PassOptions &options, PassResult &result) {

@@ -8,6 +8,7 @@
 #include <string>
 
 namespace clang {
+class CompilerInstance;
 class CompilerInvocation;
 class FrontendAction;
 } // namespace clang
@@ -33,6 +34,9 @@ struct PassResult {
 
 /// Adds what the language of the pass needs, whatever the action.
 void configureLanguage(clang::CompilerInvocation &, const PassOptions &);
+
+/// Makes a compiler parse SYCL. To be called just before it parses.
+void enableSycl(clang::CompilerInstance &);
 
 /// Parses and checks the file, and fills in `result` if there is no error.
 std::unique_ptr<clang::FrontendAction> createPassAction(const PassOptions &, PassResult &result);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <sycl/version.hpp>
-
 // Many programs use these without including them, since DPC++'s headers bring them in.
 #include <algorithm>
 #include <array>
@@ -26,6 +24,8 @@
 #include <type_traits>
 #include <utility>
 #include <vector>
+
+#include <sycl/version.hpp>
 
 #include <sycl/detail/all_commands.hpp>
 #include <sycl/detail/all_kernels.hpp>

@@ -1,146 +1,228 @@
 #include "toolchains/frontend/header_cache/precompile.hpp"
 
-#include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/header_cache/boundary.hpp"
+#include "toolchains/frontend/header_cache/directives.hpp"
+#include "toolchains/frontend/header_cache/loading.hpp"
+#include "toolchains/frontend/kernels/device_module.hpp"
+#include "toolchains/frontend/pass.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 #include "toolchains/frontend/session/session.hpp"
 
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/TimeProfiler.h>
-#include <llvm/Support/VirtualFileSystem.h>
 
 namespace dpcxx::frontend {
 namespace {
 
 using namespace clang;
 
-/// Notes each path before Clang reads it, so that a header that changes meanwhile is caught later.
-class ProbingFileSystem : public llvm::vfs::ProxyFileSystem {
+class NameRecorder : public PPCallbacks {
 public:
-  explicit ProbingFileSystem(Manifest &manifest)
-      : ProxyFileSystem(llvm::vfs::getRealFileSystem()), manifest(manifest) {}
-
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override {
-    note(path.str());
-    return ProxyFileSystem::status(path);
-  }
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
-  openFileForRead(const llvm::Twine &path) override {
-    note(path.str());
-    return ProxyFileSystem::openFileForRead(path);
-  }
-
-  void addInclusion(FileEntryRef includer, FileEntryRef included) {
-    std::vector<uint32_t> &includes =
-        manifest.probes[files.lookup(includer.getUniqueID())].includes;
-    if (const uint32_t index = files.lookup(included.getUniqueID());
-        !llvm::is_contained(includes, index))
-      includes.push_back(index);
-  }
+  NameRecorder(const Preprocessor &preprocessor, Manifest &manifest)
+      : preprocessor(preprocessor), manifest(manifest) {}
 
 private:
-  void note(const std::string &path) {
-    if (!seen.insert(path).second)
-      return;
-    llvm::sys::fs::UniqueID identity;
-    manifest.probes.push_back(Probe::of(path, &identity));
-    if (manifest.probes.back().size >= 0)
-      files.try_emplace(identity, manifest.probes.size() - 1);
-  }
-
-  Manifest &manifest;
-  llvm::StringSet<> seen;
-  llvm::DenseMap<llvm::sys::fs::UniqueID, uint32_t> files;
-};
-
-class IncludeRecorder : public PPCallbacks {
-public:
-  IncludeRecorder(const SourceManager &sources, ProbingFileSystem &files, Manifest &manifest)
-      : sources(sources), files(files), manifest(manifest) {}
-
-  void InclusionDirective(SourceLocation hash, const Token &, llvm::StringRef name, bool,
-                          CharSourceRange, OptionalFileEntryRef file, llvm::StringRef,
-                          llvm::StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
+  void InclusionDirective(SourceLocation, const Token &, llvm::StringRef name, bool,
+                          CharSourceRange, OptionalFileEntryRef, llvm::StringRef, llvm::StringRef,
+                          const Module *, bool, SrcMgr::CharacteristicKind) override {
     manifest.includedNames.push_back(name.str());
-    if (const auto includer = sources.getFileEntryRefForID(sources.getFileID(hash));
-        includer && file)
-      files.addInclusion(*includer, *file);
   }
   void HasInclude(SourceLocation, llvm::StringRef name, bool, OptionalFileEntryRef,
                   SrcMgr::CharacteristicKind) override {
     manifest.includedNames.push_back(name.str());
   }
+  void MacroDefined(const Token &name, const MacroDirective *) override { change(name); }
+  void MacroUndefined(const Token &name, const MacroDefinition &, const MacroDirective *) override {
+    change(name);
+  }
+
+  void change(const Token &name) {
+    if (!isPredefined(preprocessor, name.getLocation()))
+      manifest.changedMacros.insert(name.getIdentifierInfo()->getName());
+  }
+
+  const Preprocessor &preprocessor;
+  Manifest &manifest;
+};
+
+/// Whether the code generator or a pass acts on it, even if nothing refers to it.
+bool isActedOn(const Decl &declaration) {
+  ASTContext &context = declaration.getASTContext();
+  if (const auto *function = dyn_cast<FunctionDecl>(&declaration))
+    return context.DeclMustBeEmitted(function) ||
+           (function->doesThisDeclarationHaveABody() && isExported(*function));
+  // A dynamic initialiser keeps its turn, even that of a variable that is only emitted on use.
+  if (const auto *variable = dyn_cast<VarDecl>(&declaration))
+    return context.DeclMustBeEmitted(variable) ||
+           (variable->isThisDeclarationADefinition() &&
+            (isSharedVariable(*variable) ||
+             (variable->hasInit() && !variable->hasConstantInitialization())));
+  return isa<FileScopeAsmDecl>(declaration);
+}
+
+bool addsDebugInfo(const Decl &declaration) {
+  if (const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))
+    return instance->getSpecializationKind() == TSK_ExplicitInstantiationDefinition;
+  return isa<BaseUsingDecl, UsingDirectiveDecl, NamespaceAliasDecl>(declaration) &&
+         !declaration.getDeclContext()->isRecord();
+}
+
+class LayerWriter : public PCHGenerator {
+public:
+  LayerWriter(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Manifest &manifest)
+      // The probes see more than the times of files do.
+      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "",
+                     std::move(buffer), compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false,
+                     /*IncludeTimestamps=*/false),
+        compiler(compiler), manifest(manifest) {
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    auto check = std::make_unique<BoundaryCheck>(preprocessor);
+    boundary = check.get();
+    preprocessor.addPPCallbacks(std::move(check));
+    preprocessor.addPPCallbacks(std::make_unique<NameRecorder>(preprocessor, manifest));
+  }
 
 private:
-  const SourceManager &sources;
-  ProbingFileSystem &files;
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (const Decl *declaration : group)
+      collect(*declaration);
+    return true;
+  }
+  void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override { collect(*variable); }
+  /// Those of the layers below.
+  void HandleInterestingDecl(DeclGroupRef) override {}
+
+  void collect(const Decl &declaration) {
+    if (declaration.isTemplated())
+      return;
+    declarations.insert(&declaration);
+    if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration))
+      for (const Decl *member : cast<DeclContext>(declaration).noload_decls())
+        collect(*member);
+  }
+
+  void HandleTranslationUnit(ASTContext &context) override {
+    recordNames();
+    manifest.refusal = boundary->refusal(compiler.getSema());
+    if (manifest.refusal.empty())
+      PCHGenerator::HandleTranslationUnit(context);
+    if (!hasEmittedPCH())
+      return;
+    for (const Decl *declaration : declarations)
+      if (const bool isNeeded = isActedOn(*declaration); isNeeded || addsDebugInfo(*declaration))
+        manifest.replayed.push_back({idOf(declaration), !isNeeded});
+    for (const NamedDecl *field : compiler.getSema().UnusedPrivateFields)
+      manifest.unusedFields.push_back(idOf(field));
+  }
+
+  uint64_t idOf(const Decl *declaration) {
+    return getWriter().getDeclID(declaration).getRawValue();
+  }
+
+  bool isGuarded(FileEntryRef file) const {
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    HeaderSearch &search = preprocessor.getHeaderSearchInfo();
+    if (!search.isFileMultipleIncludeGuarded(file))
+      return false;
+    HeaderFileInfo header = *search.getExistingFileInfo(file);
+    const IdentifierInfo *guard = header.getControllingMacro(search.getExternalLookup());
+    return header.isPragmaOnce || (guard && preprocessor.isMacroDefined(guard));
+  }
+
+  void recordNames() {
+    Preprocessor &preprocessor = compiler.getPreprocessor();
+    for (const auto &identifier : preprocessor.getIdentifierTable())
+      manifest.mentioned.insert(identifier.getKey());
+    if (preprocessor.getCounterValue() != 0)
+      manifest.changedMacros.insert("__COUNTER__");
+    const SourceManager &sources = compiler.getSourceManager();
+    for (const auto &[file, contents] :
+         llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
+      if (!contents->BufferOverridden && !survivesPrecompiling(file.getName()))
+        manifest.relativePaths.emplace_back(file.getName());
+      if (isGuarded(file))
+        manifest.guardedPaths.insert(file.getName());
+    }
+    for (NameSet *names : {&manifest.mentioned, &manifest.changedMacros, &manifest.guardedPaths})
+      names->sort();
+    llvm::sort(manifest.includedNames);
+    manifest.includedNames.erase(llvm::unique(manifest.includedNames),
+                                 manifest.includedNames.end());
+  }
+
+  CompilerInstance &compiler;
   Manifest &manifest;
+  const BoundaryCheck *boundary;
+  llvm::SetVector<const Decl *> declarations;
 };
 
 class PrecompileAction : public ASTFrontendAction {
 public:
-  PrecompileAction(ProbingFileSystem &files, Manifest &manifest)
-      : files(files), manifest(manifest) {}
-
-  const std::shared_ptr<PCHBuffer> buffer = std::make_shared<PCHBuffer>();
+  PrecompileAction(std::shared_ptr<PCHBuffer> buffer, Manifest &manifest)
+      : buffer(std::move(buffer)), manifest(manifest) {}
 
 private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  llvm::StringRef) override {
-    return std::make_unique<PCHGenerator>(compiler.getPreprocessor(), compiler.getModuleCache(), "",
-                                          "", buffer, compiler.getCodeGenOpts(),
-                                          compiler.getFrontendOpts().ModuleFileExtensions);
+    return std::make_unique<LayerWriter>(compiler, buffer, manifest);
   }
 
   void ExecuteAction() override {
-    CompilerInstance &compiler = getCompilerInstance();
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<IncludeRecorder>(compiler.getSourceManager(), files, manifest));
-    enableKernelAttributes(compiler);
+    enableSycl(getCompilerInstance());
     ASTFrontendAction::ExecuteAction();
-    for (const auto &identifier : compiler.getPreprocessor().getIdentifierTable())
-      manifest.words.push_back(Manifest::hashOf(identifier.getKey()));
   }
 
-  ProbingFileSystem &files;
+  std::shared_ptr<PCHBuffer> buffer;
   Manifest &manifest;
 };
 
 } // namespace
 
-llvm::Expected<std::string> precompileSyclHeader(const CompilerInvocation &flags,
-                                                 Manifest &manifest) {
-  const llvm::TimeTraceScope scope("PrecompileHeaders");
+std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> below,
+                       llvm::StringRef folder, llvm::StringRef directives, Manifest &manifest) {
+  const llvm::TimeTraceScope scope("PrecompileHeaders", directives);
   auto session = std::make_unique<Session>(flags);
+  // The pass repeats what is wrong with the options.
+  session->diagnostics().take();
   CompilerInstance &compiler = session->compiler();
-  compiler.getFrontendOpts().Inputs = {FrontendInputFile(
-      llvm::MemoryBufferRef("#include <sycl/sycl.hpp>\n", "<header cache>"), Language::CXX)};
+  llvm::SmallString<128> path(folder);
+  llvm::sys::path::append(path, LayerFileName + " " + llvm::Twine(below.size()) + ">");
+  compiler.getFrontendOpts().Inputs = {FrontendInputFile(path, Language::CXX)};
+  compiler.getPreprocessorOpts().RetainRemappedFileBuffers = false;
+  compiler.getPreprocessorOpts().addRemappedFile(
+      path, llvm::MemoryBuffer::getMemBufferCopy(directives, path).release());
   compiler.getLangOpts().CompilingPCH = true;
-  compiler.getLangOpts().PCHInstantiateTemplates = true;
-  const auto files = llvm::makeIntrusiveRefCnt<ProbingFileSystem>(manifest);
+  const auto files = llvm::makeIntrusiveRefCnt<ProbingFileSystem>();
   compiler.setVirtualFileSystem(files);
   const auto dependencies = std::make_shared<DependencyRecorder>(false);
   compiler.addDependencyCollector(dependencies);
 
-  PrecompileAction action(*files, manifest);
-  const bool succeeded = session->run(action) && action.buffer->IsComplete;
+  const auto buffer = std::make_shared<PCHBuffer>();
+  session->run(
+      *startFromLayers(*session, below, 0, std::make_unique<PrecompileAction>(buffer, manifest)));
   const std::vector<Diagnostic> diagnostics = session->diagnostics().take();
   llvm::BuryPointer(std::move(session));
-  // Even a warning rules the entry out: a compile that used it would not repeat the warning.
-  if (!succeeded || !diagnostics.empty())
-    return llvm::createStringError(
-        "the headers do not compile cleanly by themselves" +
-        (diagnostics.empty() ? "" : " (" + diagnostics.front().message + ")"));
 
-  manifest.dependencies = dependencies->records();
-  llvm::sort(manifest.words);
-  llvm::sort(manifest.includedNames);
-  manifest.includedNames.erase(llvm::unique(manifest.includedNames), manifest.includedNames.end());
-  return std::string(action.buffer->Data.begin(), action.buffer->Data.end());
+  manifest.parent = below.empty() ? 0 : below.back().entry.checksum;
+  manifest.probes = std::move(files->probes);
+  manifest.dependencies = dependencies->files;
+  llvm::erase_if(manifest.dependencies, [](const Dependency &file) {
+    return llvm::sys::path::filename(file.path).starts_with(LayerFileName);
+  });
+  // Even a warning rules the layer out: a compile that used it would not repeat the warning.
+  if (!diagnostics.empty())
+    manifest.refusal = withPlace(
+        "the headers give the diagnostic \"" + diagnostics[0].message + "\"", diagnostics[0].range);
+  else if (manifest.refusal.empty() && !buffer->IsComplete)
+    manifest.refusal = "Clang did not precompile the headers";
+  return manifest.refusal.empty() ? std::string(buffer->Data.begin(), buffer->Data.end()) : "";
 }
 
 } // namespace dpcxx::frontend

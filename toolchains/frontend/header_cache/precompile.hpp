@@ -1,6 +1,6 @@
 #pragma once
 
-#include "toolchains/frontend/header_cache/entry.hpp"
+#include "toolchains/frontend/header_cache/layer.hpp"
 
 namespace clang {
 class CompilerInvocation;
@@ -8,8 +8,12 @@ class CompilerInvocation;
 
 namespace dpcxx::frontend {
 
-/// Precompiles <sycl/sycl.hpp> with exactly these flags, and fills in the manifest but for its
-/// macros. Returns Clang's precompiled header.
-llvm::Expected<std::string> precompileSyclHeader(const clang::CompilerInvocation &, Manifest &);
+/// Starts the name of the file that holds a layer's directives.
+inline constexpr llvm::StringLiteral LayerFileName = "<header cache";
+
+/// Compiles `directives` on top of the layers `below`, as a file in `folder`, and fills in the
+/// manifest. Returns the precompiled header, or nothing if the manifest has a refusal.
+std::string precompile(const clang::CompilerInvocation &, llvm::ArrayRef<Layer> below,
+                       llvm::StringRef folder, llvm::StringRef directives, Manifest &);
 
 } // namespace dpcxx::frontend

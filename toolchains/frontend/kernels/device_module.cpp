@@ -28,14 +28,6 @@ using llvm::Function;
 using llvm::GlobalValue;
 using llvm::GlobalVariable;
 
-bool isExported(const clang::FunctionDecl &function) {
-  return llvm::any_of(
-             function.specific_attrs<clang::AnnotateAttr>(),
-             [](const auto *mark) { return mark->getAnnotation() == ExternalAnnotation; }) &&
-         !clang::isDiscardableGVALinkage(
-             function.getASTContext().GetGVALinkageForFunction(&function));
-}
-
 /// The symbols that a function's definition provides.
 llvm::SmallVector<clang::GlobalDecl, 2> variantsOf(const clang::FunctionDecl &function) {
   if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(&function))
@@ -284,6 +276,14 @@ private:
 };
 
 } // namespace
+
+bool isExported(const clang::FunctionDecl &function) {
+  return llvm::any_of(
+             function.specific_attrs<clang::AnnotateAttr>(),
+             [](const auto *mark) { return mark->getAnnotation() == ExternalAnnotation; }) &&
+         !clang::isDiscardableGVALinkage(
+             function.getASTContext().GetGVALinkageForFunction(&function));
+}
 
 void configureDeviceCodeGeneration(clang::CodeGenOptions &options) {
   options.CXXCtorDtorAliases = false;

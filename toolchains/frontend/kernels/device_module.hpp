@@ -17,6 +17,9 @@ namespace dpcxx::frontend {
 /// What `SYCL_EXTERNAL` attaches to a function.
 inline constexpr llvm::StringLiteral ExternalAnnotation = "dpcxx.external";
 
+/// Whether other files' device code may call this definition.
+bool isExported(const clang::FunctionDecl &);
+
 /// To be called before the code generator is made.
 void configureDeviceCodeGeneration(clang::CodeGenOptions &);
 

@@ -222,11 +222,11 @@ void registerKernelAttributes() {
   static const ParsedAttrInfoRegistry::Add<IgnoredHint> hint("sycl-hint", "");
 }
 
-void enableKernelAttributes(CompilerInstance &compiler) {
+std::function<void(const Token &)> enableKernelAttributes(CompilerInstance &compiler) {
   if (!compiler.hasSema())
     compiler.createSema(compiler.getASTContext().TUKind, nullptr);
-  compiler.getPreprocessor().setTokenWatcher(NameInserter(compiler.getPreprocessor()));
   compiler.getSema().TemplateInstCallbacks.push_back(std::make_unique<AnnotationCopier>());
+  return NameInserter(compiler.getPreprocessor());
 }
 
 void readKernelAttributes(const FunctionDecl &callOperator, KernelRecord &record) {

@@ -2,6 +2,7 @@
 
 #include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
+#include "support/message.hpp"
 #include "toolchains/steps/step.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -15,13 +16,7 @@ namespace dpcxx::frontend {
 void DependencyRecorder::add(llvm::StringRef path, bool isSystem) {
   path = llvm::sys::path::remove_leading_dotslash(path);
   if (seen.insert(path).second)
-    bytes += (isSystem ? 'S' : 'U') + path.str() + '\0';
-}
-
-void DependencyRecorder::addRecords(llvm::StringRef records) {
-  for (const llvm::StringRef record : llvm::split(records, '\0'))
-    if (!record.empty())
-      add(record.drop_front(), record.front() == 'S');
+    files.push_back({path.str(), isSystem});
 }
 
 void DependencyRecorder::attachToASTReader(clang::ASTReader &reader) {
@@ -43,10 +38,13 @@ static llvm::Error depfile(const step::Depfile<Path> &options, Step &) {
     auto contents = readFile(input);
     if (!contents)
       return contents.takeError();
-    for (const llvm::StringRef record : llvm::split((*contents)->getBuffer(), '\0')) {
-      if (record.empty() || (record.front() == 'S' && !options.systemHeaders))
+    std::vector<Dependency> files;
+    if (!fromBytes((*contents)->getBuffer(), files))
+      return llvm::createStringError("'" + input + "' is not a list of dependencies");
+    for (const Dependency &file : files) {
+      if (file.isSystem && !options.systemHeaders)
         continue;
-      const std::string path = quoteForMake(record.drop_front());
+      const std::string path = quoteForMake(file.path);
       if (source.empty())
         source = path;
       if (path != source)

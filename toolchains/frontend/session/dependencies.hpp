@@ -1,22 +1,21 @@
 #pragma once
 
-#include <clang/Frontend/Utils.h>
+#include "toolchains/frontend/session/dependency.hpp"
 
-#include <string>
+#include <clang/Frontend/Utils.h>
 
 namespace dpcxx::frontend {
 
-/// Lists the files that one pass reads, for the `depfile` step: each is 'S' for a system header or
-/// 'U', then its path, then a NUL. The source file comes first.
+/// Lists the files that one pass reads, for the `depfile` step. The source file comes first.
 class DependencyRecorder : public clang::DependencyCollector {
 public:
-  /// The header cache lists the files behind its precompiled header itself.
+  /// The header cache lists the files behind its layers itself.
   explicit DependencyRecorder(bool looksIntoPrecompiledHeader)
       : looksIntoPrecompiledHeader(looksIntoPrecompiledHeader) {}
 
   void add(llvm::StringRef path, bool isSystem);
-  void addRecords(llvm::StringRef);
-  const std::string &records() const { return bytes; }
+
+  std::vector<Dependency> files;
 
 private:
   bool needSystemDependencies() override { return true; }
@@ -26,7 +25,6 @@ private:
 
   bool looksIntoPrecompiledHeader;
   llvm::StringSet<> seen;
-  std::string bytes;
 };
 
 } // namespace dpcxx::frontend

@@ -53,6 +53,11 @@ SourceRange positionOf(const clang::SourceManager &sources, clang::SourceLocatio
           place.getColumn()};
 }
 
+std::string withPlace(const llvm::Twine &text, const SourceRange &place) {
+  return place.line == 0 ? text.str()
+                         : (text + " (" + place.file + ":" + llvm::Twine(place.line) + ")").str();
+}
+
 DiagnosticRecorder::DiagnosticRecorder(const clang::DiagnosticOptions &options) : options(options) {
   stream.enable_colors(options.ShowColors);
 }

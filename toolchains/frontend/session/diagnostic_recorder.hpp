@@ -42,6 +42,9 @@ private:
 /// The place as the user wrote it: outside any macro, and after line markers.
 SourceRange positionOf(const clang::SourceManager &, clang::SourceLocation);
 
+/// The text, followed by the file and line in parentheses if there is one.
+std::string withPlace(const llvm::Twine &text, const SourceRange &);
+
 void reportError(clang::DiagnosticsEngine &, clang::SourceLocation, const llvm::Twine &message);
 void reportNote(clang::DiagnosticsEngine &, clang::SourceLocation, const llvm::Twine &message);
 

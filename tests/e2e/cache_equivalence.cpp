@@ -1,0 +1,182 @@
+// With each cache, cold or warm, a source gives the object, diagnostics and depfile that it gives
+// without. Most sources here leave out SYCL's headers, which makes them quick.
+#include "tests/support/cache_comparison.hpp"
+
+#include <random>
+
+using namespace dpcxx::test;
+
+namespace {
+
+struct Case {
+  std::string name, header, source;
+  /// Part of what -v says once the cache is warm.
+  std::string remark = AllCached;
+  Arguments flags = {};
+  int status = 0;
+};
+
+const std::string Header = "#include \"h.hpp\"\n", Sycl = "#include <sycl/sycl.hpp>\n";
+const std::string Chain = "the real chain of includes";
+
+void check(const std::vector<Case> &cases, const Arguments &common) {
+  for (const Case &each : cases) {
+    CAPTURE(each.name);
+    const CacheComparison workspace;
+    workspace.write("src/h.hpp", each.header);
+    workspace.write("src/a.cpp", each.source);
+    const Arguments flags = common + each.flags + Arguments{"src/a.cpp"};
+    workspace.checkSame(flags, each.status);
+    const std::string remarks = workspace.remarks(flags);
+    CHECK_CONTAINS(remarks, each.remark);
+  }
+}
+
+} // namespace
+
+TEST_CASE("what a project's header leaves behind reaches the rest of the file") {
+  check({{"counter", "int first = __COUNTER__;\n", Header + "int second = __COUNTER__;\n"},
+         {"order of initialisation",
+          "int next(); extern int seed;\nnamespace inner { int a = next(); }\nint b = next();\n"
+          "static int lazy = seed + 1;\ninline int c = next();\nnamespace inner { int d = next(); "
+          "}\n",
+          Header + "int e = seed = next();\nint use() { return lazy; }\n"},
+         {"file names",
+          "#pragma once\nconst char *file = __FILE__;\n"
+          "template <typename T> const char *later(const char *name = __builtin_FILE()) { return "
+          "name; }\n"
+          "template <typename T> const char *pretty() { return __PRETTY_FUNCTION__; }\n"
+          "template <typename T> const char *both() { auto f = [] {}; later<T>(); return "
+          "pretty<decltype(f)>(); }\n",
+          Header + "#include \"../src/h.hpp\"\nconst char *name = both<int>();\n"},
+         {"debug information",
+          "namespace n { struct S { int x; }; int f(S s) { return s.x; } }\nusing namespace n;\n",
+          Header + "int g() { return f({1}); }\n",
+          AllCached,
+          {"-O0", "-g"}},
+         {"point of instantiation",
+          "struct S {}; template <typename T> int pick(T, long) { return 1; }\n"
+          "template <typename T> int call(T t) { return pick(t, 0); }\nint f() { return call(S()); "
+          "}\n",
+          Header + "int pick(S, int) { return 2; }\n"},
+         {"exported function",
+          "static int k() { return 4; }\nSYCL_EXTERNAL int f() { return k(); }\n",
+          Header + "SYCL_EXTERNAL int g() { return 1; }\n"},
+         {"unguarded header", "int NAME = 1;\n#undef NAME\n",
+          "#define NAME a\n" + Header + "#define NAME b\n" + Header +
+              "#ifdef NAME\n#error\n#endif\n"},
+         {"conditionals",
+          "int value = V;\n",
+          "#if __has_include(\"no.hpp\")\n#error no\n#elif X\n#define V 1\n" + Header +
+              "#endif\nint line = __LINE__;",
+          AllCached,
+          {"-DX"}},
+         {"byte-order mark, CRLF and continued lines", "int value = V;\r\n",
+          "\xef\xbb\xbf/* a */ #define V 1 \\\r\n + 2 /*\r\n*/\r\n#include \\\r\n \"h.hpp\" // "
+          "b\r\nint line = __LINE__;\r\n"},
+         {"forced include",
+          "#pragma once\nint forced = 1;\n",
+          "#include <stddef.h>\nint *p = &forced;\n",
+          AllCached,
+          {"-include", "src/h.hpp"}},
+         {"closed pragmas",
+          "#pragma pack(push, 1)\nstruct S { char a; int b; };\n#pragma pack(pop)\n"
+          "#pragma GCC diagnostic push\n#pragma GCC diagnostic ignored \"-Wunused\"\n"
+          "template <typename T> void f() { T unused; }\n#pragma GCC diagnostic pop\n",
+          Header + "int size = sizeof(S);\nvoid g() { f<int>(); int seen; }\n",
+          AllCached,
+          {"-Wall"}},
+         {"open visibility", "#pragma GCC visibility push(hidden)\n",
+          Header + "int hidden;\n#pragma GCC visibility pop\n", "still in force"},
+         {"pushed macro", "#define M 1\n_Pragma(\"push_macro(\\\"M\\\")\")\n#undef M\n",
+          Header + "#pragma pop_macro(\"M\")\nint m = M;\n", "still in force"},
+         {"unknown effect", "#pragma \\\n redefine_extname f g\n",
+          Header + "extern \"C\" int f() { return 1; }\n", "might outlast"},
+         {"base file", "const char *base = __BASE_FILE__;\n", Header, "__BASE_FILE__ differs"},
+         {"own line", "", "\n\n#if __LINE__ == 3\n#define L 1\n#endif\n" + Header + "int l = L;\n",
+          "__LINE__ differs"},
+         {"open namespace", "namespace n {\n", Header + "int x; }\n", "give the diagnostic"}},
+        {"-O2"});
+}
+
+TEST_CASE("diagnostics are the same wherever they arise") {
+  check({{"in a header", "inline void f() { int unused; }\n", Header, "unused variable"},
+         {"in a template", "template <typename T> void f() { T unused; }\n",
+          "\n" + Header + "void g() { f<int>(); }\n", Chain},
+         {"with a note in a header", "[[deprecated]] void f();\n", Header + "void g() { f(); }\n"},
+         {"at the end of the file",
+          "class C { int used, unused; public: int f(); };\nstatic void never();\n",
+          Header + "int C::f() { return used; }\n", Chain},
+         {"in a macro among the includes", "",
+          "\n#define BAD 1 / 0\n" + Header + "int f() { return BAD; }\n", Chain},
+         {"in a macro of the command line",
+          "",
+          Header + "int f() { return BAD; }\n",
+          Chain,
+          {"-DBAD=1/0"}},
+         {"in a comment", "", "/* /* */\n" + Header, "a comment"},
+         {"about an option", "", Header, AllCached, {"-Wno-such-warning"}},
+         {"unused macro", "", "#define IDLE\n" + Header, "-Wunused-macros", {"-Wunused-macros"}},
+         {"error in the file", "void f();\n", Header + "void g() { h(); }\n", AllCached, {}, 1},
+         {"error in a template",
+          "template <typename T> void f() { T::no(); }\n",
+          "\n" + Header + "void g() { f<int>(); }\n",
+          Chain,
+          {},
+          1}},
+        {"-Wall"});
+}
+
+TEST_CASE("nothing that precedes SYCL's headers is moved past them") {
+  check({{"overload", "struct Dual { operator double() const; };\nDual sqrt(Dual);\n",
+          Header + Sycl + "auto size = sizeof std::sqrt(Dual());\n"},
+         {"part of a header", "", "#include <stdio.h>\n#ifdef offsetof\n#error\n#endif\n" + Sycl}},
+        {"-fsycl-host-only"});
+}
+
+TEST_CASE_FIXTURE(CacheComparison, "generated preambles give the same objects and programs") {
+  write("include/context.hpp", "#pragma once\n#include <vector>\n#include <CL/sycl.hpp>\n");
+  write("include/guarded.hpp",
+        "#ifndef GUARDED_HPP\n#define GUARDED_HPP\n#include <stdio.h>\n"
+        "#include \"context.hpp\"\nstatic int order = std::rand();\n#endif\n");
+  write("include/kernels.hpp", R"(#pragma once
+#include "guarded.hpp"
+static sycl::ext::oneapi::experimental::device_global<int> total;
+constexpr sycl::specialization_id<int> unusedConstant(3);
+SYCL_EXTERNAL int exported() { return total; }
+template <int N> void add(sycl::queue &q, int *p) {
+  q.parallel_for(sycl::nd_range<1>(1, 1), [=](auto) [[sycl::reqd_work_group_size(N)]] { *p += N; });
+}
+inline auto clear = [] { total = 0; };
+)" + kernelFunction("inHeader", "exported() + 1"));
+  const std::string lines[] = {
+      "#include <map>\n",         "#include <cstdio>\n",
+      "#include \"string.h\"\n",  "#include <context.hpp>\n",
+      "#include <guarded.hpp>\n", "// A comment\n#define BLOCK_OF_WORK 4\n",
+      "#include <unistd.h>\n",    "#ifdef __SYCL_DEVICE_ONLY__\n#include <array>\n#endif\n"};
+  const Arguments options[] = {
+      {"-O2"}, {"-O2", "-Wall", "-DSCALE=2"}, {"-O2", "-fsanitize=undefined"}};
+  for (unsigned seed = 1; seed <= 4; ++seed) {
+    std::mt19937 random(seed);
+    std::string source;
+    for (int count = 0; count < 3; ++count)
+      source += lines[random() % std::size(lines)];
+    source += "#include <kernels.hpp>\n" + kernelFunction("inFile", std::to_string(seed)) +
+              "int main() { int unused; sycl::queue q; q.single_task(clear).wait();\n"
+              "  add<1>(q, sycl::malloc_shared<int>(1, q)); q.wait();\n"
+              "  return 10 * inHeader() + inFile(); }\n";
+    CAPTURE(source);
+    write("a.cpp", source);
+    const Arguments flags = options[seed % std::size(options)] + Arguments{"-Iinclude", "a.cpp"};
+    checkSame(flags);
+    CHECK(remarks(flags) == AllCached);
+    if (flags[1].starts_with("-fsanitize"))
+      continue;
+    REQUIRE(compile({"a.o", "-o", "plain"}, "off").status == 0);
+    CHECK(run({"./plain"}, OnCpu).status == 10 + seed);
+    for (const char *images : {"cold", "warm"}) {
+      REQUIRE(compile({"a.o", "-o", images}, "all").status == 0);
+      CHECK(bool(read(images) == read("plain")));
+    }
+  }
+}

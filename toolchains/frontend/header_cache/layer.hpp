@@ -1,0 +1,65 @@
+// A layer is a precompiled header that continues the layer below it, with a manifest of all that
+// Clang's format leaves out.
+#pragma once
+
+#include "support/disk_store.hpp"
+#include "toolchains/frontend/header_cache/probes.hpp"
+#include "toolchains/frontend/session/dependency.hpp"
+
+namespace dpcxx::frontend {
+
+/// A set of identifiers, as sorted hashes.
+struct NameSet {
+  void insert(llvm::StringRef name);
+  /// To be called between the last `insert` and the first `contains`.
+  void sort();
+  bool contains(llvm::StringRef name) const;
+
+  std::vector<uint64_t> hashes;
+  void fields(auto &message) { message(hashes); }
+};
+
+struct Replayed {
+  uint64_t id = 0;
+  bool isForDebugInfo = false;
+  void fields(auto &message) { message(id, isForDebugInfo); }
+};
+
+struct Manifest {
+  /// The checksum of the layer below.
+  uint64_t parent = 0;
+  /// Why these headers cannot be precompiled, so that no later build tries.
+  std::string refusal;
+  std::vector<Probe> probes;
+  std::vector<Dependency> dependencies;
+  /// Headers whose path, as it was spelled, Clang's format does not keep.
+  std::vector<std::string> relativePaths;
+  /// What a code generator must see even if nothing refers to it, in the order of the source.
+  std::vector<Replayed> replayed;
+  /// IDs of the private fields that nothing has used so far.
+  std::vector<uint64_t> unusedFields;
+
+  /// Every identifier that the preprocessor saw, and the macros that headers set or unset.
+  NameSet mentioned, changedMacros;
+  /// What `#include` and `__has_include` asked for, sorted.
+  std::vector<std::string> includedNames;
+  /// The headers that another `#include` would skip.
+  NameSet guardedPaths;
+
+  void fields(auto &message) {
+    message(parent, refusal, probes, dependencies, relativePaths, replayed, unusedFields, mentioned,
+            changedMacros, includedNames, guardedPaths);
+  }
+};
+
+struct Layer {
+  static std::string encode(llvm::StringRef precompiled, const Manifest &);
+  static std::optional<Layer> decode(DiskStore::Entry);
+
+  DiskStore::Entry entry;
+  Manifest manifest;
+  /// Empty if the headers were refused, or have only been seen so far.
+  llvm::StringRef precompiled;
+};
+
+} // namespace dpcxx::frontend
