@@ -4,6 +4,7 @@
 
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
 
+#include <stddef.h>
 #include <stdint.h>
 
 namespace dpcxx::abi {
@@ -12,15 +13,15 @@ struct SpirVLaunch {
   LaunchInfo info;
   /// OpenCL has no trap: a work-item that traps sets this word of host memory and returns.
   uint32_t *trapped;
+  uint64_t localMemorySize;
 };
 
 constexpr uint32_t spirVClosureSize(uint32_t size) { return size == 0 ? 8 : (size + 7) / 8 * 8; }
 
-// The ids of the specialization constants that the runtime sets by itself.
+/// Images are optimised for no larger work-groups than this.
+inline constexpr size_t LargestSpirVWorkGroup = 1 << 15;
 
-/// Non-zero on a device that mistakes loops of work-items for loops of the whole work-group.
-inline constexpr uint32_t LoopGuardsId = 0xFF000002;
-/// Switches the ITT annotations on. Profilers know this id.
+/// The id of the specialization constant that switches the ITT annotations on. Profilers know it.
 inline constexpr uint32_t AnnotationsId = 0xFF747469;
 
 } // namespace dpcxx::abi

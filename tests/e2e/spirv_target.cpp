@@ -17,6 +17,24 @@ constexpr const char *Names[] = {"zero", "one", "two"};
 struct alignas(64) Aligned { int value; };
 struct Triple { char a, b, c; };
 
+template <int Alignment> struct alignas(Alignment) Wide { int values[3]; };
+constexpr Wide<256> Table = {{4, 5, 6}};
+template <typename T> int misalignment(const T &object) {
+  const T *volatile address = &object;
+  return reinterpret_cast<uintptr_t>(address) % alignof(T);
+}
+[[gnu::noinline]] int misalignmentOfCopy(Wide<256> copy, int i) {
+  copy.values[i] = 0;
+  return misalignment(copy) + copy.values[0];
+}
+/// A digit for each of the global, local and private spaces.
+int spacesOf(int *volatile pointer) {
+  using namespace sycl::access;
+  return 100 * !!sycl::address_space_cast<address_space::global_space, decorated::no>(pointer).get() +
+         10 * !!sycl::address_space_cast<address_space::local_space, decorated::no>(pointer).get() +
+         !!sycl::address_space_cast<address_space::private_space, decorated::no>(pointer).get();
+}
+
 int main(int argc, char **) {
   sycl::queue queue(sycl::property::queue::in_order{});
   int *data = sycl::malloc_shared<int>(64, queue);
@@ -45,6 +63,45 @@ int main(int argc, char **) {
   }).wait();
   std::printf("sub-groups %d %d\n", data[0], data[5]);
 
+  queue.parallel_for(sycl::nd_range<2>({2, 9}, {2, 9}), [=](sycl::nd_item<2> item) [[sycl::reqd_sub_group_size(4)]] {
+    const sycl::sub_group group = item.get_sub_group();
+    int value = item.get_local_linear_id();
+    for (unsigned round = 0; round < group.get_group_linear_id() % 3; ++round)
+      value = sycl::exclusive_scan_over_group(group, value, 1, sycl::plus<>());
+    data[item.get_local_linear_id()] = value + 100 * sycl::any_of_group(group, value == 16);
+  }).wait();
+  std::printf("apart %d %d %d %d\n", data[3], data[7], data[11], data[17]);
+
+  try {
+    queue.parallel_for(sycl::nd_range<1>(1024, 1024), [=](sycl::nd_item<1> item) {
+      volatile char large[1 << 20];
+      large[data[0]] = 1;
+      sycl::group_barrier(item.get_group());
+      data[1] = large[data[0]];
+    }).wait();
+  } catch (const sycl::exception &error) {
+    std::printf("large %s\n", error.code() == sycl::errc::nd_range ? "refused" : error.what());
+  }
+
+  queue.fill(data, 0, 4);
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::local_accessor<int> shared(4, handler);
+    handler.parallel_for(sycl::nd_range<1>(3, 3), [=](sycl::nd_item<1> item) {
+      Wide<128> first = {{1, 2, 3}};
+      Wide<512> second = {{1, 2, 3}};
+      auto &local = *sycl::ext::oneapi::group_local_memory<Wide<512>>(item.get_group());
+      const int index = data[0];
+      sycl::group_barrier(item.get_group());
+      int *own = data + 8 * (item.get_local_id(0) + 1);
+      own[0] = misalignment(first) + misalignment(second) + misalignment(local) + misalignment(Table) +
+               misalignmentOfCopy({{9}}, index) + first.values[index];
+      int *const pointers[] = {data, &shared[3], local.values + 1, second.values + 3};
+      for (int i = 0; i < 4; ++i)
+        own[i + 1] = spacesOf(pointers[i]);
+    });
+  }).wait();
+  std::printf("alignment %d %d, spaces %d %d %d %d\n", data[8], data[16], data[25], data[26], data[27], data[28]);
+
   Triple *triples = sycl::malloc_shared<Triple>(12, queue);
   triples[11] = {};
   queue.fill(triples, Triple{1, 2, 3}, 11).wait();
@@ -55,18 +112,33 @@ int main(int argc, char **) {
 
 static const char *const Expected =
     "z -2.25 7\n-1099511627776 64 0xff    1% a % sign\n[one  |   tw]\naligned 0 5\n"
-    "sub-groups 421 225\nfilled 1 3 0\n";
+    "sub-groups 421 225\napart 3 116 29 17\nlarge refused\nalignment 1 1, spaces 100 10 10 "
+    "1\nfilled 1 3 0\n";
 
-/// Validates a program's images, and returns them as text.
-static std::string disassemble(const Workspace &workspace, const std::string &program) {
-  workspace.succeed({"dpcxx", "--step", "inspect", program, "--extract=" + program + ".images"});
+/// Validates the modules in a folder, and returns them as text.
+static std::string disassembleAll(const Workspace &workspace, const std::string &folder) {
   std::string text;
-  for (const auto &image :
-       std::filesystem::directory_iterator(workspace.path(program + ".images"))) {
+  for (const auto &image : std::filesystem::directory_iterator(workspace.path(folder))) {
     workspace.succeed({toolPath("spirv-val"), image.path()});
     text += workspace.succeed({toolPath("spirv-dis"), image.path()}).out;
   }
   return text;
+}
+
+static std::string disassemble(const Workspace &workspace, const std::string &program) {
+  workspace.succeed({"dpcxx", "--step", "inspect", program, "--extract=" + program + ".images"});
+  return disassembleAll(workspace, program + ".images");
+}
+
+/// The same for what the runtime makes of the images for PoCL.
+static std::string disassembleForPocl(const Workspace &workspace, const std::string &program) {
+  const std::string folder = workspace.path(program + ".pocl");
+  std::filesystem::create_directory(folder);
+  workspace.succeed({"./" + program},
+                    {{"OCL_ICD_VENDORS", buildPath("tests/mocks/libmock-opencl.so")},
+                     {"MOCK_OPENCL", "pocl"},
+                     {"MOCK_OPENCL_MODULES", folder}});
+  return disassembleAll(workspace, folder);
 }
 
 TEST_CASE("both engines make valid modules that run, with debug information too") {
@@ -85,6 +157,11 @@ TEST_CASE("both engines make valid modules that run, with debug information too"
     CHECK(contains(text, "OpSpecConstant "));
     CHECK(contains(text, "OpReadClockKHR"));
     CHECK(workspace.succeed({"./" + program}, OnOpenCl).out == Expected);
+
+    const std::string serial = disassembleForPocl(workspace, program);
+    CHECK(contains(serial, "OpSwitch"));
+    for (const char *collective : {"OpControlBarrier", "OpGroup"})
+      CHECK(contains(text, collective) > contains(serial, collective));
 
     const Result failed = workspace.run({"./" + program, "fail"}, OnOpenCl);
     CHECK(failed.status == 128 + SIGABRT);

@@ -1,7 +1,8 @@
 // An installable OpenCL driver with one GPU that has no fp64 and runs nothing. It prints what it
 // is asked to build and launch. MOCK_OPENCL names a fault: old, old-spirv, no-spirv, no-usm,
 // no-shared, minimal, no-hints, static-local, refuse-load or refuse-build. MOCK_OPENCL_VERSION
-// replaces its version.
+// replaces its version. With the fault pocl it poses as PoCL's CPU. MOCK_OPENCL_MODULES names a
+// folder for the modules that it gets.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -9,6 +10,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <string>
 #include <string_view>
@@ -61,14 +63,16 @@ cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *resul
   const cl_bitfield all = ~0,
                     relaxed = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
   const std::map<cl_device_info, std::string> values = {
-      {CL_DEVICE_TYPE, bytes<cl_device_type>(CL_DEVICE_TYPE_GPU)},
+      {CL_DEVICE_TYPE,
+       bytes<cl_device_type>(hasFault("pocl") ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_GPU)},
       {CL_DEVICE_NAME, "Mock GPU"},
       {CL_DEVICE_VERSION, hasFault("old") ? "OpenCL 1.2 mock" : "OpenCL 3.0 mock"},
       {CL_DRIVER_VERSION, setting("MOCK_OPENCL_VERSION", "12.34")},
       {CL_DEVICE_IL_VERSION, hasFault("no-spirv")    ? ""
                              : hasFault("old-spirv") ? "SPIR-V_1.1 SPIR-V_1.2"
                                                      : "SPIR-V_1.5"},
-      {CL_DEVICE_EXTENSIONS, usm + (isMinimal ? "" : optional)},
+      {CL_DEVICE_EXTENSIONS,
+       usm + (isMinimal ? "" : optional) + (hasFault("pocl") ? " cl_khr_fp64" : "")},
       {FloatAtomics, bytes(all)},
       {CL_DEVICE_SINGLE_FP_CONFIG, bytes(isMinimal ? CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST : all)},
       {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, bytes(isMinimal ? relaxed : all)},
@@ -101,6 +105,10 @@ template <typename Handle> cl_int listOne(Handle *handles, cl_uint *count) {
 
 cl_program createProgram(const char *source, const void *code, size_t size, cl_int *status) {
   std::printf("mock: program from %s\n", source);
+  static int count = 0;
+  if (const char *folder = std::getenv("MOCK_OPENCL_MODULES"))
+    std::ofstream(folder + ("/" + std::to_string(++count)))
+        << std::string_view(static_cast<const char *>(code), size);
   *status = hasFault("refuse-load") ? CL_INVALID_VALUE : CL_SUCCESS;
   return *status
              ? nullptr
@@ -109,7 +117,7 @@ cl_program createProgram(const char *source, const void *code, size_t size, cl_i
 
 cl_int buildProgram(Object &program) {
   constexpr uint32_t OpCapability = 0x20011, Float64 = 10;
-  if (program.code.find(bytes(OpCapability, Float64)) != std::string::npos)
+  if (!hasFault("pocl") && program.code.find(bytes(OpCapability, Float64)) != std::string::npos)
     program.log = "error: double precision is not supported";
   if (hasFault("no-hints") && program.code.find("SPV_KHR_") != std::string::npos)
     program.log = "error: unknown extension";
@@ -173,8 +181,8 @@ void fillTable() {
   alwaysCreate(table.clCreateCommandQueue);
   alwaysCreate(table.clCreateKernel);
   table.clGetPlatformInfo = [](cl_platform_id, cl_platform_info name, auto... result) {
-    return answer(std::string(name == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : "Mock") + '\0',
-                  result...);
+    const std::string own = hasFault("pocl") ? "Portable Computing Language" : "Mock";
+    return answer((name == CL_PLATFORM_EXTENSIONS ? "cl_khr_icd" : own) + '\0', result...);
   };
   table.clGetKernelSubGroupInfo = [](auto...) { return CL_INVALID_OPERATION; };
   table.clGetDeviceIDs = [](cl_platform_id, cl_device_type, cl_uint, auto... result) {

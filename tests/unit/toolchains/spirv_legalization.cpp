@@ -1,10 +1,8 @@
 // What the optimiser makes and SPIR-V lacks becomes valid under both engines, and keeps its values.
+#include "tests/support/pass_check.hpp"
 #include "tests/support/workspace.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
-
-#include <llvm/AsmParser/Parser.h>
-#include <llvm/Support/SourceMgr.h>
 
 using namespace dpcxx;
 using namespace dpcxx::test;
@@ -67,13 +65,6 @@ const std::map<std::string, std::string> Cases = {
       %mask = bitcast <32 x i1> %less to i32
       %r = zext i32 %mask to i64)"}};
 
-std::unique_ptr<llvm::Module> parse(const std::string &text, llvm::LLVMContext &context) {
-  llvm::SMDiagnostic problem;
-  auto module = llvm::parseAssemblyString(text, problem, context);
-  REQUIRE_MESSAGE(module, problem.getMessage().str(), " in ", problem.getLineContents().str());
-  return module;
-}
-
 /// LLVM's own form of the instructions that the cases become.
 llvm::Value *foldable(llvm::CallInst &call, llvm::StringRef instruction) {
   llvm::IRBuilder<> builder(&call);
@@ -92,7 +83,7 @@ llvm::Value *foldable(llvm::CallInst &call, llvm::StringRef instruction) {
 /// What each function returns for the arguments, as LLVM's constant folder finds it.
 std::map<std::string, uint64_t> valuesOf(const std::string &text, uint64_t a, uint64_t b) {
   llvm::LLVMContext context;
-  const auto module = parse(text, context);
+  const auto module = parseModule(text, context);
   for (const auto &[name, body] : Cases) {
     llvm::Function &function = *module->getFunction(name);
     for (const auto [argument, value] : llvm::zip(function.args(), std::array{a, b}))
@@ -122,7 +113,7 @@ TEST_CASE_FIXTURE(Workspace, "odd integers, intrinsics and vectors become legal"
     original +=
         "define spir_func i64 @" + name + "(i64 %a, i64 %b) {\n" + body + "\nret i64 %r\n}\n";
   llvm::LLVMContext context;
-  write("input.bc", toBitcode(*parse(original, context)));
+  write("input.bc", toBitcode(*parseModule(original, context)));
   for (const std::string engine : {"llvm", "translator"}) {
     succeed({"dpcxx", "--step", "spirv", "input.bc", "--relocatable", "--engine=" + engine,
              "--llvm-spirv=" + toolPath("llvm-spirv-19"), "--legal-ir=legal.ll", "--output=a.spv"});

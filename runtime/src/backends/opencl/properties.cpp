@@ -1,5 +1,7 @@
 #include "runtime/src/backends/opencl/device.hpp"
 
+#include "runtime/abi/spirv_entry.hpp"
+
 #include <sycl/memory_model.hpp>
 
 #include <algorithm>
@@ -31,8 +33,8 @@ std::string whyUnusable(cl_device_id id, const DeviceProperties &device) {
 }
 
 void readExecution(cl_device_id id, bool isSerial, DeviceProperties &device) {
-  // Images promise the optimiser ids below 2^16, and a serial work-group takes one thread's stack.
-  const size_t largestGroup = isSerial ? 1024 : 1 << 15;
+  // A serial work-group takes one thread's stack.
+  const size_t largestGroup = isSerial ? 1024 : abi::LargestSpirVWorkGroup;
   device.computeUnits = deviceInfo<cl_uint>(id, CL_DEVICE_MAX_COMPUTE_UNITS);
   device.clockMegahertz = deviceInfo<cl_uint>(id, CL_DEVICE_MAX_CLOCK_FREQUENCY);
   device.maxWorkGroupSize =

@@ -93,7 +93,7 @@ public:
       local = chooseLocalSize(device.properties(), kernel, launch.info.range);
     for (size_t axis = 0; axis < 3; ++axis)
       global[axis] = roundUp(launch.info.range[axis], local[axis]);
-    const abi::SpirVLaunch arguments = {launch.info, session.trapped};
+    const abi::SpirVLaunch arguments = {launch.info, session.trapped, launch.localMemorySize};
 
     const std::lock_guard lock(kernel.argumentsMutex);
     std::ranges::copy(launch.closure.first(std::min(launch.closure.size(), kernel.closure.size())),

@@ -2,6 +2,9 @@
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "toolchains/targets/spirv/passes/legalize.hpp"
 
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
 #include <map>
 
 using namespace llvm;
@@ -31,7 +34,8 @@ uint64_t offsetOf(const DataLayout &layout, Type *aggregate, const Path &path) {
   return layout.getIndexedOffsetInType(aggregate, indices);
 }
 
-/// Computes each scalar of an aggregate where the aggregate was computed.
+/// Computes each scalar of an aggregate, on demand, where the aggregate was computed. So a leaf
+/// dominates all that its aggregate did, and the leaf of a load reads memory at the same moment.
 class Leaves {
 public:
   Value *get(Value *value, const Path &path) {
@@ -55,8 +59,6 @@ private:
     if (auto *extract = dyn_cast<ExtractValueInst>(value))
       return get(extract->getAggregateOperand(),
                  llvm::to_vector(concat<const unsigned>(extract->getIndices(), path)));
-    if (auto *freeze = dyn_cast<FreezeInst>(value))
-      return get(freeze->getOperand(0), path);
     if (auto *argument = dyn_cast<Argument>(value))
       return IRBuilder<>(&argument->getParent()->front().front()).CreateExtractValue(value, path);
 
@@ -69,6 +71,8 @@ private:
                                        commonAlignment(load->getAlign(), offset),
                                        load->isVolatile());
     }
+    if (auto *freeze = dyn_cast<FreezeInst>(value))
+      return builder.CreateFreeze(get(freeze->getOperand(0), path));
     if (auto *select = dyn_cast<SelectInst>(value)) {
       Value *ifTrue = get(select->getTrueValue(), path);
       return builder.CreateSelect(select->getCondition(), ifTrue,
@@ -92,6 +96,21 @@ private:
 };
 
 } // namespace
+
+void inlineIllegalSignatures(Module &module) {
+  for (Function &function : module) {
+    const bool isLegal = all_of(function.getFunctionType()->subtypes(), [](const Type *type) {
+      return type->isVoidTy() || isLegalScalar(type);
+    });
+    if (isLegal || function.isDeclaration())
+      continue;
+    function.removeFnAttr(Attribute::NoInline);
+    function.addFnAttr(Attribute::AlwaysInline);
+    for (User *user : function.users())
+      if (auto *call = dyn_cast<CallInst>(user))
+        call->removeFnAttr(Attribute::NoInline);
+  }
+}
 
 // What is left of the aggregates is dead, unless a call takes it.
 void splitAggregates(Function &function) {
@@ -168,7 +187,52 @@ static Value *fromInteger(IRBuilderBase &builder, Value *integer, Type *type) {
   return result;
 }
 
-void splitVectorCasts(Function &function) {
+/// LLVM's own pass expands only the reductions of vectors whose length is a power of two.
+static void expandReduction(IntrinsicInst &call) {
+  IRBuilder<> builder(&call);
+  const StringRef name = call.getCalledFunction()->getName();
+  const Intrinsic::ID id = call.getIntrinsicID();
+  const auto combine = [&](Value *left, Value *right) {
+    if (name.contains("min") || name.contains("max"))
+      return builder.CreateBinaryIntrinsic(getMinMaxReductionIntrinsicOp(id), left, right);
+    return builder.CreateNAryOp(getArithmeticReductionInstruction(id), {left, right});
+  };
+  // Sums and products of floats have a first term as well.
+  Value *result = call.arg_size() == 2 ? call.getArgOperand(0) : nullptr;
+  Value *vector = call.getArgOperand(call.arg_size() - 1);
+  for (unsigned i = 0; i < cast<FixedVectorType>(vector->getType())->getNumElements(); ++i) {
+    Value *element = builder.CreateExtractElement(vector, i);
+    result = result ? combine(result, element) : element;
+  }
+  replace(call, result);
+}
+
+/// In memory a vector is its bits without gaps, as an integer is.
+static void accessAsInteger(Instruction &access) {
+  Type *type = getLoadStoreType(&access);
+  const unsigned element = type->getScalarSizeInBits();
+  const bool hasWholeBytes = element >= 8 && has_single_bit(element);
+  if (!type->isVectorTy() || type->isPtrOrPtrVectorTy() || (hasWholeBytes && !access.isVolatile()))
+    return;
+  IRBuilder<> builder(&access);
+  Type *integer = builder.getIntNTy(type->getPrimitiveSizeInBits());
+  if (auto *load = dyn_cast<LoadInst>(&access))
+    replace(*load, fromInteger(builder,
+                               builder.CreateAlignedLoad(integer, load->getPointerOperand(),
+                                                         load->getAlign(), load->isVolatile()),
+                               type));
+  else
+    access.setOperand(0, toInteger(builder, access.getOperand(0), integer));
+}
+
+void splitVectorOperations(Function &function) {
+  for (Instruction *instruction : collect(function)) {
+    if (isa<LoadInst, StoreInst>(instruction))
+      accessAsInteger(*instruction);
+    else if (auto *call = dyn_cast<IntrinsicInst>(instruction);
+             call && call->getCalledFunction()->getName().starts_with("llvm.vector.reduce."))
+      expandReduction(*call);
+  }
   for (BitCastInst *cast : collect<BitCastInst>(function)) {
     if (!cast->getSrcTy()->isVectorTy() && !cast->getDestTy()->isVectorTy())
       continue;

@@ -3,21 +3,15 @@
 #include "runtime/abi/image_table.hpp"
 #include "runtime/abi/spirv_entry.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/spirv/passes/address_spaces.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "wrapper/kernel_record.hpp"
-
-#include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/SmallSet.h>
-#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
 namespace dpcxx::spirv {
 
-namespace {
-constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
-constexpr StringRef AddressSpaceQuery = "__dpcxx_is_";
-} // namespace
+static constexpr StringRef LocalMemoryBuiltin = "__dpcxx_local_memory";
 
 static void passByValue(Argument &argument, uint64_t size) {
   LLVMContext &context = argument.getContext();
@@ -88,7 +82,7 @@ Error buildEntryPoints(Module &module) {
 }
 
 Error lowerKernelBuiltins(Module &module) {
-  // The runtime can make a kernel wait for PoCL only in the kernel's own function.
+  // For PoCL the runtime suspends a work-item at each collective, which it cannot do in a callee.
   if (Error error = inlineIntoKernels(module, [](const Function &function) {
         return function.getName() == LocalMemoryBuiltin ||
                function.getName().starts_with(AddressSpaceQuery) || isCollective(function);
@@ -104,55 +98,15 @@ Error lowerKernelBuiltins(Module &module) {
   }
   return lowerLocalAllocations(module, [&](CallInst &call, uint64_t size, Align alignment) {
     Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), size);
-    // PoCL gives each work-group its own copy only if the name starts with the kernel's and a dot.
     auto *variable = new GlobalVariable(
         module, type, false, GlobalValue::InternalLinkage, UndefValue::get(type),
-        call.getFunction()->getName() + ".local", nullptr, GlobalValue::NotThreadLocal, Local);
+        localVariableName(*call.getFunction()), nullptr, GlobalValue::NotThreadLocal, Local);
     variable->setAlignment(alignment);
     return ConstantExpr::getAddrSpaceCast(variable, call.getType());
   });
 }
 
-/// The address spaces that a pointer may come from; `Generic` stands for an unknown source.
-static SmallSet<unsigned, 4> sourcesOf(Value *pointer) {
-  SmallSet<unsigned, 4> spaces;
-  SmallSetVector<Value *, 8> seen;
-  seen.insert(pointer);
-  for (size_t i = 0; i < seen.size(); ++i) {
-    Value *value = seen[i];
-    const unsigned space = value->getType()->getPointerAddressSpace();
-    if (space != Generic || !isa<PHINode, SelectInst, GEPOperator, AddrSpaceCastOperator>(value)) {
-      spaces.insert(space);
-      continue;
-    }
-    for (Value *operand : cast<User>(value)->operands())
-      if (operand->getType()->isPointerTy())
-        seen.insert(operand);
-  }
-  return spaces;
-}
-
-static Value *isIn(AddressSpace space, StringRef spaceName, CallInst &query) {
-  IRBuilder<> builder(&query);
-  Value *pointer = query.getArgOperand(0);
-  const SmallSet<unsigned, 4> sources = sourcesOf(pointer);
-  if (!sources.contains(Generic) && (sources.size() == 1 || !sources.contains(space)))
-    return builder.getInt1(sources.contains(space));
-  constexpr int WorkgroupStorage = 4, CrossWorkgroupStorage = 5, FunctionStorage = 7;
-  const int storage = space == Local    ? WorkgroupStorage
-                      : space == Global ? CrossWorkgroupStorage
-                                        : FunctionStorage;
-  return builder.CreateIsNotNull(emitInstruction(builder, "GenericCastToPtrExplicit_To" + spaceName,
-                                                 builder.getPtrTy(space),
-                                                 {pointer, builder.getInt32(storage)}));
-}
-
-void lowerAddressSpaceQueries(Module &module) {
-  const std::pair<AddressSpace, StringRef> spaces[] = {
-      {Local, "Local"}, {Global, "Global"}, {Private, "Private"}};
-  for (const auto &[space, name] : spaces)
-    for (CallInst *call : callsTo(module, (AddressSpaceQuery + name.lower()).str()))
-      replace(*call, isIn(space, name, *call));
-}
+// PoCL gives each work-group its own copy only if the name starts with the kernel's and a dot.
+std::string localVariableName(const Function &kernel) { return kernel.getName().str() + ".local"; }
 
 } // namespace dpcxx::spirv

@@ -13,7 +13,7 @@ llvm::Error buildEntryPoints(llvm::Module &);
 /// Brings collectives into the entry points, and lowers the built-ins of local memory.
 llvm::Error lowerKernelBuiltins(llvm::Module &);
 
-/// Answers `__dpcxx_is_local` and its kin, from the IR where it shows the address space.
-void lowerAddressSpaceQueries(llvm::Module &);
+/// How the names of a kernel's local variables begin.
+std::string localVariableName(const llvm::Function &kernel);
 
 } // namespace dpcxx::spirv

@@ -1,5 +1,11 @@
 // Integers of widths that SPIR-V lacks: the optimiser's i2 and i65, `__int128`, `_BitInt`, and the
 // bits of a `long double` that is only copied.
+//
+// Such a value becomes 64-bit words, with zeros above its width. Each result is masked to keep it
+// so, and a signed operation first spreads the sign through the top word. Blocks are visited in
+// reverse post-order, so every operand has its words when it is needed, except those of phis, which
+// are filled in last. Divisions and conversions beyond one word are gone already: see
+// intrinsics.cpp.
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "toolchains/targets/spirv/passes/legalize.hpp"
 
@@ -58,8 +64,11 @@ private:
   Words wordsOf(Value *value) {
     if (!isOdd(value->getType()))
       return {toWord(value)};
-    if (!isa<llvm::Constant>(value))
+    if (!isa<llvm::Constant>(value)) {
+      assert(words[value].size() == wordCount(value));
       return words[value];
+    }
+    assert(!isa<ConstantExpr>(value));
     APInt bits(widthOf(value), 0);
     if (auto *integer = dyn_cast<ConstantInt>(value))
       bits = integer->getValue();
@@ -161,6 +170,7 @@ private:
         result.push_back(builder.CreateBinOp(opcode, a, b));
       return result;
     }
+    assert(!operation.isIntDivRem());
     if (operation.isShift())
       return shift(left, right.front(), opcode == Instruction::Shl, isSigned);
     return opcode == Instruction::Mul ? multiply(left, right)

@@ -62,6 +62,12 @@ public:
   /// Null for an intrinsic that has no expansion.
   Value *expand(IntrinsicInst &call) {
     const Intrinsic::ID id = call.getIntrinsicID();
+    // PoCL's stops one ulp short of its limit.
+    if (id == Intrinsic::tanh && type->isFloatTy()) {
+      Value *isLarge = CreateFCmpOGT(openCl("fabs", x), number(10));
+      Value *limit = openCl("copysign", {number(1), x});
+      return CreateSelect(isLarge, limit, openCl("tanh", x));
+    }
     if (const StringRef name = openClName(id); !name.empty())
       return openCl(name, SmallVector<Value *>(call.args()));
     if (auto *extreme = dyn_cast<MinMaxIntrinsic>(&call))
@@ -329,6 +335,7 @@ bool lower(Instruction &instruction, bool fastMath) {
 Error lowerIntrinsics(Function &function, bool fastMath) {
   for (bool changed = true; changed;) {
     changed = false;
+    removeFreezes(function);
     for (Instruction *instruction : collect(function))
       changed |= lower(*instruction, fastMath);
   }

@@ -3,6 +3,7 @@
 #include "toolchains/targets/spirv/passes/legalize.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/NoFolder.h>
@@ -111,6 +112,9 @@ struct Contents {
       return;
     if (auto *data = dyn_cast<ConstantDataSequential>(value)) {
       copy(data->getRawDataValues(), bytes.data() + offset);
+    } else if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0) {
+      Type *integer = Type::getIntNTy(type->getContext(), type->getPrimitiveSizeInBits());
+      write(layout, ConstantFoldCastOperand(Instruction::BitCast, value, integer, layout), offset);
     } else if (type->isAggregateType() || type->isVectorTy()) {
       auto *structure = dyn_cast<StructType>(type);
       for (unsigned i = 0; llvm::Constant *element = value->getAggregateElement(i); ++i)
@@ -180,12 +184,12 @@ void flattenGlobals(Module &module) {
     variables.emplace_back(&variable, std::move(contents));
   }
   for (auto &[variable, contents] : variables) {
-    llvm::Constant *initializer = contents.toConstant(module.getContext());
     variable->setAlignment(std::max(layout.getPreferredAlign(variable), Align(8)));
     variable->setConstant(variable->isConstant() && contents.addresses.empty());
-    variable->replaceInitializer(variable->getAddressSpace() == Local
-                                     ? UndefValue::get(initializer->getType())
-                                     : initializer);
+    variable->replaceInitializer(
+        variable->getAddressSpace() == Local
+            ? UndefValue::get(flatType(module.getContext(), contents.bytes.size(), Align(8)))
+            : contents.toConstant(module.getContext()));
   }
 }
 

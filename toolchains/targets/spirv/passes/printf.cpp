@@ -65,7 +65,8 @@ private:
     const StringRef length = takeAny("hljztL");
     const StringRef kind = take(1);
     Value *value = takeArgument();
-    if (!value || kind.empty() || !StringRef("diouxXcspfFeEgGaA").contains(kind) || length == "L")
+    if (!value || kind.empty() || !StringRef("diouxXcspfFeEgGaA").contains(kind) || length == "L" ||
+        (!length.empty() && (kind == "c" || kind == "s")))
       return refuse(call, "cannot print '%" + length + kind + "' with these arguments");
     if (kind == "s" && value->getType()->isPointerTy()) {
       printString(value, flags.contains('-'), width, precision);
@@ -107,7 +108,7 @@ private:
                           : builder.getInt32(~0u);
     Type *number = builder.getInt32Ty();
     const FunctionCallee print = call.getModule()->getOrInsertFunction(
-        "__dpcxx_print_string", number, string->getType(), number, number);
+        PrintStringName, number, string->getType(), number, number);
     builder.CreateCall(print, {string, width, precision})->setCallingConv(CallingConv::SPIR_FUNC);
   }
 

@@ -73,8 +73,8 @@ static void resumeAfterFailure(BasicBlock *check, BasicBlock *failure, BasicBloc
     replaceTrap(*copy, resume);
 }
 
-/// A work-item that left before a barrier would make its kernel undefined, and PoCL would then
-/// remove the check altogether.
+/// A work-item that left before a barrier could hang its group. A check is a block that can reach a
+/// return, with a successor that cannot and leads to a trap.
 static void resumeAfterFailures(Function &entry) {
   df_iterator_default_set<BasicBlock *> returning;
   SmallVector<BasicBlock *> checks;

@@ -112,10 +112,11 @@ private:
       if (const uint32_t storage = each.op == Op::Variable ? each.operands.at(0) : 0;
           storage == Input || storage == Workgroup || storage == CrossWorkgroup)
         variableTypes[each.result] = each.type;
+      // The translator casts some addresses in constants, which then are passed as variables are.
       if (each.op == Op::SpecConstantOp &&
           std::any_of(each.operands.begin() + 1, each.operands.end(),
                       [&](Id id) { return variableTypes.contains(id); }))
-        refuse("a constant that is made from a variable's address");
+        variableTypes[each.result] = each.type;
     }
     for (bool changed = true; std::exchange(changed, false);)
       for (Function &function : module.functions) {

@@ -1,0 +1,20 @@
+// From one image, or one compile's module, to the IR that both engines turn into SPIR-V.
+#pragma once
+
+#include "toolchains/device/passes/pass_list.hpp"
+
+#include <llvm/Passes/OptimizationLevel.h>
+
+namespace dpcxx::spirv {
+
+struct LoweringOptions {
+  /// The path of the device library.
+  std::string library;
+  bool fastMath = false;
+  /// The module is one file's. It keeps its external functions and its calls of built-ins.
+  bool relocatable = false;
+};
+
+PassList lowering(const LoweringOptions &, llvm::TargetMachine &, llvm::OptimizationLevel);
+
+} // namespace dpcxx::spirv

@@ -1,0 +1,61 @@
+#include "toolchains/targets/spirv/passes/preparation.hpp"
+
+#include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/targets/spirv/passes/instructions.hpp"
+
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace dpcxx::spirv {
+
+void prepareModule(Module &module, const TargetMachine &machine) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  // Neither engine can write LLVM 22's debug information in a form that drivers take.
+  StripDebugInfo(module);
+  removeFromUsedLists(module, [](llvm::Constant *) { return true; });
+  for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+  for (Function &function : module) {
+    const bool isUnoptimized =
+        function.hasOptNone() || function.getFnAttributeAsParsedInteger("dpcxx-opt-level", 1) == 0;
+    if (isUnoptimized && !function.getName().starts_with("__itt_")) {
+      function.removeFnAttr(Attribute::OptimizeNone);
+      function.removeFnAttr(Attribute::NoInline);
+    }
+  }
+}
+
+void describeBuiltins(Module &module) {
+  for (Function &function : module) {
+    if (function.getName().starts_with("__dpcxx_") && !function.isDeclaration() &&
+        !function.hasKernelCallingConv())
+      function.addFnAttr(Attribute::AlwaysInline);
+    if (!instructionName(function).empty() && function.doesNotAccessMemory())
+      function.addFnAttr(Attribute::Speculatable);
+    // Without this, `int` indices become shifts that hide their stride from a driver's vectoriser.
+    if (is_contained({"BuiltInLocalInvocationId", "BuiltInWorkgroupSize"},
+                     instructionName(function)))
+      function.addRangeRetAttr(
+          ConstantRange(APInt(64, 0), APInt(64, abi::LargestSpirVWorkGroup + 1)));
+  }
+}
+
+Error checkNothingIsUndefined(Module &module) {
+  for (const GlobalObject &object : module.global_objects()) {
+    const auto *function = dyn_cast<Function>(&object);
+    if (object.isDeclaration() &&
+        !(function && (function->isIntrinsic() || !instructionName(*function).empty())))
+      return createStringError("device code uses '" + demangle(object.getName()) +
+                               "', which spir64 does not have");
+  }
+  return Error::success();
+}
+
+} // namespace dpcxx::spirv
