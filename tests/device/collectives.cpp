@@ -115,8 +115,10 @@ TEST_CASE("each work-group function is a barrier") {
 
 TEST_CASE("each sub-group function is a barrier, and has one result") {
   sycl::queue queue;
-  if (!hasSubGroupsOf32(queue))
+  if (!hasSubGroupsOf32(queue)) {
+    MESSAGE("skipped: the device has no sub-groups of 32");
     return;
+  }
   collectVerdicts(queue, [&](Verdicts *verdicts) {
     queue.submit([&](sycl::handler &handler) {
       const sycl::local_accessor<int, 2> cells({3, 96}, handler);
@@ -166,6 +168,10 @@ TEST_CASE("work-group functions follow each other at once, in a loop and with an
 // SYCL leaves this undefined, but programs that were written for GPUs do it.
 TEST_CASE("whole sub-groups may reach one broadcast through different calls") {
   sycl::queue queue;
+  if (queue.get_backend() == sycl::backend::opencl) {
+    MESSAGE("skipped: on OpenCL the driver decides what barriers in two branches do");
+    return;
+  }
   collectVerdicts(queue, [&](Verdicts *verdicts) {
     queue.parallel_for(nd_range<1>(64, 64), [=](nd_item<1> item) {
       const int me = item.get_local_id(0);

@@ -321,7 +321,12 @@ template <typename T, typename Case> void checkRounding() {
   CHECK(wrongOnHost == 0);
 }
 
-bool hasDouble() { return sycl::device().has(sycl::aspect::fp64); }
+bool hasDouble() {
+  const bool has = sycl::device().has(sycl::aspect::fp64);
+  if (!has)
+    MESSAGE("skipped: the device has no fp64");
+  return has;
+}
 
 } // namespace
 

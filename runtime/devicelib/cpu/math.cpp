@@ -2,6 +2,7 @@
 
 DPCXX_MATH_BUILTINS(DPCXX_PORTABLE_MATH)
 DPCXX_PORTABLE_ATAN2PI
+DPCXX_PORTABLE_NARROW_FLOATS
 
 float __dpcxx_native_sin(float x) noexcept { return __builtin_sinf(x); }
 float __dpcxx_native_cos(float x) noexcept { return __builtin_cosf(x); }

@@ -1,6 +1,6 @@
 // The C library's math functions, from the OpenCL.std instruction set. One that LLVM has an
 // intrinsic for becomes that intrinsic first, so that the optimiser can fold it.
-#include <sycl/detail/builtins.hpp>
+#include "runtime/devicelib/common/portable_builtins.hpp"
 
 #define OPENCL(name) __spirv_ocl_##name
 #define PRIVATE [[clang::opencl_private]]
@@ -49,6 +49,9 @@ OPENCL_1(native_log2, __dpcxx_native_log2, float)
 OPENCL_1(native_sqrt, __dpcxx_native_sqrt, float)
 OPENCL_1(native_rsqrt, __dpcxx_native_rsqrt, float)
 OPENCL_2(native_divide, __dpcxx_native_divide, float)
+
+// A device need not have `half`, and one image serves all devices.
+DPCXX_PORTABLE_NARROW_FLOATS
 
 // PoCL loses the sign where these two give zero.
 #define SIGNED(T, f, suffix)                                                                       \
