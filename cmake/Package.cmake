@@ -19,7 +19,7 @@ file(CREATE_LINK ../../../include/dpcxx-sycl ${compat}/include SYMBOLIC)
 
 add_custom_target(toolchain DEPENDS dpcxx dpcxx-driver dpcxx-runtime dpcxx-ls device-libraries)
 
-set_target_properties(dpcxx dpcxx-ls PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(dpcxx PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS dpcxx dpcxx-driver dpcxx-ls dpcxx-runtime RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 install(DIRECTORY runtime/include/ DESTINATION include/dpcxx-sycl)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/dpcxx ${PROJECT_BINARY_DIR}/lib/cmake DESTINATION lib)

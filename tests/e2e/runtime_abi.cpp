@@ -14,7 +14,7 @@ void checkStandardNames(const std::string &text) {
   static const std::set<std::string> Fixed = {"error_category", "error_code", "initializer_list",
                                               "ostream",        "shared_ptr", "size_t",
                                               "uint64_t"};
-  static const std::regex Name("std::(\\w+)");
+  static const std::regex Name("std::(?:_V2::)?(\\w+)");
   for (std::sregex_iterator each(text.begin(), text.end(), Name), end; each != end; ++each)
     CHECK_MESSAGE(Fixed.contains((*each)[1]), text);
 }

@@ -78,11 +78,15 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
 {"exit from a host task", [](sycl::queue &queue) {
   static struct Last {
     sycl::queue queue;
-    ~Last() { queue.wait(), std::puts("done"); }
+    ~Last() {
+      queue.wait();
+      task(queue, [] { usleep(20000); }).wait();
+      std::puts("done");
+    }
   } last{queue};
   task(queue, [] { std::exit(0); });
-  for (;;)
-    pause();
+  queue.wait();
+  _exit(2);
 }},
 {"fork while a host task and a kernel run", [](sycl::queue &queue) {
   sycl::queue busy, spinning;
@@ -148,6 +152,11 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
   Flag(flags[0]).store(1);
   go.set_value();
   unrelated.wait();
+  std::puts("done");
+}},
+{"submit while a plug-in loads", [](sycl::queue &) {
+  setenv("SUBMIT_WHILE_LOADING", "1", 1);
+  EXPECT(*static_cast<int *>(dlsym(dlopen("./plug_in.so", RTLD_NOW), "loaded")) == 42);
   std::puts("done");
 }},
 {"free beside a long kernel", [](sycl::queue &queue) {
@@ -234,7 +243,7 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
 };
 
 int main(int, char **argv) {
-  alarm(120);
+  alarm(60);
   std::fesetround(FE_DOWNWARD);
   sycl::queue queue;
   std::fesetround(FE_TONEAREST);
@@ -251,6 +260,15 @@ extern "C" void submit(sycl::queue &queue, int *number) {
   });
   queue.single_task(first, [=] { *number *= 7; });
 }
+extern "C" const int loaded = [] {
+  if (!getenv("SUBMIT_WHILE_LOADING"))
+    return 0;
+  sycl::queue queue;
+  int number = 0;
+  submit(queue, &number);
+  queue.wait();
+  return number;
+}();
 )";
 
 } // namespace
@@ -272,8 +290,9 @@ TEST_CASE("the runtime neither hangs nor grows, whatever else the process does")
   for (const char *name :
        {"exit with a task and a kernel that a destructor stops", "exit from a host task",
         "fork while a host task and a kernel run", "fork while another thread submits",
-        "close a plug-in", "free beside a long kernel", "barriers behind a host task",
-        "a chain of events and constants that nobody waits for", "floating point", "manipulators"})
+        "close a plug-in", "submit while a plug-in loads", "free beside a long kernel",
+        "barriers behind a host task", "a chain of events and constants that nobody waits for",
+        "floating point", "manipulators"})
     check(name, OnCpu);
   for (const char *name : {"fork with a driver", "floating point", "manipulators"})
     check(name, OnOpenCl);

@@ -107,6 +107,7 @@ void handler::set_value_argument(int index, const void *value, std::size_t size,
 void handler::run_on_host(detail::host_function *function, const void *library) {
   m_group.setAction<HostTask>(HostTask(function));
   m_group.library = library;
+  renewExitHandler();
 }
 
 void handler::memcpy(void *destination, const void *source, std::size_t size) {

@@ -25,7 +25,7 @@ void ForeignKernelAction::prepare(const QueueState &queue, Arguments given) {
 void ForeignKernelAction::issue(Timeline &timeline, const Bindings &bindings) {
   if (isEmpty(shape))
     return;
-  // OpenCL leaves two memory objects over the same memory undefined, so accessors share one.
+  // A driver may leave two memory objects over the same memory undefined, so accessors share one.
   std::map<std::pair<std::byte *, size_t>, std::shared_ptr<void>> objects;
   std::map<int, KernelArgument> values;
   for (const auto &[index, argument] : arguments) {

@@ -12,7 +12,7 @@
 namespace dpcxx::runtime {
 namespace {
 
-/// Enough for the widest vector that a device global or a constant may hold. OpenCL drivers may
+/// Enough for the widest vector that a device global or a constant may hold. Drivers may
 /// refuse more.
 constexpr size_t VariableAlignment = 128;
 

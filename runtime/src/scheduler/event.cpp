@@ -3,7 +3,7 @@
 #include "runtime/src/scheduler/scheduler.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
-#include <algorithm>
+#include <set>
 
 namespace dpcxx::runtime {
 
@@ -24,8 +24,10 @@ void Event::wait() {
       device->throwIfLost();
     waitInGraph([this] { return isResolved(); });
   }
-  if (failure)
+  if (failure) {
+    yieldToExit();
     std::rethrow_exception(failure);
+  }
   if (!isKnownComplete())
     timeline->wait(*this);
 }
@@ -38,10 +40,11 @@ std::vector<EventPtr> Event::visibleDependencies() {
     direct = timeline->waitListOf(*this);
 
   std::vector<EventPtr> visible;
+  std::set<EventPtr> seen;
   for (const EventPtr &dependency : direct)
     for (EventPtr &each :
          dependency->device ? std::vector{dependency} : dependency->visibleDependencies())
-      if (std::ranges::count(visible, each) == 0)
+      if (seen.insert(each).second)
         visible.push_back(std::move(each));
   return visible;
 }

@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <bit>
 #include <chrono>
 #include <cstdlib>
 #include <thread>
@@ -27,7 +28,8 @@ namespace {
 constexpr std::chrono::milliseconds Tick(1);
 constexpr unsigned GraceTicks = 1000;
 
-constinit std::atomic<bool> hasSubmitted = false, exiting = false, hasHandler = false;
+constinit std::atomic<bool> hasSubmitted = false, exiting = false, hasHandler = false,
+                            isExitingInTask = false;
 
 bool diesAmongStatics(const DeviceState &device) {
   return !device.platform.backend.traits.outlivesStaticObjects;
@@ -79,13 +81,29 @@ void finishCommandsAtExit() {
     std::atexit(beginExit);
 }
 
+void renewExitHandler() {
+  // A handler runs before the destructors of the objects that exist by now. None can be removed,
+  // so they thin out.
+  constexpr uint64_t Always = 256;
+  static std::atomic<uint64_t> calls = 0;
+  if (const uint64_t count = ++calls; !exiting && (count < Always || std::has_single_bit(count)))
+    std::atexit(beginExit);
+}
+
 bool ownsCommands() { return hasSubmitted; }
 bool isExiting() { return exiting; }
+
+void yieldToExit() {
+  while (isExitingInTask && gettid() == getpid())
+    pause();
+}
 
 void beginExit() noexcept {
   exiting = true;
   if (!hasSubmitted)
     return;
+  if (isInHostTask() && gettid() != getpid())
+    isExitingInTask = true;
   abandonOwnHostTask();
   waitWithGrace([] {
     const bool areIdle = areWorkersIdle();

@@ -7,10 +7,15 @@ namespace dpcxx::runtime {
 /// submitted one itself.
 void finishCommandsAtExit();
 bool ownsCommands();
+/// For each host task, which may call `exit` while a static object is to wait for it.
+void renewExitHandler();
 
 /// To be called as `exit` starts, before any static object is destroyed.
 void beginExit() noexcept;
 bool isExiting();
+/// For the end of a wait. If that is because a host task has called `exit`, the main thread stops
+/// here for good: it would go on without the task's results, and then exit a second time.
+void yieldToExit();
 
 /// Waits for the kernels and host tasks of the library with this `__dso_handle`, unless a host
 /// accessor holds them back.

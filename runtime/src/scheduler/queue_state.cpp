@@ -35,6 +35,7 @@ void QueueState::wait() {
     waitInGraph([&] { return pending.empty() || pending.begin()->first >= end; });
   }
   timeline.finish();
+  yieldToExit();
   if (failure && !isExiting())
     std::rethrow_exception(failure);
 }

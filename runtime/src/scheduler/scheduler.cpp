@@ -244,6 +244,8 @@ bool hasPendingCommandOf(const void *library) {
 
 uint64_t resolvedBeforeExitCount() { return graph.resolvedBeforeExit; }
 
+bool isInHostTask() { return ownHostTask != nullptr; }
+
 void abandonOwnHostTask() {
   const std::lock_guard lock(graph.mutex);
   abandon([](const Submission &each) { return &each == ownHostTask; },

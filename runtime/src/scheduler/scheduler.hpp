@@ -75,6 +75,7 @@ void start(const SubmissionPtr &);
 bool hasPendingCommandOf(const void *library);
 /// How many of the commands that were submitted before the process began to exit are resolved.
 uint64_t resolvedBeforeExitCount();
+bool isInHostTask();
 /// For a thread that calls `exit`: fails the host task that it is in, and all that follow from it.
 void abandonOwnHostTask();
 

@@ -1,10 +1,13 @@
 // A job may block for long, even until a later job has run, so no fixed number of threads is
 // enough. But a thread for each of many short jobs would be slow. So `limit` jobs run at once, and
 // one more thread watches the others: while they take no job, it raises the limit.
+//
+// No `thread_local` of a worker may have a destructor. Registering one takes the dynamic loader's
+// lock, which a thread holds while it waits for commands in a library's constructor or in
+// `dlclose`.
 #include "runtime/src/scheduler/workers.hpp"
 
 #include "runtime/src/platform/fork.hpp"
-#include "runtime/src/scheduler/exit.hpp"
 
 #include <pthread.h>
 
@@ -34,14 +37,6 @@ struct Workers {
 
 std::mutex &mutex = *new ForkSafeMutex;
 thread_local bool isInJob = false;
-
-/// `exit` destroys its thread's `thread_local` objects before any static one.
-struct ExitFromJob {
-  ~ExitFromJob() {
-    if (isInJob)
-      beginExit();
-  }
-};
 
 void serve();
 
@@ -89,7 +84,6 @@ void watchForStall(std::unique_lock<std::mutex> &lock) {
 }
 
 void serve() {
-  [[maybe_unused]] thread_local const ExitFromJob watcher;
   std::unique_lock lock(mutex);
   for (;;) {
     assert(pool.busy < pool.threads);

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <string>
 
+#include <pthread.h>
 #include <sys/mman.h>
 
 #ifdef __x86_64__
@@ -48,6 +49,24 @@ private:
   char *block = nullptr;
   size_t size = 0;
 };
+
+struct WorkGroupMemory {
+  ThreadMemory local, storage;
+};
+
+/// Not a `thread_local`, whose destructor is registered under the dynamic loader's lock. A thread
+/// holds that while it waits for a kernel in a library's constructor or in `dlclose`.
+const pthread_key_t memoryKey = [] {
+  pthread_key_t key;
+  pthread_key_create(&key, [](void *memory) { delete static_cast<WorkGroupMemory *>(memory); });
+  return key;
+}();
+
+WorkGroupMemory &ownMemory() {
+  if (!pthread_getspecific(memoryKey))
+    pthread_setspecific(memoryKey, new WorkGroupMemory);
+  return *static_cast<WorkGroupMemory *>(pthread_getspecific(memoryKey));
+}
 
 /// Cuts a plain range into enough tiles to balance the threads, with rows as long as that allows.
 Axes chooseTile(const abi::LaunchInfo &info, uint64_t itemCount, const abi::CpuKernel &code) {
@@ -108,7 +127,7 @@ public:
 
 private:
   bool assignMemory(abi::CpuWorkGroup &group) const {
-    static thread_local ThreadMemory local, storage;
+    auto &[local, storage] = ownMemory();
     group.staticLocalMemory = local.reserve(LocalMemoryLimit + 2 * abi::CpuMemoryAlignment);
     group.itemStorage = storage.reserve(std::max<size_t>(code.itemStorageSize, LocalMemoryLimit));
     if (!group.staticLocalMemory || !group.itemStorage)
