@@ -10,6 +10,7 @@ static const std::string Translator = "-fno-sycl-use-spirv-backend-for-spirv-gen
 static const char *const Features = R"(
 #include <sycl/sycl.hpp>
 #include <cassert>
+#include <cstring>
 struct Setting { char mode; double scale; };
 constexpr sycl::specialization_id<Setting> setting(Setting{'a', 1.5});
 constexpr sycl::specialization_id<int> untouched(7);
@@ -34,6 +35,21 @@ int spacesOf(int *volatile pointer) {
          10 * !!sycl::address_space_cast<address_space::local_space, decorated::no>(pointer).get() +
          !!sycl::address_space_cast<address_space::private_space, decorated::no>(pointer).get();
 }
+
+void increment(sycl::queue &queue, int *counter) { queue.single_task([=] { ++*counter; }).wait(); }
+struct AtExit {
+  int *counter = nullptr;
+  ~AtExit() {
+    sycl::queue queue;
+    increment(queue, counter);
+    std::printf("at exit %d\n", *counter);
+    try {
+      queue.single_task([counter = counter] { *counter = 0; }).wait_and_throw();
+    } catch (const sycl::exception &error) {
+      std::puts(std::strstr(error.what(), "the program is exiting") ? "no new kernel" : error.what());
+    }
+  }
+} atExit;
 
 int main(int argc, char **) {
   sycl::queue queue(sycl::property::queue::in_order{});
@@ -106,6 +122,7 @@ int main(int argc, char **) {
   triples[11] = {};
   queue.fill(triples, Triple{1, 2, 3}, 11).wait();
   std::printf("filled %d %d %d\n", triples[0].a, triples[10].c, triples[11].a);
+  increment(queue, atExit.counter = &(data[0] = 0));
   if (argc == 4)
     queue.single_task([=] { data[0] = sycl::khr::clock<sycl::khr::clock_scope::sub_group>(); });
 })";
@@ -113,7 +130,7 @@ int main(int argc, char **) {
 static const char *const Expected =
     "z -2.25 7\n-1099511627776 64 0xff    1% a % sign\n[one  |   tw]\naligned 0 5\n"
     "sub-groups 421 225\napart 3 116 29 17\nlarge refused\nalignment 1 1, spaces 100 10 10 "
-    "1\nfilled 1 3 0\n";
+    "1\nfilled 1 3 0\nat exit 2\nno new kernel\n";
 
 /// Validates the modules in a folder, and returns them as text.
 static std::string disassembleAll(const Workspace &workspace, const std::string &folder) {

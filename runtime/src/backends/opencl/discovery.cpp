@@ -1,3 +1,4 @@
+#include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/device.hpp"
 #include "runtime/src/environment.hpp"
 
@@ -36,6 +37,7 @@ Discovery discover() {
     return discovery;
   for (cl_platform_id platform : list<cl_platform_id>(api.clGetPlatformIDs))
     discovery.platforms.push_back(describePlatform(platform));
+  noteCompilerUse();
   if (const std::string vendors = environment("OCL_ICD_VENDORS"); discovery.platforms.empty())
     discovery.absenceReason =
         "the OpenCL loader found no driver in " +

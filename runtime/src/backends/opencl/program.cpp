@@ -1,6 +1,7 @@
 #include "runtime/src/backends/opencl/program.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/program_cache.hpp"
 #include "runtime/src/backends/opencl/spirv/serial_kernels.hpp"
 #include "runtime/src/errors.hpp"
@@ -225,8 +226,11 @@ private:
 std::unique_ptr<Program> buildProgram(OpenClDevice &device, const abi::Image &image,
                                       std::span<const std::byte> code,
                                       std::span<const std::byte> specializationConstants) {
-  return std::make_unique<OpenClProgram>(device, image,
-                                         specializedModule(code, specializationConstants));
+  requireCompiler();
+  auto program = std::make_unique<OpenClProgram>(device, image,
+                                                 specializedModule(code, specializationConstants));
+  noteCompilerUse();
+  return program;
 }
 
 } // namespace dpcxx::runtime::opencl

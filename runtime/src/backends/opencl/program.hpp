@@ -21,6 +21,7 @@ public:
   std::mutex argumentsMutex;
   /// Where a launch pads its closure.
   std::vector<std::byte> closure;
+  bool wasLaunched = false;
 
 private:
   Limits described{};

@@ -2,6 +2,7 @@
 
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/fill_by_copying.hpp"
+#include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/program.hpp"
 
 #include <algorithm>
@@ -96,6 +97,10 @@ public:
     const abi::SpirVLaunch arguments = {launch.info, session.trapped, launch.localMemorySize};
 
     const std::lock_guard lock(kernel.argumentsMutex);
+    // PoCL generates a kernel's code when it first runs.
+    const bool compiles = device.isPocl && !kernel.wasLaunched;
+    if (compiles)
+      requireCompiler();
     std::ranges::copy(launch.closure.first(std::min(launch.closure.size(), kernel.closure.size())),
                       kernel.closure.begin());
     check(api.clSetKernelArg(kernel.handle, 0, kernel.closure.size(), kernel.closure.data()),
@@ -113,6 +118,9 @@ public:
       global[axis] /= std::exchange(local[axis], 1);
     }
     enqueue(kernel.handle, 3, nullptr, global.data(), local.data());
+    kernel.wasLaunched = true;
+    if (compiles)
+      noteCompilerUse();
   }
 
   void enqueue(cl_kernel kernel, int dimensions, const size_t *offset, const size_t *global,
