@@ -32,6 +32,16 @@ TEST_CASE_FIXTURE(Workspace, "a SYCL file can neither import a module nor be one
   succeed(Sycl + Arguments{"-c", "a.cpp"});
 }
 
+TEST_CASE_FIXTURE(Workspace, "each pass takes its own part of a precompiled header") {
+  write("h.hpp", "#include <sycl/sycl.hpp>\n" + Sided +
+                     "inline sycl::ext::oneapi::experimental::device_global<int> total;\ninline " +
+                     kernelFunction("compute", "total + SIDE"));
+  write("a.cpp", "int main() { return compute(); }\n");
+  succeed(Sycl + Arguments{"-x", "c++-header", "h.hpp", "-o", "h.pch"});
+  succeed(Sycl + Arguments{"-include-pch", "h.pch", "a.cpp"});
+  CHECK(run({"./a.out"}, OnCpu).status == 2);
+}
+
 TEST_CASE_FIXTURE(Workspace, "a precompiled header without a part for each pass is not taken") {
   write("h.hpp", Sided);
   write("a.cpp", "SYCL_EXTERNAL int side() { return SIDE; }\n");

@@ -7,11 +7,11 @@
 #include "toolchains/frontend/session/bundle.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 #include "toolchains/frontend/session/session.hpp"
+#include "toolchains/frontend/user_header.hpp"
 
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx::frontend {
 namespace {
@@ -28,20 +28,6 @@ PassOptions passOptionsOf(const Options &given) {
           .allowsUnnamedKernels = !given.noUnnamedKernels,
           .instruments = given.instruments};
 }
-
-class UserHeaderAction : public clang::GeneratePCHAction {
-public:
-  explicit UserHeaderAction(Side side) : side(side) {}
-
-private:
-  void ExecuteAction() override {
-    if (side != Side::Plain)
-      enableSycl(getCompilerInstance());
-    GeneratePCHAction::ExecuteAction();
-  }
-
-  Side side;
-};
 
 class Compilation {
 public:
@@ -158,7 +144,7 @@ private:
       return std::make_unique<clang::PrintPreprocessedAction>();
     }
     if (emit == FrontendOutput::Pch)
-      return std::make_unique<UserHeaderAction>(options.side);
+      return createUserHeaderAction(options.side);
     compiler.LoadRequestedPlugins();
     return clang::CreateFrontendAction(compiler);
   }
@@ -183,10 +169,10 @@ private:
       succeeded = executePass(result, cache.get());
     while (!cache->confirm());
     cache->addDependenciesTo(*dependencies);
-    const std::string use = cache->use().describe();
-    llvm::timeTraceAddInstantEvent("HeaderCache", [&] { return use; });
     if (given.verbose)
-      step.report({.severity = Severity::Remark, .message = use, .range = {.file = sourceName}});
+      step.report({.severity = Severity::Remark,
+                   .message = cache->use().describe(),
+                   .range = {.file = sourceName}});
     llvm::BuryPointer(std::move(cache));
     return succeeded;
   }

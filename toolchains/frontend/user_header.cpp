@@ -1,0 +1,62 @@
+#include "toolchains/frontend/user_header.hpp"
+
+#include "toolchains/frontend/kernels/kernels.hpp"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+
+namespace dpcxx::frontend {
+namespace {
+
+using namespace clang;
+
+/// The host must register a shared variable that only the header's own kernels use, and Clang loads
+/// nothing from a precompiled header unless it is referred to or marked as used.
+class SharedVariableMarker : public ASTConsumer, DynamicRecursiveASTVisitor {
+  void HandleTranslationUnit(ASTContext &context) override {
+    ShouldVisitTemplateInstantiations = true;
+    TraverseAST(context);
+  }
+  bool TraverseStmt(Stmt *) override { return true; }
+  bool VisitVarDecl(VarDecl *variable) override {
+    if (!variable->isTemplated() && variable->isThisDeclarationADefinition() &&
+        isSharedVariable(*variable))
+      variable->addAttr(UsedAttr::CreateImplicit(variable->getASTContext()));
+    return true;
+  }
+};
+
+class UserHeaderAction : public GeneratePCHAction {
+public:
+  explicit UserHeaderAction(Side side) : side(side) {}
+
+private:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
+                                                 llvm::StringRef file) override {
+    std::unique_ptr<ASTConsumer> writer = GeneratePCHAction::CreateASTConsumer(compiler, file);
+    if (!writer || side != Side::Host)
+      return writer;
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<SharedVariableMarker>());
+    consumers.push_back(std::move(writer));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
+  }
+
+  void ExecuteAction() override {
+    if (side != Side::Plain)
+      enableSycl(getCompilerInstance());
+    GeneratePCHAction::ExecuteAction();
+  }
+
+  Side side;
+};
+
+} // namespace
+
+std::unique_ptr<FrontendAction> createUserHeaderAction(Side side) {
+  return std::make_unique<UserHeaderAction>(side);
+}
+
+} // namespace dpcxx::frontend
