@@ -177,6 +177,18 @@ void two(sycl::queue &q, int *p) { q.single_task<Clash>([=] { *p = 2; }); })");
                  "d.cpp:2:57: error: two different kernels have the name 'Clash'");
 }
 
+TEST_CASE("one name cannot stand for two ways to launch a function object") {
+  const Workspace workspace;
+  for (const std::string dimensions : {"1", "2"})
+    workspace.write(dimensions + ".cpp", R"(#include <sycl/sycl.hpp>
+struct Any { void operator()(sycl::item<1>) const {} void operator()(sycl::item<2>) const {} };
+class Name;
+void launch(sycl::queue &q, sycl::range<)" + dimensions +
+                                             R"(> r) { q.parallel_for<Name>(r, Any()); })");
+  CHECK_CONTAINS(workspace.fail(sycl({"-shared", "-fPIC", "1.cpp", "2.cpp"})).err,
+                 "two different kernels are named 'Name'");
+}
+
 TEST_CASE("host and device must agree on kernels, captures and shared structs") {
   const Workspace workspace;
   workspace.write("a.cpp", R"(#include <sycl/sycl.hpp>
@@ -222,6 +234,32 @@ void submit(sycl::queue &q, int *p, int left, int right, int extra, sycl::buffer
   CHECK_CONTAINS(errors, "kernel 'HostOnly' is submitted by host code but does not exist");
   CHECK_CONTAINS(errors, "'number' (4 bytes at offset 8, floating-point)");
   CHECK_FALSE(workspace.exists("a.o"));
+}
+
+TEST_CASE("every device has the host's integer types") {
+  const Workspace workspace;
+  workspace.write(
+      "a.cpp",
+      "static_assert(__is_same(__INTMAX_TYPE__, long) && __is_same(__INT64_TYPE__, long) && "
+      "__is_same(__WINT_TYPE__, unsigned));");
+  workspace.succeed({"dpcxx", "-fsycl", allTargets(), "-fsyntax-only", "a.cpp"});
+}
+
+TEST_CASE("files without a symbol of their own keep their own variables") {
+  const Workspace workspace;
+  for (const std::string folder : {"1", "2"}) {
+    workspace.write(folder + "/k.cpp", Prologue + R"(
+static sycl::ext::oneapi::experimental::device_global<int> calls;
+static int shown = std::printf(")" + folder +
+                                           R"(:%d ", run([](sycl::queue &q, int *p) {
+  q.single_task([=] { *p = calls = calls + 1; });
+}));)");
+    workspace.succeed(
+        sycl({"-ffile-prefix-map=" + folder + "=.", "-c", folder + "/k.cpp", "-o", folder + ".o"}));
+  }
+  workspace.write("main.cpp", "int main() {}");
+  workspace.succeed(sycl({"main.cpp", "1.o", "2.o"}));
+  CHECK(workspace.succeed({"./a.out"}, OnCpu).out == "1:1 2:1 ");
 }
 
 TEST_CASE("attributes follow template arguments, and variables keep their identity") {

@@ -211,6 +211,8 @@ void configureLanguage(CompilerInvocation &invocation, const PassOptions &option
       /*isUndef=*/false);
   if (options.side != Side::Device)
     return;
+  // Clang then gives the device the host's intmax_t, wint_t and default alignments.
+  invocation.getTargetOpts().HostTriple = invocation.getFrontendOpts().AuxTriple;
   invocation.getLangOpts().ConvergentFunctions = true;
   // These check indirect calls, which device code lacks, by taking the address of the callee.
   invocation.getLangOpts().Sanitize.clear(SanitizerKind::Function | SanitizerKind::KCFI);

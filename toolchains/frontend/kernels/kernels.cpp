@@ -100,7 +100,10 @@ static Kernel describeKernel(FunctionDecl &instance, Identities &exact, Identiti
                                                  llvm::Twine(position.line) + ")")
                                                     .str()
                                               : displayName(context, name);
-  record.definitionHash = digest(byLine.of(kernel.function));
+  // Files that use one symbol must also launch it alike.
+  record.definitionHash = digest(
+      kernel.symbol == record.name ? byLine.of(instance.getTemplateSpecializationArgs()->asArray())
+                                   : byLine.of(kernel.function));
   record.fileLocal = !instance.isExternallyVisible();
   record.closureSize = context.getTypeSizeInChars(kernel.closure).getQuantity();
   record.closureAlignment = context.getTypeAlignInChars(kernel.closure).getQuantity();
