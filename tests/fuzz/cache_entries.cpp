@@ -25,7 +25,7 @@ static void readAsProgramEntry(std::string_view input) {
   static const auto cache = [] {
     setenv("DPCXX_CACHE_DIR", scratchFolder().c_str(), 1);
     unsetenv("DPCXX_CACHE");
-    const runtime::opencl::ProgramCache made(true, {"key"});
+    const runtime::opencl::ProgramCache made(true, {}, "", "end of key");
     made.write("binary");
     require(made.read() == "binary");
     return made;
@@ -34,7 +34,7 @@ static void readAsProgramEntry(std::string_view input) {
       std::filesystem::directory_iterator(scratchFolder() + "/programs")->path();
   static const std::string key = [] {
     const std::string entry = (*llvm::MemoryBuffer::getFile(path))->getBuffer().str();
-    return entry.substr(0, entry.find("key") + 3);
+    return entry.substr(0, entry.find("end of key") + 10);
   }();
   putFile(path, (input.size() % 2 == 0 ? key : "") + std::string(input));
   const std::string binary = cache.read();
