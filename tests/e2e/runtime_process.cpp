@@ -6,7 +6,7 @@ using namespace dpcxx::test;
 namespace {
 
 constexpr const char *Program = R"(
-#include <sycl/sycl.hpp>
+#include <sycl/backend/opencl.hpp>
 #include <atomic>
 #include <cfenv>
 #include <dlfcn.h>
@@ -137,6 +137,30 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
   });
   add(queue, number).wait();
   EXPECT(*number == 2);
+  std::puts("done");
+}},
+{"native objects are released", [](sycl::queue &given) {
+  constexpr auto OpenCl = sycl::backend::opencl;
+  cl_device_id id = sycl::get_native<OpenCl>(given.get_device());
+  for (int round = 0; round < 2; ++round) {
+    cl_context context = clCreateContext(nullptr, 1, &id, nullptr, nullptr, nullptr);
+    cl_command_queue native = clCreateCommandQueueWithProperties(context, id, nullptr, nullptr);
+    sycl::event outliving;
+    {
+      sycl::queue queue = sycl::make_queue<OpenCl>(native, sycl::make_context<OpenCl>(context));
+      int *number = zeros(queue);
+      add(queue, number).wait();
+      EXPECT(*number == 1);
+      sycl::free(number, queue);
+      outliving = queue.ext_oneapi_submit_barrier();
+    }
+    outliving.wait();
+    outliving = {};
+    clReleaseCommandQueue(native);
+    for (cl_uint count = 0; count != 1; usleep(1000))
+      clGetContextInfo(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr);
+    clReleaseContext(context);
+  }
   std::puts("done");
 }},
 {"close a plug-in", [](sycl::queue &queue) {
@@ -277,8 +301,8 @@ TEST_CASE("the runtime neither hangs nor grows, whatever else the process does")
   const Workspace workspace;
   workspace.write("program.cpp", Program);
   workspace.write("plug_in.cpp", PlugIn);
-  workspace.succeed(
-      {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu,spir64", "program.cpp", "-o", "program"});
+  workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu,spir64", "program.cpp",
+                     "-l:libOpenCL.so.1", "-o", "program"});
   workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-shared", "-fPIC",
                      "plug_in.cpp", "-o", "plug_in.so"});
   const auto check = [&](const std::string &name, const Environment &device) {
@@ -294,6 +318,7 @@ TEST_CASE("the runtime neither hangs nor grows, whatever else the process does")
         "barriers behind a host task", "a chain of events and constants that nobody waits for",
         "floating point", "manipulators"})
     check(name, OnCpu);
-  for (const char *name : {"fork with a driver", "floating point", "manipulators"})
+  for (const char *name :
+       {"fork with a driver", "native objects are released", "floating point", "manipulators"})
     check(name, OnOpenCl);
 }
