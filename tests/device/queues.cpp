@@ -1,9 +1,10 @@
 #include <doctest/doctest.h>
-#include <sycl/sycl.hpp>
+#include <sycl/backend/opencl.hpp>
 
-#include "runtime/src/backends/opencl/api.hpp"
 #include "tests/support/error_of.hpp"
 #include "tests/support/kernel_checks.hpp"
+
+#include <dlfcn.h>
 
 #include <atomic>
 #include <future>
@@ -227,16 +228,19 @@ TEST_CASE("a host task writes to a buffer through its OpenCL memory object") {
     return;
   std::vector<int> numbers = {1, 2, 3, 4};
   cl_int status = CL_INVALID_VALUE;
+  // The program does not link the loader, so that it also starts where there is none.
+  const auto copy = reinterpret_cast<decltype(&clEnqueueCopyBuffer)>(
+      dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clEnqueueCopyBuffer"));
+  REQUIRE(bool(copy));
   {
     sycl::buffer buffer(numbers);
     queue.submit([&](sycl::handler &group) {
       const sycl::accessor all(buffer, group);
-      group.host_task([all, &status](sycl::interop_handle handle) {
+      group.host_task([all, copy, &status](sycl::interop_handle handle) {
         const std::vector<cl_mem> objects = handle.get_native_mem<OpenCl>(all);
         cl_command_queue native = handle.get_native_queue<OpenCl>();
-        status = dpcxx::runtime::opencl::api(native).clEnqueueCopyBuffer(
-            native, objects.at(0), objects.at(0), 0, 2 * sizeof(int), 2 * sizeof(int), 0, nullptr,
-            nullptr);
+        status = copy(native, objects.at(0), objects.at(0), 0, 2 * sizeof(int), 2 * sizeof(int), 0,
+                      nullptr, nullptr);
       });
     });
   }
