@@ -339,3 +339,31 @@ TEST_CASE("copies of a local accessor share its memory") {
   }
   CHECK(data == Values{447});
 }
+
+TEST_CASE("a local accessor is as aligned as its elements need") {
+  struct alignas(1024) Page {
+    int value;
+  };
+  sycl::queue queue;
+  Values data = {-1, -1};
+  {
+    sycl::buffer buffer(data);
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor result(buffer, group);
+      const sycl::local_accessor<int> before(1, group), after(256, group);
+      const sycl::local_accessor<Page> pages(2, group);
+      group.parallel_for(sycl::nd_range<1>(1, 1),
+                         [before, pages, after, result](sycl::nd_item<1> item) {
+                           before[0] = 1;
+                           pages[1].value = 20;
+                           std::fill(after.begin(), after.end(), 300);
+                           item.barrier();
+                           // The optimiser would take the alignment for granted.
+                           const volatile auto address = reinterpret_cast<uintptr_t>(&pages[0]);
+                           result[0] = int(address % alignof(Page));
+                           result[1] = before[0] + pages[1].value + after[0];
+                         });
+    });
+  }
+  CHECK(data == Values{0, 321});
+}

@@ -5,6 +5,7 @@
 
 #include <sycl/handler.hpp>
 
+#include <algorithm>
 #include <utility>
 
 namespace sycl::detail {
@@ -106,8 +107,8 @@ void accessor_handle::open_local_memory(std::size_t size, std::size_t alignment,
   auto *const state = new AccessorState;
   m_word = static_cast<accessor_status *>(state);
   state->no_init = no_init;
-  state->region.rowSize = size;
-  state->alignment = alignment;
+  state->alignment = std::min(alignment, local_memory_alignment);
+  state->region.rowSize = size + (alignment - state->alignment);
 }
 
 } // namespace sycl::detail

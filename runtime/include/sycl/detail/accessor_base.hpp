@@ -155,7 +155,13 @@ protected:
 
   /// The first element in the accessor's range.
   DPCXX_INLINE T *first() const noexcept {
-    return static_cast<T *>(is_local ? local_memory() : global_memory());
+    if constexpr (is_local && alignof(T) > local_memory_alignment) {
+      char *const start = static_cast<char *>(local_memory());
+      return reinterpret_cast<T *>(start +
+                                   (0 - reinterpret_cast<std::uintptr_t>(start)) % alignof(T));
+    } else {
+      return static_cast<T *>(is_local ? local_memory() : global_memory());
+    }
   }
   /// Unlike `first`, also for an accessor that has no buffer.
   T *first_or_null() const noexcept {

@@ -32,6 +32,8 @@ struct access_request {
 
 /// Offsets into local memory are multiples of this, which tells the optimiser their alignment.
 inline constexpr std::size_t local_memory_unit = 16;
+/// That of the whole block. An accessor that needs more gets room to align itself.
+inline constexpr std::size_t local_memory_alignment = 128;
 
 /// On the host, a counted reference to an `accessor_status`. In a kernel's closure the runtime
 /// replaces it with a device address or an offset into local memory.
