@@ -68,6 +68,12 @@ public:
       Value *limit = openCl("copysign", {number(1), x});
       return CreateSelect(isLarge, limit, openCl("tanh", x));
     }
+    // PoCL's overflows from 709.7827111 on, and the last finite result is that of 709.7827128.
+    if (id == Intrinsic::exp && type->isDoubleTy()) {
+      Value *isLarge = CreateFCmpOGT(x, number(709.78));
+      Value *power = openCl("exp", CreateSelect(isLarge, CreateFSub(x, number(1)), x));
+      return CreateFMul(power, CreateSelect(isLarge, number(numbers::e), number(1)));
+    }
     if (const StringRef name = openClName(id); !name.empty())
       return openCl(name, SmallVector<Value *>(call.args()));
     if (auto *extreme = dyn_cast<MinMaxIntrinsic>(&call))
