@@ -17,6 +17,8 @@
 #include <string>
 #include <thread>
 
+extern "C" [[gnu::weak]] void __tsan_init();
+
 namespace dpcxx::runtime {
 namespace {
 
@@ -33,7 +35,21 @@ std::string firstLine(const fs::path &file) {
   return line;
 }
 
+/// ThreadSanitizer has a thread that wakes for ever. It has no name, but blocks signals.
+bool isSanitizers(const fs::path &thread) {
+  if (!__tsan_init ||
+      !firstLine(thread / "syscall").starts_with(std::to_string(SYS_nanosleep) + ' '))
+    return false;
+  std::ifstream status(thread / "status");
+  std::string word;
+  while (status >> word && word != "SigBlk:") {
+  }
+  return status >> word && word.find_first_not_of('0') != std::string::npos;
+}
+
 bool isIgnored(const fs::path &thread) {
+  if (isSanitizers(thread))
+    return true;
   const std::string name = firstLine(thread / "comm");
   const std::lock_guard lock(waiters.mutex);
   return waiters.threadIds.contains(thread.filename()) ||

@@ -74,14 +74,14 @@ void noteFailedQueue(Event &event, const std::weak_ptr<QueueState> &queue) {
 }
 
 /// Adds the commands that this one was the last to block to `ready`.
-void resolve(Submission &command, const std::exception_ptr &error,
+void resolve(Submission &command, bool hasFailedInQueue, const std::exception_ptr &error,
              std::vector<SubmissionPtr> &ready) {
   Event &event = *command.event;
   const std::lock_guard lock(graphMutex());
   for (const EventPtr &dependency : std::exchange(event.dependencies, {}))
     for (const auto &queue : dependency->failedQueues)
       noteFailedQueue(event, queue);
-  if (error && command.queue)
+  if (hasFailedInQueue)
     noteFailedQueue(event, command.queue);
   else
     event.failure = error;
@@ -127,9 +127,11 @@ std::exception_ptr runOne(Submission &command, bool isSubmitting,
     error = std::current_exception();
   }
   ownHostTask = outer;
-  if (error && command.queue && !isSubmitting)
-    command.queue->report(error);
-  resolve(command, error, ready);
+  const bool hasFailedInQueue = error && command.queue;
+  // Keeps no copy: ThreadSanitizer cannot see the count that orders its release after the handler.
+  if (hasFailedInQueue && !isSubmitting)
+    command.queue->report(std::exchange(error, nullptr));
+  resolve(command, hasFailedInQueue, error, ready);
   return command.queue && isSubmitting ? error : nullptr;
 }
 
