@@ -28,6 +28,10 @@ file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/dpcxx ${PROJECT_BINARY_DIR}
 
 # main/ uses only the public headers. worker/ runs the steps for the library.
 dpcxx_sources(sources main worker)
-add_executable(dpcxx ${sources})
-target_link_libraries(dpcxx PRIVATE dpcxx-driver dpcxx-toolchains dpcxx-toolchains-clang)
-dpcxx_use_pch(dpcxx support)
+add_library(dpcxx-program OBJECT ${sources})
+target_include_directories(dpcxx-program PRIVATE include)
+target_link_libraries(dpcxx-program PUBLIC dpcxx-phases)
+dpcxx_use_pch(dpcxx-program support)
+
+add_executable(dpcxx)
+target_link_libraries(dpcxx PRIVATE dpcxx-program dpcxx-driver dpcxx-toolchains dpcxx-toolchains-clang)

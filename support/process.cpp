@@ -9,26 +9,46 @@
 #include <boost/process/error.hpp>
 #include <boost/process/exe.hpp>
 #include <boost/process/extend.hpp>
-#include <llvm/ADT/STLExtras.h>
+#include <boost/process/group.hpp>
 #include <llvm/Support/Errno.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/Path.h>
 
 #include <csignal>
 #include <cstring>
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 namespace dpcxx {
 
-void becomeChild(pid_t parent, ChildDescriptors descriptors) {
+namespace process = boost::process;
+
+int ProcessExit::signal() const { return WIFSIGNALED(waitStatus) ? WTERMSIG(waitStatus) : 0; }
+
+/// The kernel kills at the hard limit, which it checks on its own coarser clock.
+static bool hasReachedCpuLimit(std::chrono::duration<double> used) {
+  rlimit limit = {};
+  return getrlimit(RLIMIT_CPU, &limit) == 0 && limit.rlim_max != RLIM_INFINITY &&
+         used.count() >= 0.9 * static_cast<double>(limit.rlim_max);
+}
+
+std::string ProcessExit::describe() const {
+  if (signal() == SIGXCPU || (signal() == SIGKILL && hasReachedCpuLimit(cpuTime)))
+    return "reached the limit on processor time (ulimit -t)";
+  if (signal() == SIGKILL)
+    return "was killed, perhaps for lack of memory";
+  if (signal() != 0)
+    return std::string("crashed (") + strsignal(signal()) + ")";
+  return "exited with status " + std::to_string(WEXITSTATUS(waitStatus));
+}
+
+static void becomeChild(pid_t parent, ChildDescriptors descriptors) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent)
     _exit(1);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE})
     std::signal(signal, SIG_DFL);
   if (descriptors.output >= 0)
     dup2(descriptors.output, STDOUT_FILENO);
@@ -38,66 +58,83 @@ void becomeChild(pid_t parent, ChildDescriptors descriptors) {
     fcntl(descriptors.lifeline, F_SETFD, 0);
 }
 
-llvm::Expected<pid_t> startProgram(llvm::ArrayRef<std::string> command,
-                                   ChildDescriptors descriptors) {
-  namespace process = boost::process;
+/// Each kills what it holds when it is destroyed, the group first.
+struct Process::State {
+  process::child child;
+  process::group group;
+};
+
+Process::Process() : state(std::make_unique<State>()) {}
+Process::Process(Process &&) noexcept = default;
+Process::~Process() = default;
+
+llvm::Expected<Process> Process::start(llvm::ArrayRef<std::string> command,
+                                       ChildDescriptors descriptors, Group group) {
   const pid_t parent = getpid();
   std::error_code error;
-  process::child child(
-      process::exe = command.front(), process::args = command.drop_front().vec(), error,
-      process::extend::on_exec_setup = [=](auto &) { becomeChild(parent, descriptors); });
+  const auto launch = [&](auto &...more) {
+    return process::child(
+        process::exe = command.front(), process::args = command.drop_front().vec(), error, more...,
+        process::extend::on_exec_setup = [=](auto &) { becomeChild(parent, descriptors); });
+  };
+  Process started;
+  started.state->child = group == Group::Own ? launch(started.state->group) : launch();
   if (error)
     return llvm::createStringError(error,
                                    "cannot run '" + command.front() + "': " + error.message());
-  child.detach();
-  return child.id();
+  return started;
 }
 
-static std::vector<pid_t> childrenOf(pid_t parent) {
-  std::vector<pid_t> children;
+llvm::Expected<Process> Process::fork(llvm::function_ref<int()> body,
+                                      ChildDescriptors descriptors) {
+  const pid_t parent = getpid(), id = ::fork();
+  if (id < 0)
+    return llvm::createStringError("cannot start a worker: " + llvm::sys::StrError());
+  if (id == 0) {
+    becomeChild(parent, descriptors);
+    _exit(body());
+  }
+  Process forked;
+  forked.state->child = process::child(process::child::child_handle(id));
+  return forked;
+}
+
+/// Looks at a child that has ended, and leaves it for Boost.Process to reap. Only the system call
+/// itself gives the child's time and memory then.
+static bool peek(pid_t child, int flags, rusage &usage) {
+  siginfo_t ended = {};
+  const auto call = [&] {
+    return syscall(SYS_waitid, P_PID, child, &ended, WEXITED | WNOWAIT | flags, &usage);
+  };
+  return llvm::sys::RetryAfterSignal(-1, call) != 0 || ended.si_pid != 0;
+}
+
+bool Process::hasEnded() const {
+  rusage ignored;
+  return peek(state->child.id(), WNOHANG, ignored);
+}
+
+ProcessExit Process::wait() {
+  using namespace std::chrono;
+  rusage usage = {};
+  peek(state->child.id(), 0, usage);
+  // What it leaves behind on purpose, such as a server, goes on.
+  state->group.detach();
   std::error_code error;
-  for (llvm::sys::fs::directory_iterator each("/proc", error), end; each != end && !error;
-       each.increment(error)) {
-    pid_t process = 0;
-    if (llvm::sys::path::filename(each->path()).getAsInteger(10, process))
-      continue;
-    const auto status = llvm::MemoryBuffer::getFileAsStream(each->path() + "/status");
-    if (status && (*status)->getBuffer().contains("\nPPid:\t" + std::to_string(parent) + "\n"))
-      children.push_back(process);
-  }
-  return children;
-}
-
-// A process group of its own would hide the child from the terminal's keys and from make.
-void killWithDescendants(pid_t child) {
-  // In a new PID namespace, /proc may number processes differently.
-  const bool canLook = llvm::sys::fs::equivalent("/proc/self", "/proc/" + std::to_string(getpid()));
-  std::vector<pid_t> family = {child};
-  for (size_t index = 0; canLook && index < family.size(); ++index) {
-    // A stopped process neither starts a child nor frees the number of one.
-    kill(family[index], SIGSTOP);
-    llvm::append_range(family, childrenOf(family[index]));
-  }
-  for (const pid_t process : llvm::reverse(family))
-    kill(process, SIGKILL);
-}
-
-std::string describeExit(int waitStatus) {
-  if (WIFSIGNALED(waitStatus) && WTERMSIG(waitStatus) == SIGKILL)
-    return "was killed, perhaps for lack of memory";
-  if (WIFSIGNALED(waitStatus))
-    return std::string("crashed (") + strsignal(WTERMSIG(waitStatus)) + ")";
-  return "exited with status " + std::to_string(WEXITSTATUS(waitStatus));
+  state->child.wait(error);
+  // A host program that ignores SIGCHLD leaves no status to collect.
+  return {.waitStatus = error ? W_EXITCODE(127, 0) : state->child.native_exit_code(),
+          .cpuTime = seconds(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     microseconds(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec),
+          .peakBytes = static_cast<uint64_t>(usage.ru_maxrss) << 10};
 }
 
 llvm::Error runProgram(llvm::ArrayRef<std::string> command, ChildDescriptors descriptors) {
-  llvm::Expected<pid_t> child = startProgram(command, descriptors);
+  llvm::Expected<Process> child = Process::start(command, descriptors, Process::Group::Ours);
   if (!child)
     return child.takeError();
-  int status = 0;
-  llvm::sys::RetryAfterSignal(-1, waitpid, *child, &status, 0);
-  if (status != 0)
-    return llvm::createStringError("'" + command.front() + "' " + describeExit(status));
+  if (const ProcessExit exit = child->wait(); !exit.succeeded())
+    return llvm::createStringError("'" + command.front() + "' " + exit.describe());
   return llvm::Error::success();
 }
 

@@ -1,12 +1,13 @@
-// Starts outside programs. They die with the thread that started them, even after `kill -9`.
+// Child processes. They die with the thread that started them, even after `kill -9`.
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/Support/Error.h>
 
+#include <chrono>
+#include <memory>
 #include <string>
-
-#include <sys/types.h>
 
 namespace dpcxx {
 
@@ -17,17 +18,43 @@ struct ChildDescriptors {
   int lifeline = -1;
 };
 
-/// `command` starts with the program's path. The caller reaps the child.
-llvm::Expected<pid_t> startProgram(llvm::ArrayRef<std::string> command, ChildDescriptors);
+struct ProcessExit {
+  int waitStatus = 0;
+  std::chrono::microseconds cpuTime{};
+  uint64_t peakBytes = 0;
 
-/// Prepares a forked child as `startProgram` prepares its own.
-void becomeChild(pid_t parent, ChildDescriptors);
+  bool succeeded() const { return waitStatus == 0; }
+  /// The signal that ended the process, or 0.
+  int signal() const;
+  /// Such as "exited with status 1".
+  std::string describe() const;
+};
 
-/// Kills a child and all that it has started, such as the linker behind a script.
-void killWithDescendants(pid_t);
+/// Destroying it before `wait` kills the process.
+class Process {
+public:
+  /// A group of its own lets us kill all that a program starts, such as the linker behind a script.
+  /// Only a process in our group may read the terminal.
+  enum class Group { Ours, Own };
 
-/// Says how a process ended, such as "exited with status 1", from its wait status.
-std::string describeExit(int waitStatus);
+  /// `command` starts with the program's path.
+  static llvm::Expected<Process> start(llvm::ArrayRef<std::string> command, ChildDescriptors,
+                                       Group);
+  /// The child exits with what `body` returns. Only a single-threaded process may do this.
+  static llvm::Expected<Process> fork(llvm::function_ref<int()> body, ChildDescriptors);
+
+  Process(Process &&) noexcept;
+  ~Process();
+
+  bool hasEnded() const;
+  ProcessExit wait();
+
+private:
+  struct State;
+  Process();
+
+  std::unique_ptr<State> state;
+};
 
 /// Runs a program to its end with this process's streams, and fails unless it exits with 0.
 llvm::Error runProgram(llvm::ArrayRef<std::string> command, ChildDescriptors = {});

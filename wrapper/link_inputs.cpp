@@ -7,14 +7,27 @@
 
 namespace dpcxx {
 
+/// A shared library keeps the runtime that it was linked with.
+static llvm::Error checkLinkable(const HostObject &object) {
+  for (const OffloadRecord &record : llvm::concat<const OffloadRecord>(object.units, object.images))
+    if (object.isRelocatable && record.version < OldestLinkableVersion)
+      return llvm::createStringError(
+          "dpcxx 0.1 compiled it, for another runtime and with faults in its inlined headers; "
+          "recompile it with this dpcxx");
+  return llvm::Error::success();
+}
+
 llvm::Expected<DeviceCodeSummary> summarizeDeviceCode(llvm::StringRef path) {
   auto file = HostFile::open(path);
   if (!file)
     return file.takeError();
   std::set<std::string> finished;
-  for (const HostObject &object : file->objects())
+  for (const HostObject &object : file->objects()) {
+    if (llvm::Error error = checkLinkable(object))
+      return file->locate(object, std::move(error));
     for (const llvm::StringRef id : object.finishedUnits.keys())
       finished.insert(id.str());
+  }
 
   DeviceCodeSummary summary{.isArchive = file->isArchive(),
                             .finishedUnits = {finished.begin(), finished.end()}};

@@ -152,7 +152,7 @@ static llvm::Expected<OffloadRecord> readEntry(llvm::StringRef bytes,
 
   if (!record.fields.contains(VersionField))
     return builtByDpcppError();
-  unsigned version = 0;
+  unsigned &version = record.version;
   if (!llvm::to_integer(record.field(VersionField), version, 10) || version == 0)
     return damaged("the format version is not a number");
   if (version > RecordFormatVersion)

@@ -13,7 +13,9 @@
 
 namespace dpcxx {
 
-inline constexpr unsigned RecordFormatVersion = 1;
+inline constexpr unsigned RecordFormatVersion = 2;
+/// Version 1 has the same layout, but its code was compiled for another runtime.
+inline constexpr unsigned OldestLinkableVersion = 2;
 inline constexpr uint64_t MaxRecordsInObject = 1'000'000;
 inline constexpr uint64_t MaxDecompressedSize = uint64_t{4} << 30;
 
@@ -22,6 +24,7 @@ using RecordFields = std::map<std::string, std::string>;
 /// Points into the bytes that it was read from.
 struct OffloadRecord {
   llvm::object::ImageKind kind = llvm::object::IMG_None;
+  unsigned version = 0;
   /// Each value is followed by a NUL.
   std::map<llvm::StringRef, llvm::StringRef> fields;
   /// The payload as stored, which may be compressed.

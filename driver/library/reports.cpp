@@ -90,8 +90,8 @@ static Report askClang(const Request &request, WorkerFunction worker, const Pref
   if (!child)
     return {.diagnostics = {{.message = llvm::toString(child.takeError())}}};
   Child::Ending ending = (*child)->reap();
-  if (ending.waitStatus != 0 && ending.diagnostics.empty())
-    ending.diagnostics = {{.message = "Clang's driver " + describeExit(ending.waitStatus)}};
+  if (!ending.exit.succeeded() && ending.diagnostics.empty())
+    ending.diagnostics = {{.message = "Clang's driver " + ending.exit.describe()}};
   return {std::move(ending.output), std::move(ending.errors), std::move(ending.diagnostics)};
 }
 

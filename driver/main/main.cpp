@@ -36,7 +36,7 @@ static void cancelOnSignals() {
     const llvm::SaveAndRestore interruptedCall(errno);
     abandonBlockedStreams();
   };
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP})
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
     if (std::signal(signal, cancel) == SIG_IGN)
       std::signal(signal, SIG_IGN);
 }
@@ -74,6 +74,7 @@ static int run(const Arguments &arguments) {
   };
   if (command == "--worker" && arguments.size() > 2)
     return runWorker(from(3), arguments[2]);
+  std::signal(SIGCHLD, SIG_DFL);
   if (command == "--step")
     return runStepFromShell(from(2));
   if (command == "inspect")
@@ -84,7 +85,6 @@ static int run(const Arguments &arguments) {
   // These become errors like any other, so that temporary files are still removed.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  std::signal(SIGCHLD, SIG_DFL);
   Terminal terminal;
   if (command == "cache")
     runCacheCommand(from(2), terminal);

@@ -3,9 +3,10 @@
 #include "support/arguments.hpp"
 #include "support/descriptor.hpp"
 #include "support/diagnostic.hpp"
+#include "support/process.hpp"
 
-#include <chrono>
 #include <memory>
+#include <optional>
 
 namespace dpcxx {
 
@@ -21,29 +22,26 @@ public:
   static llvm::Expected<std::unique_ptr<Child>> step(const Arguments &step, WorkerFunction worker,
                                                      const std::string &driver);
 
-  ~Child();
-
   /// Becomes readable when the process ends.
   int endDescriptor() const { return lifeline.get(); }
 
   /// Needed as well, since a daemon that the process leaves behind keeps that descriptor waiting.
-  bool hasEnded() const;
+  bool hasEnded() const { return process->hasEnded(); }
 
   struct Ending {
-    int waitStatus = 0;
+    ProcessExit exit;
     std::vector<Diagnostic> diagnostics;
     std::string output, errors;
-    std::chrono::microseconds cpuTime{};
-    uint64_t peakBytes = 0;
   };
   Ending reap();
 
 private:
-  /// Returns the end of the lifeline that the process holds.
-  llvm::Expected<Descriptor> openDescriptors();
+  static llvm::Expected<std::unique_ptr<Child>>
+  create(llvm::function_ref<llvm::Expected<Process>(ChildDescriptors, const std::string &report)>
+             start);
 
-  pid_t pid = -1;
   Descriptor lifeline, output, errors, report;
+  std::optional<Process> process;
 };
 
 } // namespace dpcxx

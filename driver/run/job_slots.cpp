@@ -1,8 +1,8 @@
 // llvm::JobserverClient prints, and takes every token for a moment to count them.
 #include "driver/run/job_slots.hpp"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Threading.h>
 
@@ -45,26 +45,34 @@ static Descriptor openJobserver(llvm::StringRef option) {
   return Descriptor(open(path.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
 }
 
-static bool machineHasIdleCore() {
-  const auto load = llvm::MemoryBuffer::getFileAsStream("/proc/loadavg");
-  unsigned runnable = 0;
-  if (!load || (*load)->getBuffer().split('/').first.rsplit(' ').second.getAsInteger(10, runnable))
-    return false;
-  // This process counts itself, and is about to sleep.
-  return runnable <= static_cast<unsigned>(sysconf(_SC_NPROCESSORS_ONLN));
-}
-
-static unsigned defaultLimit() {
-  const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
-  // The default targets make three equal passes, of which the last would leave a core idle.
-  return cores == 2 ? 3 : cores;
-}
+/// The extra step keeps the cores busy when equal steps do not divide evenly among them.
+static unsigned defaultLimit() { return llvm::hardware_concurrency().compute_thread_count() + 1; }
 
 JobSlots::JobSlots(unsigned limit) : limit(limit != 0 ? limit : defaultLimit()) {
-  if (const std::optional<std::string> option = jobserverOption()) {
-    underMake = true;
+  const std::optional<std::string> option = jobserverOption();
+  if (option)
     jobserver = openJobserver(*option);
+  // Before 4.4, make hides its jobserver from recipes without '+', as all of CMake's are. With one
+  // step at a time, a lone rebuild would run its three passes in turn; without a bound, `make -jN`
+  // would run 3N. So the dpcxx commands on this machine share its cores, through locks on a file
+  // that all can open. The kernel frees those however a process ends.
+  if (option && jobserver.get() < 0)
+    sharedSlots = Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC));
+}
+
+bool JobSlots::setSharedSlot(unsigned slot, short lock) {
+  const struct flock range = {.l_type = lock, .l_whence = SEEK_SET, .l_start = slot, .l_len = 1};
+  return fcntl(sharedSlots.get(), F_OFD_SETLK, &range) == 0;
+}
+
+bool JobSlots::tryTakeSharedSlot() {
+  for (unsigned slot = 0, count = defaultLimit(); slot < count; ++slot) {
+    if (!llvm::is_contained(heldSlots, slot) && setSharedSlot(slot, F_WRLCK)) {
+      heldSlots.push_back(slot);
+      return true;
+    }
   }
+  return false;
 }
 
 JobSlots::~JobSlots() {
@@ -81,8 +89,7 @@ bool JobSlots::tryAcquire() {
     if (read(jobserver.get(), &token, 1) != 1)
       return false;
     tokens += token;
-  } else if (needsPermission && underMake && !machineHasIdleCore()) {
-    // Before 4.4, make hides its jobserver from recipes that are not marked with '+'.
+  } else if (sharedSlots.get() >= 0 && !tryTakeSharedSlot() && needsPermission) {
     return false;
   }
   ++used;
@@ -94,6 +101,8 @@ void JobSlots::release(bool wasExcused) {
   --used;
   for (; !tokens.empty() && excused + tokens.size() >= used; tokens.pop_back())
     std::ignore = write(jobserver.get(), &tokens.back(), 1);
+  for (; heldSlots.size() > used; heldSlots.pop_back())
+    setSharedSlot(heldSlots.back(), F_UNLCK);
 }
 
 } // namespace dpcxx

@@ -2,13 +2,15 @@
 
 #include "support/descriptor.hpp"
 
+#include <vector>
+
 namespace dpcxx {
 
 /// Decides how many steps run at once. The first needs no permission, since whoever started dpcxx
-/// counted it. More need a free core and, under make, a token from its jobserver.
+/// counted it. Under make, each further one needs a token from its jobserver.
 class JobSlots {
 public:
-  /// A limit of 0 means the number of cores that this process may use. Construct this before
+  /// A limit of 0 means one more than the cores that this process may use. Construct this before
   /// opening other files: they could take the numbers of a jobserver that make has closed.
   explicit JobSlots(unsigned limit);
   JobSlots(const JobSlots &) = delete;
@@ -22,10 +24,15 @@ public:
   void excuse() { ++excused; }
 
 private:
+  bool tryTakeSharedSlot();
+  bool setSharedSlot(unsigned slot, short lock);
+
   unsigned limit, used = 0, excused = 0;
-  bool underMake = false;
   Descriptor jobserver;
   std::string tokens;
+  /// Where make hides its jobserver: a file whose bytes are slots, and those that we have locked.
+  Descriptor sharedSlots;
+  std::vector<unsigned> heldSlots;
 };
 
 } // namespace dpcxx

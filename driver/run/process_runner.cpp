@@ -6,10 +6,11 @@
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
 #include "support/pack.hpp"
-#include "support/process.hpp"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 
 #include <poll.h>
-#include <sys/wait.h>
 
 namespace dpcxx {
 
@@ -21,14 +22,14 @@ constexpr size_t MaximumCommandBytes = 100'000;
 llvm::Expected<size_t> ProcessRunner::prepare(NodeId id) {
   const Node &node = plan.nodes[id];
   for (const FileId output : node.command.outputs)
-    if (llvm::Error error = storage.create(output))
+    if (llvm::Error error = files.create(output))
       return error;
   if (!node.perImage)
     return 1;
 
   Images &lists = images[id];
   for (const FileId input : node.command.inputs) {
-    llvm::Expected<std::string> bytes = storage.read(input);
+    llvm::Expected<std::string> bytes = files.read(input);
     if (!bytes)
       return bytes.takeError();
     auto elements = readPack(*bytes);
@@ -85,7 +86,7 @@ llvm::Error ProcessRunner::stageImage(Running &job) {
     // The name is the same for every image and build, since a tool may record it.
     const std::string name = std::to_string(job.task.node) + "-" + std::to_string(job.task.image) +
                              "/image" + plan.files[file].type->extension.str();
-    llvm::Expected<Scratch> scratch = storage.scratch(name, command.needsDisk);
+    llvm::Expected<Scratch> scratch = files.scratch(name, command.needsDisk);
     if (!scratch)
       return scratch.takeError();
     if (const auto input = lists.inputs.find(file); input != lists.inputs.end())
@@ -117,7 +118,7 @@ llvm::Error ProcessRunner::start(Running &job) {
     if (llvm::Error error = stageImage(job))
       return error;
   Arguments command = node.command.resolve([&](FileId file) {
-    return node.perImage ? job.imageFiles.at(file).path() : storage.pathOf(file);
+    return node.perImage ? job.imageFiles.at(file).path() : files.pathOf(file);
   });
   const bool isStep = node.command.runs == Command::Runs::Step;
   if (options.onCommand) {
@@ -131,7 +132,7 @@ llvm::Error ProcessRunner::start(Running &job) {
   // Linkers read double quotes in a response file as a shell does.
   const std::string words = quoteForShell(llvm::ArrayRef(command).drop_front());
   if (words.size() > MaximumCommandBytes) {
-    llvm::Expected<Scratch> file = storage.scratch(std::to_string(job.task.node) + ".rsp", true);
+    llvm::Expected<Scratch> file = files.scratch(std::to_string(job.task.node) + ".rsp", true);
     if (!file)
       return file.takeError();
     if (llvm::Error error = writeFile(file->path(), words))
@@ -156,29 +157,41 @@ llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
   return llvm::Error::success();
 }
 
+/// Whether a linker misses a function of SYCL's without the ABI tag that all of our runtime's have.
+static bool lacksOldRuntime(llvm::StringRef errors) {
+  const llvm::Regex missing("undefined (symbol: |reference to `)(sycl|dpcxx)::");
+  return llvm::any_of(llvm::split(errors, '\n'), [&](llvm::StringRef line) {
+    return missing.match(line) && !line.contains("[abi:v2]");
+  });
+}
+
 Diagnostic ProcessRunner::explainFailure(NodeId id, const Child::Ending &ending) const {
   const Node &node = plan.nodes[id];
   if (node.command.runs == Command::Runs::Program) {
     Diagnostic error{.message = "'" + node.command.words.front().text + "' " +
-                                describeExit(ending.waitStatus) + " (use -v to see its command)"};
+                                ending.exit.describe() + " (use -v to see its command)"};
     if (node.owner.side == Side::Plain && llvm::StringRef(ending.errors).contains("sycl::"))
       error.notes.push_back(
           {.severity = Severity::Note, .message = "a link of SYCL code needs -fsycl"});
+    else if (lacksOldRuntime(ending.errors))
+      error.notes.push_back({.severity = Severity::Note,
+                             .message = "an object that dpcxx 0.1 or DPC++ compiled calls another "
+                                        "SYCL runtime; recompile it with this dpcxx"});
     return error;
   }
   const Diagnostic note{.severity = Severity::Note,
                         .message = "to reproduce it, build again with -save-temps and then run:\n" +
                                    quoteForShell(shellCommandOf(plan, node, ""))};
-  return {.message = "the step '" + describe(plan, id) + "' " + describeExit(ending.waitStatus),
+  return {.message = "the step '" + describe(plan, id) + "' " + ending.exit.describe(),
           .notes = {note}};
 }
 
 Outcome ProcessRunner::finish(Running &job) {
   Child::Ending ending = job.child->reap();
-  taskTimings.push_back({job.task, job.start, TaskTiming::Clock::now(), ending.cpuTime,
-                         ending.peakBytes, false, job.trace.contents()});
+  taskTimings.push_back({job.task, job.start, TaskTiming::Clock::now(), ending.exit.cpuTime,
+                         ending.exit.peakBytes, false, job.trace.contents()});
 
-  Outcome outcome{job.task, ending.waitStatus == 0, std::move(ending.diagnostics),
+  Outcome outcome{job.task, ending.exit.succeeded(), std::move(ending.diagnostics),
                   std::move(ending.output)};
   std::vector<Diagnostic> &diagnostics = outcome.diagnostics;
   const bool isExplained = llvm::any_of(
@@ -187,7 +200,7 @@ Outcome ProcessRunner::finish(Running &job) {
     diagnostics.insert(
         diagnostics.begin(),
         {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
-  if (!outcome.succeeded && (!isExplained || WIFSIGNALED(ending.waitStatus)))
+  if (!outcome.succeeded && (!isExplained || ending.exit.signal() != 0))
     diagnostics.push_back(explainFailure(job.task.node, ending));
 
   if (outcome.succeeded && plan.nodes[job.task.node].perImage) {
@@ -248,10 +261,10 @@ void ProcessRunner::cancel(Task task) {
 llvm::Error ProcessRunner::complete(NodeId id) {
   const Node &node = plan.nodes[id];
   if (const auto lists = images.extract(id))
-    if (llvm::Error error = writeFile(storage.pathOf(node.command.outputs.front()),
+    if (llvm::Error error = writeFile(files.pathOf(node.command.outputs.front()),
                                       writePack(lists.mapped().outputs)))
       return error;
-  return storage.complete(node);
+  return files.complete(node);
 }
 
 } // namespace dpcxx

@@ -1,10 +1,10 @@
 // Runs each task in a process of its own, so that a crash in LLVM is only a diagnostic.
 #pragma once
 
+#include "driver/run/build_files.hpp"
 #include "driver/run/cache.hpp"
 #include "driver/run/child.hpp"
 #include "driver/run/job_slots.hpp"
-#include "driver/run/storage.hpp"
 #include "phases/execute/executor.hpp"
 #include "phases/views/timing.hpp"
 
@@ -25,8 +25,8 @@ public:
     std::function<void(const Arguments &)> onCommand;
   };
 
-  ProcessRunner(const Plan &plan, Storage &storage, Options options)
-      : plan(plan), storage(storage), options(std::move(options)), slots(this->options.jobs) {}
+  ProcessRunner(const Plan &plan, BuildFiles &files, Options options)
+      : plan(plan), files(files), options(std::move(options)), slots(this->options.jobs) {}
 
   llvm::Expected<size_t> prepare(NodeId) override;
   bool tryStart(Task) override;
@@ -66,7 +66,7 @@ private:
   Diagnostic explainFailure(NodeId, const Child::Ending &) const;
 
   const Plan &plan;
-  Storage &storage;
+  BuildFiles &files;
   Options options;
   JobSlots slots;
   std::map<NodeId, Images> images;

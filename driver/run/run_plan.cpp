@@ -6,13 +6,13 @@
 
 namespace dpcxx {
 
-static llvm::Error deliver(const Plan &plan, Storage &storage, const RunOptions &options) {
+static llvm::Error deliver(const Plan &plan, BuildFiles &files, const RunOptions &options) {
   if (!options.takeResult)
-    return storage.deliverResults(options.observer.onStandardOutput);
+    return files.deliverResults(options.observer.onStandardOutput);
   for (const FileId result : plan.results) {
     if (plan.files[result].place != FileInfo::Place::Output)
       continue;
-    llvm::Expected<std::string> bytes = storage.read(result);
+    llvm::Expected<std::string> bytes = files.read(result);
     if (!bytes)
       return bytes.takeError();
     options.takeResult(result, std::move(*bytes));
@@ -28,8 +28,8 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
       options.observer.onDiagnostic({.message = llvm::toString(std::move(error))});
     return isError;
   };
-  Storage storage(plan);
-  if (!options.takeResult && failed(storage.checkOutputs(request)))
+  BuildFiles files(plan);
+  if (!options.takeResult && failed(files.checkOutputs(request)))
     return Verdict::Failed;
 
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
@@ -51,18 +51,18 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     runnerOptions.onCommand = [&](const Arguments &command) {
       options.log(quoteForShell(command) + "\n");
     };
-  ProcessRunner runner(plan, storage, std::move(runnerOptions));
+  ProcessRunner runner(plan, files, std::move(runnerOptions));
 
   Verdict verdict = execute(plan, runner, options.observer);
   if (verdict == Verdict::Cancelled)
     return verdict;
   // Tools crash on a full disk, or blame something else.
-  if (const std::string advice = verdict == Verdict::Failed ? storage.adviceIfFull() : "";
+  if (const std::string advice = verdict == Verdict::Failed ? files.adviceIfFull() : "";
       !advice.empty())
     options.observer.onDiagnostic({.severity = Severity::Note, .message = advice});
   if (request.trace.enabled && failed(writeTraces(request, plan, runner.timings(), origin)))
     verdict = Verdict::Failed;
-  if (verdict == Verdict::Succeeded && failed(deliver(plan, storage, options)))
+  if (verdict == Verdict::Succeeded && failed(deliver(plan, files, options)))
     verdict = Verdict::Failed;
   if (request.timeReport) {
     std::string report;

@@ -2,10 +2,12 @@
 
 #include "support/files.hpp"
 #include "support/message.hpp"
+#include "support/process.hpp"
 #include "toolchains/steps/step.hpp"
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
@@ -40,12 +42,29 @@ int runWorker(const std::vector<std::string> &step, const std::string &reportPat
   return succeeded && reported ? 0 : 1;
 }
 
-int runStepFromShell(const std::vector<std::string> &step) {
+static int runAndPrint(const std::vector<std::string> &step) {
   std::vector<Diagnostic> diagnostics;
   const bool succeeded = runStep(step, diagnostics);
   for (const Diagnostic &diagnostic : diagnostics)
     llvm::errs() << render(diagnostic);
+  llvm::outs().flush();
+  std::fflush(nullptr);
   return succeeded ? 0 : 1;
+}
+
+int runStepFromShell(const std::vector<std::string> &step) {
+  const auto fail = [](std::string message) {
+    llvm::errs() << render({.message = std::move(message)});
+    return 1;
+  };
+  llvm::Expected<Process> worker = Process::fork([&] { return runAndPrint(step); }, {});
+  if (!worker)
+    return fail(llvm::toString(worker.takeError()));
+  const ProcessExit exit = worker->wait();
+  // A reader such as `head` has seen enough.
+  if (exit.signal() == 0 || exit.signal() == SIGPIPE)
+    return exit.succeeded() ? 0 : 1;
+  return fail("the step '" + (step.empty() ? "" : step.front()) + "' " + exit.describe());
 }
 
 } // namespace dpcxx

@@ -89,8 +89,9 @@ TEST_CASE_FIXTURE(SidedProgram, "device-only gives each target's code in each fo
                  "store i32 42"));
   succeed({"dpcxx", "-fsycl-device-only", "-fsycl-device-obj=spirv", "a.cpp", "-o", "a.spv"});
   succeed({toolPath("spirv-val"), "a.spv"});
-  if (!hasCudaToolkit())
-    return;
+}
+
+TEST_CASE_FIXTURE(SidedProgram, "device-only assembly for NVIDIA is PTX" * needsCuda()) {
   succeed({"dpcxx", "-fsycl-device-only", "--offload-arch=sm_90", "-S", "-fsycl-device-obj=asm",
            "a.cpp"});
   CHECK_CONTAINS(read("a-sycl-nvptx64-nvidia-cuda-sm_90.s"), ".target sm_90");

@@ -15,6 +15,7 @@ namespace {
 /// inherits a lock, which is therefore free once all have ended.
 constexpr const char *InterruptScript = R"sh(
 set -m
+ulimit -c 0
 signal=$1 mark=$2
 shift 2
 : >log
@@ -198,6 +199,8 @@ TEST_CASE_FIXTURE(Rebuild, "a linker that is missing, crashes or prints megabyte
   CHECK_CONTAINS(failure(ownLinker), "invalid linker name");
   install("ld", "echo partial >\"$2\"; kill -SEGV $$");
   CHECK_CONTAINS(failure(ownLinker), "ld' crashed (Segmentation fault)");
+  install("ld", "kill -XCPU $$");
+  CHECK_CONTAINS(failure(ownLinker), "ld' reached the limit on processor time");
   install("ld", "kill -KILL $$");
   CHECK_CONTAINS(failure(ownLinker), "ld' was killed, perhaps for lack of memory");
   install("ld", "{ echo first; yes noise | head -c 20000000; printf last; } >&2; exit 3");
@@ -252,6 +255,23 @@ TEST_CASE_FIXTURE(Rebuild, "a crash inside Clang names the node and the command 
   }
 }
 
+TEST_CASE_FIXTURE(Rebuild,
+                  "a step that runs from a shell refuses unknown options and reports a crash") {
+  CHECK_CONTAINS(fail({"dpcxx", "--step", "llc", "a.bc", "--output=a.o", "--bogus=3"}).err,
+                 "cannot run 'llc': unknown argument '--bogus=3'");
+  CHECK_CONTAINS(fail({"dpcxx", "inspect", "app", "--jsno"}).err, "unknown argument '--jsno'");
+  write("a.cpp", "#pragma clang __debug crash\n");
+  CHECK_CONTAINS(fail({"dpcxx", "--step", "compile", "--side=host", "--", "a.cpp"}).err,
+                 "the step 'compile' crashed");
+}
+
+TEST_CASE_FIXTURE(Rebuild, "a step that runs out of processor time says so") {
+  write("a.cpp", "constexpr int spin() { for (long i = 0; i >= 0; ++i) {} return 1; }\nstatic_assert(spin());\n");
+  const Arguments limited = {"sh", "-c", "ulimit -t 1; exec \"$@\"", "sh"};
+  CHECK_CONTAINS(fail(limited + build + Arguments{"-fno-sycl", "-fconstexpr-steps=2147483647"}).err,
+                 "reached the limit on processor time");
+}
+
 TEST_CASE_FIXTURE(Rebuild, "a crash while an image is built can be repeated from saved files") {
   install("tools/bin/llvm-spirv-22", "kill -SEGV $PPID");
   environment["DPCXX_TOOLS_DIR"] = path("tools");
@@ -275,12 +295,13 @@ TEST_CASE_FIXTURE(Rebuild, "a signal in any phase ends the build and all its pro
   install(
       "ld",
       "[ -e /dev/fd/9 ] || exit; echo partial >\"$2\"; (echo linking >>log; exec sleep 300); exit");
-  bool terminates = false;
+  const std::pair<const char *, int> signals[] = {
+      {"TERM", SIGTERM}, {"INT", SIGINT}, {"QUIT", SIGQUIT}};
+  size_t turn = 0;
   for (const std::string &mark : marks) {
     CAPTURE(mark);
-    terminates = !terminates;
-    CHECK(interrupt(terminates ? "TERM" : "INT", mark, flags) ==
-          endedBy(terminates ? SIGTERM : SIGINT));
+    const auto &[name, number] = signals[turn++ % std::size(signals)];
+    CHECK(interrupt(name, mark, flags) == endedBy(number));
     CHECK_CONTAINS(read("log"), "dpcxx: interrupted\n");
     checkUntouched();
   }

@@ -87,19 +87,22 @@ TEST_CASE("a program's own stubs see every event exactly once, and only when swi
 TEST_CASE("the library's stubs are in each target's image with the flag, and only then") {
   const Workspace workspace;
   workspace.write("count.cpp", Program);
-  const bool hasCuda = hasCudaToolkit();
-  workspace.succeed(
-      {"dpcxx", "-fsycl", "-O2", "-fsycl-instrument-device-code", "count.cpp",
-       std::string("-fsycl-targets=spir64,native_cpu") + (hasCuda ? ",nvptx64-nvidia-cuda" : "")});
+  workspace.succeed({"dpcxx", "-fsycl", "-O2", "-fsycl-instrument-device-code", "count.cpp"});
   for (const Environment &device : {OnCpu, OnOpenCl})
     CHECK(workspace.succeed({"./a.out"}, annotating(device)).out == "result 16");
   const std::string stub = "__itt_offload_wi_start_stub";
   CHECK(contains(workspace.succeed({"nm", "a.out"}).out, stub));
   workspace.succeed({"dpcxx", "inspect", "a.out", "--extract=."});
   CHECK(contains(workspace.read("0-spir64.spv"), stub));
-  if (hasCuda)
-    CHECK(contains(workspace.succeed({toolPath("cuobjdump"), "-ptx", "a.out"}).out, stub));
 
   workspace.succeed({"dpcxx", "-fsycl", "-O2", "count.cpp"});
   CHECK_FALSE(contains(workspace.read("a.out"), "__itt_"));
+}
+
+TEST_CASE_FIXTURE(Workspace, "the library's stubs are in NVIDIA's images too" * needsCuda()) {
+  write("count.cpp", Program);
+  succeed({"dpcxx", "-fsycl", "-O2", "-fsycl-instrument-device-code", "count.cpp",
+           "-fsycl-targets=nvptx64"});
+  CHECK(contains(succeed({toolPath("cuobjdump"), "-ptx", "a.out"}).out,
+                 "__itt_offload_wi_start_stub"));
 }

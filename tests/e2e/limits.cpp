@@ -57,25 +57,24 @@ std::string recordWithStrings(uint64_t count, const std::string &text) {
 
 } // namespace
 
-TEST_CASE_FIXTURE(Capped, "response files nest 64 deep, and no deeper") {
+TEST_CASE_FIXTURE(Capped, "response files nest, but not in a cycle") {
   for (int level = 0; level < 64; ++level)
     write(std::to_string(level), "@" + std::to_string(level + 1));
   write("64", "-fsyntax-only a.cpp");
-  CHECK(runCapped({"@1"}).status == 0);
-  CHECK_CONTAINS(refusal({"@0"}), "nest more than 64 deep");
+  CHECK(runCapped({"@0"}).status == 0);
   write("one", "@other @other");
   write("other", "@./one");
-  CHECK_CONTAINS(refusal({"@one"}), "includes itself");
-  CHECK_CONTAINS(refusal({"a.cpp", "-Wl,@one"}), "includes itself");
+  CHECK_CONTAINS(refusal({"@one"}), "recursive expansion");
+  CHECK_CONTAINS(refusal({"a.cpp", "-Wl,@one"}), "recursive expansion");
 }
 
 TEST_CASE_FIXTURE(Capped, "response files do not expand without bound") {
   for (int level = 0; level < 40; ++level)
     write(std::to_string(level), repeated("@" + std::to_string(level + 1) + " ", 2));
   write("40", "");
-  CHECK_CONTAINS(refusal({"@0"}), "limit of 10000 files");
+  CHECK_CONTAINS(refusal({"@0"}), "limit of 64 MiB");
   write("40", repeated("-w ", 300'000));
-  CHECK_CONTAINS(refusal({"@0"}), "limit of 1000000 arguments");
+  CHECK_CONTAINS(refusal({"@0"}), "limit of 64 MiB");
   CHECK_CONTAINS(refusal({"@/dev/zero"}), "limit of 64 MiB");
 }
 

@@ -236,9 +236,7 @@ int main() {
   CHECK(p.linkAndRun({p.path("b.so")}) == "7");
 }
 
-TEST_CASE("the link reads its targets from the objects, in any order") {
-  if (!hasCudaToolkit())
-    return;
+TEST_CASE("the link reads its targets from the objects, in any order" * needsCuda()) {
   const Project &p = project();
   p.succeed(Sycl + Arguments{"-fsycl-targets=spir64,nvidia_gpu_sm_80", "-DFUNCTION=compute",
                              "-DKERNEL=gpu_kernel", "-DVALUE=3", "-c", "kernel.cpp", "-ogpu.o"});

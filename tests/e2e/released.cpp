@@ -1,40 +1,49 @@
-// What users stored with an earlier release still opens, links and runs.
+// What users stored with an earlier release still opens. Each file has the listing that its own
+// release gave beside it.
 #include "tests/support/workspace.hpp"
 
 #include <filesystem>
 
 using namespace dpcxx::test;
+namespace fs = std::filesystem;
 
-static std::vector<std::string> releases() {
-  std::vector<std::string> folders;
-  for (const auto &entry : std::filesystem::directory_iterator(sourcePath("tests/released")))
-    if (entry.is_directory())
-      folders.push_back(entry.path());
-  REQUIRE_FALSE(folders.empty());
-  return folders;
+TEST_CASE_FIXTURE(Workspace, "inspect reads every stored file as its own release did") {
+  size_t count = 0;
+  for (const auto &entry : fs::recursive_directory_iterator(sourcePath("tests/released"))) {
+    if (entry.path().extension() != ".json")
+      continue;
+    const std::string file = fs::path(entry.path()).replace_extension();
+    const std::string folder = "extracted" + std::to_string(++count);
+    CHECK(succeed({"dpcxx", "inspect", "--json", file, "--extract=" + folder}).out ==
+          read(entry.path()));
+    CHECK_FALSE(fs::is_empty(path(folder)));
+  }
+  CHECK(count >= 2);
+  succeed({"dpcxx", "inspect", sourcePath("tests/released/0.1/program"), "--extract=."});
+  succeed({toolPath("spirv-val"), "0-spir64.spv"});
 }
 
-static void checkRuns(const Workspace &workspace, const std::string &program) {
-  for (const char *device : {"native_cpu:*", "opencl:*"}) {
-    INFO(program, " on ", device);
-    const Environment environment = {{"ONEAPI_DEVICE_SELECTOR", device},
-                                     {"LD_LIBRARY_PATH", buildPath("lib")}};
-    CHECK(workspace.succeed({program}, environment).out == "121 12448\n");
-  }
+TEST_CASE_FIXTURE(Workspace, "a program of 0.1 does not take today's runtime for its own") {
+  const std::string needs =
+      succeed({"readelf", "-d", sourcePath("tests/released/0.1/program")}).out;
+  CHECK_CONTAINS(needs, "[libdpcxx-rt.so.1]");
+  CHECK_CONTAINS(succeed({"readelf", "-d", buildPath("lib/libdpcxx-rt.so")}).out,
+                 "soname: [libdpcxx-rt.so.2]");
 }
 
-TEST_CASE_FIXTURE(Workspace, "a stored program runs on today's runtime") {
-  for (const std::string &release : releases()) {
-    checkRuns(*this, release + "/program");
-    CHECK_CONTAINS(succeed({"dpcxx", "inspect", release + "/program"}).out, "sm_90");
+TEST_CASE_FIXTURE(Workspace, "a link says to recompile an object of 0.1") {
+  const std::string object = sourcePath("tests/released/0.1/program.o");
+  succeed({"ar", "rcs", "libprogram.a", object});
+  for (const Arguments &inputs :
+       {Arguments{object}, {"-L.", "-lprogram"}, {"-shared", object}, {"-fsycl-link", object}}) {
+    const std::string errors = fail(Arguments{"dpcxx", "-fsycl"} + inputs).err;
+    CHECK_CONTAINS(errors, "program.o");
+    CHECK_CONTAINS(errors, "dpcxx 0.1 compiled it");
+    CHECK_CONTAINS(errors, "recompile it");
   }
-}
 
-TEST_CASE_FIXTURE(Workspace, "a stored fat object links, from an archive") {
-  const std::string targets = hasCudaToolkit() ? "-fsycl" : "-fsycl-targets=spir64,native_cpu";
-  for (const std::string &release : releases()) {
-    succeed({"ar", "rcs", "libprogram.a", release + "/program.o"});
-    succeed({"dpcxx", "-fsycl", targets, "libprogram.a"});
-    checkRuns(*this, "./a.out");
-  }
+  // One without kernels holds no record, and calls functions that are gone.
+  succeed({"objcopy", "--remove-section=.llvm.offloading", object, "plain.o"});
+  for (const char *linker : {"-fuse-ld=lld", "-fuse-ld=bfd"})
+    CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "plain.o", linker}).err, "recompile it");
 }

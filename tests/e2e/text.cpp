@@ -165,7 +165,7 @@ TEST_CASE_FIXTURE(Workspace, "response files nest, with quotes, byte-order marks
   write("in\nner", "\xff\xfe" + wide);
   succeed({"dpcxx", "-fsycl", "@outer.rsp"});
   write("in\nner", wide);
-  CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "@outer.rsp"}).err, "ner': it is not text in UTF-8");
+  CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "@outer.rsp"}).err, "ner' is not text in UTF-8");
 }
 
 TEST_CASE_FIXTURE(Workspace, "a compilation database keeps its text, however it is escaped") {

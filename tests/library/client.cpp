@@ -92,10 +92,7 @@ TEST_CASE_FIXTURE(Editor, "one node runs with only what it needs, and outputs st
   CHECK(succeed({"./app"}).out == "42");
 }
 
-TEST_CASE_FIXTURE(Editor, "kernels are listed with their position, aspects and resources") {
-  const bool hasCuda = hasCudaToolkit();
-  const KernelList list =
-      plan({hasCuda ? "--offload-arch=sm_90" : CpuOnly}, R"(#include <sycl/sycl.hpp>
+constexpr const char *TiledKernel = R"(#include <sycl/sycl.hpp>
 void scale(sycl::queue &queue, double *x) {
   queue.parallel_for<class Scale>(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
     auto &tile = *sycl::ext::oneapi::group_local_memory_for_overwrite<double[64]>(item.get_group());
@@ -103,19 +100,27 @@ void scale(sycl::queue &queue, double *x) {
     item.barrier();
     x[item.get_local_id(0)] = tile[63 - item.get_local_id(0)];
   });
-})")
-          .kernels();
+})";
+
+TEST_CASE_FIXTURE(Editor, "kernels are listed with their position and aspects") {
+  const KernelList list = plan({CpuOnly}, TiledKernel).kernels();
   REQUIRE(list.kernels.size() == 1);
   const Kernel &kernel = list.kernels.front();
   CHECK(list.diagnostics.empty());
   CHECK_CONTAINS(kernel.name, "Scale");
   CHECK(kernel.position.line == 3);
   CHECK(kernel.requiredAspects == Arguments{"fp64"});
-  REQUIRE(kernel.resources.has_value() == hasCuda);
-  if (hasCuda) {
-    CHECK(kernel.resources->registers > 0);
-    CHECK(kernel.resources->sharedBytes == 512);
-  }
+  CHECK_FALSE(kernel.resources);
+}
+
+TEST_CASE_FIXTURE(Editor, "NVIDIA's kernels are listed with their resources" * needsCuda()) {
+  const KernelList list = plan({"--offload-arch=sm_90"}, TiledKernel).kernels();
+  REQUIRE(list.kernels.size() == 1);
+  CHECK(list.diagnostics.empty());
+  const auto &resources = list.kernels.front().resources;
+  REQUIRE(resources);
+  CHECK(resources->registers > 0);
+  CHECK(resources->sharedBytes == 512);
 }
 
 TEST_CASE_FIXTURE(Editor, "a crash is a diagnostic, and a run can be cancelled") {
@@ -185,12 +190,16 @@ add_sycl_to_target(TARGET app)
       "'device_only.hpp' file not found");
 }
 
-TEST_CASE_FIXTURE(Editor,
-                  "the example client builds against the installed package, and follows edits") {
-  succeed({"cmake", "--install", buildPath(""), "--prefix", path("prefix")});
-  succeed({"cmake", "-S", "prefix/share/doc/dpcxx/examples/watch", "-B", "build",
-           "-DCMAKE_PREFIX_PATH=" + path("prefix")});
-  succeed({"cmake", "--build", "build"});
+static void buildExampleClient(const Workspace &workspace) {
+  const std::string prefix = workspace.path("prefix");
+  workspace.succeed({"cmake", "--install", buildPath(""), "--prefix", prefix});
+  workspace.succeed({"cmake", "-S", prefix + "/share/doc/dpcxx/examples/watch", "-B", "build",
+                     "-DCMAKE_PREFIX_PATH=" + prefix});
+  workspace.succeed({"cmake", "--build", "build"});
+}
+
+TEST_CASE_FIXTURE(Editor, "the example client builds against the installed package") {
+  buildExampleClient(*this);
   CHECK_CONTAINS(succeed({"bash", "-c",
                           ". prefix/share/bash-completion/completions/dpcxx; COMP_LINE='dpcxx "
                           "-fsycl-tar' COMP_POINT=16; "
@@ -199,8 +208,10 @@ TEST_CASE_FIXTURE(Editor,
                  "-fsycl-targets=");
   CHECK_CONTAINS(succeed({"prefix/bin/dpcxx", "--doctor"}).out,
                  path("prefix/lib/dpcxx/device-spir64.bc\n"));
-  if (!hasCudaToolkit())
-    return;
+}
+
+TEST_CASE_FIXTURE(Editor, "the example client follows edits" * needsCuda()) {
+  buildExampleClient(*this);
   write("a.cpp", programPrinting("missing"));
   write("fixed.cpp", programPrinting("4242"));
   const std::string shown =

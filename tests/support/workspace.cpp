@@ -88,7 +88,7 @@ Result Workspace::run(const Arguments &arguments, const Environment &environment
     dup2(out, STDOUT_FILENO);
     dup2(err, STDERR_FILENO);
     // Whatever started the tests may have ignored them.
-    for (const int signal : {SIGINT, SIGTERM, SIGPIPE})
+    for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGPIPE})
       std::signal(signal, SIG_DFL);
     for (const auto &[name, value] : environment)
       setenv(name.c_str(), value.c_str(), 1);
@@ -127,19 +127,20 @@ std::string toolPath(const std::string &name) {
 }
 
 bool hasCudaToolkit() {
-  const Workspace workspace;
-  workspace.write("empty.cpp", "");
-  const bool found =
-      workspace.run({"dpcxx", "-fsycl", "-fsycl-targets=nvptx64-nvidia-cuda", "-###", "empty.cpp"})
-          .status == 0;
-  if (!found)
-    MESSAGE("skipped: no CUDA toolkit");
+  static const bool found = [] {
+    const Workspace workspace;
+    workspace.write("a.cpp", "");
+    return workspace.run({"dpcxx", "-fsycl", "-fsycl-targets=nvptx64", "-###", "a.cpp"}).status ==
+           0;
+  }();
   return found;
 }
 
+doctest::test_suite needsCuda() { return {"cuda"}; }
+
 std::string allTargets() {
-  static const bool hasCuda = hasCudaToolkit();
-  return std::string("-fsycl-targets=spir64,native_cpu") + (hasCuda ? ",nvidia_gpu_sm_90" : "");
+  return std::string("-fsycl-targets=spir64,native_cpu") +
+         (hasCudaToolkit() ? ",nvidia_gpu_sm_90" : "");
 }
 
 Environment withFullDisk(const std::string &folder, Environment environment) {

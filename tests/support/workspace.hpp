@@ -54,8 +54,10 @@ std::string buildPath(const std::string &name);
 std::string sourcePath(const std::string &name);
 /// A program that scripts/setup installs, such as spirv-val.
 std::string toolPath(const std::string &name);
-/// If not, prints that the calling test is skipped.
 bool hasCudaToolkit();
+/// Marks a test case that needs the CUDA toolkit: `TEST_CASE("name" * needsCuda())`. Without one,
+/// CTest reports those cases as skipped.
+doctest::test_suite needsCuda();
 /// The -fsycl-targets flag for every target that this machine can build.
 std::string allTargets();
 /// Makes a program, and all that it starts, find the disk under `folder` full (tests/mocks/disk).

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -85,6 +86,15 @@ TEST_CASE_FIXTURE(test::Workspace, "a named pipe may have spaces and commas in i
 TEST_CASE("a jobserver that a later option withdraws is left alone") {
   const Pool pool;
   checkLeftAlone(pool, optionFor(pool.readEnd, pool.writeEnd) + " --jobserver-auth=-2,-2");
+}
+
+TEST_CASE("where make hides its jobserver, commands share the machine's slots") {
+  setenv("MAKEFLAGS", " -j8 --jobserver-auth=-2,-2", 1);
+  JobSlots first(10'000), second(10'000);
+  const unsigned taken = acquireAll(first);
+  CHECK(taken <= std::thread::hardware_concurrency() + 1);
+  // Other builds on this machine may hold some of the slots, or give them up.
+  CHECK(taken + acquireAll(second) <= std::thread::hardware_concurrency() + 3);
 }
 
 TEST_CASE("other pipes under the numbers of a closed jobserver are left alone") {

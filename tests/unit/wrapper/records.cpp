@@ -64,7 +64,7 @@ TEST_CASE("no truncation or changed byte gives wrong code") {
 TEST_CASE("foreign and future records are told apart") {
   const std::string package = writePackage(Unit, false);
   CHECK_CONTAINS(errorOf(readPackage(writeRecord({}, {{"dpcxx-version", "7"}}, "", false))),
-                 "format version 7, but this dpcxx reads version 1");
+                 "format version 7, but this dpcxx reads version 2");
   CHECK_CONTAINS(errorOf(readPackage(replaced(package, "dpcxx-version", "other-version"))),
                  "DPC++");
   std::string openMp = package;

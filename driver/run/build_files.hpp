@@ -28,10 +28,10 @@ private:
   Descriptor memory;
 };
 
-class Storage {
+class BuildFiles {
 public:
-  explicit Storage(const Plan &);
-  Storage(const Storage &) = delete;
+  explicit BuildFiles(const Plan &);
+  BuildFiles(const BuildFiles &) = delete;
 
   /// In memory where that is possible, else in a folder that only this user can read.
   llvm::Expected<Scratch> scratch(const std::string &name, bool onDisk);

@@ -1,4 +1,4 @@
-#include "driver/run/storage.hpp"
+#include "driver/run/build_files.hpp"
 
 #include "support/pack.hpp"
 
@@ -23,7 +23,7 @@ Scratch::~Scratch() {
     std::ignore = fs::remove(location);
 }
 
-Storage::Storage(const Plan &plan)
+BuildFiles::BuildFiles(const Plan &plan)
     : plan(plan), needsDisk(plan.files.size()), remainingReaders(plan.files.size()) {
   for (const Node &node : plan.nodes) {
     for (const FileId input : node.command.inputs) {
@@ -36,7 +36,7 @@ Storage::Storage(const Plan &plan)
   }
 }
 
-llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
+llvm::Expected<Scratch> BuildFiles::scratch(const std::string &name, bool onDisk) {
   if (!onDisk && files.size() < MaximumFilesInMemory)
     if (auto memory = llvm::expectedToOptional(Descriptor::inMemory());
         memory && fs::exists(memory->path()))
@@ -50,7 +50,7 @@ llvm::Expected<Scratch> Storage::scratch(const std::string &name, bool onDisk) {
   return Scratch(path);
 }
 
-llvm::Error Storage::create(FileId id) {
+llvm::Error BuildFiles::create(FileId id) {
   const FileInfo &file = plan.files[id];
   if (file.place == Place::Existing || file.place == Place::Fused)
     return llvm::Error::success();
@@ -65,19 +65,19 @@ llvm::Error Storage::create(FileId id) {
   return llvm::Error::success();
 }
 
-const std::string &Storage::pathOf(FileId id) const {
+const std::string &BuildFiles::pathOf(FileId id) const {
   const auto found = files.find(id);
   return found == files.end() ? plan.files[id].path : found->second.path();
 }
 
-llvm::Expected<std::string> Storage::read(FileId id) const {
+llvm::Expected<std::string> BuildFiles::read(FileId id) const {
   auto buffer = readFile(pathOf(id));
   if (!buffer)
     return buffer.takeError();
   return (*buffer)->getBuffer().str();
 }
 
-llvm::Error Storage::keep(FileId id) {
+llvm::Error BuildFiles::keep(FileId id) {
   const FileInfo &file = plan.files[id];
   llvm::Expected<std::string> bytes = read(id);
   if (!bytes)
@@ -99,7 +99,7 @@ llvm::Error Storage::keep(FileId id) {
   return replaceFile(file.keptPath, *bytes);
 }
 
-llvm::Error Storage::complete(const Node &node) {
+llvm::Error BuildFiles::complete(const Node &node) {
   for (const FileId output : node.command.outputs)
     if (!plan.files[output].keptPath.empty())
       if (llvm::Error error = keep(output))
@@ -134,7 +134,7 @@ static llvm::Error checkWritable(const std::string &path) {
   return llvm::Error::success();
 }
 
-llvm::Error Storage::checkOutputs(const Request &request) const {
+llvm::Error BuildFiles::checkOutputs(const Request &request) const {
   Arguments read = request.otherInputs, written = request.otherOutputs;
   for (const FileInfo &file : plan.files) {
     if (file.place == Place::Existing)
@@ -159,7 +159,7 @@ llvm::Error Storage::checkOutputs(const Request &request) const {
   return llvm::Error::success();
 }
 
-llvm::Expected<StagedFile> Storage::stage(FileId id) const {
+llvm::Expected<StagedFile> BuildFiles::stage(FileId id) const {
   if (needsDisk[id])
     return StagedFile::move(plan.files[id].path, pathOf(id));
   auto bytes = readFile(pathOf(id));
@@ -168,7 +168,7 @@ llvm::Expected<StagedFile> Storage::stage(FileId id) const {
   return StagedFile::write(plan.files[id].path, (*bytes)->getBuffer());
 }
 
-llvm::Error Storage::deliverResults(llvm::function_ref<void(llvm::StringRef)> print) {
+llvm::Error BuildFiles::deliverResults(llvm::function_ref<void(llvm::StringRef)> print) {
   std::vector<StagedFile> staged;
   std::vector<FileId> streams;
   for (const FileId id : plan.results) {
