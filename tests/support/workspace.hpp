@@ -72,5 +72,11 @@ inline const Environment OnOpenCl = {{"ONEAPI_DEVICE_SELECTOR", "opencl:*"}};
 
 } // namespace dpcxx::test
 
-#define CHECK_CONTAINS(text, part) CHECK_MESSAGE(::dpcxx::test::contains(text, part), text)
-#define CHECK_LACKS(text, part) CHECK_FALSE_MESSAGE(::dpcxx::test::contains(text, part), text)
+// The text is often what a program printed, so it is evaluated once, and outside the assertion.
+#define CHECK_CONTAINS(text, part) CHECK_PRESENCE(CHECK_MESSAGE, text, part)
+#define CHECK_LACKS(text, part) CHECK_PRESENCE(CHECK_FALSE_MESSAGE, text, part)
+#define CHECK_PRESENCE(check, text, part)                                                          \
+  do {                                                                                             \
+    const std::string checkedText = text;                                                          \
+    check(::dpcxx::test::contains(checkedText, part), checkedText);                                \
+  } while (false)
