@@ -122,8 +122,11 @@ void CommandGroup::prepareKernel(KernelAction &kernel) {
   const SpecializationValues &values = bundle ? bundle->values : specializationValues;
   kernel.prepare(*queue.context, queue.device, values.empty() ? nullptr : &values);
   library = kernel.library();
+}
 
-  // The size of a stream's log follows from the launch.
+/// The size of a log follows from the prepared launch. Returns what there will be to print.
+Bindings CommandGroup::bindStreams(KernelAction &kernel) {
+  Bindings logs;
   for (const auto &[offset, accessor] : captured) {
     const size_t capacity = stateOf(accessor)->logCapacity;
     if (capacity == 0)
@@ -135,6 +138,7 @@ void CommandGroup::prepareKernel(KernelAction &kernel) {
     }
     kernel.addBufferAccessor(offset, bind(accessor));
   }
+  return logs;
 }
 
 bool CommandGroup::canSkipGraph() const {
@@ -213,22 +217,9 @@ EventPtr CommandGroup::submitToGraph() {
   return command->event;
 }
 
-EventPtr CommandGroup::submit() {
-  finishCommandsAtExit();
-  if (auto *kernel = std::get_if<KernelAction>(&action))
-    prepareKernel(*kernel);
-  else if (auto *foreign = std::get_if<ForeignKernelAction>(&action))
-    foreign->prepare(queue, std::move(arguments));
-  if (canSkipGraph()) {
-
-    return queue.timeline.issueDirectly(queue, std::move(dependencies), [&] {
-      std::visit([&](auto &each) { each.issue(queue.timeline, bindings); }, action);
-    });
-  }
-
+EventPtr CommandGroup::submitWithStreams(KernelAction &kernel) {
+  Bindings logs = bindStreams(kernel);
   EventPtr event = submitToGraph();
-  if (logs.accessors.empty())
-    return event;
   // The kernel does not count as complete until its output is printed.
   CommandGroup printing(queue);
   printing.setAction<PrintAction>();
@@ -236,6 +227,24 @@ EventPtr CommandGroup::submit() {
   printing.timedBy = event->profile;
   printing.dependencies = {std::move(event)};
   return printing.submitToGraph();
+}
+
+EventPtr CommandGroup::submit() {
+  finishCommandsAtExit();
+  if (auto *kernel = std::get_if<KernelAction>(&action)) {
+    prepareKernel(*kernel);
+    if (std::ranges::any_of(captured, [](const CapturedAccessor &each) {
+          return stateOf(each.accessor)->logCapacity != 0;
+        }))
+      return submitWithStreams(*kernel);
+  } else if (auto *foreign = std::get_if<ForeignKernelAction>(&action)) {
+    foreign->prepare(queue, std::move(arguments));
+  }
+  if (!canSkipGraph())
+    return submitToGraph();
+  return queue.timeline.issueDirectly(queue, std::move(dependencies), [&] {
+    std::visit([&](auto &each) { each.issue(queue.timeline, bindings); }, action);
+  });
 }
 
 } // namespace dpcxx::runtime

@@ -55,12 +55,12 @@ private:
   void prepareKernel(KernelAction &);
   bool canSkipGraph() const;
   EventPtr submitToGraph();
+  Bindings bindStreams(KernelAction &);
+  EventPtr submitWithStreams(KernelAction &);
 
   Action action;
   bool hasAction = false;
   Bindings bindings;
-  /// Of the streams that the kernel captures.
-  Bindings logs;
   std::vector<CapturedAccessor> captured;
   /// Printing reports the times of its kernel.
   std::shared_ptr<Profile> timedBy;

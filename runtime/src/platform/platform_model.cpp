@@ -29,11 +29,10 @@ bool DeviceState::isOfType(device_type type) const {
   return false;
 }
 
-void DeviceState::throwIfLost() const {
-  if (isLost())
-    fail(sycl::errc::runtime,
-         "the device '" + properties.name +
-             "' cannot be used in a forked child, since the parent had loaded its driver");
+void DeviceState::throwLost() const {
+  fail(sycl::errc::runtime,
+       "the device '" + properties.name +
+           "' cannot be used in a forked child, since the parent had loaded its driver");
 }
 
 void DeviceState::freeQuietly(void *address) const noexcept try {

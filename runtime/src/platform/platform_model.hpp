@@ -31,7 +31,11 @@ struct DeviceState {
   bool isOfType(sycl::info::device_type) const;
   /// If so, no member of `native` may be called, nor of anything that it has made.
   bool isLost() const;
-  void throwIfLost() const;
+  void throwIfLost() const {
+    if (isLost())
+      throwLost();
+  }
+  [[noreturn]] void throwLost() const;
   /// Frees device memory, for destructors.
   void freeQuietly(void *) const noexcept;
 };

@@ -169,26 +169,28 @@ void Timeline::append(EventPtr event) {
       !last->isKnownComplete())
     last->marker = stream->mark(false);
   last = std::move(event);
+  numberLast();
+}
+
+void Timeline::numberLast() {
   last->position = issued + 1;
   issued.store(last->position, std::memory_order_release);
 }
 
-void Timeline::advance(QueueState &queue, std::vector<EventPtr> &&dependencies) {
-  std::erase_if(dependencies, std::mem_fn(&Event::isKnownComplete));
+void Timeline::advance(QueueState &queue) {
   if (last.use_count() == 1 && last->isReusable) {
     last->marker.reset();
-    append(std::exchange(last, nullptr));
-  } else {
-    auto event = std::make_shared<Event>(Event::State::Issued, this);
-    event->device = device;
-    event->queue = queue.weak_from_this();
-    event->isReusable = true;
-    append(std::move(event));
+    return numberLast();
   }
-  keepWaitList(std::move(dependencies));
+  auto event = std::make_shared<Event>(Event::State::Issued, this);
+  event->device = device;
+  event->queue = queue.weak_from_this();
+  event->isReusable = true;
+  append(std::move(event));
 }
 
 void Timeline::keepWaitList(std::vector<EventPtr> dependencies) {
+  std::erase_if(dependencies, std::mem_fn(&Event::isKnownComplete));
   if (dependencies.empty())
     return;
   // A program that never waits would keep them all, so now and then the device is asked.
@@ -346,11 +348,6 @@ const void *Timeline::constants(std::span<const std::byte> bytes) {
     heldConstants.assign(bytes.begin(), bytes.end());
   }
   return constantBlock.address;
-}
-
-void Timeline::noteLaunchFrom(const void *library) {
-  if (std::ranges::find(libraries, library) == libraries.end())
-    libraries.push_back(library);
 }
 
 } // namespace dpcxx::runtime

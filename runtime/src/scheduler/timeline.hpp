@@ -8,6 +8,7 @@
 
 #include "runtime/src/scheduler/event.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -42,7 +43,9 @@ public:
   EventPtr issueDirectly(QueueState &queue, std::vector<EventPtr> &&dependencies,
                          const Work &work) {
     const std::lock_guard lock(mutex);
-    advance(queue, std::move(dependencies));
+    advance(queue);
+    if (!dependencies.empty())
+      keepWaitList(std::move(dependencies));
     work();
     return last;
   }
@@ -64,7 +67,10 @@ public:
   uint32_t *counters(size_t count);
   /// A copy of the bytes on the device.
   const void *constants(std::span<const std::byte>);
-  void noteLaunchFrom(const void *library);
+  void noteLaunchFrom(const void *library) {
+    if (std::ranges::find(libraries, library) == libraries.end())
+      libraries.push_back(library);
+  }
 
   /// These change only while no queue has the timeline and all its events are complete.
   DeviceState *device = nullptr;
@@ -85,8 +91,9 @@ private:
   void close() noexcept;
 
   // These need the mutex.
-  void advance(QueueState &, std::vector<EventPtr> &&dependencies);
+  void advance(QueueState &);
   void append(EventPtr);
+  void numberLast();
   void keepWaitList(std::vector<EventPtr> dependencies);
   void dropWaitLists(uint64_t upTo);
   /// True if the block is new.
