@@ -18,8 +18,10 @@ static bool isX(Value *value) {
 
 static bool leavesIdle(BasicBlock *block, const Region &region, const Uniformity &uniformity) {
   const auto isIdle = [&](Instruction &instruction) { return uniformity.isUniform(&instruction); };
-  // Outside the region lie dead ends, which may loop for ever.
-  for (; is_contained(region.blocks, block) && all_of(drop_end(*block), isIdle);
+  // A dead end may loop for ever, inside the region or outside.
+  for (SmallPtrSet<BasicBlock *, 8> seen;
+       is_contained(region.blocks, block) && seen.insert(block).second &&
+       all_of(drop_end(*block), isIdle);
        block = block->getSingleSuccessor())
     if (block == region.exit)
       return true;
