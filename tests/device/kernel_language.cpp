@@ -102,11 +102,12 @@ template <typename Read> void checkClock(sycl::queue &queue, sycl::aspect needed
   }
 }
 
+} // namespace
+
+/// With external linkage it is part of the host program too, which must still link.
 [[gnu::noinline]] sycl::id<1> ownGlobalId() {
   return oneapi::this_work_item::get_nd_item<1>().get_global_id();
 }
-
-} // namespace
 
 TEST_CASE("ordinary C++ works in a kernel") { checkOnHostAndDevice<checkOrdinaryCode>(); }
 

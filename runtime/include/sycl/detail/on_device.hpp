@@ -6,7 +6,8 @@
 #ifdef __SYCL_DEVICE_ONLY__
 #define DPCXX_DEVICE_OR_HOST(on_device, on_host) (on_device)
 #else
-/// The dead branch is never emitted, but it counts as a use of the variables in it.
+/// Only for scalars and `void`, whose dead branch is never emitted, even unoptimised. It counts as
+/// a use of the variables in it.
 #define DPCXX_DEVICE_OR_HOST(on_device, on_host) (true ? (on_host) : (on_device))
 #endif
 

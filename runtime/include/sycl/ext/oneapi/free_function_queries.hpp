@@ -11,8 +11,11 @@ namespace sycl::ext::oneapi {
 namespace this_work_item {
 
 template <int Dimensions> nd_item<Dimensions> get_nd_item() {
-  return DPCXX_DEVICE_OR_HOST(sycl::detail::make_nd_item<Dimensions>(*__dpcxx_launch_info()),
-                              nd_item<Dimensions>(sycl::detail::internal_tag()));
+#ifdef __SYCL_DEVICE_ONLY__
+  return sycl::detail::make_nd_item<Dimensions>(*__dpcxx_launch_info());
+#else
+  return nd_item<Dimensions>(sycl::detail::internal_tag());
+#endif
 }
 template <int Dimensions> group<Dimensions> get_work_group() {
   return group<Dimensions>(sycl::detail::internal_tag());
