@@ -263,3 +263,51 @@ TEST_CASE("Work-items leave a loop at different times, between barriers") {
   results.check(0, [&](unsigned item) { return mixed(item, 3).first; });
   results.check(1, [&](unsigned item) { return mixed(item, 3).second; });
 }
+
+[[gnu::noinline]] static unsigned passRoundTwice(sycl::group<1> group,
+                                                 unsigned *__restrict shared) {
+  const unsigned id = group.get_local_linear_id(), next = (id + 1) % group.get_local_linear_range();
+  shared[id] = id;
+  sycl::group_barrier(group);
+  const unsigned value = shared[next];
+  sycl::group_barrier(group);
+  shared[id] = value;
+  sycl::group_barrier(group);
+  return shared[next];
+}
+
+TEST_CASE("Work-items pass values to each other through a restrict pointer") {
+  constexpr unsigned Size = 8, Items = Groups * Size;
+  sycl::queue queue;
+  const Results results(queue, 1, Items);
+  unsigned *out = results.data();
+  queue.submit([&](sycl::handler &handler) {
+    const sycl::local_accessor<unsigned> shared(Size, handler);
+    handler.parallel_for(sycl::nd_range<1>(Items, Size), [=](sycl::nd_item<1> item) {
+      const unsigned value = passRoundTwice(item.get_group(), &shared[0]);
+      out[item.get_global_id(0)] = value;
+      // With a `printf`, SPIR-V's functions are simplified before they are inlined.
+      if (value >= Size)
+        sycl::ext::oneapi::experimental::printf("%u is no local id\n", value);
+    });
+  });
+  queue.wait();
+  results.check(0, [](unsigned item) { return (item + 2) % Size; });
+}
+
+TEST_CASE("A kernel may hold an endless loop that no work-item enters") {
+  constexpr unsigned Size = 8, Items = Groups * Size;
+  sycl::queue queue;
+  const Results results(queue, 1, Items);
+  unsigned *out = results.data();
+  queue
+      .parallel_for(sycl::nd_range<1>(Items, Size),
+                    [=](sycl::nd_item<1> item) {
+                      if (out[item.get_global_id(0)] != 0)
+                        while (true) {
+                        }
+                      out[item.get_global_id(0)] = item.get_local_id(0);
+                    })
+      .wait();
+  results.check(0, [](unsigned item) { return item % Size; });
+}

@@ -93,6 +93,29 @@ TEST_CASE("Baseline code gets a version for AVX2 and a portable one, and the des
     define void @k() #0 { ret void })");
 }
 
+TEST_CASE("Halves are converted by instructions only where the processor has them") {
+  check({"cpu-half"}, R"(
+    ; CHECK-LABEL: define i16 @with(
+    ; CHECK-NEXT: bitcast i16 %bits to half
+    ; CHECK-NEXT: [[WIDE:%[0-9]+]] = fpext half
+    ; CHECK-NEXT: fptrunc float [[WIDE]] to half
+    ; CHECK-NEXT: [[BITS:%[0-9]+]] = bitcast half
+    ; CHECK-NEXT: ret i16 [[BITS]]
+    ; CHECK-LABEL: define i16 @without(
+    ; CHECK-NEXT: call i16 @__dpcxx_encode_half
+    declare float @__dpcxx_decode_half(i16)
+    declare i16 @__dpcxx_encode_half(float)
+    define i16 @with(i16 %bits) "target-features"="+f16c" {
+      %wide = call float @__dpcxx_decode_half(i16 %bits)
+      %narrow = call i16 @__dpcxx_encode_half(float %wide)
+      ret i16 %narrow
+    }
+    define i16 @without(float %wide) {
+      %narrow = call i16 @__dpcxx_encode_half(float %wide)
+      ret i16 %narrow
+    })");
+}
+
 TEST_CASE("Math is pure unless it takes a pointer, and fast only in the library") {
   check({"cpu-pure-math", "cpu-fast-math"}, R"(
     ; CHECK: declare float @sinf(float) #

@@ -75,6 +75,27 @@ TEST_CASE("an entry point takes the closure by value, and holds the collectives"
     })" + Entry + "call void @helper()\nret void\n}");
 }
 
+TEST_CASE("a format reaches its printf through calls and variables") {
+  checkKernel("spirv-expose-formats", 0, R"(
+    ; CHECK-NOT: @print(
+    ; CHECK: define void @kernel
+    ; CHECK-NEXT: @printf(ptr {{.*}}@format, i32 7)
+    @format = constant [3 x i8] c"%d\00"
+    declare i32 @printf(ptr, ...)
+    define void @print(ptr %text) noinline {
+      %variable = alloca ptr
+      store ptr %text, ptr %variable
+      %loaded = load ptr, ptr %variable
+      call i32 (ptr, ...) @printf(ptr %loaded, i32 7)
+      ret void
+    }
+    define void @kernel() { call void @print(ptr @format)  ret void })");
+  check("spirv-expose-formats", R"(
+    ; CHECK: call void @silent()
+    define void @silent() { ret void }
+    define void @f() { call void @silent()  ret void })");
+}
+
 TEST_CASE("printf gets a format that OpenCL knows, or is refused") {
   const auto printing = [](const std::string &format) {
     return "@format = constant [" + std::to_string(format.size() + 1) + " x i8] c\"" + format +

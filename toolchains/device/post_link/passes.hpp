@@ -32,6 +32,9 @@ void useMemoryIntrinsics(llvm::Module &);
 /// this rules out. They then cost a kernel no local memory, aspects or flags, even unoptimised.
 llvm::Error foldTargetTraits(llvm::Module &, llvm::StringRef libraryPath);
 
+/// Takes `noalias` from the parameters of each function that may synchronise with other work-items.
+void dropRestrictWhereShared(llvm::Module &);
+
 /// Finds what only the whole program shows: undefined symbols, and recursion through other files.
 std::vector<Diagnostic> checkKernels(llvm::Module &);
 

@@ -43,6 +43,7 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
   useMemoryIntrinsics(module);
   if (llvm::Error error = foldTargetTraits(module, options.library))
     return error;
+  dropRestrictWhereShared(module);
   if (std::vector<Diagnostic> errors = checkKernels(module); !errors.empty()) {
     for (Diagnostic &error : errors)
       step.report(std::move(error));

@@ -83,11 +83,6 @@ static Error resolveGroupQueries(Function &entry) {
     if (const auto *variable = dyn_cast<AllocaInst>(&instruction);
         variable && !variable->isStaticAlloca())
       return createStringError("a kernel allocates stack memory whose size is not a constant");
-    if (isSyncPoint(instruction)) {
-      // Other work-items write through their copy of a `restrict` pointer meanwhile.
-      instruction.setMetadata(LLVMContext::MD_noalias, nullptr);
-      continue;
-    }
     if (isIdentity(instruction))
       cast<CallInst>(instruction).addRangeRetAttr({APInt(64, 0), APInt(64, abi::CpuMaxTileSize)});
     const Primitive primitive = primitiveCalledBy(instruction);
