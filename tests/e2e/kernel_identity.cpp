@@ -74,6 +74,29 @@ int main() {
   CHECK(workspace.succeed({"./a"}, OnCpu).out == "10 1 2 3 4 5 6 7 8 9 ");
 }
 
+TEST_CASE("a kernel's identity does not depend on what else a side declares or instantiates") {
+  const Workspace workspace;
+  workspace.write("a.cpp", Prologue + R"(
+static sycl::ext::oneapi::experimental::device_global<int> digits;
+template <int... N> inline auto each = std::tuple{[] { digits = 10 * digits + N; }...};
+struct Member { template <int N> static constexpr auto one = [] { digits = 10 * digits + N; }; };
+#ifndef __SYCL_DEVICE_ONLY__
+auto hostOnly = Member::one<9>;
+inline void read(sycl::queue &, int *);
+#endif
+inline void read(sycl::queue &q, int *const p) { q.single_task([=] { *p = digits; }); }
+int main() {
+  return run([](sycl::queue &q, int *p) {
+    q.single_task(std::get<0>(each<1, 2>)).wait();
+    q.single_task(std::get<1>(each<1, 2>)).wait();
+    q.single_task(Member::one<3>).wait();
+    read(q, p);
+  });
+})");
+  workspace.succeed(sycl({"a.cpp"}));
+  CHECK(workspace.run({"./a.out"}, OnCpu).status == 123);
+}
+
 TEST_CASE("template arguments that print alike give different kernels") {
   const Workspace workspace;
   for (const std::string name : {"A", "B"})

@@ -11,8 +11,10 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/ODRHash.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Support/Path.h>
 
@@ -76,7 +78,8 @@ std::string Identities::partsOf(const Type &type) {
 }
 
 std::string Identities::parametersOf(const FunctionProtoType &function) {
-  return node(list(function.getParamTypes(), [&](QualType type) { return of(type); }),
+  return node(list(function.getParamTypes(),
+                   [&](QualType type) { return of(context.getCanonicalParamType(type)); }),
               function.isVariadic(), function.getMethodQuals().getCVRQualifiers(),
               function.getRefQualifier());
 }
@@ -253,6 +256,9 @@ std::string Identities::partsOf(const NamedDecl &declaration) {
     return node("typedef", nameOf(*tag->getTypedefNameForAnonDecl()));
   if (!isLocal && (declaration.getIdentifier() || isa<NamespaceDecl>(declaration)))
     return node(tag ? "type" : "name");
+  if (const auto *variable = dyn_cast_or_null<VarDecl>(owner);
+      variable && !isLocal && !isa<ParmVarDecl>(variable))
+    return node("initialiser", of(owner), placeOf(declaration), ordinalIn(*variable, declaration));
   // Numbering among the namespace's other lambdas would differ between the files that share it.
   const bool isNumbered = !owner || !declaration.getDeclContext()->isFileContext();
   return node("placed", of(owner), placeOf(declaration), isNumbered ? ordinalOf(declaration) : "");
@@ -304,6 +310,25 @@ std::string Identities::ordinalOf(const Decl &declaration) {
   // A class gains the lambdas of its default arguments and initialisers only as they are used.
   return node(llvm::find(rivals, &declaration) - rivals.begin(),
               scope->isRecord() ? 0 : rivals.size());
+}
+
+/// The same for a lambda in a variable's initialiser. Its scope will not do, as that also holds the
+/// lambdas of whichever other instances of the variable a file happens to use.
+std::string Identities::ordinalIn(const VarDecl &variable, const Decl &lambda) const {
+  if (precision == Precision::Line)
+    return "";
+  llvm::SmallSetVector<const Decl *, 4> rivals;
+  llvm::SmallVector<const Stmt *> pending = {variable.getAnyInitializer()};
+  while (!pending.empty()) {
+    const Stmt *part = pending.pop_back_val();
+    if (!part)
+      continue;
+    if (const auto *found = dyn_cast<LambdaExpr>(part);
+        found && placeOf(*found->getLambdaClass()) == placeOf(lambda))
+      rivals.insert(found->getLambdaClass());
+    llvm::append_range(pending, part->children());
+  }
+  return node(llvm::find(rivals, &lambda) - rivals.begin(), rivals.size());
 }
 
 std::string makeSymbol(llvm::StringRef hint, llvm::StringRef identity) {

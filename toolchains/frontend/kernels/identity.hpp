@@ -35,6 +35,7 @@ private:
   std::string nameOf(const clang::NamedDecl &);
   std::string placeOf(const clang::Decl &) const;
   std::string ordinalOf(const clang::Decl &);
+  std::string ordinalIn(const clang::VarDecl &, const clang::Decl &lambda) const;
 
   const clang::ASTContext &context;
   Precision precision;
