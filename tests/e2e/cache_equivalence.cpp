@@ -86,6 +86,36 @@ TEST_CASE("what a project's header leaves behind reaches the rest of the file") 
           Header + "int size = sizeof(S);\nvoid g() { f<int>(); int seen; }\n",
           AllCached,
           {"-Wall"}},
+         {"lambdas of templates",
+          "namespace n { template <int N, auto F = [] { return N; }> int get() { return F(); } "
+          "}\nint one() { return n::get<1>(); }\n",
+          Header + "int two() { return n::get<2>(); }\n",
+          AllCached,
+          {"-O0", "-std=c++20"}},
+         {"friend as constructor",
+          "void step(int);\nstruct S { [[gnu::constructor]] friend void a() { step(1); } "
+          "};\n[[gnu::constructor]] void b() { step(2); }\n",
+          Header},
+         {"precompiled code",
+          "inline int f() { return 1; }\n",
+          Header + "int g() { return f(); }\n",
+          AllCached,
+          {"-O0", "-fpch-codegen"}},
+         {"kept constant",
+          "static const char id[] = \"1.0\";\n",
+          Header,
+          "generates code for all",
+          {"-fkeep-static-consts"}},
+         {"kept variable",
+          "static int id = 1;\n",
+          Header,
+          "generates code for all",
+          {"-fkeep-persistent-storage-variables"}},
+         {"macro in two ways",
+          "",
+          Sycl + "#ifdef F\n#error\n#endif\n",
+          "in two ways",
+          {"-fsycl-host-only", "-UF", "-DF(x)=1", "-UF"}},
          {"open visibility", "#pragma GCC visibility push(hidden)\n",
           Header + "int hidden;\n#pragma GCC visibility pop\n", "still in force"},
          {"pushed macro", "#define M 1\n_Pragma(\"push_macro(\\\"M\\\")\")\n#undef M\n",
@@ -115,6 +145,8 @@ TEST_CASE("diagnostics are the same wherever they arise") {
           Chain,
           {"-DBAD=1/0"}},
          {"in a comment", "", "/* /* */\n" + Header, "a comment"},
+         {"none about a guard", "", Header + "#ifndef SIZE_X\n#define SIZE_Y 1\n#endif\n",
+          "header cache"},
          {"about an option", "", Header, AllCached, {"-Wno-such-warning"}},
          {"unused macro", "", "#define IDLE\n" + Header, "-Wunused-macros", {"-Wunused-macros"}},
          {"error in the file", "void f();\n", Header + "void g() { h(); }\n", AllCached, {}, 1},
@@ -125,6 +157,47 @@ TEST_CASE("diagnostics are the same wherever they arise") {
           {},
           1}},
         {"-Wall"});
+}
+
+TEST_CASE_FIXTURE(CacheComparison, "a header that is reached twice keeps its name and its kind") {
+  write("real/name.hpp", "const char *NAME = __FILE__;\n");
+  std::filesystem::create_directory_symlink("real", path("link"));
+  write("a.cpp", "#define NAME a\n#include <real/name.hpp>\nint code;\n#undef NAME\n#define NAME "
+                 "b\n#include <link/name.hpp>\n");
+  checkSame({"-I" + path(""), "a.cpp"});
+
+  write("config.hpp", "#pragma once\n");
+  write("system/library.hpp", "#include <config.hpp>\n");
+  write("a.cpp", "#include \"config.hpp\"\nint code;\n#include <library.hpp>\n");
+  for (const char *cache : {"off", "headers", "headers"}) {
+    REQUIRE(compile({"-I.", "-isystem", "system", "-MMD", "-c", "a.cpp"}, cache).status == 0);
+    CHECK_CONTAINS(read("a.d"), "config.hpp");
+  }
+}
+
+TEST_CASE_FIXTURE(CacheComparison,
+                  "the lambdas of a namespace stay apart, wherever they are written") {
+  write("h.hpp", R"(#include <sycl/sycl.hpp>
+template <typename T> constexpr int valueOf(T) { return T::Value; }
+#define LAMBDA(N) [] { struct Local { enum { Value = N }; }; return valueOf(Local()); }
+namespace n { constexpr auto a = LAMBDA(1); }
+namespace n { constexpr auto b = LAMBDA(2); }
+constexpr auto c = LAMBDA(3);
+)");
+  write("a.cpp", R"(#include "h.hpp"
+constexpr auto d = LAMBDA(4);
+extern "C++" { constexpr auto e = LAMBDA(5); }
+int all() { return n::a() * 10000 + n::b() * 1000 + c() * 100 + d() * 10 + e(); }
+int main() {
+  sycl::queue q;
+  int *p = sycl::malloc_shared<int>(1, q);
+  q.single_task([=] { *p = all(); }).wait();
+  std::cout << all() << ' ' << *p;
+})");
+  for (const char *cache : {"off", "headers", "headers"}) {
+    REQUIRE(compile({"-O0", "a.cpp"}, cache).status == 0);
+    CHECK(run({"./a.out"}, OnCpu).out == "12345 12345");
+  }
 }
 
 TEST_CASE("nothing that precedes SYCL's headers is moved past them") {

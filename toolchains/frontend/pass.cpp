@@ -5,6 +5,7 @@
 #include "toolchains/frontend/kernels/device_module.hpp"
 #include "toolchains/frontend/kernels/host_module.hpp"
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/modules.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
@@ -31,6 +32,7 @@ public:
         options(options), result(result), holdsBack(options.side == Side::Device) {}
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
+    settleLambdas();
     if (options.side != Side::Plain)
       for (Decl *declaration : group)
         collect(*declaration);
@@ -41,20 +43,24 @@ public:
       HandleTopLevelDecl(group);
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
+    settleLambdas();
     collect(*variable);
     if (!holdsBack)
       MultiplexConsumer::HandleCXXStaticMemberVarInstantiation(variable);
   }
   void HandleInlineFunctionDefinition(FunctionDecl *function) override {
+    settleLambdas();
     if (!holdsBack)
       MultiplexConsumer::HandleInlineFunctionDefinition(function);
   }
   void HandleVTable(CXXRecordDecl *record) override {
+    settleLambdas();
     if (!holdsBack)
       MultiplexConsumer::HandleVTable(record);
   }
 
   void HandleTranslationUnit(ASTContext &context) override {
+    settleLambdas();
     if (options.side != Side::Plain)
       refuseLoadedModules(compiler);
     if (options.side != Side::Plain && !hasFailed())
@@ -85,6 +91,11 @@ public:
 
 private:
   bool hasFailed() const { return compiler.getDiagnostics().hasErrorOccurred(); }
+
+  void settleLambdas() {
+    if (options.side != Side::Plain)
+      lambdas.update(compiler.getSema());
+  }
 
   void collect(Decl &declaration) {
     if (declaration.isTemplated())
@@ -146,6 +157,7 @@ private:
   const PassOptions &options;
   PassResult &result;
   OffloadedCode code;
+  LambdaNumbers lambdas;
   /// A device pass generates nothing until it knows the kernels.
   bool holdsBack;
   bool isFinished = false;

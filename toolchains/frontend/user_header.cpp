@@ -1,6 +1,7 @@
 #include "toolchains/frontend/user_header.hpp"
 
 #include "toolchains/frontend/kernels/kernels.hpp"
+#include "toolchains/frontend/lambda_numbers.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
@@ -36,10 +37,12 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  llvm::StringRef file) override {
     std::unique_ptr<ASTConsumer> writer = GeneratePCHAction::CreateASTConsumer(compiler, file);
-    if (!writer || side != Side::Host)
+    if (!writer || side == Side::Plain)
       return writer;
     std::vector<std::unique_ptr<ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<SharedVariableMarker>());
+    consumers.push_back(std::make_unique<LambdaNumbers>());
+    if (side == Side::Host)
+      consumers.push_back(std::make_unique<SharedVariableMarker>());
     consumers.push_back(std::move(writer));
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }

@@ -20,7 +20,7 @@ using namespace clang::options;
 namespace fs = llvm::sys::fs;
 
 /// To be raised when the layout of entries or the way that they are built changes.
-constexpr llvm::StringLiteral EntryFormat = "2";
+constexpr llvm::StringLiteral EntryFormat = "3";
 
 /// These name the source or an output, or act only after parsing. Any other is part of a key.
 constexpr ID OutputOptions[] = {OPT_INPUT,
@@ -126,6 +126,17 @@ CacheFlags::CacheFlags(llvm::ArrayRef<std::string> arguments, const CompilerInvo
   libraryKey = DiskStore::keyOf(library);
 }
 
+/// Clang repeats the macros that a precompiled header lacks, but takes `F` and `F(x)` for two, and
+/// so may change their order.
+static bool isRespelled(llvm::ArrayRef<MacroOption> macros) {
+  return llvm::any_of(macros, [&](const MacroOption &macro) {
+    return llvm::StringRef(macro.first).split('=').first.contains('(') &&
+           llvm::count_if(macros, [&](const MacroOption &other) {
+             return nameOf(other) == nameOf(macro) && other != macro;
+           }) != 0;
+  });
+}
+
 const char *CacheFlags::conflict() const {
   const PreprocessorOptions &preprocessor = invocation.getPreprocessorOpts();
   const DependencyOutputOptions &listing = invocation.getDependencyOutputOpts();
@@ -145,12 +156,15 @@ const char *CacheFlags::conflict() const {
       !listing.HeaderIncludeOutputFile.empty() || invocation.getCodeGenOpts().MacroDebugInfo ||
       invocation.getCodeGenOpts().hasMaybeUnusedDebugInfo() || diagnostics.ShowNoteIncludeStack)
     return "an option lists what the headers include or define";
-  if (invocation.getLangOpts().EmitAllDecls)
+  if (invocation.getLangOpts().EmitAllDecls || invocation.getCodeGenOpts().KeepStaticConsts ||
+      invocation.getCodeGenOpts().KeepPersistentStorageVariables)
     return "an option generates code for all that the headers define";
   if (llvm::any_of(diagnostics.Warnings, [](llvm::StringRef warning) {
         return warning == "system-headers" || warning == "error=system-headers";
       }))
     return "-Wsystem-headers asks for the headers' own warnings";
+  if (isRespelled(preprocessor.Macros))
+    return "options set a macro with parameters in two ways";
   if (!invocation.getHeaderSearchOpts().VFSOverlayFiles.empty() ||
       !invocation.getFileSystemOpts().WorkingDir.empty())
     return "an option redirects files";
@@ -177,6 +191,8 @@ CompilerInvocation CacheFlags::forProject() const {
   flags.getPreprocessorOpts().clearRemappedFiles();
   flags.getHeaderSearchOpts().Verbose = false;
   flags.getLangOpts().PCHInstantiateTemplates = false;
+  // These would leave the layer's code and types to an object of its own.
+  flags.getLangOpts().ModulesCodegen = flags.getLangOpts().ModulesDebugInfo = false;
   flags.getDiagnosticOpts().DiagnosticSerializationFile.clear();
   return flags;
 }

@@ -5,6 +5,7 @@
 #include "toolchains/frontend/header_cache/precompile.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
@@ -265,7 +266,8 @@ static void forEachSpelling(const SourceManager &sources, SourceLocation locatio
 }
 
 void HeaderCache::observe(const CompilerInstance &compiler, DiagnosticsEngine::Level level,
-                          SourceLocation location) {
+                          const clang::Diagnostic &diagnostic) {
+  const SourceLocation location = diagnostic.getLocation();
   const bool isNote = level == DiagnosticsEngine::Note;
   if (!isNote)
     observed.isInError = level >= DiagnosticsEngine::Error;
@@ -278,6 +280,9 @@ void HeaderCache::observe(const CompilerInstance &compiler, DiagnosticsEngine::L
   // Clang's complaints about a layer have no place.
   if (location.isInvalid() && observed.isInError && !isNote)
     ruleOut(0);
+  // What is left of the file after its leading directives may look like a guarded header.
+  if (diagnostic.getID() == diag::warn_header_guard && libraryLayers)
+    observed.usableLayers = std::min(observed.usableLayers, *libraryLayers);
   if (location.isInvalid() || layers.empty())
     return;
 

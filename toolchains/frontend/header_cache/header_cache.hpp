@@ -28,17 +28,16 @@
 //    (#pragma once). Contents are compared unless times that are old enough vouch for them. A layer
 //    is dropped if a file changes while it is built or used, or has unsaved changes in an editor.
 //  - The compile itself. A layer that expands __DATE__, __BASE_FILE__, __INCLUDE_LEVEL__ or the
-//  like
-//    is refused. Clang carries __COUNTER__ over, and the manifest the spelling of relative paths.
+//    like is refused. Clang carries __COUNTER__ over, and the manifest the spelling of paths.
 //  - Clang's state between two declarations. Its format keeps macros, include guards, the syntax
 //    tree and pending instantiations, and its own validation stays on. `BoundaryCheck` refuses a
 //    layer after which a pragma might still act. The manifest adds the fields that may turn out
-//    unused, the files for the depfile, and the definitions that need no use to be emitted
-//    (globals, SYCL_EXTERNAL functions), which are replayed in their order.
+//    unused, the lambdas that have taken a mangling number, the files for the depfile, and the
+//    definitions that need no use to be emitted (globals, SYCL_EXTERNAL functions), which are
+//    replayed in their order.
 //  - Points of instantiation. A layer leaves templates, and so kernels, to the end of the file.
-//  Only
-//    one of standard and SYCL headers alone instantiates what these use themselves: its end is a
-//    point of instantiation too, and [temp.point] requires all of them to agree.
+//    Only one of standard and SYCL headers alone instantiates what these use themselves: its end is
+//    a point of instantiation too, and [temp.point] requires all of them to agree.
 //  - Diagnostics. A layer that gives one is refused. One that the pass gives inside a layer would
 //    show another chain of includes, so the pass runs again without that layer.
 #pragma once
@@ -94,7 +93,7 @@ private:
   void noteSeen(llvm::StringRef key, llvm::ArrayRef<std::string> changedPaths) const;
 
   void observe(const clang::CompilerInstance &, clang::DiagnosticsEngine::Level,
-               clang::SourceLocation);
+               const clang::Diagnostic &);
   void keepLayers(size_t count, llvm::StringRef why);
 
   DiskStore store;

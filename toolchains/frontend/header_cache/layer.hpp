@@ -32,12 +32,14 @@ struct Manifest {
   std::string refusal;
   std::vector<Probe> probes;
   std::vector<Dependency> dependencies;
-  /// Headers whose path, as it was spelled, Clang's format does not keep.
-  std::vector<std::string> relativePaths;
+  /// Headers that might otherwise go by another path than the one that first led to them.
+  std::vector<std::string> spelledPaths;
   /// What a code generator must see even if nothing refers to it, in the order of the source.
   std::vector<Replayed> replayed;
   /// IDs of the private fields that nothing has used so far.
   std::vector<uint64_t> unusedFields;
+  /// IDs of the lambdas that have taken a mangling number from a namespace or class.
+  std::vector<uint64_t> numberedLambdas;
 
   /// Every identifier that the preprocessor saw, and the macros that headers set or unset.
   NameSet mentioned, changedMacros;
@@ -47,8 +49,8 @@ struct Manifest {
   NameSet guardedPaths;
 
   void fields(auto &message) {
-    message(parent, refusal, probes, dependencies, relativePaths, replayed, unusedFields, mentioned,
-            changedMacros, includedNames, guardedPaths);
+    message(parent, refusal, probes, dependencies, spelledPaths, replayed, unusedFields,
+            numberedLambdas, mentioned, changedMacros, includedNames, guardedPaths);
   }
 };
 

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/header_cache/loading.hpp"
 
+#include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/session/session.hpp"
 
 #include <clang/Frontend/FrontendAction.h>
@@ -51,9 +52,10 @@ private:
     for (const llvm::StringRef line : llvm::split(compiler.getPreprocessor().getPredefines(), '\n'))
       if (line.starts_with("#pragma"))
         predefinedPragmas += line.str() + "\n";
-    // A file goes by the name under which it is first opened, and the layers hold absolute ones.
+    // A file goes by the name under which it is first opened. The layers hold absolute ones,
+    // and open a file only when it is needed.
     for (const Layer &layer : layers)
-      for (const std::string &path : layer.manifest.relativePaths)
+      for (const std::string &path : layer.manifest.spelledPaths)
         if (const OptionalFileEntryRef file = compiler.getFileManager().getOptionalFileRef(path))
           compiler.getSourceManager().getMemoryBufferForFileOrNone(*file);
     return WrapperFrontendAction::BeginSourceFileAction(compiler);
@@ -76,6 +78,9 @@ private:
     preprocessor.setPredefines(predefinedPragmas + preprocessor.getPredefines());
     preprocessor.setSkipMainFilePreamble(skippedBytes, /*StartOfLine=*/true);
     compiler.createSema(getTranslationUnitKind(), nullptr);
+    for (const auto &[index, layer] : llvm::enumerate(layers))
+      for (const uint64_t id : layer.manifest.numberedLambdas)
+        LambdaNumbers::countAgain(*cast<CXXRecordDecl>(declaration(index, id)));
     for (const auto &[index, layer] : llvm::enumerate(layers))
       for (const auto &[id, isForDebugInfo] : layer.manifest.replayed)
         if (!isForDebugInfo || compiler.getCodeGenOpts().hasReducedDebugInfo())

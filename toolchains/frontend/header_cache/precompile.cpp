@@ -4,10 +4,12 @@
 #include "toolchains/frontend/header_cache/directives.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
 #include "toolchains/frontend/kernels/device_module.hpp"
+#include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/pass.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 #include "toolchains/frontend/session/session.hpp"
 
+#include <clang/AST/DeclFriend.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -101,6 +103,9 @@ private:
     if (declaration.isTemplated())
       return;
     declarations.insert(&declaration);
+    if (const auto *named = dyn_cast<FriendDecl>(&declaration))
+      if (const auto *function = dyn_cast_or_null<FunctionDecl>(named->getFriendDecl()))
+        collect(*function);
     if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration))
       for (const Decl *member : cast<DeclContext>(declaration).noload_decls())
         collect(*member);
@@ -108,6 +113,8 @@ private:
 
   void HandleTranslationUnit(ASTContext &context) override {
     recordNames();
+    LambdaNumbers lambdas;
+    lambdas.update(context);
     manifest.refusal = boundary->refusal(compiler.getSema());
     if (manifest.refusal.empty())
       PCHGenerator::HandleTranslationUnit(context);
@@ -118,6 +125,9 @@ private:
         manifest.replayed.push_back({idOf(declaration), !isNeeded});
     for (const NamedDecl *field : compiler.getSema().UnusedPrivateFields)
       manifest.unusedFields.push_back(idOf(field));
+    for (const CXXRecordDecl *lambda : lambdas.inOpenScopes)
+      if (getWriter().wasDeclEmitted(lambda))
+        manifest.numberedLambdas.push_back(idOf(lambda));
   }
 
   uint64_t idOf(const Decl *declaration) {
@@ -134,6 +144,12 @@ private:
     return header.isPragmaOnce || (guard && preprocessor.isMacroDefined(guard));
   }
 
+  /// A project may undefine the guards of its own headers.
+  bool mayBeReadAgain(FileEntryRef file) const {
+    return !isGuarded(file) || compiler.getPreprocessor().getHeaderSearchInfo().getFileDirFlavor(
+                                   file) == SrcMgr::C_User;
+  }
+
   void recordNames() {
     Preprocessor &preprocessor = compiler.getPreprocessor();
     for (const auto &identifier : preprocessor.getIdentifierTable())
@@ -143,8 +159,9 @@ private:
     const SourceManager &sources = compiler.getSourceManager();
     for (const auto &[file, contents] :
          llvm::make_range(sources.fileinfo_begin(), sources.fileinfo_end())) {
-      if (!contents->BufferOverridden && !survivesPrecompiling(file.getName()))
-        manifest.relativePaths.emplace_back(file.getName());
+      if (!contents->BufferOverridden &&
+          (!survivesPrecompiling(file.getName()) || mayBeReadAgain(file)))
+        manifest.spelledPaths.emplace_back(file.getName());
       if (isGuarded(file))
         manifest.guardedPaths.insert(file.getName());
     }

@@ -56,7 +56,7 @@ private:
     scan.source = sources.getBufferData(sources.getMainFileID());
     scan.hasSilentGaps = isSilent(gapsOfPreamble(scan.source, preprocessor().getLangOpts()));
     scan.session->diagnostics().observers.emplace_back(
-        [this](auto, SourceLocation location) { end("a diagnostic", location); });
+        [this](auto, const clang::Diagnostic &found) { end("a diagnostic", found.getLocation()); });
     preprocessor().addPPCallbacks(std::make_unique<Callbacks>(*this));
     preprocessor().setPreprocessToken(true);
     preprocessor().setTokenWatcher([this](const Token &token) { see(token); });

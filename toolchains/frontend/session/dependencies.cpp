@@ -15,8 +15,11 @@ namespace dpcxx::frontend {
 
 void DependencyRecorder::add(llvm::StringRef path, bool isSystem) {
   path = llvm::sys::path::remove_leading_dotslash(path);
-  if (seen.insert(path).second)
+  const auto [entry, isNew] = indices.try_emplace(path, files.size());
+  if (isNew)
     files.push_back({path.str(), isSystem});
+  // A project's header stays one even if a system header includes it too.
+  files[entry->second].isSystem &= isSystem;
 }
 
 void DependencyRecorder::attachToASTReader(clang::ASTReader &reader) {

@@ -24,7 +24,7 @@ private:
                           bool isMissing) override;
 
   bool looksIntoPrecompiledHeader;
-  llvm::StringSet<> seen;
+  llvm::StringMap<size_t> indices;
 };
 
 } // namespace dpcxx::frontend

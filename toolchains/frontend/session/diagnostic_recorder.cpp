@@ -90,7 +90,7 @@ SourceRange DiagnosticRecorder::rangeOf(const clang::SourceManager &sources,
 void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &info) {
   DiagnosticConsumer::HandleDiagnostic(level, info);
   for (const auto &observer : observers)
-    observer(level, info.getLocation());
+    observer(level, info);
 
   llvm::SmallString<128> message;
   info.FormatDiagnostic(message);

@@ -21,7 +21,7 @@ public:
   std::vector<Diagnostic> take() { return std::exchange(recorded, {}); }
 
   /// Each sees every diagnostic and note.
-  std::vector<std::function<void(clang::DiagnosticsEngine::Level, clang::SourceLocation)>>
+  std::vector<std::function<void(clang::DiagnosticsEngine::Level, const clang::Diagnostic &)>>
       observers;
 
   void BeginSourceFile(const clang::LangOptions &, const clang::Preprocessor *) override;
