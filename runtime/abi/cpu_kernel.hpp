@@ -6,6 +6,9 @@
 
 namespace dpcxx::abi {
 
+enum class ImageFormat : uint32_t;
+inline constexpr ImageFormat HostCodeFormat{3};
+
 struct LaunchInfo;
 
 inline constexpr uint32_t CpuKernelVersion = 1;

@@ -5,6 +5,9 @@
 
 namespace dpcxx::abi {
 
+enum class ImageFormat : uint32_t;
+inline constexpr ImageFormat FatbinaryFormat{2};
+
 /// The third argument of every PTX kernel. A grid has at most 65,535 blocks along y and z, so a
 /// larger launch runs in parts. Both arrays hold the axes 1 and 2.
 struct GridPart {

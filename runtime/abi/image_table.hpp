@@ -19,7 +19,8 @@ enum class Aspect : unsigned {
   ClockRealtime = 43,
 };
 
-enum class ImageFormat : uint32_t { SpirV = 1, CudaFatbinary = 2, HostCode = 3 };
+/// Each target has a number of its own, in the header that it shares with its back end.
+enum class ImageFormat : uint32_t {};
 enum class Compression : uint32_t { None = 0, Zlib = 1 };
 
 enum KernelFlags : uint32_t {
@@ -40,7 +41,7 @@ struct Kernel {
   const char *name;
   /// For messages.
   const char *displayName;
-  /// For `HostCode` images, the symbol `__dpcxx_cpu_<symbol>`.
+  /// The kernel's descriptor, if the image's code is linked like the host's.
   const void *hostEntry;
   /// Bit i is set if the kernel needs the `sycl::aspect` with value i.
   uint64_t requiredAspects;
@@ -53,8 +54,9 @@ struct Kernel {
   uint32_t reserved;
 };
 
-/// In SPIR-V, each 32-bit word of the layout is a constant whose id is its offset divided by 4.
-/// Elsewhere the kernel reads the layout through `LaunchInfo::specializationConstants`.
+/// Where the driver fills them in, each 32-bit word of the layout is a constant whose id is its
+/// offset divided by 4. Elsewhere the kernel reads the layout through
+/// `LaunchInfo::specializationConstants`.
 struct SpecializationConstant {
   const char *symbol;
   const void *defaultValue;
@@ -66,9 +68,9 @@ struct SpecializationConstant {
 struct Image {
   ImageFormat format;
   Compression compression;
-  /// "spir64", "nvptx64" or "native_cpu".
+  /// The short name that -fsycl-targets takes.
   const char *target;
-  /// Such as "sm_90"; empty for targets without architectures.
+  /// Empty for targets without architectures.
   const char *architecture;
   /// Options for a device's own compiler.
   const char *buildOptions;

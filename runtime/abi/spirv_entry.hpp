@@ -9,6 +9,9 @@
 
 namespace dpcxx::abi {
 
+enum class ImageFormat : uint32_t;
+inline constexpr ImageFormat SpirVFormat{1};
+
 struct SpirVLaunch {
   LaunchInfo info;
   /// OpenCL has no trap: a work-item that traps sets this word of host memory and returns.

@@ -1,6 +1,7 @@
 // Registers image tables by hand, as programs and plug-ins do, and resolves them on a fake device.
 #include "runtime/src/programs/prepared_kernel.hpp"
 
+#include "runtime/abi/spirv_entry.hpp"
 #include "tests/support/workspace.hpp"
 
 #include <cstdlib>
@@ -58,7 +59,7 @@ DeviceState &device() {
   static Platform nativePlatform;
   // Messages list the machine's devices, which these tests have no need to load.
   [[maybe_unused]] static int status = setenv("ONEAPI_DEVICE_SELECTOR", "hip:*", 1);
-  static Backend backend("hip", sycl::backend::opencl, "spir64", images::ImageFormat::SpirV,
+  static Backend backend("hip", sycl::backend::opencl, "spir64", images::SpirVFormat,
                          [] { return Discovery(); }, {});
   static PlatformState platform{nativePlatform, backend, {}, nullptr};
   static DeviceState state{native, native.described, platform, 0, 0};
@@ -68,7 +69,7 @@ DeviceState &device() {
 /// A library with one image of the kernel "work".
 struct Library {
   explicit Library(std::string text, const char *architecture = "a")
-      : code(std::move(text)), image{.format = images::ImageFormat::SpirV,
+      : code(std::move(text)), image{.format = images::SpirVFormat,
                                      .target = "nvptx64",
                                      .architecture = architecture,
                                      .code = reinterpret_cast<const unsigned char *>(code.data()),

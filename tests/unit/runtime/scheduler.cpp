@@ -1,5 +1,6 @@
 // Schedules commands on fake devices with memory of their own. A fake stream does nothing until
 // someone waits for it, so a missing dependency always shows.
+#include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
@@ -105,12 +106,9 @@ struct SeparateDevice : Device, Kernel {
 /// Never destroyed, like the real ones.
 struct Machine {
   Platform native;
-  Backend backend{"hip",
-                  sycl::backend::opencl,
-                  "spir64",
-                  dpcxx::abi::ImageFormat::SpirV,
-                  [] { return Discovery(); },
-                  {}};
+  Backend backend{
+      "hip", sycl::backend::opencl, "spir64", dpcxx::abi::SpirVFormat, [] { return Discovery(); },
+      {}};
   PlatformState platform{native, backend, {}, nullptr};
   SeparateDevice natives[2];
   DeviceState devices[2] = {{natives[0], natives[0].described, platform, 0, 0},
@@ -195,7 +193,7 @@ TEST_CASE("a kernel goes into an in-order queue with no allocation and no marker
   namespace abi = dpcxx::abi;
   static const abi::Kernel kernel{.symbol = "work", .name = "work", .displayName = "work"};
   static const abi::Image image{
-      .format = abi::ImageFormat::SpirV, .target = "spir64", .kernels = &kernel, .kernelCount = 1};
+      .format = abi::SpirVFormat, .target = "spir64", .kernels = &kernel, .kernelCount = 1};
   static const abi::ImageTable table{abi::ImageTableVersion, 1, &image, &__dso_handle};
   __dpcxx_register_images_v2(&table);
   const auto function = [](sycl::id<1>) {};

@@ -1,13 +1,15 @@
 // NVIDIA's tools read only uncompressed fatbinaries, in a section of their own.
 #include "wrapper/image_format.hpp"
 
+#include "runtime/abi/cuda_kernel.hpp"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/Endian.h>
 
 namespace dpcxx::nvptx {
 namespace {
 
-class FatbinaryFormat : public ImageFormat {
+class Fatbinaries : public ImageFormat {
   using ImageFormat::ImageFormat;
 
   std::vector<llvm::StringRef> splitSection(llvm::StringRef section) const override {
@@ -39,12 +41,12 @@ class FatbinaryFormat : public ImageFormat {
   }
 };
 
-const FatbinaryFormat Format({.target = "nvptx64",
-                              .name = "fatbinary",
-                              .extension = ".fatbin",
-                              .number = abi::ImageFormat::CudaFatbinary,
-                              .kind = llvm::object::IMG_Fatbinary,
-                              .codeSection = ".nv_fatbin"});
+const Fatbinaries Format({.target = "nvptx64",
+                          .name = "fatbinary",
+                          .extension = ".fatbin",
+                          .number = abi::FatbinaryFormat,
+                          .kind = llvm::object::IMG_Fatbinary,
+                          .codeSection = ".nv_fatbin"});
 
 } // namespace
 } // namespace dpcxx::nvptx

@@ -1,5 +1,6 @@
 #include "wrapper/image_format.hpp"
 
+#include "runtime/abi/spirv_entry.hpp"
 #include "toolchains/targets/spirv/translator.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -7,7 +8,7 @@
 namespace dpcxx::spirv {
 namespace {
 
-class SpirVFormat : public ImageFormat {
+class SpirVModules : public ImageFormat {
   using ImageFormat::ImageFormat;
 
   llvm::Expected<std::unique_ptr<llvm::Module>>
@@ -19,11 +20,11 @@ class SpirVFormat : public ImageFormat {
   }
 };
 
-const SpirVFormat Format({.target = "spir64",
-                          .name = "spirv",
-                          .extension = ".spv",
-                          .number = abi::ImageFormat::SpirV,
-                          .kind = llvm::object::IMG_SPIRV});
+const SpirVModules Format({.target = "spir64",
+                           .name = "spirv",
+                           .extension = ".spv",
+                           .number = abi::SpirVFormat,
+                           .kind = llvm::object::IMG_SPIRV});
 
 } // namespace
 } // namespace dpcxx::spirv

@@ -1,6 +1,7 @@
 // The native_cpu back end: one platform with one device, the processors that the program runs on.
 #include "runtime/src/backends/cpu/kernel.hpp"
 
+#include "runtime/abi/cpu_kernel.hpp"
 #include "runtime/src/backends/cpu/stream.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 
@@ -109,7 +110,7 @@ class CpuDevice final : public Device {
 public:
   const DeviceProperties &properties() const override { return description; }
   unsigned suitability(const abi::Image &image) const override {
-    return image.format == abi::ImageFormat::HostCode;
+    return image.format == abi::HostCodeFormat;
   }
   std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte>,
                                 std::span<const std::byte>) override {
@@ -139,7 +140,7 @@ Discovery discover() {
 }
 
 const Backend backend("native_cpu", sycl::backend::ext_oneapi_native_cpu, "native_cpu",
-                      abi::ImageFormat::HostCode, discover,
+                      abi::HostCodeFormat, discover,
                       {.preference = 1,
                        .mayHaveGpu = [] { return false; },
                        .isHost = true,

@@ -1,4 +1,5 @@
 // Finds the GPUs, and describes them and their memory to the runtime.
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/block_shape.hpp"
 #include "runtime/src/backends/cuda/program.hpp"
 #include "runtime/src/backends/cuda/stream.hpp"
@@ -138,7 +139,7 @@ unsigned familyOf(unsigned capability) { return capability == 101 ? 11 : capabil
 unsigned CudaDevice::suitability(const abi::Image &image) const {
   constexpr std::string_view Prefix = "sm_";
   const std::string_view name = image.architecture;
-  if (image.format != abi::ImageFormat::CudaFatbinary || !name.starts_with(Prefix))
+  if (image.format != abi::FatbinaryFormat || !name.starts_with(Prefix))
     return 0;
   unsigned built = 0;
   const std::string_view suffix =
@@ -170,7 +171,7 @@ Discovery discover() try {
 }
 
 const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
-                      abi::ImageFormat::CudaFatbinary, discover,
+                      abi::FatbinaryFormat, discover,
                       {.preference = 2,
                        .mayHaveCpu = false,
                        .outlivesStaticObjects = keepDriverUntilExit(),

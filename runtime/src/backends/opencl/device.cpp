@@ -1,5 +1,6 @@
 #include "runtime/src/backends/opencl/device.hpp"
 
+#include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/image_code.hpp"
 #include "runtime/src/backends/opencl/program.hpp"
 #include "runtime/src/backends/opencl/stream.hpp"
@@ -58,12 +59,12 @@ void OpenClDevice::abortIfTrapped() {
 }
 
 unsigned OpenClDevice::suitability(const abi::Image &image) const {
-  return image.format == abi::ImageFormat::SpirV && described.unusableReason.empty() &&
+  return image.format == abi::SpirVFormat && described.unusableReason.empty() &&
          unmetNeed(image).empty();
 }
 
 std::string OpenClDevice::unmetNeed(const abi::Image &image) const {
-  if (image.format != abi::ImageFormat::SpirV || capabilities.sufficeForEveryImage())
+  if (image.format != abi::SpirVFormat || capabilities.sufficeForEveryImage())
     return "";
   return capabilities.unmetNeed(spirv::wordsOf(ImageCode(image).bytes()));
 }

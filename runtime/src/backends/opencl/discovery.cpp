@@ -1,3 +1,4 @@
+#include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/device.hpp"
 #include "runtime/src/environment.hpp"
@@ -56,7 +57,7 @@ bool mayHaveGpu() {
   return answer;
 }
 
-const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::ImageFormat::SpirV, discover,
+const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::SpirVFormat, discover,
                       {.mayHaveGpu = mayHaveGpu});
 
 } // namespace
