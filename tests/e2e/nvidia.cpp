@@ -7,14 +7,6 @@ namespace {
 
 const std::string NvidiaOnly = "-fsycl-targets=nvptx64-nvidia-cuda";
 
-/// Every test here needs the toolkit, so without one the whole program reports a skip.
-Workspace workspaceOrSkip() {
-  constexpr int SkipStatus = 77;
-  if (static const bool hasToolkit = hasCudaToolkit(); !hasToolkit)
-    std::exit(SkipStatus);
-  return {};
-}
-
 Environment onMock(Environment settings = {}) {
   settings.insert(
       {{"LD_LIBRARY_PATH", buildPath("tests/mocks/cuda")}, {"ONEAPI_DEVICE_SELECTOR", "cuda:*"}});
@@ -106,8 +98,9 @@ std::string ptxOf(const Workspace &workspace, const Arguments &flags) {
 
 } // namespace
 
-TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only lines") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only lines" *
+          needsCuda()) {
+  const Workspace workspace;
   workspace.write("kernels.cpp", Kernels);
   const std::string ptx = ptxOf(workspace, {"-O2", "-g", "--offload-arch=sm_80"});
   for (const char *part :
@@ -122,8 +115,8 @@ TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only 
   CHECK(contains(ptx, "__dpcxx_nvptx_vprintf"));
 }
 
-TEST_CASE("each architecture gets the oldest PTX version that has it") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("each architecture gets the oldest PTX version that has it" * needsCuda()) {
+  const Workspace workspace;
   workspace.write("a.cpp", "SYCL_EXTERNAL int one() { return 1; }");
   const std::pair<std::string, std::string> versions[] = {
       {"sm_75", "6.3"}, {"sm_80", "7.0"},  {"sm_86", "7.1"},  {"sm_87", "7.4"},  {"sm_89", "7.8"},
@@ -138,22 +131,22 @@ TEST_CASE("each architecture gets the oldest PTX version that has it") {
   }
 }
 
-TEST_CASE("fast math reaches libdevice") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("fast math reaches libdevice" * needsCuda()) {
+  const Workspace workspace;
   workspace.write("kernels.cpp", Kernels);
   const std::string ptx = ptxOf(workspace, {"-O2", "-ffast-math"});
   CHECK(contains(ptx, "sin.approx.ftz.f32"));
   CHECK_FALSE(contains(ptx, "div.rn.f32"));
 }
 
-TEST_CASE("unoptimised code with full debug information assembles") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("unoptimised code with full debug information assembles" * needsCuda()) {
+  const Workspace workspace;
   workspace.write("kernels.cpp", Kernels);
   CHECK(contains(ptxOf(workspace, {"-O0", "-g", "--offload-arch=sm_80"}), ".target sm_80, debug"));
 }
 
-TEST_CASE("a program for two architectures runs on a mock driver") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("a program for two architectures runs on a mock driver" * needsCuda()) {
+  const Workspace workspace;
   workspace.write("main.cpp", Launches);
   workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=nvidia_gpu_sm_80,nvidia_gpu_sm_90",
                      "main.cpp", "-o", "app"});
@@ -200,8 +193,8 @@ TEST_CASE("a program for two architectures runs on a mock driver") {
     CHECK_CONTAINS(elsewhere.err, part);
 }
 
-TEST_CASE("an image for a family runs only in that family") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("an image for a family runs only in that family" * needsCuda()) {
+  const Workspace workspace;
   workspace.write("main.cpp",
                   "#include <sycl/sycl.hpp>\nint main() { sycl::queue().single_task([] {}); }");
   const Result built = workspace.run(
@@ -216,8 +209,8 @@ TEST_CASE("an image for a family runs only in that family") {
         capability);
 }
 
-TEST_CASE("static destructors can use the device") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("static destructors can use the device" * needsCuda()) {
+  const Workspace workspace;
   workspace.succeed(
       {"dpcxx", "-fsycl", NvidiaOnly, sourcePath("tests/gpu/exit_with_globals.cpp"), "-o", "app"});
   for (const Arguments &command : {Arguments{"./app"}, Arguments{"./app", "exit"}}) {
@@ -227,8 +220,9 @@ TEST_CASE("static destructors can use the device") {
   }
 }
 
-TEST_CASE("beside another queue's long kernel, freed memory is reused and then returned") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("beside another queue's long kernel, freed memory is reused and then returned" *
+          needsCuda()) {
+  const Workspace workspace;
   workspace.write("main.cpp", R"(
 #include <sycl/sycl.hpp>
 int main() {
@@ -250,8 +244,9 @@ int main() {
                  "its queue waits for the long kernel\nfree\nfree\nfree\n");
 }
 
-TEST_CASE("a reduction's shared result stays on the host until another kernel uses it") {
-  const Workspace workspace = workspaceOrSkip();
+TEST_CASE("a reduction's shared result stays on the host until another kernel uses it" *
+          needsCuda()) {
+  const Workspace workspace;
   workspace.write("main.cpp", R"(
 #include <sycl/sycl.hpp>
 int main() {

@@ -41,12 +41,16 @@ TEST_CASE(
     "an unoptimised kernel keeps nothing of other targets, and a constant half needs no fp64") {
   const Workspace workspace;
   workspace.write("main.cpp", Program);
-  workspace.succeed({"dpcxx", "-fsycl", "-O0", allTargets(), "main.cpp", "-o", "program",
-                     "-save-offload-code=images"});
+  workspace.succeed({"dpcxx", "-fsycl", "-O0", allTargets(), "main.cpp", "-o", "program"});
   workspace.succeed({"./program"}, OnCpu);
   CHECK_LACKS(workspace.succeed({"dpcxx", "inspect", "program"}).out, "needs");
-  if (!hasCudaToolkit())
-    return;
+}
+
+TEST_CASE("unoptimised PTX has only NVIDIA's form of a reduction" * needsCuda()) {
+  const Workspace workspace;
+  workspace.write("main.cpp", Program);
+  workspace.succeed(
+      {"dpcxx", "-fsycl", "-O0", "--offload-arch=sm_90", "main.cpp", "-save-offload-code=images"});
   std::string ptx;
   for (const auto &entry : std::filesystem::directory_iterator(workspace.path("images")))
     if (entry.path().extension() == ".ptx")

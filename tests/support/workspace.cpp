@@ -126,7 +126,7 @@ std::string toolPath(const std::string &name) {
   return requiredVariable("DPCXX_TOOLS_DIR") + "/bin/" + name;
 }
 
-bool hasCudaToolkit() {
+static bool hasCudaToolkit() {
   static const bool found = [] {
     const Workspace workspace;
     workspace.write("a.cpp", "");

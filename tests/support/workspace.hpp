@@ -54,7 +54,6 @@ std::string buildPath(const std::string &name);
 std::string sourcePath(const std::string &name);
 /// A program that scripts/setup installs, such as spirv-val.
 std::string toolPath(const std::string &name);
-bool hasCudaToolkit();
 /// Marks a test case that needs the CUDA toolkit: `TEST_CASE("name" * needsCuda())`. Without one,
 /// CTest reports those cases as skipped.
 doctest::test_suite needsCuda();
