@@ -266,7 +266,8 @@ TEST_CASE_FIXTURE(Rebuild,
 }
 
 TEST_CASE_FIXTURE(Rebuild, "a step that runs out of processor time says so") {
-  write("a.cpp", "constexpr int spin() { for (long i = 0; i >= 0; ++i) {} return 1; }\nstatic_assert(spin());\n");
+  write("a.cpp", "constexpr int spin() { for (long i = 0; i >= 0; ++i) {} return 1; "
+                 "}\nstatic_assert(spin());\n");
   const Arguments limited = {"sh", "-c", "ulimit -t 1; exec \"$@\"", "sh"};
   CHECK_CONTAINS(fail(limited + build + Arguments{"-fno-sycl", "-fconstexpr-steps=2147483647"}).err,
                  "reached the limit on processor time");
