@@ -76,6 +76,6 @@ inline const Environment OnOpenCl = {{"ONEAPI_DEVICE_SELECTOR", "opencl:*"}};
 #define CHECK_LACKS(text, part) CHECK_PRESENCE(CHECK_FALSE_MESSAGE, text, part)
 #define CHECK_PRESENCE(check, text, part)                                                          \
   do {                                                                                             \
-    const std::string checkedText = text;                                                          \
+    const std::string checkedText = std::string(text);                                             \
     check(::dpcxx::test::contains(checkedText, part), checkedText);                                \
   } while (false)
