@@ -28,7 +28,9 @@ enum class address_space {
   local_space,
   constant_space,
   private_space,
-  generic_space
+  generic_space,
+  ext_intel_global_device_space = global_space,
+  ext_intel_global_host_space = global_space
 };
 enum class decorated { no, yes, legacy };
 } // namespace access

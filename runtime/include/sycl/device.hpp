@@ -2,6 +2,7 @@
 
 #include <sycl/aspect.hpp>
 #include <sycl/backend.hpp>
+#include <sycl/detail/architectures.hpp>
 #include <sycl/detail/handle.hpp>
 #include <sycl/device_selector.hpp>
 #include <sycl/info.hpp>
@@ -27,6 +28,8 @@ public:
   DPCXX_API platform get_platform() const;
   DPCXX_API bool has(aspect) const;
   bool has_extension(const std::string &name) const { return lists_extension(name.c_str()); }
+  DPCXX_API bool ext_oneapi_architecture_is(ext::oneapi::experimental::architecture) const;
+  DPCXX_API bool ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category) const;
 
   template <typename Param, typename Result = typename Param::return_type> Result get_info() const {
     return detail::from_exported<Result>(Param::query(*this));

@@ -148,6 +148,7 @@ DPCXX_DESCRIPTOR(atomic_fence_scope_capabilities, std::vector<memory_scope>, con
 DPCXX_DESCRIPTOR(profiling_timer_resolution, std::size_t, const sycl::device &);
 DPCXX_DESCRIPTOR(is_endian_little, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(is_available, bool, const sycl::device &);
+DPCXX_DESCRIPTOR(reference_count, std::uint32_t, const sycl::device &);
 DPCXX_DESCRIPTOR(is_compiler_available, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(is_linker_available, bool, const sycl::device &);
 DPCXX_DESCRIPTOR(execution_capabilities, std::vector<execution_capability>, const sycl::device &);

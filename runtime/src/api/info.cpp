@@ -4,6 +4,7 @@
 #include "runtime/src/platform/discovery.hpp"
 
 #include <sycl/ext/oneapi/device_info.hpp>
+#include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
 #include <sycl/kernel.hpp>
 
@@ -128,6 +129,8 @@ PROPERTY(extensions, extensions)
 DEVICE(profile, onlyOnOpenCl(self, "FULL_PROFILE"))
 DEVICE(aspects, aspectsIn(state_of(self).aspects))
 DEVICE(is_available, true)
+// OpenCL's answer for a device that is never released.
+DEVICE(reference_count, 1)
 DEVICE(is_compiler_available, self.has(aspect::online_compiler))
 DEVICE(is_linker_available, self.has(aspect::online_linker))
 DEVICE(execution_capabilities, {onlyOnOpenCl(self, execution_capability::exec_kernel)})
@@ -216,8 +219,36 @@ DEVICE(partition_type_affinity_domain, partition_affinity_domain::not_applicable
 namespace ext::oneapi::experimental::info::device {
 
 DEVICE(max_global_work_groups, std::ranges::max(groupCounts(self)))
+PROPERTY(architecture, knownArchitecture)
 
 } // namespace ext::oneapi::experimental::info::device
+
+bool device::ext_oneapi_architecture_is(ext::oneapi::experimental::architecture which) const {
+  return propertiesOf(*this).knownArchitecture == which;
+}
+bool device::ext_oneapi_architecture_is(ext::oneapi::experimental::arch_category category) const {
+  return detail::category_of(propertiesOf(*this).knownArchitecture) == category;
+}
+
+namespace ext::oneapi::info::device {
+PROPERTY(num_compute_units, computeUnits)
+} // namespace ext::oneapi::info::device
+
+namespace ext::intel::info::device {
+
+static const DeviceProperties &propertiesWith(aspect needed, const sycl::device &self) {
+  if (!self.has(needed))
+    sycl::detail::refuse_query(needed);
+  return propertiesOf(self);
+}
+
+DEVICE(device_id, propertiesWith(aspect::ext_intel_device_id, self).deviceId.value_or(0))
+DEVICE(pci_address, propertiesWith(aspect::ext_intel_pci_address, self).pciAddress)
+DEVICE(memory_clock_rate,
+       propertiesWith(aspect::ext_intel_memory_clock_rate, self).memoryClockMegahertz)
+DEVICE(memory_bus_width, propertiesWith(aspect::ext_intel_memory_bus_width, self).memoryBusBits)
+
+} // namespace ext::intel::info::device
 
 uint64_t ext::intel::info::device::free_memory::query(const sycl::device &self) {
   if (!self.has(aspect::ext_intel_free_memory))

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <sycl/detail/architectures.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,10 +18,18 @@ struct DeviceProperties {
   std::string name, vendor, version, driverVersion;
   /// Such as "sm_90"; empty for back ends without architectures.
   std::string architecture;
+  /// For sycl_ext_oneapi_device_architecture.
+  sycl::ext::oneapi::experimental::architecture knownArchitecture = {};
   /// Why the device cannot run our code; empty if it can.
   std::string unusableReason;
   std::vector<std::string> extensions;
   uint32_t vendorId = 0;
+  /// The model's number, as its vendor counts.
+  std::optional<uint32_t> deviceId;
+  /// Empty where unknown.
+  std::string pciAddress;
+  /// 0 where unknown.
+  uint32_t memoryClockMegahertz = 0, memoryBusBits = 0;
   uint32_t computeUnits = 1;
   uint32_t clockMegahertz = 0;
 

@@ -71,6 +71,11 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
       {aspect::usm_atomic_host_allocations, device.concurrentHostAtomics},
       {aspect::usm_atomic_shared_allocations, device.concurrentSharedAtomics},
       {aspect::ext_intel_free_memory, device.reportsFreeMemory},
+      {aspect::ext_intel_device_id, device.deviceId.has_value()},
+      {aspect::ext_intel_pci_address, !device.pciAddress.empty()},
+      {aspect::ext_intel_memory_clock_rate, device.memoryClockMegahertz != 0},
+      {aspect::ext_intel_memory_bus_width, device.memoryBusBits != 0},
+      {aspect::ext_oneapi_native_assert, true},
       {aspect::khr_clock_sub_group, device.subGroupClock},
       {aspect::khr_clock_work_group, device.workGroupClock},
       {aspect::khr_clock_device, device.deviceClock},
@@ -156,11 +161,11 @@ std::string selectorLabel(const Backend &backend, const FoundDevice &device) {
 
 const char *nameOf(aspect which) {
   switch (which) {
-#define DPCXX_NAME(name, value)                                                                    \
+#define __SYCL_ASPECT(name, value)                                                                 \
   case aspect::name:                                                                               \
     return #name;
-    DPCXX_ASPECTS(DPCXX_NAME)
-#undef DPCXX_NAME
+#include <sycl/info/aspects.def>
+#undef __SYCL_ASPECT
   }
   return "unknown";
 }

@@ -27,7 +27,9 @@ struct DeviceState {
   /// For such a device: whoever may still use `native` shares this, and the last closes it.
   std::weak_ptr<void> lease = {};
 
-  bool has(sycl::aspect aspect) const { return aspects >> unsigned(aspect) & 1; }
+  bool has(sycl::aspect aspect) const {
+    return unsigned(aspect) < 64 && aspects >> unsigned(aspect) & 1;
+  }
   bool isOfType(sycl::info::device_type) const;
   /// If so, no member of `native` may be called, nor of anything that it has made.
   bool isLost() const;

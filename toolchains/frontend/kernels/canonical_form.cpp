@@ -4,6 +4,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
+#include <llvm/Support/xxhash.h>
 
 namespace dpcxx::frontend {
 
@@ -31,6 +32,12 @@ static void addReferenced(GlobalSet &globals, size_t next) {
 void addReachable(GlobalValue &root, GlobalSet &globals) {
   if (globals.insert(&root))
     addReferenced(globals, globals.size() - 1);
+}
+
+uint64_t programWideHash(const GlobalValue &global) {
+  const StringRef file =
+      global.hasLocalLinkage() ? StringRef(global.getParent()->getSourceFileName()) : "";
+  return xxh3_64bits((global.getName() + " " + file).str());
 }
 
 /// Takes off the number by which LLVM made the name unique.

@@ -12,6 +12,9 @@ using GlobalSet = llvm::SetVector<llvm::GlobalValue *>;
 /// Adds `root` and all that it refers to, in an order that depends only on the code.
 void addReachable(llvm::GlobalValue &root, GlobalSet &);
 
+/// Equal for one entity in every file. It differs for static ones of one name in two files.
+uint64_t programWideHash(const llvm::GlobalValue &);
+
 /// Orders the globals by first use, and renumbers generated names to match.
 void canonicalize(llvm::Module &);
 

@@ -150,7 +150,7 @@ private:
   void visitCall(llvm::CallBase &call) {
     auto *callee = dyn_cast<Function>(call.getCalledOperand()->stripPointerCastsAndAliases());
     if (!callee)
-      refuse("call a virtual function or through a function pointer");
+      refuse("call a virtual function or through a function pointer from the host");
     else if (callee->isIntrinsic())
       return;
     else if (active.contains(callee))
@@ -167,10 +167,8 @@ private:
   }
 
   void visitConstant(llvm::Constant &constant) {
-    if (const auto *function = dyn_cast<Function>(&constant)) {
-      if (!isThrown())
-        refuse("take the address of the function " + nameOf(*function));
-    } else if (auto *global = dyn_cast<llvm::GlobalVariable>(&constant)) {
+    assert(!isa<Function>(constant) && "addresses of functions have become numbers");
+    if (auto *global = dyn_cast<llvm::GlobalVariable>(&constant)) {
       visitVariable(*global);
     } else if (!isa<llvm::BlockAddress>(constant)) {
       for (llvm::Value *operand : constant.operands())

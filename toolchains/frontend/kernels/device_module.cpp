@@ -5,14 +5,17 @@
 #include "toolchains/device/passes/instrument.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
 #include "toolchains/frontend/kernels/device_legality.hpp"
+#include "toolchains/frontend/kernels/function_pointers.hpp"
 #include "toolchains/frontend/kernels/identity.hpp"
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
+#include "toolchains/frontend/kernels/work_group_statics.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -88,8 +91,14 @@ public:
       if (auto *function = dyn_cast<Function>(globalFor(exported)))
         roots.push_back({function, nullptr});
     }
+    module.setSourceFileName(
+        recordedFileName(compiler.getASTContext(), module.getSourceFileName()));
     trapInPlaceOfLibraryFailures();
     emptyVirtualTables();
+    removeUnreached();
+    resolveFunctionPointers(module,
+                            llvm::map_to_vector(roots, [](auto &root) { return root.function; }));
+    placeWorkGroupStatics(compiler.getASTContext(), generator);
     removeUnreached();
     checkDeviceCode(compiler.getASTContext(), generator, roots);
     return !compiler.getDiagnostics().hasErrorOccurred();
@@ -115,8 +124,6 @@ public:
       root.function->removeFnAttr(llvm::Attribute::NoInline);
       setKernelRecord(*root.function, record);
     }
-    module.setSourceFileName(
-        recordedFileName(compiler.getASTContext(), module.getSourceFileName()));
     if (compiler.getCodeGenOpts().getDebugInfo() == llvm::codegenoptions::LocTrackingOnly)
       llvm::StripDebugInfo(module);
   }

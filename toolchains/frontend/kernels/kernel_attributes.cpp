@@ -214,6 +214,9 @@ std::vector<uint32_t> evaluateArguments(const ASTContext &context, const Annotat
   return values;
 }
 
+/// No device has bit 0, so it stands for all the aspects that have no bit.
+uint64_t maskOf(uint64_t aspect) { return uint64_t(1) << (aspect < 64 ? aspect : 0); }
+
 } // namespace
 
 void registerKernelAttributes() {
@@ -238,8 +241,8 @@ void readKernelAttributes(const FunctionDecl &callOperator, KernelRecord &record
       if (!name.consume_front(AnnotationPrefix))
         continue;
       if (name == "device_has") {
-        for (const uint32_t aspect : evaluateArguments(context, *attribute, name, 0, 63))
-          record.requiredAspects |= uint64_t(1) << aspect;
+        for (const uint32_t aspect : evaluateArguments(context, *attribute, name, 0, 127))
+          record.requiredAspects |= maskOf(aspect);
         continue;
       }
       const size_t mostArguments = name == "reqd_sub_group_size" ? 1 : 3;

@@ -41,8 +41,9 @@ enum class Shuffle : int { Index, Up, Down, Xor };
 /// SPIR-V's group operations.
 enum class Fold : int { Total, Inclusive, Exclusive };
 
-/// A block of local memory belongs to one call, or to all calls of a kernel that name it.
-enum class LocalBlock : int { Own, Inbox, Outbox };
+/// A block of local memory belongs to one call, or to all calls of a kernel that name it. The front
+/// end names each `work_group_static` by a further value.
+enum class LocalBlock : uint64_t { Own, Inbox, Outbox };
 
 /// Where sub-groups are independent, their size, and the most that a work-group has of them.
 inline constexpr uint32_t IndependentSubGroupSize = 32;
@@ -67,6 +68,9 @@ bool __dpcxx_target_has_independent_sub_groups() DPCXX_PURE;
 bool __dpcxx_target_loops_over_work_items() DPCXX_PURE;
 /// `__dpcxx_load_read_only` is better than a plain load.
 bool __dpcxx_target_has_read_only_cache() DPCXX_PURE;
+
+/// The `architecture` of sycl/detail/architectures.hpp that the code is compiled for.
+unsigned __dpcxx_architecture() DPCXX_PURE;
 
 // Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
 size_t __dpcxx_global_id(int axis) DPCXX_PURE;

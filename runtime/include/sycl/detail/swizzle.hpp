@@ -27,6 +27,14 @@ constexpr lane_list half_of_lanes(lane_list lanes, int size, int first, int step
   return selected;
 }
 
+/// A pointer or a `multi_ptr` itself, or where an accessor's memory starts.
+template <typename Memory> auto pointer_of(const Memory &memory) {
+  if constexpr (std::is_convertible_v<const Memory &, const volatile void *>)
+    return memory;
+  else
+    return memory.get_pointer();
+}
+
 template <typename Element, int N, lane_list Lanes> class swizzled_vec;
 
 /// `Self` has a `lane_data()` that `Lanes` index. Its elements are `Element`, or `ConstElement`
@@ -69,15 +77,15 @@ public:
     return result;
   }
 
-  /// `Pointer` is a pointer or a `multi_ptr`, and `offset` counts whole vectors.
+  /// `Pointer` is a pointer, a `multi_ptr` or an accessor, and `offset` counts whole vectors.
   template <typename Pointer> void load(size_t offset, Pointer source) {
-    self().assign(loaded(offset, source));
+    self().assign(loaded(offset, detail::pointer_of(source)));
   }
   template <typename Pointer> void load(size_t offset, Pointer source) const {
-    self().assign(loaded(offset, source));
+    self().assign(loaded(offset, detail::pointer_of(source)));
   }
   template <typename Pointer> void store(size_t offset, Pointer destination) const {
-    T *const elements = destination;
+    T *const elements = detail::pointer_of(destination);
     for (int i = 0; i < N; ++i)
       elements[offset * N + i] = self()[i];
   }

@@ -33,7 +33,8 @@ template <typename Vector> element_t<Vector> some_element();
       values[i] = static_cast<T>(at<T>(a, i) op at<T>(b, i));                                      \
     return values;                                                                                 \
   }                                                                                                \
-  template <typename A, typename B, std::enable_if_t<fits<std::decay_t<A>, B>, int> = 0>           \
+  template <typename A, typename B = whole_t<std::decay_t<A>>, /* for a braced list */             \
+            std::enable_if_t<fits<std::decay_t<A>, B>, int> = 0>                                   \
   constexpr auto operator op## =                                                                   \
       (A && a, const B &b)->decltype(a.assign(a op b), std::declval<A &>()) {                      \
     a.assign(a op b);                                                                              \

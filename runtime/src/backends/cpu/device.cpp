@@ -35,12 +35,16 @@ void identifyProcessor(DeviceProperties &properties) {
   properties.name = "Host CPU";
   properties.vendor = "Unknown";
 #ifdef __x86_64__
+  properties.knownArchitecture = sycl::ext::oneapi::experimental::architecture::x86_64;
   unsigned vendor[4] = {}, brand[13] = {}, highest;
   __cpuid(0, highest, vendor[0], vendor[2], vendor[1]);
   properties.vendor = reinterpret_cast<const char *>(vendor);
   properties.vendorId = properties.vendor == "GenuineIntel"   ? 0x8086
                         : properties.vendor == "AuthenticAMD" ? 0x1022
                                                               : 0;
+  unsigned signature[4] = {};
+  __cpuid(1, signature[0], signature[1], signature[2], signature[3]);
+  properties.deviceId = signature[0];
   for (size_t part = 0; part < 3; ++part) {
     unsigned *words = brand + 4 * part;
     __cpuid(0x80000002 + part, words[0], words[1], words[2], words[3]);

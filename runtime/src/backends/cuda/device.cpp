@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdio>
 #include <string_view>
 
 namespace dpcxx::runtime::cuda {
@@ -22,6 +23,21 @@ int attributeOf(int device, DeviceAttribute attribute) {
 unsigned capabilityOf(int device) {
   return attributeOf(device, DeviceAttribute::CapabilityMajor) * 10 +
          attributeOf(device, DeviceAttribute::CapabilityMinor);
+}
+
+/// 0 with drivers before CUDA 12.8, which do not tell. Programs ask without testing the aspect.
+uint32_t modelOf(int device) {
+  int ids = 0;
+  driver.getDeviceAttribute(&ids, DeviceAttribute::PciDeviceAndVendor, device);
+  return static_cast<uint32_t>(ids) >> 16;
+}
+
+std::string pciAddressOf(int device) {
+  using enum DeviceAttribute;
+  char text[32];
+  std::snprintf(text, sizeof text, "%04x:%02x:%02x.0", attributeOf(device, PciDomain),
+                attributeOf(device, PciBus), attributeOf(device, PciSlot));
+  return text;
 }
 
 DeviceProperties propertiesOf(int device) {
@@ -43,11 +59,16 @@ DeviceProperties propertiesOf(int device) {
           .version = std::to_string(capability / 10) + "." + std::to_string(capability % 10),
           .driverVersion = "CUDA " + driverVersion(),
           .architecture = "sm_" + std::to_string(capability),
+          .knownArchitecture = sycl::detail::nvidia_architecture(10 * capability),
           .unusableReason = !query(UnifiedAddressing) ? "it has no unified addressing"
                             : query(ComputeMode) == ComputeModeProhibited
                                 ? "its compute mode is 'prohibited'"
                                 : "",
           .vendorId = 0x10de,
+          .deviceId = modelOf(device),
+          .pciAddress = pciAddressOf(device),
+          .memoryClockMegahertz = query(MemoryClockKilohertz) / 1000,
+          .memoryBusBits = query(MemoryBusWidth),
           .computeUnits = query(MultiprocessorCount),
           .clockMegahertz = query(ClockKilohertz) / 1000,
           .maxWorkGroupSize = query(MaxThreadsPerBlock),

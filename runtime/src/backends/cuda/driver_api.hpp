@@ -36,13 +36,19 @@ enum class DeviceAttribute : int {
   MultiprocessorCount = 16,
   ComputeMode = 20,
   EccEnabled = 32,
+  PciBus = 33,
+  PciSlot = 34,
+  MemoryClockKilohertz = 36,
+  MemoryBusWidth = 37,
   L2CacheSize = 38,
   UnifiedAddressing = 41,
+  PciDomain = 50,
   CapabilityMajor = 75,
   CapabilityMinor = 76,
   HostNativeAtomics = 86,
   ConcurrentManagedAccess = 89,
   SharedMemoryPerBlockOptIn = 97,
+  PciDeviceAndVendor = 139,
 };
 
 enum class FunctionAttribute : int {

@@ -152,6 +152,8 @@ DeviceProperties readProperties(cl_device_id id, bool isPocl) {
   device.driverVersion = deviceInfo<std::string>(id, CL_DRIVER_VERSION);
   device.extensions = split(deviceInfo<std::string>(id, CL_DEVICE_EXTENSIONS), ' ');
   device.vendorId = deviceInfo<cl_uint>(id, CL_DEVICE_VENDOR_ID);
+  if (hasExtension(device, "cl_intel_device_attribute_query"))
+    device.deviceId = deviceInfo<cl_uint>(id, CL_DEVICE_ID_INTEL);
   readExecution(id, isPocl && device.type == Type::Cpu, device);
   readArithmetic(id, device);
   readMemory(id, device);

@@ -11,6 +11,12 @@
 
 #define SYCL_EXT_ONEAPI_MAX_WORK_GROUP_QUERY 1
 #define SYCL_EXT_INTEL_DEVICE_INFO 6
+#define SYCL_EXT_ONEAPI_NUM_COMPUTE_UNITS 1
+#define SYCL_KHR_MAX_WORK_GROUP_QUERIES 1
+
+namespace sycl::ext::oneapi::info::device {
+DPCXX_DESCRIPTOR(num_compute_units, std::size_t, const sycl::device &);
+} // namespace sycl::ext::oneapi::info::device
 
 namespace sycl::ext::oneapi::experimental::info::device {
 DPCXX_DESCRIPTOR(max_global_work_groups, std::size_t, const sycl::device &);
@@ -21,6 +27,16 @@ template <int Dimensions> struct max_work_groups {
   }
 };
 } // namespace sycl::ext::oneapi::experimental::info::device
+
+namespace sycl::khr::info::device {
+using max_work_group_range_size = ext::oneapi::experimental::info::device::max_global_work_groups;
+template <int Dimensions> struct max_work_group_range {
+  using return_type = range<Dimensions>;
+  static return_type query(const sycl::device &self) {
+    return sycl::detail::limits_of<return_type>(sycl::detail::max_work_groups, self);
+  }
+};
+} // namespace sycl::khr::info::device
 
 namespace sycl::detail {
 
@@ -37,8 +53,10 @@ template <typename Result, aspect Needed> struct guarded_descriptor {
 
 namespace sycl::ext::intel::info::device {
 DPCXX_DESCRIPTOR(free_memory, std::uint64_t, const sycl::device &);
-using device_id = sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_device_id>;
-using pci_address = sycl::detail::guarded_descriptor<std::string, aspect::ext_intel_pci_address>;
+DPCXX_DESCRIPTOR(device_id, std::uint32_t, const sycl::device &);
+DPCXX_DESCRIPTOR(pci_address, std::string, const sycl::device &);
+DPCXX_DESCRIPTOR(memory_clock_rate, std::uint32_t, const sycl::device &);
+DPCXX_DESCRIPTOR(memory_bus_width, std::uint32_t, const sycl::device &);
 using gpu_eu_count =
     sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_gpu_eu_count>;
 using gpu_eu_simd_width =
@@ -54,8 +72,4 @@ using max_mem_bandwidth =
     sycl::detail::guarded_descriptor<std::uint64_t, aspect::ext_intel_max_mem_bandwidth>;
 using uuid = sycl::detail::guarded_descriptor<std::array<unsigned char, 16>,
                                               aspect::ext_intel_device_info_uuid>;
-using memory_clock_rate =
-    sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_memory_clock_rate>;
-using memory_bus_width =
-    sycl::detail::guarded_descriptor<std::uint32_t, aspect::ext_intel_memory_bus_width>;
 } // namespace sycl::ext::intel::info::device

@@ -4,7 +4,7 @@
 #include <sycl/detail/vector_traits.hpp>
 #include <sycl/group_functions.hpp>
 
-#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 1
+#define SYCL_EXT_ONEAPI_SUB_GROUP_MASK 2
 
 namespace sycl::ext::oneapi {
 
