@@ -20,6 +20,15 @@ static llvm::Error deliver(const Plan &plan, BuildFiles &files, const RunOptions
   return llvm::Error::success();
 }
 
+/// Why the cache cannot be used; empty if it can.
+static std::string obstacleTo(const Cache &cache) {
+  if (cache.folder.empty())
+    return "it has no folder; set DPCXX_CACHE_DIR";
+  if (cache.reuse == Cache::Reuse::Nothing)
+    return "DPCXX_CACHE is off";
+  return cache.open() ? "" : "'" + cache.folder + "' must be a folder that only you can write";
+}
+
 Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &options) {
   const auto origin = TaskTiming::Clock::now();
   const auto failed = [&](llvm::Error error) {
@@ -33,12 +42,11 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     return Verdict::Failed;
 
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
-  if (cache && (!request.sycl || cache->reuse == Cache::Reuse::Nothing))
+  if (!request.sycl)
     cache.reset();
-  if (cache && !cache->open()) {
-    if (request.verbose)
-      options.log("dpcxx: cache not used: '" + cache->folder +
-                  "' must be a folder that only you can write\n");
+  if (const std::string obstacle = cache ? obstacleTo(*cache) : ""; !obstacle.empty()) {
+    if (request.verbose || request.timeReport)
+      options.log("dpcxx: cache not used: " + obstacle + "\n");
     cache.reset();
   }
   ProcessRunner::Options runnerOptions{

@@ -148,3 +148,10 @@ TEST_CASE_FIXTURE(Project, "an upgrade of the toolchain's headers is noticed") {
         Filled);
   }
 }
+
+TEST_CASE_FIXTURE(Project, "the time report says why the cache was not used") {
+  write("a.cpp", "#define NDEBUG\n" + Sycl);
+  const Arguments flags = {"-fsycl-host-only", "-c", "-ftime-report", "a.cpp"};
+  CHECK_CONTAINS(compile(flags, "headers").err, "not used: the macro 'NDEBUG' is set before");
+  CHECK_CONTAINS(compile(flags, "off").err, "cache not used: DPCXX_CACHE is off");
+}
