@@ -98,6 +98,24 @@ TEST_CASE("contended sums lose no update in any kind of memory") {
   }
 }
 
+TEST_CASE("a lock that is released just before a barrier reaches every work-item") {
+  constexpr size_t Count = 256;
+  queue queue;
+  const auto state = sharedArray<int>(queue, 2), tickets = sharedArray<int>(queue, Count);
+  queue.parallel_for(nd_range<1>(Count, 64),
+                     [state = state.get(), tickets = tickets.get()](nd_item<1> item) {
+                       atomic_ref<int, memory_order::acq_rel, memory_scope::device> lock(state[0]);
+                       while (lock.exchange(1) != 0) {
+                       }
+                       const int ticket = state[1]++;
+                       lock.store(0);
+                       group_barrier(item.get_group());
+                       tickets[ticket] += 1;
+                     });
+  queue.wait();
+  CHECK(std::count(tickets.get(), tickets.get() + Count, 1) == Count);
+}
+
 TEST_CASE("the host and a kernel count together in shared memory" *
           doctest::skip(!device::get_devices().empty() &&
                         !device().has(aspect::usm_atomic_shared_allocations))) {

@@ -227,8 +227,11 @@ template <typename T> Complex<T> arcSine(Complex<T> z) {
 }
 
 template <typename T> Complex<T> arcCosine(Complex<T> z) {
-  if (isFar(z))
-    return {atan2(fabs(z.im), z.re), -copysign(logOfLength(z) + Log2<T>, z.im)};
+  if (isFar(z)) {
+    // Negating a NaN need not change its sign on a GPU.
+    const T size = logOfLength(z) + Log2<T>;
+    return {atan2(fabs(z.im), z.re), __builtin_signbit(z.im) ? size : -size};
+  }
   if (z.re == 0)
     return {pi<T> / 2, -asinh(z.im)};
   const Complex<T> below = squareRoot<T>({1 - z.re, -z.im}),

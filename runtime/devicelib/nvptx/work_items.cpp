@@ -97,8 +97,14 @@ uint32_t __dpcxx_sub_group_size() noexcept {
 }
 uint32_t __dpcxx_sub_group_max_size() noexcept { return WarpSize; }
 
-void __dpcxx_work_group_barrier() noexcept { __syncthreads(); }
 void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(AllLanes); }
+/// ptxas brings a warp together before a barrier, and may move a store past that point. If the
+/// store releases a lock that another lane waits for, neither arrives. No store moves past a warp
+/// barrier that is written out.
+void __dpcxx_work_group_barrier() noexcept {
+  __dpcxx_sub_group_barrier();
+  __syncthreads();
+}
 
 void __dpcxx_order_sub_group_memory() noexcept { __dpcxx_sub_group_barrier(); }
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
