@@ -58,6 +58,8 @@ enum class FunctionAttribute : int {
   MaxDynamicSharedSize = 8,
 };
 
+enum class Limit : int { PrintfFifoSize = 1 };
+
 enum class JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
 
 enum class Advice : int {
@@ -118,8 +120,10 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(waitForEvent, cuEventSynchronize, CUevent_st *)                                                \
   X(getElapsedTime, cuEventElapsedTime, float *, CUevent_st *, CUevent_st *)
 
-/// Those that change only speed. Where the driver lacks one, it returns `Status::NotSupported`.
+/// Those that we can do without. Where the driver lacks one, it returns `Status::NotSupported`.
 #define DPCXX_CUDA_HINTS(X)                                                                        \
+  X(getLimit, cuCtxGetLimit, size_t *, Limit)                                                      \
+  X(setLimit, cuCtxSetLimit, Limit, size_t)                                                        \
   X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
   X(advise, cuMemAdvise, const void *, size_t, Advice, int)
 

@@ -52,6 +52,14 @@ size_t spillSizeOf(CUmod_st *module, const std::string &kernel) {
   return (size - 1) * abi::SpillUnit;
 }
 
+/// A call takes some 300 bytes of the driver's buffer, whose default size loses text after a few
+/// thousand. Only a program that prints gets the buffer, and from then on its size is fixed.
+void enlargePrintfBuffer() {
+  constexpr size_t Wanted = size_t{64} << 20;
+  if (size_t size = 0; succeeded(driver.getLimit(&size, Limit::PrintfFifoSize)) && size < Wanted)
+    driver.setLimit(Limit::PrintfFifoSize, Wanted);
+}
+
 } // namespace
 
 CudaKernel::CudaKernel(CUfunc_st *function, const abi::Kernel &description,
@@ -92,6 +100,7 @@ CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const
   JitOption options[] = {JitOption::ErrorLog, JitOption::ErrorLogSize};
   void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
   const Context::Scope scope(context);
+  enlargePrintfBuffer();
   const Status status =
       driver.loadModule(&module, aligned.data(), std::size(options), options, values);
   if (succeeded(status))
