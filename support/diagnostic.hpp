@@ -31,10 +31,11 @@ struct Diagnostic {
   std::vector<Diagnostic> notes;
   /// The producer's own text, with source lines and all notes. If empty, `render` makes it.
   std::string text;
-  /// The passes that gave it: "host" and target names. The executor fills this in.
+  /// The passes that gave it: "host" and target names. A step names the other passes that it stands
+  /// for, and the executor adds the step's own.
   std::vector<std::string> origins;
 
-  void fields(auto &out) { out(severity, message, range, flag, fixIts, notes, text); }
+  void fields(auto &out) { out(severity, message, range, flag, fixIts, notes, text, origins); }
 };
 
 /// The text to print, ending in a newline.

@@ -108,20 +108,18 @@ constexpr llvm::StringLiteral HostOnly[] = {
 
 /// Prefixes of those that only a target takes which runs on the host.
 constexpr llvm::StringLiteral HostProcessorOnly[] = {
-    "fsanitize",
-    "fno-sanitize",
-    "fprofile",
-    "fcoverage",
-    "coverage",
-    "ftest-coverage",
-    "fmemory-profile",
+    "fsanitize",      "fno-sanitize",    "fprofile", "fcoverage",  "coverage",
+    "ftest-coverage", "fmemory-profile", "mfpmath",  "target-abi",
+};
+
+/// Prefixes of more such options, which only a code generator looks at.
+constexpr llvm::StringLiteral HostCodeGeneratorOnly[] = {
     "tune-cpu",
-    "mfpmath",
+    "fcoverage-compilation-dir",
+    "fcoverage-prefix-map",
     "mprefer-vector-width",
-    "target-abi",
     "funwind-tables",
     "faddrsig",
-    "mlong-double",
     "mstack",
     "ffunction-sections",
     "fdata-sections",
@@ -130,18 +128,26 @@ constexpr llvm::StringLiteral HostProcessorOnly[] = {
     "compress-debug-sections",
 };
 
-static Arguments forDevice(const Arguments &arguments, const Target &target) {
-  bool choosesOptimization = false, usesOpenMp = false;
+static bool hasPrefixIn(const Arg &argument, llvm::ArrayRef<llvm::StringLiteral> prefixes) {
+  return llvm::any_of(prefixes, [&](llvm::StringRef prefix) {
+    return argument.getOption().getName().starts_with(prefix);
+  });
+}
+
+static DeviceArguments forDevice(const Arguments &arguments, const Target &target) {
+  bool choosesOptimization = false, usesOpenMp = false, choosesLongDouble = false, isX86 = false;
   Arguments kept = filter(arguments, [&](const Arg &argument) {
     const llvm::opt::Option option = argument.getOption();
     choosesOptimization |= option.matches(OPT_O_Group) || option.matches(OPT_debug_info_kind_EQ);
     usesOpenMp |= option.matches(OPT_fopenmp);
-    const auto matches = [&](llvm::StringRef prefix) {
-      return option.getName().starts_with(prefix);
-    };
-    return !option.matches(OPT_H) && llvm::none_of(HostOnly, matches) &&
-           (target.traits.runsOnHost || llvm::none_of(HostProcessorOnly, matches));
+    choosesLongDouble |= option.matches(OPT_LongDouble_Group);
+    isX86 |= option.matches(OPT_triple) && llvm::StringRef(argument.getValue()).starts_with("x86");
+    return !option.matches(OPT_H) && !hasPrefixIn(argument, HostOnly) &&
+           (target.traits.runsOnHost || !hasPrefixIn(argument, HostProcessorOnly));
   });
+  // Clang gives a device the layouts of all the host's types but this one.
+  if (!choosesLongDouble)
+    kept.push_back(isX86 ? "-mlong-double-80" : "-mlong-double-128");
   if (!choosesOptimization)
     kept.push_back("-O2");
   // The checked variants of C functions do not exist on devices.
@@ -151,7 +157,9 @@ static Arguments forDevice(const Arguments &arguments, const Target &target) {
   if (usesOpenMp)
     llvm::append_values(kept, "-D_OPENMP=201511", "-Wno-source-uses-openmp", "-Wno-unknown-pragmas",
                         "-Wno-unused", "-Wno-unused-parameter");
-  return kept;
+  const Arguments parsed = filter(
+      kept, [](const Arg &argument) { return !hasPrefixIn(argument, HostCodeGeneratorOnly); });
+  return {target.traits.runsOnHost ? kept : parsed, parsed};
 }
 
 /// What makes Clang's driver treat one input as the whole command would.

@@ -10,6 +10,9 @@ void DiagnosticMerge::add(const std::string &phase, const std::string &origin,
   peers[phase].insert(origin);
   std::map<Key, size_t> repeats;
   for (Diagnostic &diagnostic : diagnostics) {
+    std::vector<std::string> givers = std::exchange(diagnostic.origins, {});
+    givers.insert(givers.begin(), origin);
+    peers[phase].insert(givers.begin(), givers.end());
     const SourceRange &range = diagnostic.range;
     Key key{diagnostic.severity, diagnostic.message, range.file, range.line, range.column, 0};
     const size_t repeat = repeats[key]++;
@@ -18,8 +21,9 @@ void DiagnosticMerge::add(const std::string &phase, const std::string &origin,
     if (isNew)
       merged.emplace_back(phase, std::move(diagnostic));
     std::vector<std::string> &origins = merged[entry->second].second.origins;
-    if (!llvm::is_contained(origins, origin))
-      origins.push_back(origin);
+    for (const std::string &giver : givers)
+      if (!llvm::is_contained(origins, giver))
+        origins.push_back(giver);
   }
 }
 

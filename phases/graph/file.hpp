@@ -32,6 +32,7 @@ inline constexpr FileType Pch{"precompiled-header", ".pch"};
 inline constexpr FileType Ir{"ir", ".bc"};
 inline constexpr FileType IrText{"ir", ".ll"};
 inline constexpr FileType KernelTable{"kernel-table", ".kernels"};
+inline constexpr FileType Offer{"ir", ".offer"};
 inline constexpr FileType Package{"ir", ".offload"};
 inline constexpr FileType Assembly{"assembler", ".s"};
 inline constexpr FileType Object{"object", ".o"};

@@ -12,12 +12,19 @@ struct DependencyFile {
   bool systemHeaders = false, phonyRules = false;
 };
 
+struct DeviceArguments {
+  /// Still with the host's triple, and without host-only flags.
+  Arguments all;
+  /// Without those that only a code generator looks at. Passes that agree here may share a parse.
+  Arguments parsed;
+};
+
 /// What Clang's driver makes of one source file and the user's flags.
 struct SourceFacts {
   /// Arguments of `clang -cc1`, without an output. For a SYCL source they also have no action.
   Arguments host;
-  /// The same for each device pass, still with the host's triple and without host-only flags.
-  std::map<const Target *, Arguments> device;
+  /// The same for each device pass.
+  std::map<const Target *, DeviceArguments> device;
   /// Where the mode's result goes; empty if it has none.
   std::string output;
   std::optional<DependencyFile> dependencies;

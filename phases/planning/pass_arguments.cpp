@@ -21,7 +21,7 @@ Arguments passMacros(const Request &request, llvm::ArrayRef<BoundTarget> all,
 
 /// Makes the host the auxiliary target, whose macros and type layouts a GPU pass then shares.
 static Arguments retargeted(const Arguments &host, const BoundTarget &bound) {
-  Arguments arguments = {"-triple", bound.name().triple, "-mlong-double-128"};
+  Arguments arguments = {"-triple", bound.name().triple};
   for (const std::string &argument : host) {
     const bool describesHost =
         argument == "-triple" || argument == "-target-cpu" || argument == "-target-feature";
@@ -38,7 +38,7 @@ Arguments planning::passArguments(const Request &request, const SourceFacts &fac
                                   const std::optional<BoundTarget> &pass) {
   Arguments arguments = {pass ? "-fsycl-is-device" : "-fsycl-is-host", "-sycl-std=2020"};
   llvm::append_range(arguments, passMacros(request, all, pass));
-  const Arguments &own = pass ? facts.device.at(pass->target) : facts.host;
+  const Arguments &own = pass ? facts.device.at(pass->target).all : facts.host;
   llvm::append_range(arguments,
                      pass && !pass->target->traits.runsOnHost ? retargeted(own, *pass) : own);
   return arguments;

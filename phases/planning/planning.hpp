@@ -31,6 +31,10 @@ llvm::Expected<std::vector<BoundTarget>> linkTargets(const Request &, const Inst
 Arguments passArguments(const Request &, const SourceFacts &, llvm::ArrayRef<BoundTarget> all,
                         const std::optional<BoundTarget> &pass);
 
+/// The targets whose passes may parse a file for this one, as indices, the best first. A leader
+/// has fewer leaders than its followers have.
+std::vector<size_t> leadersOf(const SourceFacts &, llvm::ArrayRef<BoundTarget>, size_t follower);
+
 /// The strings by which a fat object remembers its options, and the options of a whole link.
 Arguments encodeCodeOptions(const CodeOptions &);
 llvm::Expected<CodeOptions> linkCodeOptions(const Request &, const Installation &,

@@ -31,13 +31,20 @@ private:
     AnyFile result;
   };
 
+  struct Sharing {
+    std::vector<File<type::Offer>> offers;
+    std::vector<step::Compile<File>::Follower> followers;
+  };
+
   bool isWanted(const Pass &pass) const {
     return request.sides != (pass.bound ? Sides::HostOnly : Sides::DeviceOnly);
   }
   File<type::Ir> moduleOf(const Pass &pass) const { return plan.as<type::Ir>(pass.result); }
   step::Compile<File> frontendOptions(const Owner &, const std::optional<BoundTarget> &) const;
   File<type::Preprocessed> planPreprocessing(const Owner &, step::Compile<File>);
-  Pass planPass(const std::optional<BoundTarget> &);
+  Owner ownerOf(const BoundTarget &bound) const { return {Side::Device, bound.name(), host.group}; }
+  Pass planPass(const std::optional<BoundTarget> &, const Sharing &);
+  void planDevicePasses();
   void planDepfile();
   void planBundle(const FileType &, step::BundleKind);
   File<type::Package> planPackage();
@@ -101,8 +108,9 @@ File<type::Preprocessed> SourcePlanner::planPreprocessing(const Owner &owner,
   return text;
 }
 
-SourcePlanner::Pass SourcePlanner::planPass(const std::optional<BoundTarget> &bound) {
-  const Owner owner = bound ? Owner{Side::Device, bound->name(), host.group} : host;
+SourcePlanner::Pass SourcePlanner::planPass(const std::optional<BoundTarget> &bound,
+                                            const Sharing &sharing) {
+  const Owner owner = bound ? ownerOf(*bound) : host;
   const std::string name = passFileStem(plan, stem, owner);
   step::Compile<File> compile = frontendOptions(owner, bound);
   if (facts.dependencies)
@@ -111,6 +119,10 @@ SourcePlanner::Pass SourcePlanner::planPass(const std::optional<BoundTarget> &bo
   if (request.mode <= Mode::Preprocess)
     return {bound, owner, compile, text};
 
+  compile.offers = sharing.offers;
+  compile.followers = sharing.followers;
+  if (!sharing.followers.empty())
+    compile.offer = plan.file<type::Offer>(name);
   if (request.mode == Mode::SyntaxOnly) {
     const auto nothing = plan.fused<type::None>();
     plan.add(owner, phase::Compiler, commandOf(compile).after(text).yield(nothing));
@@ -126,6 +138,35 @@ SourcePlanner::Pass SourcePlanner::planPass(const std::optional<BoundTarget> &bo
   }
   plan.add(owner, phase::Compiler, commandOf(compile).after(text));
   return {bound, owner, compile, *compile.output};
+}
+
+/// Whether a follower must parse the file itself is known only when its leaders have run.
+void SourcePlanner::planDevicePasses() {
+  const bool mayShare = request.mode > Mode::Preprocess && input.kind == Input::Kind::SyclSource &&
+                        !input.language.ends_with("cpp-output");
+  std::vector<size_t> order;
+  std::vector<std::vector<size_t>> leaders;
+  for (size_t index = 0; index < targets.size(); ++index) {
+    order.push_back(index);
+    leaders.push_back(mayShare ? leadersOf(facts, targets, index) : std::vector<size_t>());
+  }
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return std::pair(leaders[a].size(), a) < std::pair(leaders[b].size(), b);
+  });
+
+  std::map<size_t, Pass> planned;
+  for (const size_t index : order) {
+    Sharing sharing;
+    for (const size_t leader : leaders[index])
+      sharing.offers.push_back(*planned.at(leader).compile.offer);
+    for (const auto &[bound, itsLeaders] : llvm::zip(targets, leaders))
+      if (llvm::is_contained(itsLeaders, index)) {
+        const step::Compile<File> own = frontendOptions(ownerOf(bound), bound);
+        sharing.followers.push_back({own.pass, own.target, own.closureLimit, own.clangArguments});
+      }
+    planned.emplace(index, planPass(targets[index], sharing));
+  }
+  llvm::append_range(passes, llvm::make_second_range(planned));
 }
 
 void SourcePlanner::planDepfile() {
@@ -240,9 +281,8 @@ CompiledInput SourcePlanner::run() {
     plan.files[*standardInput].language = input.language;
     plan.add(host, phase::Input, commandOf(step::SaveInput<File>{*standardInput}));
   }
-  passes.push_back(planPass(std::nullopt));
-  for (const BoundTarget &bound : targets)
-    passes.push_back(planPass(bound));
+  passes.push_back(planPass(std::nullopt, {}));
+  planDevicePasses();
 
   if (facts.dependencies)
     planDepfile();

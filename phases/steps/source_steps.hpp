@@ -28,6 +28,19 @@ constexpr auto namesOf(FrontendOutput) {
 
 /// Clang's front end, once for each side and target of a source file.
 template <template <const FileType &> class File> struct Compile {
+  /// A later device pass, for which this one generates code unless the file tells them apart.
+  struct Follower {
+    std::string pass, target;
+    unsigned closureLimit = 0;
+    Arguments clangArguments;
+
+    void fields(auto &field) {
+      field("follower", pass);
+      field("follower-target", target);
+      field("follower-closure-limit", closureLimit);
+      field("follower-argument", clangArguments);
+    }
+  };
   static constexpr llvm::StringLiteral Name = "compile";
   Side side = Side::Plain;
   /// Its part of a bundle.
@@ -43,6 +56,10 @@ template <template <const FileType &> class File> struct Compile {
   std::optional<File<type::Any>> output;
   std::optional<File<type::KernelTable>> kernelTable;
   std::optional<File<type::Includes>> includes;
+  /// What its leaders offer. It parses the file only if none of them has its code.
+  std::vector<File<type::Offer>> offers;
+  std::vector<Follower> followers;
+  std::optional<File<type::Offer>> offer;
   Arguments clangArguments;
 
   void fields(auto &field) {
@@ -61,6 +78,9 @@ template <template <const FileType &> class File> struct Compile {
     field.writes("output", output);
     field.writes("kernel-table", kernelTable);
     field.writes("dependencies", includes);
+    field.reads("take", offers);
+    field.writes("offer", offer);
+    field.each(followers);
     field.trailing(clangArguments);
   }
 };

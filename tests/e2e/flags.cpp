@@ -15,7 +15,7 @@ static_assert(sizeof(long double) == 16 && alignof(std::max_align_t) == 16 && __
 #if !HOST || DEVICE || SPIR
 #error wrong flags for the host
 #endif
-#elif HOST || !DEVICE || SPIR != __SPIR__ || __SPIR__ + __SYCL_NATIVE_CPU__ + __NVPTX__ != 1
+#elif HOST || !DEVICE || SPIR + __SYCL_NATIVE_CPU__ != __SPIR__ || __SPIR__ + __NVPTX__ != 1
 #error wrong flags for a device
 #elif __NVPTX__ && (__SYCL_CUDA_ARCH__ != 900 || !__SYCL_TARGET_NVIDIA_GPU_SM_90__)
 #error wrong architecture

@@ -46,7 +46,7 @@ OnlyOnDevices<7> instance;
     CHECK(contains(trace, "\"args\":{\"name\":\"" + lane + "\"}"));
     CHECK(contains(trace, "compiler a.cpp (" + lane + ")"));
   }
-  CHECK(occurrences(trace, "\"detail\":\"OnlyOnDevices<7>\"") == 2);
+  CHECK(occurrences(trace, "\"detail\":\"OnlyOnDevices<7>\"") == 1);
 
   const Result link = succeed({"dpcxx", "-fsycl", "-ftime-trace", "-ftime-report",
                                "-ftime-trace-granularity=0", "o/a.o", "-o", "o/app"},

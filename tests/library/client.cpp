@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(Editor, "an unsaved buffer gives diagnostics as values") {
   const Diagnostic &error = result.diagnostics.front();
   CHECK(error.range.file == path("a.cpp"));
   CHECK(error.range.line == 3);
-  CHECK(error.passes == Arguments{"spir64"});
+  CHECK(error.passes == Arguments{"spir64", "native_cpu"});
   REQUIRE(error.fixIts.size() == 1);
   CHECK(error.fixIts.front().replacement == "itemCount");
   CHECK(error.notes.front().range.line == 1);

@@ -1,4 +1,5 @@
-// The `compile` step: Clang's front end, once for each side and target of a source file.
+// The `compile` step: Clang's front end, once for each side and target of a source file. A
+// device pass may instead take what its leader offers: see sharing/target_view.hpp.
 #include "phases/steps/source_steps.hpp"
 #include "support/files.hpp"
 #include "support/message.hpp"
@@ -29,6 +30,16 @@ PassOptions passOptionsOf(const Options &given) {
           .instruments = given.instruments};
 }
 
+/// What a leader leaves for its followers.
+struct Offer {
+  std::string leader;
+  /// The followers' pass names, and what became of each.
+  std::vector<std::string> passes;
+  std::vector<FollowerResult> results;
+  std::vector<Dependency> dependencies;
+  void fields(auto &message) { message(leader, passes, results, dependencies); }
+};
+
 class Compilation {
 public:
   Compilation(const Options &given, Step &step, clang::CompilerInvocation &invocation)
@@ -40,7 +51,7 @@ public:
     if (llvm::Error error = llvm::joinErrors(loadSource(), loadUserHeader()))
       return error;
     if (emit == FrontendOutput::Bitcode || emit == FrontendOutput::None)
-      return runPass();
+      return takeOfferOrParse();
     if (emit != FrontendOutput::Native)
       invocation.getFrontendOpts().OutputFile = output();
 
@@ -48,7 +59,12 @@ public:
     const std::unique_ptr<clang::FrontendAction> action = createAction();
     const bool succeeded = action && session->run(*action);
     session->reportTo(step);
-    return succeeded ? writeDependencies() : llvm::Error::success();
+    if (!succeeded)
+      return llvm::Error::success();
+    if (emit == FrontendOutput::Pch && options.side != Side::Plain)
+      if (llvm::Error error = completeUserHeader())
+        return error;
+    return writeDependencies(dependencies->files);
   }
 
 private:
@@ -71,6 +87,7 @@ private:
       if (llvm::Error error = partOfBundle(text, given.pass, name).moveInto(text))
         return error;
       kind = kind.getPreprocessed();
+      readsOwnText = true;
     } else if (!isStandardInput) {
       return llvm::Error::success();
     }
@@ -95,13 +112,26 @@ private:
                  : llvm::createStringError(
                        "'" + path +
                        "' was not made with -fsycl; make it again with the options of this build");
-    if (llvm::Error error =
-            partOfBundle(userHeaderFile->getBuffer(), given.pass, path).moveInto(userHeader))
-      return error;
+    llvm::Expected<llvm::StringRef> part =
+        partOfBundle(userHeaderFile->getBuffer(), given.pass, path);
+    if (!part)
+      return part.takeError();
+    if (!fromBytes(*part, userHeader))
+      return llvm::createStringError("'" + path +
+                                     "' is damaged, or from another dpcxx; make it again");
     // Clang needs it aligned.
-    userHeaderFile = llvm::MemoryBuffer::getMemBufferCopy(userHeader);
-    userHeader = userHeaderFile->getBuffer();
+    userHeaderFile = llvm::MemoryBuffer::getMemBufferCopy(userHeader.precompiled);
+    userHeader.precompiled = userHeaderFile->getBuffer();
     return llvm::Error::success();
+  }
+
+  llvm::Error completeUserHeader() {
+    auto written = readFile(output());
+    if (!written)
+      return written.takeError();
+    // A header that continues another is used only together with it.
+    madeTests.add(userHeader.tests);
+    return writeFile(output(), toBytes(UserHeader{(*written)->getBuffer(), madeTests}));
   }
 
   std::string output() const { return given.output ? std::string(*given.output) : "-"; }
@@ -110,8 +140,9 @@ private:
     // Taking a compiler apart costs time, and the process is about to end.
     llvm::BuryPointer(std::move(session));
     session = std::make_unique<Session>(invocation);
-    if (!userHeader.empty())
-      session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude, userHeader);
+    if (!userHeader.precompiled.empty())
+      session->overlayFile(invocation.getPreprocessorOpts().ImplicitPCHInclude,
+                           userHeader.precompiled);
     dependencies = std::make_shared<DependencyRecorder>(
         !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty());
     if (!given.includes)
@@ -144,7 +175,7 @@ private:
       return std::make_unique<clang::PrintPreprocessedAction>();
     }
     if (emit == FrontendOutput::Pch)
-      return createUserHeaderAction(options.side);
+      return createUserHeaderAction(options.side, madeTests);
     compiler.LoadRequestedPlugins();
     return clang::CreateFrontendAction(compiler);
   }
@@ -153,6 +184,8 @@ private:
   bool executePass(PassResult &result, HeaderCache *cache) {
     result = {};
     start();
+    options.earlierTests = cache ? cache->targetTests() : std::vector<const TargetTests *>();
+    options.earlierTests.push_back(&userHeader.tests);
     std::unique_ptr<clang::FrontendAction> pass = createPassAction(options, result);
     if (cache)
       pass = cache->attach(*session, std::move(pass));
@@ -169,45 +202,111 @@ private:
       succeeded = executePass(result, cache.get());
     while (!cache->confirm());
     cache->addDependenciesTo(*dependencies);
-    if (given.verbose)
-      step.report({.severity = Severity::Remark,
-                   .message = cache->use().describe(),
-                   .range = {.file = sourceName}});
+    explain(cache->use().describe());
     llvm::BuryPointer(std::move(cache));
     return succeeded;
   }
 
-  llvm::Error runPass() {
+  void explain(std::string message) {
+    if (given.verbose)
+      step.report({.severity = Severity::Remark,
+                   .message = std::move(message),
+                   .range = {.file = sourceName}});
+  }
+
+  llvm::Error takeOfferOrParse() {
+    std::string refusal;
+    for (const std::string &path : given.offers) {
+      auto contents = readFile(path);
+      if (!contents)
+        return contents.takeError();
+      Offer offer;
+      if (!fromBytes((*contents)->getBuffer(), offer))
+        return llvm::createStringError("'" + path + "' is not the result of a device pass");
+      for (const auto &[pass, result] : llvm::zip(offer.passes, offer.results)) {
+        if (pass != given.pass)
+          continue;
+        if (result.obstacle.empty()) {
+          explain(pass + " shares the parse for " + offer.leader);
+          return writeResults(result.code, offer.dependencies, {});
+        }
+        refusal = pass + " cannot share the parse for " + offer.leader + ": " + result.obstacle;
+      }
+    }
+    if (!refusal.empty())
+      explain(refusal);
+    return parse();
+  }
+
+  /// Whether the parse does work that a second code generator would miss.
+  bool hasSideEffects() const {
+    const clang::CodeGenOptions &codegen = invocation.getCodeGenOpts();
+    return codegen.MacroDebugInfo || !codegen.LinkBitcodeFiles.empty() ||
+           !invocation.getFrontendOpts().Plugins.empty() || invocation.getLangOpts().Modules;
+  }
+
+  llvm::Error parse() {
+    Offer offer{.leader = given.pass};
+    if (!readsOwnText && !hasSideEffects())
+      for (const Options::Follower &follower : given.followers) {
+        // The follower's own step reports what is wrong with its arguments.
+        std::vector<Diagnostic> complaints;
+        Step muted(complaints);
+        const auto own = parseArguments(muted, follower.clangArguments);
+        if (!own)
+          continue;
+        configureLanguage(*own, options);
+        options.followers.push_back({follower.target, follower.closureLimit, own});
+        offer.passes.push_back(follower.pass);
+      }
+
     PassResult result;
     const bool succeeded = !given.cacheFolder.empty() && options.side != Side::Plain
                                ? executeCachedPass(result)
                                : executePass(result, nullptr);
-    session->reportTo(step);
+    std::vector<std::string> sharers;
+    for (const auto &[pass, follower] : llvm::zip(offer.passes, result.followers))
+      if (follower.obstacle.empty())
+        sharers.push_back(pass);
+    session->reportTo(step, sharers);
     llvm::BuryPointer(std::move(session));
     if (!succeeded)
       return llvm::Error::success();
-    if (given.kernelTable)
-      if (llvm::Error error = writeFile(*given.kernelTable, toBytes(result.table)))
-        return error;
-    if (options.emitsBitcode)
-      if (llvm::Error error = writeFile(output(), result.bitcode))
-        return error;
-    return writeDependencies();
+    offer.results = std::move(result.followers);
+    offer.dependencies = dependencies->files;
+    return writeResults(result.code, dependencies->files, offer);
   }
 
-  llvm::Error writeDependencies() const {
-    return given.includes ? writeFile(*given.includes, toBytes(dependencies->files))
-                          : llvm::Error::success();
+  llvm::Error writeResults(const PassCode &code, const std::vector<Dependency> &files,
+                           const Offer &offer) const {
+    if (given.kernelTable)
+      if (llvm::Error error = writeFile(*given.kernelTable, toBytes(code.table)))
+        return error;
+    if (options.emitsBitcode)
+      if (llvm::Error error = writeFile(output(), code.bitcode))
+        return error;
+    if (given.offer)
+      if (llvm::Error error = writeFile(*given.offer, toBytes(offer)))
+        return error;
+    return writeDependencies(files);
+  }
+
+  llvm::Error writeDependencies(const std::vector<Dependency> &files) const {
+    return given.includes ? writeFile(*given.includes, toBytes(files)) : llvm::Error::success();
   }
 
   const Options &given;
   Step &step;
   clang::CompilerInvocation &invocation;
-  const PassOptions options;
+  PassOptions options;
   const FrontendOutput emit;
   std::string sourceName;
   std::unique_ptr<llvm::MemoryBuffer> source, userHeaderFile;
-  llvm::StringRef userHeader;
+  UserHeader userHeader;
+  /// Of the precompiled header that this step makes.
+  TargetTests madeTests;
+  /// The source is a bundle, with a text for each pass.
+  bool readsOwnText = false;
   std::shared_ptr<DependencyRecorder> dependencies;
   std::unique_ptr<Session> session;
 };

@@ -8,6 +8,8 @@
 #include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/modules.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
+#include "toolchains/frontend/sharing/followers.hpp"
+#include "toolchains/frontend/sharing/test_recorder.hpp"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -31,15 +33,19 @@ public:
       : MultiplexConsumer(std::move(backend)), generator(generator), compiler(compiler),
         options(options), result(result), holdsBack(options.side == Side::Device) {}
 
+  const TestRecorder *recorder = nullptr;
+
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     settleLambdas();
     if (options.side != Side::Plain)
       for (Decl *declaration : group)
         collect(*declaration);
-    return holdsBack || MultiplexConsumer::HandleTopLevelDecl(group);
+    if (!holdsBack && options.side == Side::Device)
+      followers.addLate(group);
+    return holdsBack || isFinished || MultiplexConsumer::HandleTopLevelDecl(group);
   }
   void HandleInterestingDecl(DeclGroupRef group) override {
-    if (!isFinished)
+    if (!isFinished || !options.followers.empty())
       HandleTopLevelDecl(group);
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
@@ -65,32 +71,44 @@ public:
       refuseLoadedModules(compiler);
     if (options.side != Side::Plain && !hasFailed())
       findAndCheckKernels(context);
+    if (recorder)
+      followers.compare(*recorder, code.kernels);
     if (hasFailed())
       return;
+    const OffloadedCode parsed = code;
     if (generator)
-      generate(context);
+      generate(context, parsed);
     isFinished = true;
     if (hasFailed())
       return;
 
-    result.table = tabulate(context, code.kernels);
-    if (!generator || !options.emitsBitcode)
+    result.code.table = tabulate(context, code.kernels);
+    if (!generator)
       return;
-    llvm::Module &module = *generator->GetModule();
-    if (options.side == Side::Device)
-      result.table.hasDeviceCode = !module.empty() || !module.global_empty();
-    const llvm::TimeTraceScope scope("WriteBitcode");
-    dropSourceLocations(module);
-    if (options.side != Side::Plain)
-      canonicalize(module);
-    llvm::raw_string_ostream stream(result.bitcode);
-    llvm::WriteBitcodeToFile(module, stream);
-    if (options.side == Side::Host)
-      result.table.fingerprint = fingerprintOf(module, result.bitcode);
+    followers.generate(parsed, *generator->GetModule(), [&](llvm::Module &module, PassCode &own) {
+      own.table = result.code.table;
+      write(module, own);
+    });
+    write(*generator->GetModule(), result.code);
   }
 
 private:
   bool hasFailed() const { return compiler.getDiagnostics().hasErrorOccurred(); }
+
+  void write(llvm::Module &module, PassCode &output) const {
+    if (!options.emitsBitcode)
+      return;
+    if (options.side == Side::Device)
+      output.table.hasDeviceCode = !module.empty() || !module.global_empty();
+    const llvm::TimeTraceScope scope("WriteBitcode");
+    dropSourceLocations(module);
+    if (options.side != Side::Plain)
+      canonicalize(module);
+    llvm::raw_string_ostream stream(output.bitcode);
+    llvm::WriteBitcodeToFile(module, stream);
+    if (options.side == Side::Host)
+      output.table.fingerprint = fingerprintOf(module, output.bitcode);
+  }
 
   void settleLambdas() {
     if (options.side != Side::Plain)
@@ -127,7 +145,7 @@ private:
       if (kernel.isUnnamedLambda && !options.allowsUnnamedKernels)
         reportError(context.getDiagnostics(), kernel.location,
                     "this kernel needs a name, because of -fno-sycl-unnamed-lambda");
-      if (options.closureLimit != 0 && kernel.record.closureSize > options.closureLimit)
+      if (kernel.exceeds(options.closureLimit))
         reportError(context.getDiagnostics(), kernel.location,
                     "this kernel captures " + llvm::Twine(kernel.record.closureSize) +
                         " bytes, and no device of this target takes more than " +
@@ -135,7 +153,7 @@ private:
     }
   }
 
-  void generate(ASTContext &context) {
+  void generate(ASTContext &context, const OffloadedCode &parsed) {
     const auto finish = [&] {
       MultiplexConsumer::HandleTranslationUnit(context);
       isFinished = true;
@@ -144,9 +162,9 @@ private:
     if (options.side == Side::Device) {
       // From here on, what a precompiled header yields goes straight to the generator.
       holdsBack = false;
-      generateDeviceModule(compiler, *generator, OffloadedCode(code), options, finish);
+      generateDeviceModule(compiler, *generator, parsed, options, finish);
     } else if (options.side == Side::Host) {
-      code.kernels = generateHostModule(context, *generator, OffloadedCode(code), finish);
+      code.kernels = generateHostModule(context, *generator, parsed, finish);
     } else {
       finish();
     }
@@ -161,6 +179,7 @@ private:
   /// A device pass generates nothing until it knows the kernels.
   bool holdsBack;
   bool isFinished = false;
+  Followers followers{compiler, options, result.followers};
 };
 
 class PassAction : public EmitLLVMOnlyAction {
@@ -191,13 +210,16 @@ private:
     std::unique_ptr<ASTConsumer> backend = EmitLLVMOnlyAction::CreateASTConsumer(compiler, file);
     if (!backend)
       return nullptr;
-    return std::make_unique<PassConsumer>(std::move(backend), getCodeGenerator(), compiler, options,
-                                          result);
+    auto own = std::make_unique<PassConsumer>(std::move(backend), getCodeGenerator(), compiler,
+                                              options, result);
+    consumer = own.get();
+    return own;
   }
 
   void ExecuteAction() override {
     if (options.side != Side::Plain)
-      enableSycl(getCompilerInstance());
+      if (const TestRecorder *recorder = enableSycl(getCompilerInstance()))
+        consumer->recorder = recorder;
     EmitLLVMOnlyAction::ExecuteAction();
   }
 
@@ -206,6 +228,7 @@ private:
 
   const PassOptions &options;
   PassResult &result;
+  PassConsumer *consumer = nullptr;
 };
 
 } // namespace
@@ -230,13 +253,19 @@ void configureLanguage(CompilerInvocation &invocation, const PassOptions &option
   invocation.getLangOpts().Sanitize.clear(SanitizerKind::Function | SanitizerKind::KCFI);
 }
 
-void enableSycl(CompilerInstance &compiler) {
-  compiler.getPreprocessor().setTokenWatcher(
-      [readAttributes = enableKernelAttributes(compiler),
-       refuseModules = ModuleRefusal(compiler.getPreprocessor())](const Token &token) mutable {
+const TestRecorder *enableSycl(CompilerInstance &compiler) {
+  Preprocessor &preprocessor = compiler.getPreprocessor();
+  TestRecorder *recorder =
+      compiler.getLangOpts().SYCLIsDevice ? &TestRecorder::attachTo(preprocessor) : nullptr;
+  preprocessor.setTokenWatcher(
+      [recorder, readAttributes = enableKernelAttributes(compiler),
+       refuseModules = ModuleRefusal(preprocessor)](const Token &token) mutable {
+        if (recorder && !recorder->watch(token))
+          return;
         readAttributes(token);
         refuseModules(token);
       });
+  return recorder;
 }
 
 std::unique_ptr<FrontendAction> createPassAction(const PassOptions &options, PassResult &result) {

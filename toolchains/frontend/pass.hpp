@@ -3,6 +3,7 @@
 
 #include "phases/graph/node.hpp"
 #include "toolchains/frontend/kernels/kernel_table.hpp"
+#include "toolchains/frontend/sharing/target_tests.hpp"
 
 #include <memory>
 #include <string>
@@ -15,6 +16,15 @@ class FrontendAction;
 
 namespace dpcxx::frontend {
 
+class TestRecorder;
+
+/// A target that a device pass generates code for too, unless the file tells the two apart.
+struct Follower {
+  std::string target;
+  unsigned closureLimit = 0;
+  std::shared_ptr<clang::CompilerInvocation> invocation;
+};
+
 struct PassOptions {
   Side side = Side::Plain;
   /// The target's name, in a device pass.
@@ -25,18 +35,36 @@ struct PassOptions {
   bool exportsFunctions = true;
   bool allowsUnnamedKernels = true;
   bool instruments = false;
+  std::vector<Follower> followers;
+  /// Those of the precompiled headers that the pass starts from.
+  std::vector<const TargetTests *> earlierTests;
+};
+
+struct PassCode {
+  std::string bitcode;
+  KernelTable table;
+  void fields(auto &message) { message(bitcode, table); }
+};
+
+struct FollowerResult {
+  /// Why it needs a parse of its own. If empty, the pass's diagnostics are the follower's too.
+  std::string obstacle;
+  PassCode code;
+  void fields(auto &message) { message(obstacle, code); }
 };
 
 struct PassResult {
-  std::string bitcode;
-  KernelTable table;
+  PassCode code;
+  /// One for each follower, even after an error, unless the pass never began to parse.
+  std::vector<FollowerResult> followers;
 };
 
 /// Adds what the language of the pass needs, whatever the action.
 void configureLanguage(clang::CompilerInvocation &, const PassOptions &);
 
-/// Makes a compiler parse SYCL. To be called just before it parses.
-void enableSycl(clang::CompilerInstance &);
+/// Makes a compiler parse SYCL. To be called just before it parses. In a device pass, the result
+/// lives as long as the preprocessor; otherwise it is null.
+const TestRecorder *enableSycl(clang::CompilerInstance &);
 
 /// Parses and checks the file, and fills in `result` if there is no error.
 std::unique_ptr<clang::FrontendAction> createPassAction(const PassOptions &, PassResult &result);

@@ -2,6 +2,7 @@
 
 #include "toolchains/frontend/kernels/kernels.hpp"
 #include "toolchains/frontend/lambda_numbers.hpp"
+#include "toolchains/frontend/sharing/test_recorder.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
@@ -31,7 +32,7 @@ class SharedVariableMarker : public ASTConsumer, DynamicRecursiveASTVisitor {
 
 class UserHeaderAction : public GeneratePCHAction {
 public:
-  explicit UserHeaderAction(Side side) : side(side) {}
+  UserHeaderAction(Side side, TargetTests &tests) : side(side), tests(tests) {}
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
@@ -48,18 +49,21 @@ private:
   }
 
   void ExecuteAction() override {
-    if (side != Side::Plain)
-      enableSycl(getCompilerInstance());
+    const TestRecorder *recorder =
+        side == Side::Plain ? nullptr : enableSycl(getCompilerInstance());
     GeneratePCHAction::ExecuteAction();
+    if (recorder)
+      tests = recorder->tests();
   }
 
   Side side;
+  TargetTests &tests;
 };
 
 } // namespace
 
-std::unique_ptr<FrontendAction> createUserHeaderAction(Side side) {
-  return std::make_unique<UserHeaderAction>(side);
+std::unique_ptr<FrontendAction> createUserHeaderAction(Side side, TargetTests &tests) {
+  return std::make_unique<UserHeaderAction>(side, tests);
 }
 
 } // namespace dpcxx::frontend

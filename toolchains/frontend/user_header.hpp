@@ -5,7 +5,14 @@
 
 namespace dpcxx::frontend {
 
-/// Writes one pass's part of it.
-std::unique_ptr<clang::FrontendAction> createUserHeaderAction(Side);
+/// One pass's part of it, in a SYCL build.
+struct UserHeader {
+  llvm::StringRef precompiled;
+  TargetTests tests;
+  void fields(auto &message) { message(precompiled, tests); }
+};
+
+/// Writes Clang's own precompiled header, and fills in `tests` in a device pass.
+std::unique_ptr<clang::FrontendAction> createUserHeaderAction(Side, TargetTests &tests);
 
 } // namespace dpcxx::frontend

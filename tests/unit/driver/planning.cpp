@@ -43,7 +43,7 @@ static Installation inventMachine(const Request &request, std::vector<FatInput> 
     facts.recordedName = input.path;
     facts.output = request.output.empty() ? input.path + ".result" : request.output;
     for (const BoundTarget &bound : request.targets)
-      facts.device[bound.target] = facts.host;
+      facts.device[bound.target] = {facts.host, facts.host};
   }
   installation.linkCommand.push_back(placeholder::DeviceImages);
   return installation;
@@ -104,6 +104,26 @@ TEST_CASE("the host pass of a compile does not wait for the device pass") {
 8: assembler, {7}, object, (host-sycl)
 )tree";
   CHECK("\n" + treeOf(planOf({"-fsycl", "-fsycl-targets=spir64", "-c", "a.cpp"})) == expected);
+}
+
+TEST_CASE("a device pass waits for those that may parse the file for it") {
+  const auto leadersIn = [](const Arguments &flags) {
+    const Plan plan = planOf(Arguments{"-fsycl", "a.cpp"} + flags);
+    std::string text;
+    for (const Node &node : plan.nodes)
+      for (const FileId input : node.command.inputs)
+        if (plan.files[input].type == &type::Offer)
+          text += node.owner.name() + " < " + plan.nodes[*plan.files[input].producer].owner.name() +
+                  "; ";
+    return text;
+  };
+  CHECK(leadersIn({"-c"}) == "native_cpu < spir64; ");
+  CHECK(leadersIn({"-fsyntax-only", "-fsycl-targets=native_cpu,nvidia_gpu_sm_90"}) ==
+        "native_cpu < nvptx64-sm_90; ");
+  CHECK(leadersIn({"-fsycl-targets=nvidia_gpu_sm_80,nvidia_gpu_sm_90,spir64"}) ==
+        "nvptx64-sm_80 < spir64; nvptx64-sm_90 < spir64; nvptx64-sm_90 < nvptx64-sm_80; ");
+  CHECK(leadersIn({"-fsycl-targets=native_cpu"}) == "");
+  CHECK(leadersIn({"-E"}) == "");
 }
 
 TEST_CASE("every spelling of an architecture gives the same plan") {
@@ -253,8 +273,12 @@ static std::multiset<std::string> shapeOf(const Plan &plan) {
   std::vector<std::string> shapes;
   for (const Node &node : plan.nodes) {
     const auto typeOf = [&](FileId file) { return plan.files[file].type->name.str(); };
-    std::string shape =
-        node.phase->name.str() + node.owner.name() + llvm::join(node.command.resolve(typeOf), " ");
+    Arguments words = node.command.resolve(typeOf);
+    // A leader's own code does not depend on who follows it.
+    std::erase_if(words, [](const std::string &word) {
+      return word.starts_with("--follower") || word.starts_with("--offer=");
+    });
+    std::string shape = node.phase->name.str() + node.owner.name() + llvm::join(words, " ");
     for (const NodeId dependency : plan.dependenciesOf(node))
       shape += "(" + std::to_string(std::hash<std::string>()(shapes.at(dependency))) + ")";
     shapes.push_back(shape);

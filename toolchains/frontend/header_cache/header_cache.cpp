@@ -325,6 +325,13 @@ void HeaderCache::keepLayers(size_t count, llvm::StringRef why) {
   reason = why;
 }
 
+std::vector<const TargetTests *> HeaderCache::targetTests() const {
+  std::vector<const TargetTests *> tests;
+  for (const Layer &layer : layers)
+    tests.push_back(&layer.manifest.targetTests);
+  return tests;
+}
+
 void HeaderCache::addDependenciesTo(DependencyRecorder &recorder) const {
   for (const Layer &layer : layers)
     for (const auto &[path, isSystem] : layer.manifest.dependencies)

@@ -74,6 +74,7 @@ public:
   bool confirm();
 
   void addDependenciesTo(DependencyRecorder &) const;
+  std::vector<const TargetTests *> targetTests() const;
   HeaderCacheUse use() const { return {static_cast<unsigned>(layers.size()), wasFilled, reason}; }
 
 private:

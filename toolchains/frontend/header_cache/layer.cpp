@@ -3,24 +3,11 @@
 
 #include "support/message.hpp"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Endian.h>
-#include <llvm/Support/xxhash.h>
 
 namespace dpcxx::frontend {
 
 namespace endian = llvm::support::endian;
-
-void NameSet::insert(llvm::StringRef name) { hashes.push_back(llvm::xxh3_64bits(name)); }
-
-void NameSet::sort() {
-  llvm::sort(hashes);
-  hashes.erase(llvm::unique(hashes), hashes.end());
-}
-
-bool NameSet::contains(llvm::StringRef name) const {
-  return llvm::binary_search(hashes, llvm::xxh3_64bits(name));
-}
 
 std::string Layer::encode(llvm::StringRef precompiled, const Manifest &manifest) {
   std::string size(sizeof(uint64_t), '\0');

@@ -5,19 +5,9 @@
 #include "support/disk_store.hpp"
 #include "toolchains/frontend/header_cache/probes.hpp"
 #include "toolchains/frontend/session/dependency.hpp"
+#include "toolchains/frontend/sharing/target_tests.hpp"
 
 namespace dpcxx::frontend {
-
-/// A set of identifiers, as sorted hashes.
-struct NameSet {
-  void insert(llvm::StringRef name);
-  /// To be called between the last `insert` and the first `contains`.
-  void sort();
-  bool contains(llvm::StringRef name) const;
-
-  std::vector<uint64_t> hashes;
-  void fields(auto &message) { message(hashes); }
-};
 
 struct Replayed {
   uint64_t id = 0;
@@ -47,10 +37,12 @@ struct Manifest {
   std::vector<std::string> includedNames;
   /// The headers that another `#include` would skip.
   NameSet guardedPaths;
+  /// Only in device passes.
+  TargetTests targetTests;
 
   void fields(auto &message) {
     message(parent, refusal, probes, dependencies, spelledPaths, replayed, unusedFields,
-            numberedLambdas, mentioned, changedMacros, includedNames, guardedPaths);
+            numberedLambdas, mentioned, changedMacros, includedNames, guardedPaths, targetTests);
   }
 };
 

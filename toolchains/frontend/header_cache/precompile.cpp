@@ -8,6 +8,7 @@
 #include "toolchains/frontend/pass.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 #include "toolchains/frontend/session/session.hpp"
+#include "toolchains/frontend/sharing/test_recorder.hpp"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -192,8 +193,10 @@ private:
   }
 
   void ExecuteAction() override {
-    enableSycl(getCompilerInstance());
+    const TestRecorder *recorder = enableSycl(getCompilerInstance());
     ASTFrontendAction::ExecuteAction();
+    if (recorder)
+      manifest.targetTests = recorder->tests();
   }
 
   std::shared_ptr<PCHBuffer> buffer;

@@ -31,7 +31,8 @@ using llvm::Instruction;
 constexpr const char *UsesRtti = "use run-time type information";
 
 bool isExtendedPrecision(const llvm::Value *value) {
-  return value->getType()->isFP128Ty() || value->getType()->isX86_FP80Ty();
+  const llvm::Type *type = value->getType()->getScalarType();
+  return type->isFP128Ty() || type->isX86_FP80Ty();
 }
 
 /// What a call of this undefined function means, after "device code cannot"; null if it is legal.

@@ -3,6 +3,7 @@
 #include "toolchains/device/link/library_functions.hpp"
 #include "toolchains/device/passes/coverage.hpp"
 #include "toolchains/device/passes/instrument.hpp"
+#include "toolchains/device/passes/long_double.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
 #include "toolchains/frontend/kernels/device_legality.hpp"
 #include "toolchains/frontend/kernels/function_pointers.hpp"
@@ -13,6 +14,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -46,6 +48,10 @@ void replaceByTrap(llvm::CallBase &call) {
       call.getIterator());
   trap->setDebugLoc(call.getDebugLoc());
   llvm::changeToUnreachable(&call);
+}
+
+llvm::Triple hostTripleOf(const clang::CompilerInstance &compiler) {
+  return (compiler.getAuxTarget() ? *compiler.getAuxTarget() : compiler.getTarget()).getTriple();
 }
 
 class DeviceModule {
@@ -326,6 +332,8 @@ void generateDeviceModule(clang::CompilerInstance &compiler, clang::CodeGenerato
                        codegen.ProfileFilterFiles,
                        codegen.ProfileExcludeFiles});
   device.finalize();
+  if (generator.GetModule()->getTargetTriple() != hostTripleOf(compiler))
+    carryLongDoubleAsBytes(*generator.GetModule());
   if (options.instruments)
     if (llvm::Error error = instrumentDeviceCode(*generator.GetModule()))
       reportError(compiler.getDiagnostics(), {}, llvm::toString(std::move(error)));

@@ -20,6 +20,10 @@ struct Kernel {
   std::string symbol;
   bool isUnnamedLambda = false;
   KernelRecord record;
+
+  bool exceeds(unsigned closureLimit) const {
+    return closureLimit != 0 && record.closureSize > closureLimit;
+  }
 };
 
 /// A file's kernels, and the definitions that they might reach.

@@ -71,7 +71,7 @@ bool Session::run(clang::FrontendAction &action) {
   return instance.ExecuteAction(action);
 }
 
-void Session::reportTo(Step &step) {
+void Session::reportTo(Step &step, llvm::ArrayRef<std::string> sharers) {
   // Clang does not say which file holds damaged bitcode.
   const auto &inputs = instance.getFrontendOpts().Inputs;
   const bool readsIr = inputs.size() == 1 && inputs[0].isFile() &&
@@ -79,6 +79,7 @@ void Session::reportTo(Step &step) {
   for (Diagnostic &diagnostic : recorder.take()) {
     if (readsIr && diagnostic.range.file.empty())
       diagnostic.range.file = inputs[0].getFile();
+    diagnostic.origins = sharers;
     step.report(std::move(diagnostic));
   }
 }

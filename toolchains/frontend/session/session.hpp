@@ -27,7 +27,8 @@ public:
   void overlayFile(llvm::StringRef path, llvm::StringRef bytes);
   /// Says whether there was no error.
   bool run(clang::FrontendAction &);
-  void reportTo(Step &);
+  /// `sharers` are the other passes that this run stands for.
+  void reportTo(Step &, llvm::ArrayRef<std::string> sharers = {});
 
 private:
   DiagnosticRecorder recorder;

@@ -35,7 +35,11 @@ class NativeCpu : public Target {
     return llvm::Error::success();
   }
 
-  Arguments deviceMacros(const std::string &) const override { return {"-D__SYCL_NATIVE_CPU__=1"}; }
+  /// DPC++ gives a CPU the code for spir64, so programs know no other device code for it.
+  Arguments deviceMacros(const std::string &) const override {
+    return {"-D__SYCL_NATIVE_CPU__=1", "-D__SPIR__=1", "-D__SPIR64__=1", "-D__SPIR=1",
+            "-D__SPIR64=1"};
+  }
 
   AnyFile planUnlinkedCode(const CodeSite &site, File<type::Ir> module) const override {
     return generate(site, module, Output::Assembly, site.plan.file<type::Assembly>(site.name));

@@ -1,5 +1,4 @@
-// Integers of widths that SPIR-V lacks: the optimiser's i2 and i65, `__int128`, `_BitInt`, and the
-// bits of a `long double` that is only copied.
+// Integers of widths that SPIR-V lacks: the optimiser's i2 and i65, `__int128` and `_BitInt`.
 //
 // Such a value becomes 64-bit words, with zeros above its width. Each result is masked to keep it
 // so, and a signed operation first spreads the sign through the top word. Blocks are visited in
