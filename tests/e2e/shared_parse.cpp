@@ -111,6 +111,7 @@ void host() { asm("pause"); }
 __SYCL_NATIVE_CPU__
 #endif
 )") == Shares);
+  CHECK(decisionsFor("", {"-std=c++20", "-O3", "-g", "-ffast-math", "-march=haswell"}) == Shares);
   // The planner sees these, so the passes run side by side.
   for (const char *flag : {"-fsanitize=address", "--coverage"})
     CHECK(decisionsFor("", {flag}) == "");

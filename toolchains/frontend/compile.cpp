@@ -216,6 +216,8 @@ private:
 
   llvm::Error takeOfferOrParse() {
     std::string refusal;
+    if (!given.offers.empty())
+      refusal = given.pass + " cannot share the parse for another target with this input or flags";
     for (const std::string &path : given.offers) {
       auto contents = readFile(path);
       if (!contents)
@@ -242,7 +244,8 @@ private:
   bool hasSideEffects() const {
     const clang::CodeGenOptions &codegen = invocation.getCodeGenOpts();
     return codegen.MacroDebugInfo || !codegen.LinkBitcodeFiles.empty() ||
-           !invocation.getFrontendOpts().Plugins.empty() || invocation.getLangOpts().Modules;
+           !invocation.getFrontendOpts().Plugins.empty() ||
+           llvm::is_contained(given.clangArguments, "-fmodules");
   }
 
   llvm::Error parse() {
