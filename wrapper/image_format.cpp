@@ -23,4 +23,10 @@ ImageFormat::readModule(llvm::StringRef, llvm::StringRef, llvm::LLVMContext &) c
   return llvm::createStringError("the device code for " + traits.target + " is not bitcode");
 }
 
+llvm::Expected<std::string> ImageFormat::link(llvm::ArrayRef<llvm::StringRef> parts) const {
+  if (parts.size() != 1)
+    return llvm::createStringError("an image for " + traits.target + " must have one part");
+  return parts.front().str();
+}
+
 } // namespace dpcxx

@@ -37,6 +37,9 @@ public:
 
   bool isHostCode() const { return !traits.hostEntryPrefix.empty(); }
 
+  /// Makes one image from the code of its parts. Only a format that overrides this takes several.
+  virtual llvm::Expected<std::string> link(llvm::ArrayRef<llvm::StringRef> parts) const;
+
   /// The images in the contents of `codeSection`, which may also hold those of other compilers.
   virtual std::vector<llvm::StringRef> splitSection(llvm::StringRef) const { return {}; }
   /// What else the vendor's tools need to find `code` in that section; the wrapper keeps it.

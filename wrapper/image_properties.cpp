@@ -73,13 +73,15 @@ static bool fromJSON(const json::Value &value, ImageProperties &image, json::Pat
 
 static bool fromJSON(const json::Value &value, LinkProperties &link, json::Path path) {
   json::ObjectMapper mapper(value, path);
-  return mapper && mapper.map("units", link.units) && mapper.map("images", link.images);
+  return mapper && mapper.map("units", link.units) && mapper.map("images", link.images) &&
+         mapper.mapOptional("parts", link.parts);
 }
 
 std::string toText(const ImageProperties &image) { return llvm::to_string(toJSON(image)); }
 
 std::string toText(const LinkProperties &link) {
-  return llvm::to_string(json::Value(json::Object{{"units", link.units}, {"images", link.images}}));
+  return llvm::to_string(json::Value(
+      json::Object{{"units", link.units}, {"images", link.images}, {"parts", link.parts}}));
 }
 
 /// LLVM's parser recurses, so text from a damaged file must not nest without bound.

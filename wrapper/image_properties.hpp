@@ -20,7 +20,7 @@ inline constexpr llvm::StringLiteral AnnotationSwitchSymbol = "__dpcxx_annotatio
 struct ImageProperties {
   struct Kernel {
     std::string symbol;
-    /// The function's name in the image. Only in host code may it differ from `symbol`.
+    /// See `abi::Kernel`.
     std::string entry;
     KernelRecord record;
   };
@@ -48,6 +48,8 @@ struct LinkProperties {
   /// The ids of the units whose kernels are in the images.
   std::vector<std::string> units;
   std::vector<ImageProperties> images;
+  /// For each image, the places of its parts in the list that post-link writes.
+  std::vector<std::vector<uint64_t>> parts;
 };
 
 llvm::json::Value toJSON(const ImageProperties &);

@@ -10,7 +10,7 @@
 namespace dpcxx {
 
 // The structures below are built field by field, in the order of their declarations.
-static_assert(sizeof(abi::Kernel) == 72 && sizeof(abi::SpecializationConstant) == 24 &&
+static_assert(sizeof(abi::Kernel) == 80 && sizeof(abi::SpecializationConstant) == 24 &&
               sizeof(abi::Image) == 104 && sizeof(abi::ImageTable) == 24 &&
               sizeof(abi::Variable) == 24 && sizeof(abi::VariableTable) == 24);
 
@@ -158,6 +158,7 @@ private:
         builder.getInt32(record.closureSize),
         builder.getInt32(record.flags),
         builder.getInt32(0),
+        string(kernel.entry),
     });
   }
 

@@ -91,7 +91,7 @@ driver::KernelList driver::Plan::kernels(const std::atomic<bool> *cancel) const 
       for (const auto &[symbol, entry, record] : image.kernels)
         list.kernels.push_back(
             {record.displayName,
-             symbol,
+             entry,
              target.name,
              target.architecture,
              {record.file, record.line, record.column},

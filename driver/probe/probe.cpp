@@ -101,6 +101,8 @@ llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix,
     return cache.takeError();
   if (cache->reuse != Cache::Reuse::Nothing && cache->open())
     installation.headerCacheFolder = cache->folder;
+  if (cache->reuse == Cache::Reuse::All)
+    installation.objectCacheFolder = installation.headerCacheFolder;
   return installation;
 }
 

@@ -16,7 +16,7 @@ namespace dpcxx {
 namespace fs = llvm::sys::fs;
 using llvm::sys::Process;
 
-constexpr const char *SectionNames[] = {"headers", "images", "programs"};
+constexpr const char *SectionNames[] = {"headers", "images", "objects", "programs"};
 constexpr uint64_t DefaultMegabytes = 2048;
 
 llvm::Expected<Cache> Cache::fromEnvironment() {

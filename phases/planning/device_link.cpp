@@ -58,12 +58,14 @@ static step::Wrapper<File>::Images planImages(const CodeSite &site, const Target
                                     plan.file<type::Ir>(site.name + "-linked")};
   plan.add(site.owner, phase::DeviceLinker, commandOf(link));
 
-  const step::PostLink<File> split{.linked = link.linked,
-                                   .library = link.library,
-                                   .isHostCode = target.traits.runsOnHost,
-                                   .split = site.request.codeSplit,
-                                   .images = plan.list<type::Ir>(site.name),
-                                   .properties = plan.file<type::Properties>(site.name)};
+  const step::PostLink<File> split{
+      .linked = link.linked,
+      .library = link.library,
+      .split = site.request.codeSplit,
+      .parts = target.partsOf(site),
+      .codeOptions = target.traits.runsOnHost ? encodeCodeOptions(site.code) : Arguments(),
+      .images = plan.list<type::Ir>(site.name),
+      .properties = plan.file<type::Properties>(site.name)};
   plan.add(site.owner, phase::PostLink, commandOf(split));
 
   const PlannedImages images = target.planImages(site, split.images);

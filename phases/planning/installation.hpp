@@ -63,6 +63,8 @@ struct Installation {
   std::string deviceLibraryFolder;
   /// Empty if precompiled headers are not to be reused.
   std::string headerCacheFolder;
+  /// Likewise for host code.
+  std::string objectCacheFolder;
   /// What each target's probe has found.
   std::map<const Target *, std::any> targetFacts;
 

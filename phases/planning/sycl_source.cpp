@@ -214,7 +214,9 @@ AnyFile SourcePlanner::planHostCode(std::optional<File<type::Package>> package) 
   const std::string name = passFileStem(plan, stem, host);
   const File<type::Ir> module = moduleOf(passes.front());
   const auto generate = [&](HostOutput emit, AnyFile output) {
-    return commandOf(step::HostBackend<File>{module, package, emit, output,
+    return commandOf(step::HostBackend<File>{module, *passes.front().compile.kernelTable, package,
+                                             context.installation.objectCacheFolder,
+                                             request.verbose, emit, output,
                                              passes.front().compile.clangArguments});
   };
   const auto backend = [&](HostOutput emit, const FileType &type) {

@@ -4,6 +4,7 @@
 #include "phases/graph/plan.hpp"
 #include "phases/planning/installation.hpp"
 #include "phases/steps/code_generation.hpp"
+#include "phases/steps/link_steps.hpp"
 #include "support/diagnostic.hpp"
 
 #include <llvm/Support/Error.h>
@@ -44,7 +45,7 @@ struct CodeSite {
 };
 
 struct PlannedImages {
-  /// A list, with the code of each image.
+  /// A list, with the code of each part.
   AnyFile code;
   /// For the device's own compiler.
   std::string buildOptions;
@@ -118,7 +119,8 @@ public:
 
   /// Adds the node that turns one source's module into code that is not linked yet.
   virtual AnyFile planUnlinkedCode(const CodeSite &, File<type::Ir> module) const = 0;
-  /// Adds the nodes that turn a list of images into what the program holds.
+  virtual step::Parts partsOf(const CodeSite &) const { return {}; }
+  /// Adds the nodes that turn the list of the images' parts into code.
   virtual PlannedImages planImages(const CodeSite &, File<type::Ir> images) const = 0;
   /// The program that reads files of `TargetTraits::moduleType`.
   virtual std::string moduleReader(const Installation &) const { return ""; }

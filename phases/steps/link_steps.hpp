@@ -54,22 +54,39 @@ template <template <const FileType &> class File> struct DeviceLink {
 enum class SplitMode { Off, PerKernel, PerSource, Auto };
 constexpr auto namesOf(SplitMode) { return std::array{"off", "per_kernel", "per_source", "auto"}; }
 
+/// How a target's images are cut into parts, each of which is compiled and cached by itself.
+struct Parts {
+  /// The usual size of a part of small kernels, in instructions after inlining: enough to outweigh
+  /// what the target's tools take to start. With 0, an image has one part.
+  unsigned size = 0;
+  /// Their code cannot be linked. So each is an image, unless the user has said what images are.
+  bool areImages = false;
+
+  void fields(auto &field) {
+    field("part-size", size);
+    field("parts-are-images", areImages);
+  }
+};
+
 template <template <const FileType &> class File> struct PostLink {
   static constexpr llvm::StringLiteral Name = "post-link";
   File<type::Ir> linked;
   InstalledFile library;
-  /// The kernels become functions of the program.
-  bool isHostCode = false;
   SplitMode split = SplitMode::Auto;
-  /// A list.
+  Parts parts;
+  /// What else decides the parts' code. It goes into the names of their entry points, because a
+  /// host link merges the functions of one name.
+  Arguments codeOptions;
+  /// A list, with the parts of all images.
   File<type::Ir> images;
   File<type::Properties> properties;
 
   void fields(auto &field) {
     field.reads("", linked);
     field("library", library);
-    field("host-code", isHostCode);
     field("split", split);
+    parts.fields(field);
+    field("code-option", codeOptions);
     field.writes("images", images);
     field.writes("properties", properties);
   }

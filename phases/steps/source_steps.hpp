@@ -126,14 +126,20 @@ constexpr auto namesOf(HostOutput) { return std::array{"object", "assembly", "bi
 template <template <const FileType &> class File> struct HostBackend {
   static constexpr llvm::StringLiteral Name = "backend";
   File<type::Ir> module;
+  File<type::KernelTable> kernelTable;
   std::optional<File<type::Package>> package;
+  std::string cacheFolder;
+  bool verbose = false;
   HostOutput emit = HostOutput::Object;
   File<type::Any> output;
   Arguments clangArguments;
 
   void fields(auto &field) {
     field.reads("", module);
+    field.reads("kernel-table", kernelTable);
     field.reads("package", package);
+    field("cache-dir", cacheFolder);
+    field("verbose", verbose);
     field("emit", emit);
     field.writes("output", output);
     field.trailing(clangArguments);

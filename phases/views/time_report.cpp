@@ -50,7 +50,7 @@ void printTimeReport(const Plan &plan, llvm::ArrayRef<TaskTiming> timings, llvm:
                         row.cpu.count(), static_cast<double>(row.peakBytes) / 1e6)
         << describe(plan, id);
     if (plan.nodes[id].perImage)
-      out << ", " << row.tasks << (row.tasks == 1 ? " image, " : " images, ") << row.cached
+      out << ", " << row.tasks << (row.tasks == 1 ? " part, " : " parts, ") << row.cached
           << " cached";
     out << '\n';
   }

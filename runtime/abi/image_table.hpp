@@ -35,7 +35,7 @@ enum KernelFlags : uint32_t {
 };
 
 struct Kernel {
-  /// The entry point in the image; a C identifier.
+  /// What host code knows the kernel by; a C identifier.
   const char *symbol;
   /// Identifies the kernel's name type, or for an unnamed kernel its function object's type.
   const char *name;
@@ -52,6 +52,8 @@ struct Kernel {
   uint32_t closureSize;
   uint32_t flags;
   uint32_t reserved;
+  /// The function in the image. It is named after its code, so equal kernels may share it.
+  const char *entry;
 };
 
 /// Where the driver fills them in, each 32-bit word of the layout is a constant whose id is its

@@ -253,3 +253,33 @@ inline auto clear = [] { total = 0; };
     }
   }
 }
+
+TEST_CASE_FIXTURE(CacheComparison, "host code is reused only where nothing else could tell") {
+  const auto isReused = [&](const Arguments &flags) {
+    const Result result = compile(flags + Arguments{"-v", "-c", "a.cpp"}, "all");
+    CHECK_MESSAGE(result.status == 0, result.err);
+    return contains(result.err, "host code taken from the cache");
+  };
+  // No earlier run has left this file's code in the shared cache.
+  const std::string program = programPrinting("1", "const char *unique = \"" + path() + "\";");
+  write("a.cpp", program);
+  for (const Arguments &flags : {Arguments{"-O2"}, {"-O0", "-g", "-fPIC", "-ffunction-sections"}}) {
+    CHECK_FALSE(isReused(flags));
+    CHECK(isReused(flags));
+    const std::string reused = read("a.o");
+    CHECK(compile(flags + Arguments{"-c", "a.cpp"}, "headers").status == 0);
+    CHECK((read("a.o") == reused));
+  }
+
+  // A side file, a warning of the back end, and a file that only the assembler reads.
+  const auto checkNeverReused = [&](const Arguments &flags) {
+    isReused(flags);
+    CHECK_FALSE(isReused(flags));
+  };
+  checkNeverReused({"-fstack-usage"});
+  write("a.cpp", program + R"(asm(".warning \"careful\"");)");
+  checkNeverReused({});
+  write("data", "bytes");
+  write("a.cpp", program + R"(asm(".pushsection .rodata; .incbin \"data\"; .popsection");)");
+  checkNeverReused({});
+}

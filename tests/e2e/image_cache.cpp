@@ -44,3 +44,87 @@ TEST_CASE_FIXTURE(Workspace,
   CHECK(imagesBuilt() == 4);
   CHECK((read("a.out") == program));
 }
+
+namespace {
+
+/// Each kernel is large enough to be a part by itself on every target. They share a device global
+/// and two specialization constants, which they use in different orders.
+struct EditedProgram : Workspace {
+  struct Kernel {
+    std::string name, expression;
+  };
+  std::vector<Kernel> kernels = {
+      {"a", "h.get_specialization_constant<one>() + total"},
+      {"b", "h.get_specialization_constant<two>() * 10 + h.get_specialization_constant<one>()"},
+      {"c", "\"xyz\"[*out] + total"}};
+  std::string prologue;
+
+  void save() const {
+    std::string text = "#include <sycl/sycl.hpp>\n" + prologue + R"(
+static sycl::ext::oneapi::experimental::device_global<int> total;
+constexpr sycl::specialization_id<int> one(1), two(2);
+template <int N> int pad(int x) { if constexpr (N == 0) return x; else return pad<N - 1>(pad<N - 1>(x)); }
+template <typename F> void show(sycl::queue &queue, int *out, const char *name, F kernel) {
+  *out = 0;
+  queue.submit([&](sycl::handler &h) { h.set_specialization_constant<two>(5); h.single_task(kernel); }).wait();
+  std::printf("%s=%d ", name, *out);
+}
+int main() {
+  sycl::queue queue;
+  int *out = sycl::malloc_shared<int>(1, queue), start = 100;
+  queue.copy(&start, total).wait();
+)";
+    for (const auto &[name, expression] : kernels)
+      text += "  show(queue, out, \"" + name + "\", [=](sycl::kernel_handler h) { *out = pad<11>(" +
+              expression + "); });\n";
+    write("a.cpp", text + "}\n");
+  }
+
+  /// How many parts each code generator compiled, and whether the host's did its work.
+  std::string build(const Arguments &flags = {}, const std::string &cache = "all") const {
+    save();
+    const std::string log =
+        succeed(Arguments{"dpcxx", "-fsycl", "-O2", "-v", allTargets(), "a.cpp"} + flags,
+                {{"DPCXX_CACHE", cache}, {"DPCXX_CACHE_DIR", path("cache")}})
+            .err;
+    const size_t parts = occurrences(log, R"("--step" "spirv")");
+    CHECK(occurrences(log, R"("--step" "cpu-backend")") == parts);
+    if (contains(allTargets(), "nvidia") || contains(allTargets(), "nvptx"))
+      CHECK(occurrences(log, "/ptxas\"") == parts);
+    return std::to_string(parts) +
+           (contains(log, "host code taken from the cache") ? "" : " and the host");
+  }
+
+  void checkPrints(const std::string &expected) const {
+    CHECK(succeed({"./a.out"}, OnCpu).out == expected);
+    CHECK(succeed({"./a.out"}, OnOpenCl).out == expected);
+  }
+};
+
+} // namespace
+
+TEST_CASE_FIXTURE(EditedProgram,
+                  "an edit recompiles only its kernel, and gives the bytes of a first build") {
+  CHECK(build() == "3 and the host");
+  checkPrints("a=101 b=51 c=220 ");
+  succeed({"dpcxx", "inspect", "a.out", "--extract=images"});
+  CHECK_FALSE(exists("images/1-spir64.spv"));
+  succeed({toolPath("spirv-val"), "images/0-spir64.spv"});
+
+  kernels[0].expression += "\n + 1000";
+  CHECK(build() == "1");
+  prologue = "\n\n";
+  CHECK(build() == "0");
+  // This renumbers the lambdas and strings that follow.
+  kernels.insert(kernels.begin(), {"new", "\"abc\"[*out]"});
+  CHECK(build() == "1 and the host");
+  kernels.pop_back();
+  CHECK(build() == "0 and the host");
+  kernels[2].expression += " + 1";
+  CHECK(build() == "1");
+  checkPrints("new=97 a=1101 b=52 ");
+
+  const std::string cached = read("a.out");
+  CHECK(build({"-j1"}, "headers") == "3 and the host");
+  CHECK((read("a.out") == cached));
+}

@@ -3,7 +3,6 @@
 #include "phases/steps/source_steps.hpp"
 #include "support/digest.hpp"
 #include "support/files.hpp"
-#include "support/message.hpp"
 #include "toolchains/frontend/kernels/kernel_table.hpp"
 #include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"
@@ -12,15 +11,6 @@
 #include <llvm/ADT/StringSet.h>
 
 namespace dpcxx::frontend {
-
-static llvm::Error readTable(llvm::StringRef path, KernelTable &table) {
-  auto contents = readFile(path);
-  if (!contents)
-    return contents.takeError();
-  if (!fromBytes((*contents)->getBuffer(), table))
-    return llvm::createStringError("'" + path + "' is not a kernel table");
-  return llvm::Error::success();
-}
 
 using Options = step::Package<Path>;
 

@@ -104,6 +104,8 @@ private:
     dropSourceLocations(module);
     if (options.side != Side::Plain)
       canonicalize(module);
+    if (options.side == Side::Host)
+      output.table.symbols = takeSymbols(module);
     llvm::raw_string_ostream stream(output.bitcode);
     llvm::WriteBitcodeToFile(module, stream);
     if (options.side == Side::Host)

@@ -57,17 +57,29 @@ static llvm::Error readImages(const step::Wrapper<Path>::Images &group, bool com
   auto codes = readPackFile(group.code);
   if (!codes)
     return codes.takeError();
-  if (codes->size() != properties->images.size())
+  const auto mismatch = [] {
     return llvm::createStringError("the images do not match their properties");
+  };
+  if (properties->parts.size() != properties->images.size())
+    return mismatch();
 
-  const bool isHostCode = format->isHostCode();
-  for (auto [image, code] : llvm::zip_equal(properties->images, *codes))
+  for (auto [image, indices] : llvm::zip_equal(properties->images, properties->parts)) {
     images.push_back({.format = &*format,
                       .architecture = group.architecture,
                       .buildOptions = group.buildOptions,
                       .properties = std::move(image),
-                      .code = isHostCode ? "" : std::move(code),
-                      .isCompressed = !isHostCode && compress});
+                      .isCompressed = !format->isHostCode() && compress});
+    if (format->isHostCode())
+      continue;
+    std::vector<llvm::StringRef> parts;
+    for (const uint64_t index : indices) {
+      if (index >= codes->size())
+        return mismatch();
+      parts.emplace_back((*codes)[index]);
+    }
+    if (llvm::Error error = format->link(parts).moveInto(images.back().code))
+      return error;
+  }
   unitIds.insert(properties->units.begin(), properties->units.end());
   return llvm::Error::success();
 }

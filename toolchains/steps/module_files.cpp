@@ -7,6 +7,8 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Support/SourceMgr.h>
 
+#include <deque>
+
 namespace dpcxx {
 
 static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
@@ -21,6 +23,12 @@ static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
        .message = llvm::StringRef(message).rtrim().str()});
 }
 
+llvm::LLVMContext &lastingContext() {
+  // Leak checkers find them here.
+  static auto &contexts = *new std::deque<llvm::LLVMContext>;
+  return contexts.emplace_back();
+}
+
 void sendDiagnosticsTo(Step &step, llvm::LLVMContext &context) {
   context.setDiagnosticHandlerCallBack(reportToStep, &step);
 }
@@ -28,6 +36,7 @@ void sendDiagnosticsTo(Step &step, llvm::LLVMContext &context) {
 llvm::Expected<std::unique_ptr<llvm::Module>> loadModule(Step &step, llvm::StringRef path,
                                                          llvm::LLVMContext &context) {
   sendDiagnosticsTo(step, context);
+  trustBitcode();
   auto buffer = readFile(path);
   if (!buffer)
     return buffer.takeError();
@@ -46,11 +55,10 @@ llvm::Error generateCode(Step &step, llvm::StringRef input, const step::CodeGene
                          llvm::function_ref<llvm::Expected<std::string>(llvm::Module &)> generate) {
   if (llvm::Error error = applyLlvmOptions(generation.llvmOptions))
     return error;
-  llvm::LLVMContext context;
-  auto module = loadModule(step, input, context);
+  auto module = loadModule(step, input, lastingContext());
   if (!module)
     return module.takeError();
-  llvm::Expected<std::string> code = generate(**module);
+  llvm::Expected<std::string> code = generate(*module->release());
   return code ? writeFile(output, *code) : code.takeError();
 }
 

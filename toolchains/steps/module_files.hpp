@@ -8,6 +8,10 @@
 
 namespace dpcxx {
 
+/// A new context that is never destroyed, and so keeps the modules that are released into it. The
+/// process ends with its step, and taking a module apart takes time.
+llvm::LLVMContext &lastingContext();
+
 void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
 
 /// Reads bitcode or textual IR, and sends the context's diagnostics to the step.

@@ -53,6 +53,12 @@ bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &dia
   });
 }
 
+void trustBitcode() {
+  constexpr llvm::StringLiteral Name = "disable-auto-upgrade-debug-info";
+  if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(Name))
+    option->addOccurrence(0, Name, "true");
+}
+
 llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
   if (options.empty())
     return llvm::Error::success();

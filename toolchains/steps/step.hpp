@@ -19,6 +19,7 @@ public:
 
   /// An error makes the step fail, whatever it returns.
   void report(Diagnostic diagnostic) { diagnostics.push_back(std::move(diagnostic)); }
+  size_t diagnosticCount() const { return diagnostics.size(); }
   /// Says that other commands wait for what the step does next, so that it needs no job slot.
   void announceSharedWork() const;
 
@@ -63,6 +64,10 @@ private:
 
 /// Runs the step that the first argument names, and says whether it succeeded.
 bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &diagnostics);
+
+/// LLVM verifies each module with debug information that it reads, and strips every other, in case
+/// an older version wrote it. This spares a step that reads only the bitcode of other steps.
+void trustBitcode();
 
 /// Takes the values of -mllvm.
 llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string>);

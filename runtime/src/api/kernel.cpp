@@ -41,7 +41,7 @@ uint32_t num_args::query(const sycl::kernel &self) {
 }
 
 Answer<function_name> function_name::query(const sycl::kernel &self) {
-  return toExported(std::string(prepareOnAnyDevice(state_of(self))->description.symbol));
+  return toExported(std::string(prepareOnAnyDevice(state_of(self))->description.entry));
 }
 
 Answer<attributes> attributes::query(const sycl::kernel &self) {

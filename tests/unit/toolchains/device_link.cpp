@@ -23,11 +23,14 @@ struct Source {
   std::string name, ir;
   std::string definitionHash = "same";
   uint32_t subGroupSizeOfLastKernel = 0;
+  unsigned firstLine = 1;
 };
 
 struct Linked {
   std::string errors;
+  /// Of the parts, image by image.
   std::vector<std::string> bytes, text;
+  size_t distinctParts = 0;
   LinkProperties properties;
 
   /// Such as "k1 k2|k3".
@@ -54,13 +57,14 @@ std::unique_ptr<llvm::Module> parse(const Source &source, llvm::LLVMContext &con
   auto module = llvm::parseAssemblyString(source.ir, problem, context);
   REQUIRE_MESSAGE(module, problem.getMessage().str(), " in ", problem.getLineContents().str());
   module->setTargetTriple(llvm::Triple(target == "native_cpu" ? "x86_64-linux-gnu" : target));
+  unsigned line = source.firstLine;
   for (llvm::Function &function : *module)
     if (const std::string name = function.getName().str(); name.starts_with("k"))
       setKernelRecord(function,
                       {.name = name,
                        .displayName = name,
                        .file = source.name,
-                       .line = 1,
+                       .line = line++,
                        .column = 2,
                        .definitionHash = source.definitionHash,
                        .fileLocal = name.starts_with("klocal"),
@@ -91,15 +95,15 @@ std::string packageOf(const std::vector<Source> &sources, const std::string &tar
 }
 
 Linked link(const std::vector<Source> &sources, const std::string &split = "auto",
-            const std::string &target = "nvptx64", const std::vector<Source> &suppliers = {}) {
+            const std::string &target = "nvptx64", const std::vector<Source> &suppliers = {},
+            const Arguments &options = {}) {
   const Workspace files;
   files.write("units", writePack({packageOf(sources, target), packageOf(suppliers, target)}));
   std::vector<Diagnostic> diagnostics;
   Arguments postLink = {"post-link", files.path("linked"), "--split=" + split,
                         "--images=" + files.path("images"),
                         "--properties=" + files.path("properties")};
-  if (target == "native_cpu")
-    postLink.push_back("--host-code");
+  llvm::append_range(postLink, options);
   const bool succeeded =
       runStep({"device-link", files.path("units"), "--output=" + files.path("linked")},
               diagnostics) &&
@@ -112,7 +116,13 @@ Linked link(const std::vector<Source> &sources, const std::string &split = "auto
   CHECK(result.errors == "");
   result.properties = llvm::cantFail(parseLinkProperties(files.read("properties")));
   const std::string pack = files.read("images");
-  for (const llvm::StringRef image : llvm::cantFail(readPack(pack))) {
+  const std::vector<llvm::StringRef> parts = llvm::cantFail(readPack(pack));
+  result.distinctParts = parts.size();
+  std::vector<uint64_t> indices;
+  for (const std::vector<uint64_t> &own : result.properties.parts)
+    llvm::append_range(indices, own);
+  for (const uint64_t index : indices) {
+    const llvm::StringRef image = parts.at(index);
     llvm::LLVMContext context;
     result.bytes.push_back(image.str());
     result.text.push_back(verifiedText(
@@ -164,7 +174,7 @@ TEST_CASE("an image holds only what its kernels reach") {
            "per_kernel");
   REQUIRE(linked.text.size() == 2);
   CHECK_CONTAINS(linked.text[0], "define internal void @helper()");
-  CHECK_CONTAINS(linked.text[0], "@text = private constant i8 7");
+  CHECK_CONTAINS(linked.text[0], "= private constant i8 7");
   CHECK_LACKS(linked.text[0], "@unused");
   CHECK_LACKS(linked.text[1], "@helper");
 }
@@ -199,6 +209,113 @@ TEST_CASE("an image's bytes do not depend on unrelated files") {
   CHECK((after.bytes.at(1) == alone.bytes.at(0)));
   CHECK((link({mine, other}).bytes.at(0) == alone.bytes.at(0)));
   CHECK(occurrences(link({mine, other}, "off").text.at(0), "distinct !DICompileUnit") == 2);
+}
+
+/// A kernel of about `size` instructions.
+static std::string kernelOfSize(const std::string &name, unsigned size, unsigned value) {
+  std::string body;
+  for (unsigned count = 1; count < size; ++count)
+    body += "store i32 " + std::to_string(value) + ", ptr %closure\n";
+  return kernel(name, body);
+}
+
+static Linked linkInParts(const Source &source, const std::string &split = "auto",
+                          const Arguments &more = {}) {
+  return link({source}, split, "nvptx64", {}, Arguments{"--part-size=40"} + more);
+}
+
+static size_t countNewParts(const Linked &before, const Linked &after) {
+  return llvm::count_if(after.bytes, [&](const std::string &part) {
+    return !llvm::is_contained(before.bytes, part);
+  });
+}
+
+TEST_CASE("a part shows neither its place in the file, nor its unit, nor numbered names") {
+  const auto source = [](const std::string &unit, unsigned number, const std::string &hash) {
+    const std::string n = std::to_string(number), lambda = "_ZZ4mainENK3$_" + n + "clEv";
+    return Source{
+        .name = unit + ".cpp",
+        .ir = "%class.anon." + n + " = type { i32 }\n@.str." + n +
+              " = private constant i8 1\n"
+              "@g_" +
+              hash +
+              " = global i32 0 \"dpcxx-variable\" \"dpcxx-file-local\"\n"
+              "declare ptr @__dpcxx_device_global_address(ptr)\n" +
+              function("internal void @\"" + lambda + "\"()",
+                       "alloca %class.anon." + n + "\nload i8, ptr @.str." + n + ", !tbaa !0") +
+              kernel("klocal_" + hash, "call ptr @__dpcxx_device_global_address(ptr @g_" + hash +
+                                           ")\ncall void @\"" + lambda + "\"()") +
+              "!0 = !{!1, !2, i64 0}\n!1 = !{!\"_ZTSZ4mainE3$_" + n +
+              "\", !2, i64 0}\n"
+              "!2 = !{!\"char\", !3, i64 0}\n!3 = !{!\"root\"}\n",
+        .definitionHash = hash,
+        .firstLine = number};
+  };
+  const Source first = source("a", 1, "0123456789abcdef"),
+               second = source("b", 7, "fedcba9876543210");
+  const Linked both = link({first, second});
+  CHECK(both.distinctParts == 1);
+  CHECK((link({second}).bytes == link({first}).bytes));
+  CHECK_CONTAINS(both.text.at(0), "!\"char\"");
+  // Each image still has its own kernel and variable.
+  const auto &images = both.properties.images;
+  CHECK(images.at(1).kernels.at(0).symbol == "klocal_fedcba9876543210_b");
+  CHECK(images.at(1).deviceGlobals == std::vector<std::string>{"g_fedcba9876543210_b"});
+  CHECK_CONTAINS(both.text.at(0), "define internal void @operator.");
+  CHECK_CONTAINS(both.text.at(0), "@" + images.at(1).kernels.at(0).entry + "(");
+}
+
+TEST_CASE("entry points differ if their code or its options do") {
+  const auto entry = [](unsigned value, const Arguments &options) {
+    return linkInParts({"a.cpp", kernelOfSize("k", 2, value)}, "auto", options)
+        .properties.images.at(0)
+        .kernels.at(0)
+        .entry;
+  };
+  CHECK(entry(1, {}) == entry(1, {}));
+  CHECK(entry(1, {}) != entry(2, {}));
+  CHECK(entry(1, {}) != entry(1, {"--code-option=fast"}));
+}
+
+TEST_CASE("editing, adding or removing a kernel leaves the other parts as they were") {
+  // Every tenth is large.
+  std::vector<std::string> kernels;
+  for (unsigned index = 0; index < 100; ++index)
+    kernels.push_back(kernelOfSize("k" + std::to_string(index), index % 10 == 0 ? 50 : 10, index));
+  const auto linkAll = [](const std::vector<std::string> &all) {
+    return linkInParts({"a.cpp", llvm::join(all, "")});
+  };
+  const Linked before = linkAll(kernels);
+  CHECK(before.bytes.size() > 25);
+  CHECK(before.bytes.size() < 50);
+  CHECK(before.properties.images.size() == 2);
+  for (unsigned index = 0; index < 100; index += 15) {
+    CAPTURE(index);
+    const bool isLarge = index % 10 == 0;
+    const std::string other = kernelOfSize("kother", isLarge ? 50 : 10, 1000 + index);
+    std::vector<std::string> edited = kernels, added = kernels, removed = kernels;
+    edited[index] = other;
+    added.insert(added.begin() + index, other);
+    removed.erase(removed.begin() + index);
+    // A small one may end its part where it did not, or the reverse.
+    CHECK(countNewParts(before, linkAll(edited)) <= (isLarge ? 1 : 2));
+    CHECK(countNewParts(before, linkAll(added)) <= (isLarge ? 1 : 2));
+    CHECK(countNewParts(before, linkAll(removed)) <= (isLarge ? 0 : 2));
+  }
+}
+
+TEST_CASE("parts leave the images as they are, unless they cannot be linked") {
+  const Source source{"a.cpp", kernelOfSize("k1", 50, 1) + kernelOfSize("k2", 50, 2)};
+  for (const std::string split : {"auto", "per_source", "off"}) {
+    CHECK(linkInParts(source, split).grouping() == "k1 k2");
+    CHECK(linkInParts(source, split).bytes.size() == 2);
+    const Linked apart = linkInParts(source, split, {"--parts-are-images"});
+    CHECK(apart.grouping() == (split == "auto" ? "k1|k2" : "k1 k2"));
+    CHECK(apart.bytes.size() == apart.properties.images.size());
+  }
+  const Source counting{"a.cpp", "@count = internal global i32 0\n" + kernelOfSize("k1", 50, 1) +
+                                     kernel("k2", "store i32 1, ptr @count")};
+  CHECK(linkInParts(counting).bytes.size() == 1);
 }
 
 TEST_CASE("features follow calls into other files") {
@@ -243,7 +360,6 @@ TEST_CASE("specialization constants are native in SPIR-V and emulated elsewhere"
     CHECK(image.specializationConstants[1].offset == 4);
     CHECK(image.specializationConstants[1].defaultValue == std::string("\2\0\0\0\3\0\0\0", 8));
     CHECK(linked.record("k").flags == abi::UsesSpecializationConstants);
-    CHECK((image.kernels.at(0).entry == "k") == (target != "native_cpu"));
     CHECK_LACKS(linked.text[0], "__dpcxx_read");
     CHECK_CONTAINS(linked.text[0],
                    target == "spir64" ? "__spirv_SpecConstantii(i32 2, i32 3)" : "ptr %1, i64 48");
@@ -260,7 +376,7 @@ TEST_CASE("a device global is found through its index, even by a pointer") {
                                       "call ptr @__dpcxx_device_global_address(ptr %p)")}});
   CHECK(linked.properties.images.at(0).deviceGlobals == std::vector<std::string>{"one", "two"});
   CHECK(linked.record("k").flags == abi::UsesDeviceGlobals);
-  CHECK_CONTAINS(linked.text[0], "@two = internal constant i32 1");
+  CHECK_CONTAINS(linked.text[0], "@device_global.1 = internal constant i32 1");
   CHECK_CONTAINS(linked.text[0], "ptr %1, i64 56");
 }
 

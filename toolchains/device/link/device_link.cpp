@@ -14,8 +14,6 @@
 
 namespace dpcxx {
 
-constexpr llvm::StringLiteral AnnotationPrefix = "__itt_offload_";
-
 namespace {
 
 struct Input {
@@ -241,12 +239,13 @@ static llvm::Expected<std::vector<Input>> readInputs(llvm::StringRef path,
 }
 
 static llvm::Error runDeviceLink(const step::DeviceLink<Path> &options, Step &step) {
-  llvm::LLVMContext context;
+  llvm::LLVMContext &context = lastingContext();
   sendDiagnosticsTo(step, context);
+  trustBitcode();
   auto inputs = readInputs(options.units, context);
   if (!inputs)
     return inputs.takeError();
-  llvm::Module output("device", context);
+  llvm::Module &output = *new llvm::Module("device", context);
   DeviceLinker linker(step, output);
   if (llvm::Error error = linker.link(*inputs))
     return error;

@@ -21,6 +21,8 @@ inline constexpr llvm::StringLiteral CallPathAttribute = "dpcxx-call-path";
 inline constexpr llvm::StringLiteral UnitAttribute = "dpcxx-unit";
 /// With the unit's id, this ends the name of each local symbol, so that the link renames none.
 inline constexpr llvm::StringLiteral LocalSuffix = "$unit$";
+/// Of the functions that profilers look for by name.
+inline constexpr llvm::StringLiteral AnnotationPrefix = "__itt_offload_";
 
 struct LinkedUnit {
   /// False for an archive member that only supplies functions.

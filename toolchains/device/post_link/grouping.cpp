@@ -1,40 +1,187 @@
-#include "toolchains/device/link/linked_units.hpp"
+// Kernels are compiled and cached in parts. A large kernel is a part by itself. Small ones take
+// less time to compile than their tools take to start, so they share parts, which are cut as backup
+// programs cut files: each kernel ends a part or not by a hash of its own code, with a chance that
+// is proportional to its size. So editing, adding or removing one leaves the other parts as they
+// were.
+//
+// Sizes and hashes here only choose the cuts. A poor one costs time, and never changes a result.
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
+#include "toolchains/device/post_link/references.hpp"
+
+#include <llvm/ADT/StableHashing.h>
+#include <llvm/IR/InstIterator.h>
 
 #include <map>
 #include <tuple>
 
 namespace dpcxx {
 
-/// Images compile in parallel and load on first use, so `auto` keeps them small.
+/// Images load on first use, when a driver may compile all their kernels, so `auto` keeps them
+/// small.
 constexpr size_t MaxKernelsInAutomaticImage = 64;
+/// Each part repeats its file's types and declarations in its debug information.
+constexpr uint64_t PartGrowthForDebugging = 8;
+
+namespace {
+
+/// Of a function or variable, with all that it reaches.
+struct Summary {
+  /// Instructions, if every call were inlined.
+  uint64_t size = 0;
+  /// Blind to the names of definitions, which shift with edits elsewhere.
+  llvm::stable_hash shape = 0;
+  /// It has something of which an image must hold one copy.
+  bool isIndivisible = false;
+};
+
+class Summaries {
+public:
+  Summary of(llvm::GlobalValue &value) {
+    if (const auto [found, isNew] = known.try_emplace(&value); !isNew)
+      return found->second;
+    Summary summary;
+    if (auto *function = llvm::dyn_cast<llvm::Function>(&value))
+      summary = ofCode(*function);
+    else if (auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value))
+      summary.isIndivisible = !variable->isConstant() && !variable->hasAttribute(VariableAttribute);
+    for (const Reference &reference : referencesOf(value))
+      summary.isIndivisible |= of(*reference.target).isIndivisible;
+    return known[&value] = summary;
+  }
+
+private:
+  Summary ofCode(llvm::Function &function) {
+    Summary summary{.isIndivisible = function.getName().starts_with(AnnotationPrefix)};
+    std::vector<llvm::stable_hash> words;
+    if (function.isDeclaration())
+      words.push_back(llvm::xxh3_64bits(function.getName()));
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      summary.size = llvm::SaturatingAdd<uint64_t>(summary.size, 1);
+      words.push_back(instruction.getOpcode() << 8 | instruction.getType()->getTypeID());
+      for (llvm::Value *operand : instruction.operands())
+        if (const auto *integer = llvm::dyn_cast<llvm::ConstantInt>(operand)) {
+          words.push_back(integer->getLimitedValue());
+        } else if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(operand)) {
+          words.push_back(real->getValue().bitcastToAPInt().getLimitedValue());
+        } else if (auto *callee = llvm::dyn_cast<llvm::Function>(operand)) {
+          const Summary called = of(*callee);
+          summary.size = llvm::SaturatingAdd(summary.size, called.size);
+          words.push_back(called.shape);
+        }
+    }
+    summary.shape = llvm::stable_hash_combine(words);
+    return summary;
+  }
+
+  llvm::DenseMap<const llvm::GlobalValue *, Summary> known;
+};
+
+struct Kernel {
+  llvm::Function *function;
+  /// Its file's place in the link.
+  size_t unit;
+  KernelRecord record;
+  Summary summary;
+
+  /// The module has them by symbol, which changes with the line.
+  auto place() const {
+    return std::tuple(unit, llvm::StringRef(record.file), record.line, record.column, summary.shape,
+                      llvm::StringRef(record.displayName), function->getName());
+  }
+};
+
+using Group = std::vector<Kernel>;
+
+} // namespace
 
 /// Kernels of different keys stay apart: a device that cannot build one must still run the other.
-using GroupKey = std::tuple<llvm::StringRef, uint64_t, std::array<uint32_t, 3>, uint32_t>;
+using GroupKey = std::tuple<size_t, uint64_t, std::array<uint32_t, 3>, uint32_t>;
 
-static GroupKey keyOf(const llvm::Function &kernel) {
-  const KernelRecord record = getKernelRecord(kernel).value_or(KernelRecord());
-  return {unitOf(kernel), record.requiredAspects, record.requiredWorkGroupSize,
+static GroupKey keyOf(const Kernel &kernel) {
+  const KernelRecord &record = kernel.record;
+  return {kernel.unit, record.requiredAspects, record.requiredWorkGroupSize,
           record.requiredSubGroupSize};
 }
 
-std::vector<KernelGroup> groupKernels(llvm::Module &module, SplitMode mode) {
-  const size_t capacity = mode == SplitMode::PerKernel ? 1
-                          : mode == SplitMode::Auto    ? MaxKernelsInAutomaticImage
-                                                       : SIZE_MAX;
-  std::vector<KernelGroup> groups;
-  std::map<GroupKey, size_t> openGroups;
-  for (llvm::Function *kernel : kernelsOf(module)) {
-    const auto [open, isNew] =
-        openGroups.try_emplace(mode == SplitMode::Off ? GroupKey() : keyOf(*kernel));
-    if (isNew || groups[open->second].size() == capacity) {
-      open->second = groups.size();
+static std::vector<Group> findGroups(llvm::Module &module, const LinkedUnits &units,
+                                     SplitMode mode) {
+  Summaries summaries;
+  Group all;
+  for (llvm::Function *function : kernelsOf(module)) {
+    const auto *unit = units.find(unitOf(*function));
+    all.push_back({function, static_cast<size_t>(unit - units.begin()),
+                   getKernelRecord(*function).value_or(KernelRecord()), summaries.of(*function)});
+    all.back().summary.isIndivisible |= unit != units.end() && !unit->second.retained.empty();
+  }
+  llvm::sort(all, [](const Kernel &a, const Kernel &b) { return a.place() < b.place(); });
+
+  std::vector<Group> groups;
+  std::map<GroupKey, size_t> indices;
+  for (Kernel &kernel : all) {
+    const auto [index, isNew] =
+        indices.try_emplace(mode == SplitMode::Off ? GroupKey() : keyOf(kernel));
+    if (isNew || mode == SplitMode::PerKernel) {
+      index->second = groups.size();
       groups.emplace_back();
     }
-    groups[open->second].push_back(kernel);
+    groups[index->second].push_back(std::move(kernel));
   }
   return groups;
+}
+
+/// With a `partSize` of 0, only the capacity ends a part.
+static std::vector<PartKernels> cutIntoParts(const Group &group, uint64_t partSize,
+                                             size_t capacity) {
+  // Chance alone would let a few parts grow to many times the usual size.
+  constexpr uint64_t LongestRun = 3;
+  std::vector<PartKernels> parts;
+  // A large kernel does not end the part of the small ones around it.
+  std::optional<size_t> open;
+  uint64_t openSize = 0;
+  size_t unit = 0;
+  for (const Kernel &kernel : group) {
+    const uint64_t usual =
+        partSize * (kernel.function->getSubprogram() ? PartGrowthForDebugging : 1);
+    if (usual != 0 && kernel.summary.size >= usual) {
+      parts.push_back({kernel.function});
+      continue;
+    }
+    if (!open || (usual != 0 && kernel.unit != unit)) {
+      open = parts.size();
+      parts.emplace_back();
+      openSize = 0;
+      unit = kernel.unit;
+    }
+    parts[*open].push_back(kernel.function);
+    openSize = llvm::SaturatingAdd(openSize, kernel.summary.size);
+    if (parts[*open].size() == capacity ||
+        (usual != 0 &&
+         (kernel.summary.shape % usual < kernel.summary.size || openSize >= LongestRun * usual)))
+      open.reset();
+  }
+  return parts;
+}
+
+std::vector<ImageParts> groupKernels(llvm::Module &module, const LinkedUnits &units, SplitMode mode,
+                                     step::Parts parts) {
+  const size_t capacity = mode == SplitMode::Auto ? MaxKernelsInAutomaticImage : SIZE_MAX;
+  std::vector<ImageParts> images;
+  for (const Group &group : findGroups(module, units, mode)) {
+    const bool isWhole =
+        (parts.areImages && mode != SplitMode::Auto) ||
+        llvm::any_of(group, [](const Kernel &each) { return each.summary.isIndivisible; });
+    size_t room = 0;
+    for (PartKernels &part : cutIntoParts(group, isWhole ? 0 : parts.size, capacity)) {
+      if (part.size() > room || parts.areImages) {
+        images.emplace_back();
+        room = capacity;
+      }
+      room -= part.size();
+      images.back().push_back(std::move(part));
+    }
+  }
+  return images;
 }
 
 } // namespace dpcxx

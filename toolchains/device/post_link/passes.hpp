@@ -3,6 +3,7 @@
 
 #include "phases/steps/link_steps.hpp"
 #include "support/diagnostic.hpp"
+#include "toolchains/device/link/linked_units.hpp"
 #include "wrapper/image_properties.hpp"
 
 #include <llvm/IR/Module.h>
@@ -42,12 +43,13 @@ std::vector<Diagnostic> checkKernels(llvm::Module &);
 void propagateFeatures(llvm::Module &);
 
 using step::SplitMode;
-using KernelGroup = std::vector<llvm::Function *>;
+using PartKernels = std::vector<llvm::Function *>;
+using ImageParts = std::vector<PartKernels>;
 
-/// Decides which kernels share an image.
-std::vector<KernelGroup> groupKernels(llvm::Module &, SplitMode);
+/// Decides which kernels share an image, and which of those are compiled together.
+std::vector<ImageParts> groupKernels(llvm::Module &, const LinkedUnits &, SplitMode, step::Parts);
 
-// On each image.
+// On each part. The properties are those of its image, and gain what the part uses.
 
 /// Uses constants that the driver fills in, if the target has them, and otherwise device memory.
 llvm::Error lowerSpecializationConstants(llvm::Module &, ImageProperties &);

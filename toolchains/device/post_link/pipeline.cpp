@@ -1,43 +1,79 @@
-// The step `post-link`: checks a linked device module and splits it into images.
+// The step `post-link`: checks a linked device module and splits it into images and their parts.
 #include "support/files.hpp"
 #include "support/pack.hpp"
-#include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/device/post_link/image_extractor.hpp"
+#include "toolchains/device/device_abi.hpp"
+#include "toolchains/device/post_link/part_extractor.hpp"
 #include "toolchains/device/post_link/passes.hpp"
+#include "toolchains/device/post_link/stable_names.hpp"
 #include "toolchains/steps/module_files.hpp"
-#include "wrapper/offload_record.hpp"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/TimeProfiler.h>
+
+#include <unordered_map>
 
 namespace dpcxx {
 
-/// The host link merges entry points of one name from separate device links. That is right
-/// only if they look for their variables in the same places.
-static void listKernels(llvm::Module &image, bool isHostCode, ImageProperties &properties) {
-  const bool hasVariables =
-      !properties.specializationConstants.empty() || !properties.deviceGlobals.empty();
-  const std::string suffix = isHostCode && hasVariables ? "_" + checksumOf(toText(properties)) : "";
-  for (llvm::Function *kernel : kernelsOf(image)) {
-    const std::string symbol = kernel->getName().str();
-    kernel->setName(symbol + suffix);
-    properties.kernels.push_back(
-        {symbol, symbol + suffix, getKernelRecord(*kernel).value_or(KernelRecord())});
-  }
-}
+namespace {
 
-static llvm::Expected<std::string> finishImage(llvm::Module &image, bool isHostCode,
-                                               ImageProperties &properties) {
-  if (llvm::Error error = lowerSpecializationConstants(image, properties))
+/// The bitcode of all images' parts. Equal parts are listed, and so compiled, once.
+class PartList {
+public:
+  uint64_t add(std::string bitcode) {
+    const auto [known, isNew] = indices.try_emplace(std::move(bitcode), indices.size());
+    return known->second;
+  }
+
+  /// Puts the largest first, so that none is left to compile alone at the end.
+  std::vector<std::string> take(LinkProperties &properties) {
+    std::vector<std::pair<std::string, uint64_t>> order;
+    while (!indices.empty()) {
+      auto entry = indices.extract(indices.begin());
+      order.emplace_back(std::move(entry.key()), entry.mapped());
+    }
+    llvm::sort(order, [](const auto &a, const auto &b) {
+      return std::pair(b.first.size(), a.second) < std::pair(a.first.size(), b.second);
+    });
+    std::vector<uint64_t> places(order.size());
+    std::vector<std::string> parts;
+    for (auto &[bitcode, index] : order) {
+      places[index] = parts.size();
+      parts.push_back(std::move(bitcode));
+    }
+    for (std::vector<uint64_t> &image : properties.parts)
+      for (uint64_t &index : image)
+        index = places[index];
+    return parts;
+  }
+
+private:
+  std::unordered_map<std::string, uint64_t> indices;
+};
+
+} // namespace
+
+/// Returns the part's bitcode, and adds its kernels and variables to those of its image.
+static llvm::Expected<std::string> splitOff(PartExtractor &extractor, const PartKernels &kernels,
+                                            llvm::ArrayRef<std::string> codeOptions,
+                                            ImageProperties &properties) {
+  const llvm::TimeTraceScope scope("Split off a part", kernels.front()->getName());
+  const std::unique_ptr<llvm::Module> part = extractor.extract(kernels);
+  if (llvm::Error error = lowerSpecializationConstants(*part, properties))
     return error;
-  if (llvm::Error error = lowerDeviceGlobals(image, properties))
+  if (llvm::Error error = lowerDeviceGlobals(*part, properties))
     return error;
-  if (llvm::Error error = lowerLaunchQueries(image))
+  if (llvm::Error error = lowerLaunchQueries(*part))
     return error;
-  listKernels(image, isHostCode, properties);
-  return toBitcode(image);
+  NamedPart named = nameByContent(*part, kernels, codeOptions);
+  for (auto [kernel, entry] : llvm::zip_equal(kernels, named.entries))
+    properties.kernels.push_back({kernel->getName().str(), std::move(entry),
+                                  getKernelRecord(*kernel).value_or(KernelRecord())});
+  return std::move(named.bitcode);
 }
 
 static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llvm::Module &module) {
+  if (!DeviceAbi::of(module).hasDebugInformation())
+    llvm::StripDebugInfo(module);
   resolveAliases(module);
   trapOnFailures(module);
   useMemoryIntrinsics(module);
@@ -52,34 +88,39 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
   propagateFeatures(module);
 
   const LinkedUnits units = readLinkedUnits(module);
-  ImageExtractor extractor(module, units);
+  // A target need not have one. A back end that misses its own says so.
+  const auto library = llvm::expectedToOptional(readFile(options.library));
+  PartExtractor extractor(module, units, library ? (*library)->getBuffer() : "");
   LinkProperties properties;
-  std::vector<std::string> images;
-  for (const KernelGroup &kernels : groupKernels(module, options.split)) {
-    const llvm::TimeTraceScope scope("Split off an image", kernels.front()->getName());
-    auto image = finishImage(*extractor.extract(kernels), options.isHostCode,
-                             properties.images.emplace_back());
-    if (!image)
-      return image.takeError();
-    images.push_back(std::move(*image));
+  PartList parts;
+  for (const ImageParts &image : groupKernels(module, units, options.split, options.parts)) {
+    ImageProperties &own = properties.images.emplace_back();
+    llvm::SetVector<uint64_t, std::vector<uint64_t>> indices;
+    for (const PartKernels &kernels : image) {
+      auto bitcode = splitOff(extractor, kernels, options.codeOptions, own);
+      if (!bitcode)
+        return bitcode.takeError();
+      indices.insert(parts.add(std::move(*bitcode)));
+    }
+    properties.parts.push_back(indices.takeVector());
   }
 
   for (const auto &[id, unit] : units)
     if (unit.hasKernelsLinked)
       properties.units.push_back(id.str());
-  if (llvm::Error error = writeFile(options.images, writePack(images)))
+  if (llvm::Error error = writeFile(options.images, writePack(parts.take(properties))))
     return error;
   return writeFile(options.properties, toText(properties));
 }
 
 static llvm::Error runPostLink(const step::PostLink<Path> &options, Step &step) {
-  llvm::LLVMContext context;
+  llvm::LLVMContext &context = lastingContext();
   // Bitcode lists every kind of metadata that its context knows, even from unrelated files.
   context.getMDKindID("srcloc");
   auto module = loadModule(step, options.linked, context);
   if (!module)
     return module.takeError();
-  return postLink(options, step, **module);
+  return postLink(options, step, *module->release());
 }
 
 static const StepRegistration PostLink(runPostLink);

@@ -59,10 +59,15 @@ static llvm::Expected<std::string> defaultValueOf(llvm::GlobalVariable &variable
 
 using Layout = std::vector<ImageProperties::SpecializationConstant>;
 
-static void append(Layout &layout, llvm::StringRef symbol, std::string defaultValue) {
+/// Returns the constant's index. An earlier part of the image may have added it.
+static size_t add(Layout &layout, llvm::StringRef symbol, std::string defaultValue) {
+  const auto known = llvm::find_if(layout, [&](const auto &each) { return each.symbol == symbol; });
+  if (known != layout.end())
+    return known - layout.begin();
   const uint32_t end =
       layout.empty() ? 0 : layout.back().offset + layout.back().defaultValue.size();
   layout.push_back({symbol.str(), llvm::alignTo<WordSize>(end), std::move(defaultValue)});
+  return layout.size() - 1;
 }
 
 static llvm::Value *nativeConstant(llvm::IRBuilder<> &builder, uint32_t id,
@@ -104,20 +109,21 @@ static llvm::Error lowerReads(llvm::Module &image, Layout &layout) {
   for (llvm::CallInst *call : *reads) {
     llvm::GlobalVariable *variable = variableReadBy(*call);
     const uint64_t size = llvm::cast<llvm::ConstantInt>(call->getArgOperand(2))->getZExtValue();
-    if (indices.try_emplace(variable, layout.size()).second) {
+    if (!indices.contains(variable)) {
       auto defaultValue = defaultValueOf(*variable, size);
       if (!defaultValue)
         return defaultValue.takeError();
-      append(layout, variable->getName(), std::move(*defaultValue));
+      indices[variable] = add(layout, variable->getName(), std::move(*defaultValue));
     }
     llvm::IRBuilder<> builder(call);
     builder.CreateMemCpy(call->getArgOperand(1), std::nullopt,
                          read(builder, layout[indices[variable]]), llvm::Align(WordSize), size);
     call->eraseFromParent();
   }
-  for (llvm::GlobalVariable *variable : indices.keys()) {
+  for (auto [variable, index] : indices) {
     // What remains with the attribute is a device global.
     variable->setAttributes({});
+    variable->setName("specialization_id." + llvm::Twine(index));
     eraseIfUnused(variable);
   }
   eraseIfUnused(image.getFunction(ReadSpecializationConstant));
@@ -129,18 +135,19 @@ static llvm::Error lowerAnnotationSwitch(llvm::Module &image, Layout &layout) {
   if (!builtin)
     return llvm::Error::success();
   const bool isNative = DeviceAbi::of(image).hasSpecializationConstants();
+  size_t index = 0;
   if (!isNative) {
     if (llvm::Error error = inlineIntoKernels(
             image, [&](const llvm::Function &function) { return &function == builtin; }))
       return error;
-    append(layout, AnnotationSwitchSymbol, std::string(1, '\0'));
+    index = add(layout, AnnotationSwitchSymbol, std::string(1, '\0'));
   }
   for (llvm::User *user : llvm::make_early_inc_range(builtin->users())) {
     auto *call = llvm::cast<llvm::CallInst>(user);
     llvm::IRBuilder<> builder(call);
     llvm::Value *value =
         isNative ? nativeConstant(builder, AnnotationSwitchId, builder.getInt8(0))
-                 : builder.CreateLoad(builder.getInt8Ty(), readEmulated(builder, layout.back()));
+                 : builder.CreateLoad(builder.getInt8Ty(), readEmulated(builder, layout[index]));
     call->replaceAllUsesWith(builder.CreateIsNotNull(value));
     call->eraseFromParent();
   }
@@ -165,6 +172,8 @@ static void replaceByIndex(llvm::GlobalVariable &variable, uint32_t index) {
   variable.setAlignment(std::max(variable.getAlign().valueOrOne(), llvm::Align(WordSize)));
   variable.setAttributes({});
   variable.clearMetadata();
+  // Its symbol may hold its unit's id, which changes with any edit.
+  variable.setName("device_global." + llvm::Twine(index));
 }
 
 static llvm::Error describeDeviceOnly(llvm::GlobalVariable &variable, ImageProperties &properties) {
@@ -184,11 +193,15 @@ llvm::Error lowerDeviceGlobals(llvm::Module &image, ImageProperties &properties)
     return llvm::Error::success();
   for (llvm::GlobalVariable &variable : image.globals())
     if (variable.hasAttribute(VariableAttribute)) {
-      if (variable.hasAttribute(DeviceOnlyAttribute))
-        if (llvm::Error error = describeDeviceOnly(variable, properties))
-          return error;
-      replaceByIndex(variable, properties.deviceGlobals.size());
-      properties.deviceGlobals.push_back(variable.getName().str());
+      std::vector<std::string> &table = properties.deviceGlobals;
+      const size_t index = llvm::find(table, variable.getName()) - table.begin();
+      if (index == table.size()) {
+        table.push_back(variable.getName().str());
+        if (variable.hasAttribute(DeviceOnlyAttribute))
+          if (llvm::Error error = describeDeviceOnly(variable, properties))
+            return error;
+      }
+      replaceByIndex(variable, index);
     }
   for (llvm::CallInst *call : *calls) {
     llvm::IRBuilder<> builder(call);

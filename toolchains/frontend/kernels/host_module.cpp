@@ -113,20 +113,51 @@ static void registerVariables(llvm::Module &module, llvm::ArrayRef<Constant *> v
       module, addRuntimeCall(module, "__dpcxx_unregister_variables_v2", table), BeforeUserCode);
 }
 
-void resolveSymbols(llvm::Module &module, llvm::StringRef unitId) {
+/// Empty for a global without one.
+static llvm::StringRef markOf(const GlobalVariable &global) {
+  for (const llvm::StringRef kind : {HandleMark, VariableMark})
+    if (global.hasAttribute(kind))
+      return kind;
+  return "";
+}
+
+std::vector<KernelTable::Symbol> takeSymbols(llvm::Module &module) {
+  std::vector<KernelTable::Symbol> symbols;
+  for (GlobalVariable &global : module.globals())
+    if (const llvm::StringRef kind = markOf(global); !kind.empty()) {
+      symbols.push_back(
+          {global.getAttribute(kind).getValueAsString().str(), global.hasAttribute(FileLocalMark)});
+      global.addAttribute(kind, std::to_string(symbols.size() - 1));
+    }
+  return symbols;
+}
+
+SymbolText::SymbolText(llvm::ArrayRef<KernelTable::Symbol> symbols, llvm::StringRef unitId) {
+  for (const auto &[text, isFileLocal] : symbols) {
+    offsets.push_back(bytes.size());
+    bytes += isFileLocal && !unitId.empty() ? qualifyWithUnit(text, unitId) : text;
+    bytes += '\0';
+  }
+}
+
+GlobalVariable *resolveSymbols(llvm::Module &module, const SymbolText &symbols) {
+  if (symbols.offsets.empty())
+    return nullptr;
   llvm::LLVMContext &context = module.getContext();
+  GlobalVariable *all = addConstant(
+      module, llvm::ConstantDataArray::getString(context, symbols.bytes, /*AddNull=*/false),
+      "dpcxx.symbols");
   std::vector<Constant *> variables;
   for (GlobalVariable &global : module.globals()) {
-    const bool isHandle = global.hasAttribute(HandleMark);
-    if (!isHandle && !global.hasAttribute(VariableMark))
+    const llvm::StringRef kind = markOf(global);
+    size_t index = 0;
+    if (kind.empty() || !llvm::to_integer(global.getAttribute(kind).getValueAsString(), index))
       continue;
-    std::string symbol =
-        global.getAttribute(isHandle ? HandleMark : VariableMark).getValueAsString().str();
-    if (global.hasAttribute(FileLocalMark) && !unitId.empty())
-      symbol = qualifyWithUnit(symbol, unitId);
-    Constant *text =
-        addConstant(module, llvm::ConstantDataArray::getString(context, symbol), "dpcxx.symbol");
-    if (isHandle) {
+    assert(index < symbols.offsets.size() && "the table belongs to the module");
+    Constant *text = llvm::ConstantExpr::getInBoundsGetElementPtr(
+        llvm::Type::getInt8Ty(context), all,
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(context), symbols.offsets[index]));
+    if (kind == HandleMark) {
       Constant *handle = global.getInitializer();
       global.setInitializer(llvm::ConstantStruct::get(
           cast<llvm::StructType>(handle->getType()),
@@ -139,6 +170,7 @@ void resolveSymbols(llvm::Module &module, llvm::StringRef unitId) {
   }
   if (!variables.empty())
     registerVariables(module, variables);
+  return all;
 }
 
 } // namespace dpcxx::frontend

@@ -2,6 +2,7 @@
 // needs the unit's id, which is known only when the device passes are done.
 #pragma once
 
+#include "toolchains/frontend/kernels/kernel_table.hpp"
 #include "toolchains/frontend/kernels/kernels.hpp"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -21,7 +22,19 @@ std::vector<Kernel> generateHostModule(clang::ASTContext &, clang::CodeGenerator
 /// Differs between the files of one program, and survives most edits.
 std::string fingerprintOf(const llvm::Module &, llvm::StringRef bitcode);
 
-/// Fills in the marked handles, and registers the marked variables with the runtime.
-void resolveSymbols(llvm::Module &, llvm::StringRef unitId);
+/// Leaves only indices in the marks. A symbol changes with its line, and the module need not.
+std::vector<KernelTable::Symbol> takeSymbols(llvm::Module &);
+
+/// The symbols as the program holds them: each ends in a zero byte.
+struct SymbolText {
+  SymbolText(llvm::ArrayRef<KernelTable::Symbol>, llvm::StringRef unitId);
+
+  std::string bytes;
+  std::vector<uint64_t> offsets;
+};
+
+/// Points the marked handles into the text, and registers the marked variables with the runtime.
+/// Returns the variable that holds the text, or null if there is no symbol.
+llvm::GlobalVariable *resolveSymbols(llvm::Module &, const SymbolText &);
 
 } // namespace dpcxx::frontend

@@ -1,5 +1,8 @@
 #include "toolchains/frontend/kernels/kernel_table.hpp"
 
+#include "support/files.hpp"
+#include "support/message.hpp"
+
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -93,6 +96,15 @@ private:
 };
 
 } // namespace
+
+llvm::Error readTable(llvm::StringRef path, KernelTable &table) {
+  auto contents = readFile(path);
+  if (!contents)
+    return contents.takeError();
+  if (!fromBytes((*contents)->getBuffer(), table))
+    return llvm::createStringError("'" + path + "' is not a kernel table");
+  return llvm::Error::success();
+}
 
 std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable &device,
                                       llvm::StringRef target) {

@@ -5,6 +5,7 @@
 #include "support/diagnostic.hpp"
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Error.h>
 
 #include <cstdint>
 #include <string>
@@ -48,14 +49,26 @@ struct KernelTable {
     }
   };
 
+  /// Of a kernel or a shared variable.
+  struct Symbol {
+    std::string text;
+    /// It gets the unit's id.
+    bool isFileLocal = false;
+    void fields(auto &archive) { archive(text, isFileLocal); }
+  };
+
   std::vector<Entry> kernels;
   std::vector<Record> records;
   /// Set by a device pass whose module defines anything.
   bool hasDeviceCode = false;
   /// Set by the host pass. Tells apart files whose device code is the same.
   std::string fingerprint;
-  void fields(auto &archive) { archive(kernels, records, hasDeviceCode, fingerprint); }
+  /// Set by the host pass: what its module refers to, by index.
+  std::vector<Symbol> symbols;
+  void fields(auto &archive) { archive(kernels, records, hasDeviceCode, fingerprint, symbols); }
 };
+
+llvm::Error readTable(llvm::StringRef path, KernelTable &);
 
 /// An error for each kernel of the host that `target` lacks or would misread.
 std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable &device,

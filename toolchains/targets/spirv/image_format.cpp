@@ -1,6 +1,7 @@
 #include "wrapper/image_format.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/targets/spirv/linker.hpp"
 #include "toolchains/targets/spirv/translator.hpp"
 
 #include <llvm/BinaryFormat/Magic.h>
@@ -10,6 +11,10 @@ namespace {
 
 class SpirVModules : public ImageFormat {
   using ImageFormat::ImageFormat;
+
+  llvm::Expected<std::string> link(llvm::ArrayRef<llvm::StringRef> parts) const override {
+    return parts.size() == 1 ? parts.front().str() : linkModules(parts);
+  }
 
   llvm::Expected<std::unique_ptr<llvm::Module>>
   readModule(llvm::StringRef code, llvm::StringRef reader,

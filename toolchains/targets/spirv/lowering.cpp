@@ -62,10 +62,12 @@ static void addImagePasses(PassList &passes, const LoweringOptions &options, Tar
         .add("spirv-printf", lowerPrintf);
   passes.add("spirv-describe-builtins", describeBuiltins)
       .add("spirv-kernel-builtins", lowerKernelBuiltins)
+      .add("spirv-mark-inline", markSoleCallsForInlining)
       .addPipeline("spirv-optimize",
-                   level == OptimizationLevel::O0
-                       ? "always-inline," + CleanUp
-                       : "default<O" + std::to_string(level.getSpeedupLevel()) + ">")
+                   "always-inline," +
+                       (level == OptimizationLevel::O0
+                            ? CleanUp
+                            : "default<O" + std::to_string(level.getSpeedupLevel()) + ">"))
       .add("spirv-traps", lowerTraps)
       .addForKernels("spirv-global-pointers",
                      [](Function &kernel) { markArgumentPointersGlobal(kernel, Global); })

@@ -125,14 +125,14 @@ Kernel &CudaProgram::kernel(const abi::Kernel &description) {
     return known->second;
   const Context::Scope scope(context);
   CUfunc_st *function = nullptr;
-  const Status status = driver.getFunction(&function, module, description.symbol);
+  const Status status = driver.getFunction(&function, module, description.entry);
   if (!succeeded(status))
     throw sycl::exception(sycl::errc::build, std::string("CUDA could not load the kernel '") +
                                                  description.displayName +
                                                  "': " + describe(status));
   return kernels
       .try_emplace(description.symbol, function, description, device,
-                   spillSizeOf(module, description.symbol))
+                   spillSizeOf(module, description.entry))
       .first->second;
 }
 

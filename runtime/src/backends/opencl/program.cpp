@@ -140,9 +140,9 @@ public:
     std::unique_ptr<OpenClKernel> &kernel = kernels[&record];
     if (!kernel) {
       cl_int status = CL_SUCCESS;
-      OwnedKernel created(api.clCreateKernel(handle, record.symbol, &status));
+      OwnedKernel created(api.clCreateKernel(handle, record.entry, &status));
       failUnless(status, "find a kernel in");
-      const size_t capacity = serialCapacities[record.symbol];
+      const size_t capacity = serialCapacities[record.entry];
       if (device.serializesKernels() && capacity == 0)
         fail(sycl::errc::kernel_not_supported,
              std::string("The private variables of the kernel '") + record.displayName +

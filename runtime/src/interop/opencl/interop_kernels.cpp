@@ -95,7 +95,7 @@ class UserKernel final : public ForeignKernel {
 public:
   UserKernel(cl_kernel handle, const std::vector<DeviceState *> &devices)
       : handle(handle), name(kernelInfo<std::string>(handle, CL_KERNEL_FUNCTION_NAME)) {
-    description.symbol = description.displayName = name.c_str();
+    description.symbol = description.entry = description.displayName = name.c_str();
     size_t required[3] = {};
     check(api.clGetKernelWorkGroupInfo(handle, nativeOf(*devices.front()).id,
                                        CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof(required),

@@ -45,6 +45,8 @@ class NativeCpu : public Target {
     return generate(site, module, Output::Assembly, site.plan.file<type::Assembly>(site.name));
   }
 
+  step::Parts partsOf(const CodeSite &) const override { return {.size = 4000}; }
+
   PlannedImages planImages(const CodeSite &site, File<type::Ir> images) const override {
     return {generate(site, images, Output::Object, site.plan.list<type::Object>(site.name)), ""};
   }

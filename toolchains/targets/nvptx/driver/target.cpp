@@ -146,6 +146,11 @@ class Nvptx : public Target {
     return generate(site, module, site.plan.file<Ptx>(site.name));
   }
 
+  /// Machine code can be linked only if it is relocatable, which makes it slower.
+  step::Parts partsOf(const CodeSite &) const override {
+    return {.size = 16000, .areImages = true};
+  }
+
   PlannedImages planImages(const CodeSite &site, File<type::Ir> images) const override {
     Plan &plan = site.plan;
     const CudaToolkit &toolkit = *site.installation.factsOf<Facts>(this).toolkit;

@@ -74,6 +74,11 @@ class Spir64 : public Target {
     return translate(site, module, site.plan.file<SpirV>(site.name));
   }
 
+  /// The translator's options may bring instructions that our linker does not know.
+  step::Parts partsOf(const CodeSite &site) const override {
+    return {.size = usesTranslator(site.request) ? 0u : 8000u};
+  }
+
   PlannedImages planImages(const CodeSite &site, File<type::Ir> images) const override {
     // OpenCL takes a program's options as one string.
     return {translate(site, images, site.plan.list<SpirV>(site.name)),

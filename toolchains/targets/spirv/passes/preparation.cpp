@@ -47,6 +47,13 @@ void describeBuiltins(Module &module) {
   }
 }
 
+void markSoleCallsForInlining(Module &module) {
+  for (Function &function : module)
+    if (function.hasLocalLinkage() && function.hasOneUse() &&
+        !function.hasFnAttribute(Attribute::NoInline))
+      function.addFnAttr(Attribute::AlwaysInline);
+}
+
 Error checkNothingIsUndefined(Module &module) {
   for (const GlobalObject &object : module.global_objects()) {
     const auto *function = dyn_cast<Function>(&object);

@@ -1,4 +1,4 @@
-#include "toolchains/device/post_link/image_extractor.hpp"
+#include "toolchains/device/post_link/part_extractor.hpp"
 
 #include "wrapper/kernel_record.hpp"
 
@@ -21,13 +21,14 @@ struct AbsentGlobals final : llvm::ValueMaterializer {
 
 } // namespace
 
-ImageExtractor::ImageExtractor(llvm::Module &linked, const LinkedUnits &units)
-    : linked(linked), units(units) {
+PartExtractor::PartExtractor(llvm::Module &linked, const LinkedUnits &units,
+                             llvm::StringRef library)
+    : linked(linked), units(units), names(library) {
   for (llvm::StructType *type : linked.getIdentifiedStructTypes())
     type->setName("");
 }
 
-ImageExtractor::Contents ImageExtractor::contentsFor(llvm::ArrayRef<llvm::Function *> kernels) {
+PartExtractor::Contents PartExtractor::contentsFor(llvm::ArrayRef<llvm::Function *> kernels) {
   Contents contents;
   contents.values.insert_range(kernels);
   for (size_t next = 0; next < contents.values.size(); ++next) {
@@ -52,6 +53,15 @@ static bool staysVisible(const llvm::GlobalObject &object) {
   return object.isDeclaration() ||
          (function ? isKernel(*function)
                    : object.hasSection() || object.getName().starts_with("__prof"));
+}
+
+static bool needsName(const llvm::GlobalObject &object) {
+  const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&object);
+  return staysVisible(object) || (variable && variable->hasAttribute(VariableAttribute));
+}
+
+static bool hasDebugInformation(const llvm::GlobalValue *value) {
+  return llvm::cast<llvm::GlobalObject>(value)->hasMetadata(llvm::LLVMContext::MD_dbg);
 }
 
 static llvm::GlobalObject *declareIn(llvm::Module &image, const llvm::GlobalObject &original) {
@@ -96,12 +106,15 @@ static void copyValue(const llvm::GlobalVariable &original, llvm::GlobalVariable
   mapper.remapGlobalObjectMetadata(copy);
 }
 
-/// Of module flags with one key, the first wins.
+/// Of module flags with one key, the first wins. Compile units are only for code that refers to
+/// them.
 static void copyNamedMetadata(llvm::ArrayRef<const LinkedUnit *> units, llvm::Module &image,
-                              llvm::ValueMapper &mapper) {
+                              llvm::ValueMapper &mapper, bool withCompileUnits) {
   llvm::DenseSet<std::pair<const llvm::NamedMDNode *, const llvm::Metadata *>> seen;
   for (const LinkedUnit *unit : units)
     for (const auto &[name, nodes] : unit->namedMetadata) {
+      if (!withCompileUnits && name == "llvm.dbg.cu")
+        continue;
       llvm::NamedMDNode *list = image.getOrInsertNamedMetadata(name);
       for (const llvm::MDNode *node : nodes)
         if (seen.insert({list, name == "llvm.module.flags" ? node->getOperand(1).get() : node})
@@ -110,7 +123,7 @@ static void copyNamedMetadata(llvm::ArrayRef<const LinkedUnit *> units, llvm::Mo
     }
 }
 
-std::unique_ptr<llvm::Module> ImageExtractor::extract(llvm::ArrayRef<llvm::Function *> kernels) {
+std::unique_ptr<llvm::Module> PartExtractor::extract(llvm::ArrayRef<llvm::Function *> kernels) {
   const Contents contents = contentsFor(kernels);
   auto image = std::make_unique<llvm::Module>("image", linked.getContext());
   image->setTargetTriple(linked.getTargetTriple());
@@ -119,11 +132,20 @@ std::unique_ptr<llvm::Module> ImageExtractor::extract(llvm::ArrayRef<llvm::Funct
   llvm::ValueToValueMapTy map;
   for (const llvm::GlobalValue *value : contents.values)
     map[value] = declareIn(*image, *llvm::cast<llvm::GlobalObject>(value));
+  // Debuggers and coverage tools need the real names, and their data holds lines anyway.
+  const bool hasDebugging = llvm::any_of(contents.values, hasDebugInformation);
+  const bool keepsNames = hasDebugging || llvm::any_of(contents.units, [](const LinkedUnit *unit) {
+                            return !unit->retained.empty();
+                          });
+  if (!keepsNames)
+    names.numberClasses(contents.values.getArrayRef(), map);
   // Where names collide, a local symbol gives way.
   for (const bool isLocal : {false, true})
-    for (const llvm::GlobalValue *value : contents.values)
+    for (const auto [place, value] : llvm::enumerate(contents.values))
       if (value->hasLocalLinkage() == isLocal)
-        map[value]->setName(originalNameOf(*value));
+        map[value]->setName(keepsNames || needsName(*llvm::cast<llvm::GlobalObject>(value))
+                                ? originalNameOf(*value).str()
+                                : names.nameOf(*value, place));
 
   AbsentGlobals absent;
   llvm::ValueMapper mapper(map, llvm::RF_None, nullptr, &absent);
@@ -140,7 +162,7 @@ std::unique_ptr<llvm::Module> ImageExtractor::extract(llvm::ArrayRef<llvm::Funct
       copy->setLinkage(llvm::GlobalValue::InternalLinkage);
   }
 
-  copyNamedMetadata(contents.units.getArrayRef(), *image, mapper);
+  copyNamedMetadata(contents.units.getArrayRef(), *image, mapper, hasDebugging);
   std::vector<llvm::GlobalValue *> retained;
   for (const LinkedUnit *unit : contents.units)
     for (const llvm::GlobalVariable *variable : unit->retained)

@@ -2,6 +2,7 @@
 
 #include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/post_link/references.hpp"
+#include "toolchains/device/post_link/stable_names.hpp"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
@@ -11,13 +12,15 @@
 
 namespace dpcxx {
 
-/// Copies kernels and all that they reach into modules of their own. The work for an image is
+/// Copies kernels and all that they reach into modules of their own. The work for a part is
 /// proportional to its size, and nothing in it shows what else the program holds.
-class ImageExtractor {
+class PartExtractor {
 public:
-  /// Removes the names of the module's types, which the link numbered.
-  ImageExtractor(llvm::Module &linked, const LinkedUnits &units);
+  /// Removes the names of the module's types, which the link numbered. `library` is the bitcode of
+  /// the target's device library.
+  PartExtractor(llvm::Module &linked, const LinkedUnits &units, llvm::StringRef library);
 
+  /// The kernels come first in the result, in the same order.
   std::unique_ptr<llvm::Module> extract(llvm::ArrayRef<llvm::Function *> kernels);
 
 private:
@@ -29,6 +32,7 @@ private:
 
   llvm::Module &linked;
   const LinkedUnits &units;
+  StableNames names;
   llvm::DenseMap<llvm::GlobalValue *, std::vector<Reference>> references;
 };
 
