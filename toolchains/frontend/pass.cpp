@@ -8,6 +8,7 @@
 #include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/modules.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
+#include "toolchains/frontend/session/type_tables.hpp"
 #include "toolchains/frontend/sharing/followers.hpp"
 #include "toolchains/frontend/sharing/test_recorder.hpp"
 
@@ -256,6 +257,7 @@ void configureLanguage(CompilerInvocation &invocation, const PassOptions &option
 }
 
 const TestRecorder *enableSycl(CompilerInstance &compiler) {
+  reserveTypeTables(compiler.getASTContext());
   Preprocessor &preprocessor = compiler.getPreprocessor();
   TestRecorder *recorder =
       compiler.getLangOpts().SYCLIsDevice ? &TestRecorder::attachTo(preprocessor) : nullptr;
