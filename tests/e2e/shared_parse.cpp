@@ -208,6 +208,19 @@ int main() {
   succeed({"./a.out"}, OnOpenCl);
 }
 
+TEST_CASE_FIXTURE(Sharing, "code that one target cannot compile is an error that names only it") {
+  write("a.cpp", "SYCL_EXTERNAL long now() { return __builtin_ia32_rdtsc(); }");
+  CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "-c", "a.cpp"}).err, "only when compiling for spir64\n");
+  write("a.cpp", R"(SYCL_EXTERNAL void f(float &x) {
+#ifdef __SYCL_DEVICE_ONLY__
+  asm("abs.f32 %0, %1;" : "=f"(x) : "f"(x));
+#endif
+})");
+  const std::string errors = fail({"dpcxx", "-fsycl", CpuOnly, "-c", "a.cpp"}).err;
+  CHECK_CONTAINS(errors, "a.cpp:3:3: error: device code cannot use inline assembly with another");
+  CHECK_CONTAINS(errors, "only when compiling for native_cpu\n");
+}
+
 TEST_CASE_FIXTURE(Sharing, "a shared diagnostic comes once, and names the targets that it is for") {
   write("a.cpp", "#ifdef __SYCL_DEVICE_ONLY__\n#warning devices\n#endif\n#warning all\n");
   const std::string errors = succeed({"dpcxx", "-fsycl", "-c", "a.cpp"}).err;

@@ -165,7 +165,8 @@ private:
     if (options.side == Side::Device) {
       // From here on, what a precompiled header yields goes straight to the generator.
       holdsBack = false;
-      generateDeviceModule(compiler, *generator, parsed, options, finish);
+      generateDeviceModule(compiler, *generator, parsed, options,
+                           [&] { return followers.finishLeader(*generator, finish); });
     } else if (options.side == Side::Host) {
       code.kernels = generateHostModule(context, *generator, parsed, finish);
     } else {

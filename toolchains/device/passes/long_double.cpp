@@ -14,8 +14,6 @@ namespace {
 
 class Replacer : public ValueMapTypeRemapper, public ValueMaterializer {
 public:
-  virtual ~Replacer() = default;
-
   Type *remapType(Type *type) override {
     // A vector has their alignment in every data layout, which `i128` has not.
     if (type->isX86_FP80Ty() || type->isFP128Ty())

@@ -5,6 +5,7 @@
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Demangle/Demangle.h>
@@ -93,16 +94,43 @@ std::string faultOfVariable(const clang::VarDecl &variable, const llvm::GlobalVa
                                          : "";
 }
 
-/// `typeid` of a polymorphic object leaves no symbol in the generated code.
-const clang::Stmt *findDynamicTypeid(const clang::Stmt *statement) {
+/// The first statement of a function's own body that `matches`, or null.
+const clang::Stmt *findStatement(const clang::Stmt *statement,
+                                 llvm::function_ref<bool(const clang::Stmt &)> matches) {
   if (!statement || isa<clang::LambdaExpr>(statement))
     return nullptr;
-  if (const auto *query = dyn_cast<clang::CXXTypeidExpr>(statement))
-    return query->isPotentiallyEvaluated() ? query : nullptr;
+  if (matches(*statement))
+    return statement;
+  // The operand of any other `typeid` is not evaluated.
+  if (isa<clang::CXXTypeidExpr>(statement))
+    return nullptr;
   for (const clang::Stmt *child : statement->children())
-    if (const clang::Stmt *found = findDynamicTypeid(child))
+    if (const clang::Stmt *found = findStatement(child, matches))
       return found;
   return nullptr;
+}
+
+/// `typeid` of a polymorphic object leaves no symbol in the generated code.
+bool isDynamicTypeid(const clang::Stmt &statement) {
+  const auto *query = dyn_cast<clang::CXXTypeidExpr>(&statement);
+  return query && query->isPotentiallyEvaluated();
+}
+
+/// Sema lets such assembly pass on a device, since it may be the host's, and a back end may crash.
+bool isForeignAssembly(const clang::Stmt &statement, const clang::TargetInfo &target) {
+  const auto *assembly = dyn_cast<clang::GCCAsmStmt>(&statement);
+  if (!assembly)
+    return false;
+  std::vector<clang::TargetInfo::ConstraintInfo> outputs;
+  for (const unsigned index : llvm::seq(assembly->getNumOutputs()))
+    if (!target.validateOutputConstraint(outputs.emplace_back(assembly->getOutputConstraint(index),
+                                                              assembly->getOutputName(index))))
+      return true;
+  return llvm::any_of(llvm::seq(assembly->getNumInputs()), [&](unsigned index) {
+    clang::TargetInfo::ConstraintInfo input(assembly->getInputConstraint(index),
+                                            assembly->getInputName(index));
+    return !target.validateInputConstraint(outputs, input);
+  });
 }
 
 class Checker {
@@ -125,6 +153,7 @@ private:
 
   void visit(Function &function) {
     active.insert(&function);
+    bool hasAssembly = false;
     for (Instruction &instruction : llvm::instructions(function)) {
       path.push_back(&instruction);
       if (const char *fault = faultOfInstruction(instruction))
@@ -134,18 +163,30 @@ private:
         if (auto *constant = dyn_cast<llvm::Constant>(operand);
             constant && !(call && call->isCallee(&operand)))
           visitConstant(*constant);
-      if (call && !call->isInlineAsm())
+      if (call && call->isInlineAsm())
+        hasAssembly = true;
+      else if (call)
         visitCall(*call);
       path.pop_back();
     }
-    if (const clang::FunctionDecl *declaration = declarationOf(function);
-        declaration && !sources.isInSystemHeader(declaration->getLocation()))
-      if (const clang::Stmt *query = findDynamicTypeid(declaration->getBody())) {
-        std::vector<Frame> frames = currentFrames();
-        frames.push_back({&function, query->getBeginLoc()});
-        report(UsesRtti, frames);
-      }
+    const clang::FunctionDecl *declaration = declarationOf(function);
+    if (declaration && !sources.isInSystemHeader(declaration->getLocation()))
+      refuseStatement(function, UsesRtti, isDynamicTypeid);
+    if (declaration && hasAssembly)
+      refuseStatement(function, "use inline assembly with another target's constraints",
+                      [&](const clang::Stmt &statement) {
+                        return isForeignAssembly(statement, context.getTargetInfo());
+                      });
     active.erase(&function);
+  }
+
+  void refuseStatement(const Function &function, const char *fault,
+                       llvm::function_ref<bool(const clang::Stmt &)> matches) {
+    if (const clang::Stmt *found = findStatement(declarationOf(function)->getBody(), matches)) {
+      std::vector<Frame> frames = currentFrames();
+      frames.push_back({&function, found->getBeginLoc()});
+      report(fault, frames);
+    }
   }
 
   void visitCall(llvm::CallBase &call) {

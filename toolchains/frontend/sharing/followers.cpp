@@ -62,6 +62,24 @@ void Followers::addLate(DeclGroupRef group) {
     running->HandleTopLevelDecl(group);
 }
 
+bool Followers::finishLeader(CodeGenerator &generator, llvm::function_ref<bool()> finish) {
+  const unsigned warnings = compiler.getDiagnostics().getNumWarnings();
+  const bool succeeded = finish();
+  const bool wasSilent = succeeded && compiler.getDiagnostics().getNumWarnings() == warnings;
+  const bool hasAssembly =
+      succeeded && !views.empty() && hasAssemblyOrVaArg(*generator.GetModule());
+  for (auto [view, result] : llvm::zip_equal(views, results)) {
+    if (!result.obstacle.empty())
+      continue;
+    if (!wasSilent)
+      result.obstacle = "the code generator has something to report";
+    else if (hasAssembly &&
+             view.compiler().getTarget().getTriple() != compiler.getTarget().getTriple())
+      result.obstacle = "device code has inline assembly or va_arg";
+  }
+  return succeeded;
+}
+
 void Followers::generate(const OffloadedCode &code, const llvm::Module &leader,
                          llvm::function_ref<void(llvm::Module &, PassCode &)> deliver) {
   for (auto [follower, view, result] : llvm::zip_equal(options.followers, views, results)) {
@@ -69,10 +87,7 @@ void Followers::generate(const OffloadedCode &code, const llvm::Module &leader,
       continue;
     const llvm::TimeTraceScope scope("GenerateForTarget", follower.target);
     llvm::LLVMContext context;
-    if (view.compiler().getTarget().getTriple() != leader.getTargetTriple() &&
-        hasAssemblyOrVaArg(leader))
-      result.obstacle = "device code has inline assembly or va_arg";
-    else if (const auto module = generateOne(code, leader, follower, view.compiler(), context))
+    if (const auto module = generateOne(code, leader, follower, view.compiler(), context))
       deliver(*module, result.code);
     else
       result.obstacle = "its code generator has something to report";

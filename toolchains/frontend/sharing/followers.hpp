@@ -23,7 +23,11 @@ public:
   /// Takes what a precompiled header yields after parsing, since it does so only once.
   void addLate(clang::DeclGroupRef);
 
-  /// After the leader's module is complete: hands `deliver` the module of each follower that can
+  /// Runs `finish`, which completes the leader's generator, and finds the followers that its code
+  /// and its diagnostics do not stand for.
+  bool finishLeader(clang::CodeGenerator &, llvm::function_ref<bool()> finish);
+
+  /// After the leader's module is checked: hands `deliver` the module of each follower that can
   /// still use the parse.
   void generate(const OffloadedCode &, const llvm::Module &leader,
                 llvm::function_ref<void(llvm::Module &, PassCode &)> deliver);
