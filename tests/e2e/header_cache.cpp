@@ -155,3 +155,45 @@ TEST_CASE_FIXTURE(Project, "the time report says why the cache was not used") {
   CHECK_CONTAINS(compile(flags, "headers").err, "not used: the macro 'NDEBUG' is set before");
   CHECK_CONTAINS(compile(flags, "off").err, "cache not used: DPCXX_CACHE is off");
 }
+
+TEST_CASE_FIXTURE(Project, "files share a header that each reaches through one of its own") {
+  write("common.hpp", "#pragma once\nconstexpr int Common = 1;\n");
+  const auto through = [&](const std::string &name) {
+    write(name + ".hpp", "#ifndef " + name + "\n#define " + name +
+                             "\n#include \"common.hpp\"\nint x = Common;\n#endif\n");
+    return check("#include \"" + name + ".hpp\"\n");
+  };
+  CHECK(through("A").starts_with("header cache not used"));
+  CHECK(through("B").starts_with("header cache filled and used, but"));
+  CHECK(through("C").starts_with("header cache used, but"));
+  CHECK(through("C") == Filled);
+  CHECK(through("C") == AllCached);
+
+  // An edit to the outer header keeps the inner one.
+  write("C.hpp", read("C.hpp") + "int y;\n");
+  CHECK(check("#include \"C.hpp\"\nint z = y;").starts_with("header cache used, but"));
+}
+
+TEST_CASE_FIXTURE(Project, "a header stays in its place if the directives before it matter") {
+  const std::string guarded = "#pragma once\nstruct First;\n", inner = "#include \"inner.hpp\"\n";
+  const struct {
+    std::string outer, inner, assertion;
+  } cases[] = {
+      {"#define A 2\n" + inner, guarded + "#ifdef A\nenum { V = A };\n#endif\n", "V == 2"},
+      {"#ifndef B\n#define V 3\n#endif\n" + inner, guarded + "#define B\n", "V == 3"},
+      {"#pragma once\n" + inner + "enum { V = W };\n",
+       guarded + "#if 1\n#include \"outer.hpp\"\n#endif\nenum { W = 4 };\n", "V == 4"},
+      {"#pragma once\n" + inner + "enum { V = __COUNTER__ };\n",
+       guarded + "#include \"outer.hpp\"\nenum { W = __COUNTER__ };\n", "V == 1"},
+      {inner, "static_assert(__COUNTER__ >= 0);\n", "__COUNTER__ == 1"},
+      {"#pragma pack(push, 1)\n" + inner + "#pragma pack(pop)\n",
+       guarded + "struct S { char c; int i; };\n", "sizeof(S) == 5"},
+      {"#define USE banned\n" + inner, guarded + "#pragma GCC poison banned\n", "true"}};
+  for (const auto &each : cases) {
+    CAPTURE(each.outer);
+    write("outer.hpp", each.outer);
+    write("inner.hpp", each.inner);
+    write("a.cpp", "#include \"outer.hpp\"\nstatic_assert(" + each.assertion + ");\n");
+    checkSame({"-fsycl-host-only", "a.cpp"});
+  }
+}

@@ -20,7 +20,7 @@ using namespace clang::options;
 namespace fs = llvm::sys::fs;
 
 /// To be raised when the layout of entries or the way that they are built changes.
-constexpr llvm::StringLiteral EntryFormat = "3";
+constexpr llvm::StringLiteral EntryFormat = "6";
 
 /// These name the source or an output, or act only after parsing. Any other is part of a key.
 constexpr ID OutputOptions[] = {OPT_INPUT,
@@ -186,14 +186,19 @@ const char *CacheFlags::projectConflict() const {
   return nullptr;
 }
 
-CompilerInvocation CacheFlags::forProject() const {
+CompilerInvocation CacheFlags::forScan() const {
   CompilerInvocation flags(invocation);
-  flags.getPreprocessorOpts().clearRemappedFiles();
   flags.getHeaderSearchOpts().Verbose = false;
+  flags.getDiagnosticOpts().DiagnosticSerializationFile.clear();
+  return flags;
+}
+
+CompilerInvocation CacheFlags::forProject() const {
+  CompilerInvocation flags = forScan();
+  flags.getPreprocessorOpts().clearRemappedFiles();
   flags.getLangOpts().PCHInstantiateTemplates = false;
   // These would leave the layer's code and types to an object of its own.
   flags.getLangOpts().ModulesCodegen = flags.getLangOpts().ModulesDebugInfo = false;
-  flags.getDiagnosticOpts().DiagnosticSerializationFile.clear();
   return flags;
 }
 

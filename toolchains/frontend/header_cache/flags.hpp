@@ -25,7 +25,9 @@ public:
   /// Why no layer of the project's own headers can, or null.
   const char *projectConflict() const;
 
-  /// The compile's flags, for another source.
+  /// The compile's flags, for a run that prints and writes nothing.
+  clang::CompilerInvocation forScan() const;
+  /// The same for another source.
   clang::CompilerInvocation forProject() const;
   /// The same without the project's folders, warnings and forced includes, and with these macros.
   clang::CompilerInvocation forLibrary(llvm::ArrayRef<clang::HeaderSearchOptions::Entry> folders,

@@ -2,7 +2,8 @@
 // pass must give what it would give without them. This is why it does.
 //
 // A layer is made by compiling some directives on top of the layers below it. Its key covers those
-// directives, the layers below and the flags, so its input is the pass's own. There are two kinds.
+// directives, the layers below and the flags, so its input is the pass's own. There are three
+// kinds.
 //
 // PROJECT LAYERS hold the main file's leading directives, verbatim and in order, and the pass goes
 // on at the byte after them. They are cut only between whole conditionals. They are compiled with
@@ -13,14 +14,21 @@
 // has them still reads its file from the first byte, and finds those headers included already. So
 // they have been moved up, which is allowed only if `Scan`, a real preprocessor, finds nothing on
 // the way to <sycl/sycl.hpp> but such headers and directives; no token and no pragma.
-//  - All the headers on the way are in the layers, before anything of SYCL's. They keep their order
-//    unless all are the standard library's, which the standard lets come in any order. It also lets
-//    them come twice; any other must have an include guard.
+//  - All the headers on the way are in the layers, before anything of SYCL's. They keep their
+//  order,
+//    but for a last run of the standard library's, which the standard lets come in any order. It
+//    also lets them come twice; any other must have an include guard.
 //  - A directive and a header act on each other only through the names of macros. They commute if
 //    the headers never mention a name that the directive sets, and never set one that it looks up.
 //    The manifest has both sets. The same test decides which -D options a layer is built with.
 //  - The project's include folders hold no name that the headers ask for, and the headers are
 //    silent under -Weverything, so no project's folders or warning flags can matter.
+//
+// NESTED LAYERS lie among the project's. Each holds one header that the file reaches through
+// others, as `common.hpp` through `a.hpp`, and is made like a project layer, beside the header that
+// includes it. It too is moved up past directives alone, which the pass still reads: a preprocessor
+// that starts from the layers below finds no token, pragma or diagnostic on the way. The header
+// must have a guard, commute with those directives, and read none of the files that hold them.
 //
 // What else a compile depends on:
 //  - Files. Each path that Clang tried is probed before it is read, and again before each use of
@@ -50,6 +58,7 @@
 namespace dpcxx::frontend {
 
 class DependencyRecorder;
+struct Segment;
 
 /// What the cache did for one pass.
 struct HeaderCacheUse {
@@ -78,6 +87,13 @@ public:
   HeaderCacheUse use() const { return {static_cast<unsigned>(layers.size()), wasFilled, reason}; }
 
 private:
+  /// Where a layer lies whose includes cannot look beside it.
+  static constexpr llvm::StringLiteral NoFolder = "/<header cache>";
+  static constexpr llvm::StringLiteral Waiting =
+      "new or changed headers are cached when they come again";
+  static constexpr llvm::StringLiteral ForDiagnostics =
+      "a diagnostic must show the real chain of includes";
+
   /// Whether a library layer holds other headers than the standard's and SYCL's.
   enum class Origin { Standard, Mixed };
 
@@ -86,6 +102,9 @@ private:
                               Origin);
   llvm::Error checkCommutes(const Manifest &) const;
   llvm::Error addProjectLayers();
+  std::string folderOf(const Segment &) const;
+  bool addNestedLayer(std::string &key, const Segment &);
+  std::optional<Layer> loadUnchanged(llvm::StringRef key) const;
 
   std::optional<Layer> load(llvm::StringRef key) const;
   bool isFinished(const Layer &) const;
@@ -104,6 +123,8 @@ private:
   std::vector<Layer> layers;
   /// For each layer, how much of the main file it and those below stand for.
   std::vector<unsigned> ends;
+  /// For each nested layer, the files that lead to it.
+  std::vector<std::vector<Probe>> ways;
   /// Set once they are settled.
   std::optional<size_t> libraryLayers;
   bool wasFilled = false;

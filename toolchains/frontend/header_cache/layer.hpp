@@ -33,6 +33,7 @@ struct Manifest {
 
   /// Every identifier that the preprocessor saw, and the macros that headers set or unset.
   NameSet mentioned, changedMacros;
+  bool poisonsNames = false;
   /// What `#include` and `__has_include` asked for, sorted.
   std::vector<std::string> includedNames;
   /// The headers that another `#include` would skip.
@@ -42,7 +43,8 @@ struct Manifest {
 
   void fields(auto &message) {
     message(parent, refusal, probes, dependencies, spelledPaths, replayed, unusedFields,
-            numberedLambdas, mentioned, changedMacros, includedNames, guardedPaths, targetTests);
+            numberedLambdas, mentioned, changedMacros, poisonsNames, includedNames, guardedPaths,
+            targetTests);
   }
 };
 

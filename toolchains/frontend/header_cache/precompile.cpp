@@ -40,8 +40,13 @@ private:
     manifest.includedNames.push_back(name.str());
   }
   void MacroDefined(const Token &name, const MacroDirective *) override { change(name); }
-  void MacroUndefined(const Token &name, const MacroDefinition &, const MacroDirective *) override {
-    change(name);
+  void MacroUndefined(const Token &name, const MacroDefinition &old,
+                      const MacroDirective *) override {
+    if (old)
+      change(name);
+  }
+  void PragmaDirective(SourceLocation, PragmaIntroducerKind) override {
+    manifest.poisonsNames |= llvm::is_contained(wordsOfPragma(preprocessor), "poison");
   }
 
   void change(const Token &name) {

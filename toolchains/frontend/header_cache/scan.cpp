@@ -30,15 +30,6 @@ private:
       if (action.hasEnded || (reason == LexedFileChangeReason::EnterFile && action.skipsNextFile))
         action.skipRestOfFile();
     }
-    void MacroDefined(const Token &name, const MacroDirective *) override { action.change(name); }
-    void MacroUndefined(const Token &name, const MacroDefinition &,
-                        const MacroDirective *) override {
-      action.change(name);
-    }
-    void MacroExpands(const Token &name, const MacroDefinition &, clang::SourceRange,
-                      const MacroArgs *) override {
-      action.see(name);
-    }
     void PragmaDirective(SourceLocation location, PragmaIntroducerKind) override {
       if (!isPredefined(action.preprocessor(), location) &&
           wordsOfPragma(action.preprocessor())[0] != "once")
@@ -58,13 +49,11 @@ private:
     scan.session->diagnostics().observers.emplace_back(
         [this](auto, const clang::Diagnostic &found) { end("a diagnostic", found.getLocation()); });
     preprocessor().addPPCallbacks(std::make_unique<Callbacks>(*this));
-    preprocessor().setPreprocessToken(true);
-    preprocessor().setTokenWatcher([this](const Token &token) { see(token); });
+    macros = &MacroUseRecorder::attachTo(preprocessor());
     preprocessor().EnterMainSourceFile();
     Token token;
     preprocessor().Lex(token);
     end("code", token.getLocation());
-    preprocessor().setTokenWatcher(nullptr);
     scan.session->diagnostics().observers.clear();
   }
 
@@ -116,8 +105,7 @@ private:
       return;
     hasEnded = true;
     scan.obstacle.clear();
-    for (const Token &tested : seen)
-      scan.testedNames.emplace(tested.getIdentifierInfo()->getName());
+    scan.macroUses = macros->uses();
     const auto text = preprocessor().getSourceManager().getMemoryBufferForFileOrNone(*file);
     for (const Directive &directive :
          leadingDirectives(text ? text->getBuffer() : "", preprocessor().getLangOpts())) {
@@ -126,19 +114,6 @@ private:
       else if (directive.text.trim() != "#pragma once")
         break;
     }
-  }
-
-  void see(const Token &token) {
-    if (!token.isAnnotation() && token.isNot(tok::raw_identifier) && token.getIdentifierInfo())
-      seen.push_back(token);
-  }
-
-  /// A definition looks nothing up, not even the names in its body.
-  void change(const Token &name) {
-    while (!seen.empty() && seen.pop_back_val().getLocation() != name.getLocation())
-      continue;
-    if (!hasEnded && !isPredefined(preprocessor(), name.getLocation()))
-      scan.changedMacros.emplace(name.getIdentifierInfo()->getName());
   }
 
   void end(llvm::StringRef what, SourceLocation location) {
@@ -154,17 +129,14 @@ private:
 
   Scan &scan;
   const CacheFlags &flags;
-  llvm::SmallVector<Token> seen;
+  const MacroUseRecorder *macros = nullptr;
   bool hasEnded = false, skipsNextFile = false;
 };
 
 Scan::Scan(const CacheFlags &flags)
     : obstacle("the file cannot be read"), files(llvm::makeIntrusiveRefCnt<ProbingFileSystem>()) {
   const llvm::TimeTraceScope scope("ScanDirectives");
-  CompilerInvocation quiet(flags.invocation);
-  quiet.getHeaderSearchOpts().Verbose = false;
-  quiet.getDiagnosticOpts().DiagnosticSerializationFile.clear();
-  session = std::make_unique<Session>(quiet);
+  session = std::make_unique<Session>(flags.forScan());
   session->compiler().setVirtualFileSystem(files);
   Action action(*this, flags);
   session->run(action);

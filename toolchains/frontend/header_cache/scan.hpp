@@ -2,10 +2,9 @@
 #pragma once
 
 #include "toolchains/frontend/header_cache/flags.hpp"
+#include "toolchains/frontend/header_cache/macro_uses.hpp"
 #include "toolchains/frontend/header_cache/probes.hpp"
 #include "toolchains/frontend/session/session.hpp"
-
-#include <set>
 
 namespace dpcxx::frontend {
 
@@ -28,8 +27,7 @@ public:
 
   /// Empty if only the directives below and system headers come before <sycl/sycl.hpp>.
   std::string obstacle;
-  /// The macros that those directives define or undefine, and the names that they look up.
-  std::set<std::string> changedMacros, testedNames;
+  MacroUses macroUses;
   /// What they include from the toolchain's folders, in order.
   struct Header {
     std::string name, path;
