@@ -178,17 +178,16 @@ TEST_CASE_FIXTURE(Project, "a header stays in its place if the directives before
   const std::string guarded = "#pragma once\nstruct First;\n", inner = "#include \"inner.hpp\"\n";
   const struct {
     std::string outer, inner, assertion;
-  } cases[] = {
-      {"#define A 2\n" + inner, guarded + "#ifdef A\nenum { V = A };\n#endif\n", "V == 2"},
-      {"#ifndef B\n#define V 3\n#endif\n" + inner, guarded + "#define B\n", "V == 3"},
-      {"#pragma once\n" + inner + "enum { V = W };\n",
-       guarded + "#if 1\n#include \"outer.hpp\"\n#endif\nenum { W = 4 };\n", "V == 4"},
-      {"#pragma once\n" + inner + "enum { V = __COUNTER__ };\n",
-       guarded + "#include \"outer.hpp\"\nenum { W = __COUNTER__ };\n", "V == 1"},
-      {inner, "static_assert(__COUNTER__ >= 0);\n", "__COUNTER__ == 1"},
-      {"#pragma pack(push, 1)\n" + inner + "#pragma pack(pop)\n",
-       guarded + "struct S { char c; int i; };\n", "sizeof(S) == 5"},
-      {"#define USE banned\n" + inner, guarded + "#pragma GCC poison banned\n", "true"}};
+  } cases[] = {{"#define A 2\n" + inner, guarded + "#ifdef A\nenum { V = A };\n#endif\n", "V == 2"},
+               {"#ifndef B\n#define V 3\n#endif\n" + inner, guarded + "#define B\n", "V == 3"},
+               {"#pragma once\n" + inner + "enum { V = W };\n",
+                guarded + "#if 1\n#include \"outer.hpp\"\n#endif\nenum { W = 4 };\n", "V == 4"},
+               {"#pragma once\n" + inner + "enum { V = __COUNTER__ };\n",
+                guarded + "#include \"outer.hpp\"\nenum { W = __COUNTER__ };\n", "V == 1"},
+               {inner, "static_assert(__COUNTER__ >= 0);\n", "__COUNTER__ == 1"},
+               {"#pragma pack(push, 1)\n" + inner + "#pragma pack(pop)\n",
+                guarded + "struct S { char c; int i; };\n", "sizeof(S) == 5"},
+               {"#define USE banned\n" + inner, guarded + "#pragma GCC poison banned\n", "true"}};
   for (const auto &each : cases) {
     CAPTURE(each.outer);
     write("outer.hpp", each.outer);
@@ -196,4 +195,52 @@ TEST_CASE_FIXTURE(Project, "a header stays in its place if the directives before
     write("a.cpp", "#include \"outer.hpp\"\nstatic_assert(" + each.assertion + ");\n");
     checkSame({"-fsycl-host-only", "a.cpp"});
   }
+}
+
+TEST_CASE_FIXTURE(Project,
+                  "the headers' template instances are kept unless later code could tell") {
+  write("uses.hpp", R"(
+    struct Base {}; struct Old : Base {}; struct Late;
+    inline int pick(Base) { return 1; }
+    inline int operator+(Base, int) { return 1; }
+    int fill(Old, int);
+    inline int fill(Base) { return 1; }
+    extern const int Limit;
+    template <typename T> struct Trait { static constexpr int value = 1; };
+    template <typename T> constexpr int Weight = 1;
+    template <typename T> int size(char (*)[sizeof(T)]) { return 2; }
+    template <typename T> int size(...) { return 1; }
+    template <typename T> int helper(T) { return 3; }
+    template <typename T, typename L> int all(T x) {
+      return pick(x) + (x + 1) + fill(x) + Trait<T *>::value + Weight<T *> + size<L>(0) + helper(x) +
+             Limit;
+    }
+    inline int total() { return all<Old, Late>({}); }
+  )");
+  const auto saidOf = [&](const std::string &later) {
+    CAPTURE(later);
+    write("a.cpp", "#include \"uses.hpp\"\n" + later + "\nint main() { return total(); }\n");
+    // Another path, since a file that could not use the instances is remembered.
+    const std::string name = std::to_string(std::hash<std::string>()(later)) + ".cpp";
+    fs::rename(path("a.cpp"), path(name));
+    const Arguments flags = {"-fsycl-host-only", "-O0", name};
+    const std::vector<std::string> plain = outcome(flags, "off");
+    CHECK(bool(outcome(flags, "headers") == plain));
+    return remarks(flags);
+  };
+  saidOf("");
+  for (const std::string harmless :
+       {"namespace mine { int pick(Old); int operator+(Old, int); }",
+        "int fill(Old, int) { return 2; }",
+        "struct New { friend int pick(New); }; template <> struct Trait<New *> {};",
+        "template <typename> struct Box; template <typename T> struct Trait<Box<T>> {};"})
+    CHECK_MESSAGE(saidOf(harmless) == AllCached, harmless);
+  for (const std::string reaching :
+       {"int pick(Old);", "inline namespace v2 { int pick(Old); }", "int operator+(Old, int);",
+        "namespace mine { int pick(Old); } using mine::pick;", "int fill(Old, int = 0);",
+        "struct Late {};", "const int Limit = 4;",
+        "template <typename T> struct Trait<T *> { static constexpr int value = 2; };",
+        "template <> constexpr int Weight<Old *> = 2;", "template <> int helper(Old) { return 4; }",
+        "extern template int helper(Old);"})
+    CHECK_MESSAGE(contains(saidOf(reaching), "instantiated anew"), reaching);
 }

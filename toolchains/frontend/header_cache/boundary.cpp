@@ -24,7 +24,7 @@ constexpr llvm::StringLiteral PragmasThatEndOrAreKept[] = {
 constexpr llvm::StringLiteral PragmasThatSemaTracks[] = {
     "pack", "visibility", "attribute", "optimize", "fp", "float_control", "STDC", "ms_struct"};
 
-static bool hasOpenPragma(Sema &sema) {
+bool hasOpenPragma(Sema &sema) {
   return sema.AlignPackStack.hasValue() || !sema.AlignPackStack.Stack.empty() || sema.VisContext ||
          !sema.PragmaAttributeStack.empty() || sema.getOptimizeOffPragmaLocation().isValid() ||
          sema.FpPragmaStack.hasValue() || !sema.FpPragmaStack.Stack.empty() ||

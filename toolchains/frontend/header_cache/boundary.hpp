@@ -34,6 +34,9 @@ private:
   llvm::StringMap<int> pushedMacros;
 };
 
+/// Whether a pragma would act on the next declaration.
+bool hasOpenPragma(clang::Sema &);
+
 /// Whether a precompiled header keeps the path as it is spelled.
 bool survivesPrecompiling(llvm::StringRef path);
 

@@ -1,11 +1,13 @@
 #include "toolchains/frontend/header_cache/header_cache.hpp"
 
 #include "toolchains/frontend/header_cache/directives.hpp"
+#include "toolchains/frontend/header_cache/later_declarations.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
 #include "toolchains/frontend/header_cache/precompile.hpp"
 #include "toolchains/frontend/session/dependencies.hpp"
 
 #include <clang/Basic/DiagnosticLex.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -19,7 +21,9 @@ std::string HeaderCacheUse::describe() const {
   if (layers == 0)
     return "header cache not used: " + reason;
   return std::string(wasFilled ? "header cache filled and used" : "header cache used") +
-         (reason.empty() ? "" : ", but not for all leading includes: " + reason);
+         (reason.empty() ? "" : ", but not for all leading includes: " + reason) +
+         (instancesReason.empty() ? ""
+                                  : "; their templates are instantiated anew: " + instancesReason);
 }
 
 HeaderCache::HeaderCache(llvm::StringRef folder, llvm::ArrayRef<std::string> arguments,
@@ -49,6 +53,7 @@ HeaderCache::HeaderCache(llvm::StringRef folder, llvm::ArrayRef<std::string> arg
   reason = llvm::toString(addProjectLayers());
   if (layers.empty() && reason != libraryReason)
     reason = libraryReason + (reason.empty() ? "" : ", and " + reason);
+  instancesReason = llvm::toString(addInstanceLayer());
 }
 
 std::optional<Layer> HeaderCache::load(llvm::StringRef key) const {
@@ -81,6 +86,7 @@ llvm::Expected<Layer> HeaderCache::build(llvm::StringRef key, const CompilerInvo
       Layer::decode(store.store(key, Layer::encode(precompiled, manifest)));
   if (!layer)
     return createStringError("a new layer cannot be read back");
+  lastBuilt = layer->entry.checksum;
   return std::move(*layer);
 }
 
@@ -97,6 +103,9 @@ std::unique_ptr<FrontendAction> HeaderCache::attach(Session &session,
   observed = {};
   session.diagnostics().observers.emplace_back(
       std::bind_front(&HeaderCache::observe, this, std::cref(session.compiler())));
+  if (!obstacleKey.empty())
+    pass = checkLaterDeclarations(layers.back().manifest.mentioned, observed.laterDeclaration,
+                                  std::move(pass));
   return startFromLayers(session, layers, layers.empty() ? 0 : ends[layers.size() - 1],
                          std::move(pass));
 }
@@ -132,6 +141,8 @@ void HeaderCache::observe(const CompilerInstance &compiler, DiagnosticsEngine::L
   // Clang's complaints about a layer have no place.
   if (location.isInvalid() && observed.isInError && !isNote)
     ruleOut(0);
+  if (diagnostic.getID() == diag::err_specialization_after_instantiation && !obstacleKey.empty())
+    observed.laterDeclaration = "the file specialises one of them";
   // What is left of the file after its leading directives may look like a guarded header.
   if (diagnostic.getID() == diag::warn_header_guard && libraryLayers)
     observed.usableLayers = std::min(observed.usableLayers, *libraryLayers);
@@ -164,6 +175,12 @@ bool HeaderCache::confirm() {
     keepLayers(0, "a file changed during the build");
     return false;
   }
+  if (!observed.laterDeclaration.empty()) {
+    instancesReason = observed.laterDeclaration;
+    store.store(std::exchange(obstacleKey, ""), instancesReason);
+    layers.pop_back();
+    return false;
+  }
   if (observed.usableLayers < layers.size()) {
     keepLayers(observed.usableLayers, ForDiagnostics);
     if (!observed.hasError)
@@ -177,6 +194,7 @@ bool HeaderCache::confirm() {
 
 void HeaderCache::keepLayers(size_t count, llvm::StringRef why) {
   layers.erase(layers.begin() + static_cast<ptrdiff_t>(count), layers.end());
+  obstacleKey.clear();
   reason = why;
 }
 

@@ -2,8 +2,7 @@
 // pass must give what it would give without them. This is why it does.
 //
 // A layer is made by compiling some directives on top of the layers below it. Its key covers those
-// directives, the layers below and the flags, so its input is the pass's own. There are three
-// kinds.
+// directives, the layers below and the flags, so its input is the pass's own. There are four kinds.
 //
 // PROJECT LAYERS hold the main file's leading directives, verbatim and in order, and the pass goes
 // on at the byte after them. They are cut only between whole conditionals. They are compiled with
@@ -30,6 +29,10 @@
 // that starts from the layers below finds no token, pragma or diagnostic on the way. The header
 // must have a guard, commute with those directives, and read none of the files that hold them.
 //
+// THE INSTANCE LAYER is the last, and holds the template instances that the others have left to the
+// end of the file. later_declarations.hpp says when the pass may use it. It is refused if an
+// instance has a dynamic initialiser, or gives a friend a body that later code could look into.
+//
 // What else a compile depends on:
 //  - Files. Each path that Clang tried is probed before it is read, and again before each use of
 //    the layer: so also a missing one (__has_include, a new file that hides a header), and a link
@@ -43,9 +46,9 @@
 //    unused, the lambdas that have taken a mangling number, the files for the depfile, and the
 //    definitions that need no use to be emitted (globals, SYCL_EXTERNAL functions), which are
 //    replayed in their order.
-//  - Points of instantiation. A layer leaves templates, and so kernels, to the end of the file.
-//    Only one of standard and SYCL headers alone instantiates what these use themselves: its end is
-//    a point of instantiation too, and [temp.point] requires all of them to agree.
+//  - Points of instantiation. A layer leaves templates, and so kernels, to the instance layer or
+//    the end of the file. Only one of standard and SYCL headers alone instantiates what these use
+//    themselves: its end is a point of instantiation too, and [temp.point] requires all to agree.
 //  - Diagnostics. A layer that gives one is refused. One that the pass gives inside a layer would
 //    show another chain of includes, so the pass runs again without that layer.
 #pragma once
@@ -66,6 +69,8 @@ struct HeaderCacheUse {
   bool wasFilled = false;
   /// Why there were no layers, or no more.
   std::string reason;
+  /// Why they lack their template instances.
+  std::string instancesReason;
 
   std::string describe() const;
 };
@@ -84,7 +89,9 @@ public:
 
   void addDependenciesTo(DependencyRecorder &) const;
   std::vector<const TargetTests *> targetTests() const;
-  HeaderCacheUse use() const { return {static_cast<unsigned>(layers.size()), wasFilled, reason}; }
+  HeaderCacheUse use() const {
+    return {static_cast<unsigned>(layers.size()), wasFilled, reason, instancesReason};
+  }
 
 private:
   /// Where a layer lies whose includes cannot look beside it.
@@ -98,12 +105,12 @@ private:
   enum class Origin { Standard, Mixed };
 
   llvm::Error addLibraryLayers();
-  llvm::Error addLibraryLayer(llvm::ArrayRef<std::string> headers, std::vector<MacroOption> &,
-                              Origin);
+  llvm::Error addLibraryLayer(llvm::ArrayRef<std::string> headers, std::vector<MacroOption> &);
   llvm::Error checkCommutes(const Manifest &) const;
   llvm::Error addProjectLayers();
   std::string folderOf(const Segment &) const;
   bool addNestedLayer(std::string &key, const Segment &);
+  llvm::Error addInstanceLayer();
   std::optional<Layer> loadUnchanged(llvm::StringRef key) const;
 
   std::optional<Layer> load(llvm::StringRef key) const;
@@ -127,8 +134,14 @@ private:
   std::vector<std::vector<Probe>> ways;
   /// Set once they are settled.
   std::optional<size_t> libraryLayers;
+  Origin origin = Origin::Standard;
   bool wasFilled = false;
-  std::string reason;
+  std::string reason, instancesReason;
+  /// The checksum of the last layer that this compile has built.
+  uint64_t lastBuilt = 0;
+  /// Set while the last layer is the instance layer. If the file cannot use that, the reason is
+  /// stored under this key.
+  std::string obstacleKey;
 
   /// A file whose warnings rule out some layers would be compiled twice in every build. So the
   /// number that it can use is stored under this key, until it compiles in silence.
@@ -137,6 +150,7 @@ private:
   /// Of the pass that runs.
   struct Observations {
     size_t usableLayers = SIZE_MAX;
+    std::string laterDeclaration;
     bool hasDiagnostic = false, hasError = false, isInError = false;
   } observed;
 };

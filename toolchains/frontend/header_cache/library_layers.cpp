@@ -21,14 +21,14 @@ llvm::Error HeaderCache::addLibraryLayers() {
   const llvm::ArrayRef standard =
       headers.take_back(llvm::find_if_not(llvm::reverse(headers), isStandard) - headers.rbegin());
   const llvm::ArrayRef ordered = headers.drop_back(standard.size());
-  const Origin origin = ordered.empty() ? Origin::Standard : Origin::Mixed;
+  origin = ordered.empty() ? Origin::Standard : Origin::Mixed;
 
   // The first layer serves many files, and the second costs little more than parsing it.
   std::vector<std::string> names;
   for (const Scan::Header &header : ordered)
     names.push_back(header.name);
   llvm::append_range(names, scan->syclStandardHeaders);
-  if (llvm::Error error = addLibraryLayer(names, macros, origin))
+  if (llvm::Error error = addLibraryLayer(names, macros))
     return error;
   names.clear();
   for (const auto &[name, path] : standard)
@@ -38,7 +38,7 @@ llvm::Error HeaderCache::addLibraryLayers() {
   llvm::sort(names);
   names.erase(llvm::unique(names), names.end());
   names.emplace_back(SyclHeader);
-  if (llvm::Error error = addLibraryLayer(names, macros, origin))
+  if (llvm::Error error = addLibraryLayer(names, macros))
     return error;
   for (const Scan::Header &header : scan->systemHeaders)
     if (!isStandard(header) && !layers.front().manifest.guardedPaths.contains(header.path))
@@ -48,7 +48,7 @@ llvm::Error HeaderCache::addLibraryLayers() {
 
 /// Adds to `macros` as long as the headers turn out to mention more of the project's.
 llvm::Error HeaderCache::addLibraryLayer(llvm::ArrayRef<std::string> headers,
-                                         std::vector<MacroOption> &macros, Origin origin) {
+                                         std::vector<MacroOption> &macros) {
   std::string directives;
   for (const std::string &header : headers)
     directives += "#include <" + header + ">\n";

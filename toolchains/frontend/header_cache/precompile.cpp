@@ -15,6 +15,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
+#include <clang/Serialization/ASTReader.h>
 #include <clang/Serialization/ASTWriter.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -73,6 +74,12 @@ bool isActedOn(const Decl &declaration) {
   return isa<FileScopeAsmDecl>(declaration);
 }
 
+bool runsAtStartUp(const VarDecl &variable) {
+  return variable.isThisDeclarationADefinition() &&
+         ((variable.hasInit() && !variable.hasConstantInitialization()) ||
+          variable.needsDestruction(variable.getASTContext()));
+}
+
 bool addsDebugInfo(const Decl &declaration) {
   if (const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))
     return instance->getSpecializationKind() == TSK_ExplicitInstantiationDefinition;
@@ -82,12 +89,13 @@ bool addsDebugInfo(const Decl &declaration) {
 
 class LayerWriter : public PCHGenerator {
 public:
-  LayerWriter(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Manifest &manifest)
+  LayerWriter(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Manifest &manifest,
+              bool isInstanceLayer)
       // The probes see more than the times of files do.
       : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "",
                      std::move(buffer), compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false,
                      /*IncludeTimestamps=*/false),
-        compiler(compiler), manifest(manifest) {
+        compiler(compiler), manifest(manifest), isInstanceLayer(isInstanceLayer) {
     Preprocessor &preprocessor = compiler.getPreprocessor();
     auto check = std::make_unique<BoundaryCheck>(preprocessor);
     boundary = check.get();
@@ -102,6 +110,17 @@ private:
     return true;
   }
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override { collect(*variable); }
+  /// Later code could tell that such a friend has a body.
+  void HandleTagDeclDefinition(TagDecl *tag) override {
+    if (const auto *record = dyn_cast<CXXRecordDecl>(tag); record && isInstanceLayer)
+      for (const FriendDecl *each : record->friends())
+        if (const FunctionDecl *function =
+                each->getFriendDecl() ? each->getFriendDecl()->getAsFunction() : nullptr;
+            function && function->getPreviousDecl() &&
+            function->isThisDeclarationInstantiatedFromAFriendDefinition() &&
+            (function->isConstexpr() || function->getDeclaredReturnType()->getContainedAutoType()))
+          manifest.refusal = "one defines '" + function->getNameAsString() + "' as a friend";
+  }
   /// Those of the layers below.
   void HandleInterestingDecl(DeclGroupRef) override {}
 
@@ -121,7 +140,12 @@ private:
     recordNames();
     LambdaNumbers lambdas;
     lambdas.update(context);
-    manifest.refusal = boundary->refusal(compiler.getSema());
+    for (const Decl *declaration : declarations)
+      if (const auto *variable = dyn_cast<VarDecl>(declaration);
+          variable && isInstanceLayer && runsAtStartUp(*variable))
+        manifest.refusal = "'" + variable->getNameAsString() + "' would be initialised earlier";
+    if (manifest.refusal.empty())
+      manifest.refusal = boundary->refusal(compiler.getSema());
     if (manifest.refusal.empty())
       PCHGenerator::HandleTranslationUnit(context);
     if (!hasEmittedPCH())
@@ -180,25 +204,39 @@ private:
 
   CompilerInstance &compiler;
   Manifest &manifest;
+  const bool isInstanceLayer;
   const BoundaryCheck *boundary;
   llvm::SetVector<const Decl *> declarations;
 };
 
+/// Clang would leave those of the layers below to the end of the file.
+void takeOverPendingInstantiations(CompilerInstance &compiler) {
+  llvm::SmallVector<Sema::PendingImplicitInstantiation> pending;
+  compiler.getASTReader()->ReadPendingInstantiations(pending);
+  for (const auto &[declaration, place] : pending) {
+    if (auto *function = dyn_cast<FunctionDecl>(declaration))
+      function->setInstantiationIsPending(true);
+    compiler.getSema().PendingInstantiations.emplace_back(declaration, place);
+  }
+}
+
 class PrecompileAction : public ASTFrontendAction {
 public:
-  PrecompileAction(std::shared_ptr<PCHBuffer> buffer, Manifest &manifest)
-      : buffer(std::move(buffer)), manifest(manifest) {}
+  PrecompileAction(std::shared_ptr<PCHBuffer> buffer, Manifest &manifest, bool isInstanceLayer)
+      : buffer(std::move(buffer)), manifest(manifest), isInstanceLayer(isInstanceLayer) {}
 
 private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  llvm::StringRef) override {
-    return std::make_unique<LayerWriter>(compiler, buffer, manifest);
+    return std::make_unique<LayerWriter>(compiler, buffer, manifest, isInstanceLayer);
   }
 
   void ExecuteAction() override {
     const TestRecorder *recorder = enableSycl(getCompilerInstance());
+    if (isInstanceLayer)
+      takeOverPendingInstantiations(getCompilerInstance());
     ASTFrontendAction::ExecuteAction();
     if (recorder)
       manifest.targetTests = recorder->tests();
@@ -206,6 +244,7 @@ private:
 
   std::shared_ptr<PCHBuffer> buffer;
   Manifest &manifest;
+  const bool isInstanceLayer;
 };
 
 } // namespace
@@ -231,7 +270,8 @@ std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> be
 
   const auto buffer = std::make_shared<PCHBuffer>();
   session->run(
-      *startFromLayers(*session, below, 0, std::make_unique<PrecompileAction>(buffer, manifest)));
+      *startFromLayers(*session, below, 0,
+                       std::make_unique<PrecompileAction>(buffer, manifest, directives.empty())));
   const std::vector<Diagnostic> diagnostics = session->diagnostics().take();
   llvm::BuryPointer(std::move(session));
 

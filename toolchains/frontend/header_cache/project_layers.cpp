@@ -115,6 +115,32 @@ bool HeaderCache::addNestedLayer(std::string &key, const Segment &segment) {
   return false;
 }
 
+llvm::Error HeaderCache::addInstanceLayer() {
+  if (layers.empty() || (layers.size() == libraryLayers && origin == Origin::Standard) ||
+      layers.size() >= limit || flags.projectConflict())
+    return llvm::Error::success();
+  const uint64_t below = layers.back().entry.checksum;
+  const std::string key = DiskStore::keyOf({"instances", flags.projectKey, std::to_string(below)});
+  const std::string fileKey = DiskStore::keyOf({key, limitKey});
+  if (const auto obstacle = store.find(fileKey))
+    return createStringError(obstacle->bytes);
+  std::optional<Layer> layer = loadUnchanged(key);
+  if (!layer && below != lastBuilt)
+    return llvm::Error::success();
+  if (!layer || !isFinished(*layer)) {
+    clang::CompilerInvocation invocation = flags.forProject();
+    invocation.getLangOpts().PCHInstantiateTemplates = true;
+    if (llvm::Error error = build(key, invocation, NoFolder, "").moveInto(layer))
+      return error;
+  }
+  if (!layer->manifest.refusal.empty())
+    return createStringError(layer->manifest.refusal);
+  layers.push_back(std::move(*layer));
+  ends.push_back(ends.back());
+  obstacleKey = fileKey;
+  return llvm::Error::success();
+}
+
 /// A header that is being edited would be precompiled in vain after every edit, so a layer whose
 /// files have changed counts as seen for the first time.
 std::optional<Layer> HeaderCache::loadUnchanged(llvm::StringRef key) const {
