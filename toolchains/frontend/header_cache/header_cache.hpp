@@ -105,7 +105,8 @@ private:
   enum class Origin { Standard, Mixed };
 
   llvm::Error addLibraryLayers();
-  llvm::Error addLibraryLayer(llvm::ArrayRef<std::string> headers, std::vector<MacroOption> &);
+  llvm::Error addLibraryLayer(llvm::ArrayRef<std::string> headers, std::vector<MacroOption> &,
+                              Origin);
   llvm::Error checkCommutes(const Manifest &) const;
   llvm::Error addProjectLayers();
   std::string folderOf(const Segment &) const;
@@ -134,7 +135,6 @@ private:
   std::vector<std::vector<Probe>> ways;
   /// Set once they are settled.
   std::optional<size_t> libraryLayers;
-  Origin origin = Origin::Standard;
   bool wasFilled = false;
   std::string reason, instancesReason;
   /// The checksum of the last layer that this compile has built.

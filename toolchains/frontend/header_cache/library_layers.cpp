@@ -17,18 +17,24 @@ llvm::Error HeaderCache::addLibraryLayers() {
   std::vector<MacroOption> macros = flags.invocation.getPreprocessorOpts().Macros;
   llvm::erase_if(macros, [](const auto &macro) { return !usuallyReachesLibrary(nameOf(macro)); });
   const auto isStandard = [](const Scan::Header &header) { return isStandardHeader(header.name); };
-  const llvm::ArrayRef headers = scan->systemHeaders;
+  // One that is not standard needs a guard, and so does nothing the second time.
+  std::vector<Scan::Header> distinct;
+  llvm::StringSet<> paths;
+  for (const Scan::Header &header : scan->systemHeaders)
+    if (isStandard(header) || paths.insert(header.path).second)
+      distinct.push_back(header);
+  const llvm::ArrayRef headers = distinct;
   const llvm::ArrayRef standard =
       headers.take_back(llvm::find_if_not(llvm::reverse(headers), isStandard) - headers.rbegin());
   const llvm::ArrayRef ordered = headers.drop_back(standard.size());
-  origin = ordered.empty() ? Origin::Standard : Origin::Mixed;
+  const Origin origin = ordered.empty() ? Origin::Standard : Origin::Mixed;
 
   // The first layer serves many files, and the second costs little more than parsing it.
   std::vector<std::string> names;
   for (const Scan::Header &header : ordered)
     names.push_back(header.name);
   llvm::append_range(names, scan->syclStandardHeaders);
-  if (llvm::Error error = addLibraryLayer(names, macros))
+  if (llvm::Error error = addLibraryLayer(names, macros, origin))
     return error;
   names.clear();
   for (const auto &[name, path] : standard)
@@ -38,7 +44,7 @@ llvm::Error HeaderCache::addLibraryLayers() {
   llvm::sort(names);
   names.erase(llvm::unique(names), names.end());
   names.emplace_back(SyclHeader);
-  if (llvm::Error error = addLibraryLayer(names, macros))
+  if (llvm::Error error = addLibraryLayer(names, macros, origin))
     return error;
   for (const Scan::Header &header : scan->systemHeaders)
     if (!isStandard(header) && !layers.front().manifest.guardedPaths.contains(header.path))
@@ -48,7 +54,7 @@ llvm::Error HeaderCache::addLibraryLayers() {
 
 /// Adds to `macros` as long as the headers turn out to mention more of the project's.
 llvm::Error HeaderCache::addLibraryLayer(llvm::ArrayRef<std::string> headers,
-                                         std::vector<MacroOption> &macros) {
+                                         std::vector<MacroOption> &macros, Origin origin) {
   std::string directives;
   for (const std::string &header : headers)
     directives += "#include <" + header + ">\n";

@@ -116,8 +116,7 @@ bool HeaderCache::addNestedLayer(std::string &key, const Segment &segment) {
 }
 
 llvm::Error HeaderCache::addInstanceLayer() {
-  if (layers.empty() || (layers.size() == libraryLayers && origin == Origin::Standard) ||
-      layers.size() >= limit || flags.projectConflict())
+  if (layers.size() == libraryLayers || layers.size() >= limit)
     return llvm::Error::success();
   const uint64_t below = layers.back().entry.checksum;
   const std::string key = DiskStore::keyOf({"instances", flags.projectKey, std::to_string(below)});
@@ -125,7 +124,8 @@ llvm::Error HeaderCache::addInstanceLayer() {
   if (const auto obstacle = store.find(fileKey))
     return createStringError(obstacle->bytes);
   std::optional<Layer> layer = loadUnchanged(key);
-  if (!layer && below != lastBuilt)
+  // While more layers are to come, this one may never be the last again.
+  if (!layer && (below != lastBuilt || !reason.empty()))
     return llvm::Error::success();
   if (!layer || !isFinished(*layer)) {
     clang::CompilerInvocation invocation = flags.forProject();
