@@ -58,7 +58,7 @@ TEST_CASE("what a project's header leaves behind reaches the rest of the file") 
           "struct S {}; template <typename T> int pick(T, long) { return 1; }\n"
           "template <typename T> int call(T t) { return pick(t, 0); }\nint f() { return call(S()); "
           "}\n",
-          Header + "int pick(S, int) { return 2; }\n"},
+          Header + "int pick(S, int) { return 2; }\n", "instantiated anew"},
          {"exported function",
           "static int k() { return 4; }\nSYCL_EXTERNAL int f() { return k(); }\n",
           Header + "SYCL_EXTERNAL int g() { return 1; }\n"},

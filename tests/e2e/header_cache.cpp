@@ -76,8 +76,7 @@ TEST_CASE_FIXTURE(Project,
     const auto time = fs::last_write_time(path("late.hpp"));
     write("late.hpp", "constexpr int Late = " + value + ";\n");
     fs::last_write_time(path("late.hpp"), time);
-    CHECK(check(both + "static_assert(Late == " + value + ");")
-              .starts_with("header cache used, but"));
+    CHECK_CONTAINS(check(both + "static_assert(Late == " + value + ");"), "used, but not for all");
   }
   CHECK(check(both + "static_assert(Late == 3);") == Filled);
   write("late.hpp", read("late.hpp"));
@@ -165,7 +164,9 @@ TEST_CASE_FIXTURE(Project, "files share a header that each reaches through one o
   };
   CHECK(through("A").starts_with("header cache not used"));
   CHECK(through("B").starts_with("header cache filled and used, but"));
-  CHECK(through("C").starts_with("header cache used, but"));
+  // Its template instances follow.
+  CHECK(through("C").starts_with("header cache filled and used, but"));
+  CHECK(through("D").starts_with("header cache used, but"));
   CHECK(through("C") == Filled);
   CHECK(through("C") == AllCached);
 

@@ -269,9 +269,9 @@ std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> be
   compiler.addDependencyCollector(dependencies);
 
   const auto buffer = std::make_shared<PCHBuffer>();
-  session->run(
-      *startFromLayers(*session, below, 0,
-                       std::make_unique<PrecompileAction>(buffer, manifest, directives.empty())));
+  session->run(*startFromLayers(
+      *session, below, 0,
+      std::make_unique<PrecompileAction>(buffer, manifest, directives.empty() && !below.empty())));
   const std::vector<Diagnostic> diagnostics = session->diagnostics().take();
   llvm::BuryPointer(std::move(session));
 

@@ -13,7 +13,7 @@ inline constexpr llvm::StringLiteral LayerFileName = "<header cache";
 
 /// Compiles `directives` on top of the layers `below`, as a file in `folder`, and fills in the
 /// manifest. Returns the precompiled header, or nothing if the manifest has a refusal. The instance
-/// layer is the one with no directives.
+/// layer is the one that adds no directives to others.
 std::string precompile(const clang::CompilerInvocation &, llvm::ArrayRef<Layer> below,
                        llvm::StringRef folder, llvm::StringRef directives, Manifest &);
 
