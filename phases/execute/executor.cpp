@@ -25,6 +25,16 @@ private:
     size_t unsettledNodes = 0;
     std::map<Task, Outcome> outcomes;
   };
+  /// Within a group, single steps go before parts. Each is a link in a chain, which would otherwise
+  /// run last and alone, while parts can fill any number of cores.
+  struct StartOrder {
+    const Plan &plan;
+    auto rank(Task task) const {
+      const Node &node = plan.nodes[task.node];
+      return std::tuple(node.owner.group, node.perImage, task);
+    }
+    bool operator()(Task left, Task right) const { return rank(left) < rank(right); }
+  };
 
   unsigned groupOf(NodeId node) const { return plan.nodes[node].owner.group; }
   void makeReady(NodeId);
@@ -43,7 +53,8 @@ private:
   std::map<unsigned, Group> groups;
   /// Nodes whose inputs have all been made or given up.
   std::set<NodeId> released;
-  std::set<Task> ready, running;
+  std::set<Task, StartOrder> ready{StartOrder{plan}};
+  std::set<Task> running;
   static constexpr unsigned NoGroup = std::numeric_limits<unsigned>::max();
   unsigned firstFailedGroup = NoGroup;
 };
@@ -111,7 +122,7 @@ void Executor::startTasks() {
       // Images have a limit of their own, so a later node may still get a slot.
       if (!plan.nodes[task->node].perImage)
         return;
-      task = ready.lower_bound({task->node + 1, 0});
+      task = ready.upper_bound({task->node, std::numeric_limits<size_t>::max()});
       continue;
     }
     if (!std::exchange(nodes[task->node].started, true))

@@ -25,6 +25,7 @@ struct FakeRunner : Runner {
     if (running.size() == slots)
       return false;
     CHECK(started.insert(task).second);
+    order.push_back(task.node);
     running.push_back(task);
     mostAtOnce = std::max(mostAtOnce, running.size());
     return true;
@@ -49,6 +50,7 @@ struct FakeRunner : Runner {
   std::mt19937 random;
   std::vector<Task> running;
   std::set<Task> started;
+  std::vector<NodeId> order;
   std::set<NodeId> completed, failing;
   std::map<NodeId, std::vector<Diagnostic>> diagnostics;
 };
@@ -101,6 +103,15 @@ TEST_CASE("independent nodes and the images of one node run at the same time") {
   CHECK(run(plan, runner).first == Verdict::Succeeded);
   CHECK(runner.started.size() == 5);
   CHECK(runner.mostAtOnce >= 3);
+}
+
+TEST_CASE("one target's single steps start before another's images") {
+  Plan plan("dpcxx", "host");
+  for (int target = 0; target < 2; ++target)
+    addNode(plan, {}, {addNode(plan, {}, {}, true)}, true);
+  FakeRunner runner(plan, 1, 0);
+  CHECK(run(plan, runner).first == Verdict::Succeeded);
+  CHECK(runner.order == std::vector<NodeId>{0, 2, 1, 1, 1, 3, 3, 3});
 }
 
 TEST_CASE("a node with no image completes without running") {

@@ -11,6 +11,7 @@
 
 #include <llvm/ADT/StableHashing.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 
 #include <map>
 #include <tuple>
@@ -35,6 +36,34 @@ struct Summary {
   bool isIndivisible = false;
 };
 
+llvm::stable_hash shapeOf(const llvm::Type &type) {
+  return type.getTypeID() << 16 | type.getPrimitiveSizeInBits().getKnownMinValue();
+}
+
+llvm::stable_hash shapeOf(const llvm::Constant &constant) {
+  if (const auto *integer = llvm::dyn_cast<llvm::ConstantInt>(&constant))
+    return integer->getLimitedValue();
+  if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(&constant))
+    return real->getValue().bitcastToAPInt().getLimitedValue();
+  const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(constant.stripPointerCasts());
+  const auto *data = variable && variable->hasInitializer()
+                         ? llvm::dyn_cast<llvm::ConstantDataSequential>(variable->getInitializer())
+                         : nullptr;
+  return data ? llvm::xxh3_64bits(data->getRawDataValues()) : 0;
+}
+
+/// What tells instances of a template apart beside opcodes, types and operands.
+llvm::stable_hash detailOf(const llvm::Instruction &instruction) {
+  if (const auto *comparison = llvm::dyn_cast<llvm::CmpInst>(&instruction))
+    return comparison->getPredicate();
+  const llvm::DataLayout &layout = instruction.getDataLayout();
+  if (const auto *variable = llvm::dyn_cast<llvm::AllocaInst>(&instruction))
+    return layout.getTypeAllocSize(variable->getAllocatedType()).getKnownMinValue();
+  if (const auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction))
+    return layout.getTypeAllocSize(address->getSourceElementType()).getKnownMinValue();
+  return instruction.getRawSubclassOptionalData();
+}
+
 class Summaries {
 public:
   Summary of(llvm::GlobalValue &value) {
@@ -53,21 +82,26 @@ public:
 private:
   Summary ofCode(llvm::Function &function) {
     Summary summary{.isIndivisible = function.getName().starts_with(AnnotationPrefix)};
+    if (function.isDeclaration()) {
+      summary.shape = llvm::xxh3_64bits(function.getName());
+      return summary;
+    }
     std::vector<llvm::stable_hash> words;
-    if (function.isDeclaration())
-      words.push_back(llvm::xxh3_64bits(function.getName()));
+    llvm::DenseMap<const llvm::Value *, unsigned> locals;
     for (llvm::Instruction &instruction : llvm::instructions(function)) {
       summary.size = llvm::SaturatingAdd<uint64_t>(summary.size, 1);
-      words.push_back(instruction.getOpcode() << 8 | instruction.getType()->getTypeID());
+      locals.try_emplace(&instruction, locals.size());
+      llvm::append_values(words, instruction.getOpcode(), shapeOf(*instruction.getType()),
+                          detailOf(instruction));
       for (llvm::Value *operand : instruction.operands())
-        if (const auto *integer = llvm::dyn_cast<llvm::ConstantInt>(operand)) {
-          words.push_back(integer->getLimitedValue());
-        } else if (const auto *real = llvm::dyn_cast<llvm::ConstantFP>(operand)) {
-          words.push_back(real->getValue().bitcastToAPInt().getLimitedValue());
-        } else if (auto *callee = llvm::dyn_cast<llvm::Function>(operand)) {
+        if (auto *callee = llvm::dyn_cast<llvm::Function>(operand)) {
           const Summary called = of(*callee);
           summary.size = llvm::SaturatingAdd(summary.size, called.size);
           words.push_back(called.shape);
+        } else if (const auto *constant = llvm::dyn_cast<llvm::Constant>(operand)) {
+          words.push_back(shapeOf(*constant));
+        } else {
+          words.push_back(locals.try_emplace(operand, locals.size()).first->second);
         }
     }
     summary.shape = llvm::stable_hash_combine(words);

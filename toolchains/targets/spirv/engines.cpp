@@ -35,6 +35,10 @@ Expected<std::unique_ptr<TargetMachine>> createMachine() {
   LLVMInitializeSPIRVAsmPrinter();
   if (cl::Option *option = cl::getRegisteredOptions().lookup("spirv-ext"))
     option->addOccurrence(0, option->ArgStr, Extensions + ",+" + SpuriousExtension);
+  // `default<O2>` asks for these whatever the tuning says, and legalisation would undo their work.
+  for (const char *name : {"vectorize-slp", "vectorize-loops", "interleave-loops"})
+    if (cl::Option *option = cl::getRegisteredOptions().lookup(name))
+      option->addOccurrence(0, name, "false");
   // PoCL and Intel's runtimes take versions up to 1.4.
   const Triple triple("spirv64v1.4-unknown-unknown");
   std::string problem;
