@@ -271,6 +271,9 @@ TEST_CASE_FIXTURE(CacheComparison, "host code is reused only where nothing else 
     CHECK((read("a.o") == reused));
   }
 
+  CHECK(compile({"-O1", "-c", "a.cpp"}, "all").status == 0);
+  CHECK(isReused({"-O1", "-fcolor-diagnostics"}));
+
   // A side file, a warning of the back end, and a file that only the assembler reads.
   const auto checkNeverReused = [&](const Arguments &flags) {
     isReused(flags);

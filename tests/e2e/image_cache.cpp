@@ -128,3 +128,18 @@ TEST_CASE_FIXTURE(EditedProgram,
   CHECK(build({"-j1"}, "headers") == "3 and the host");
   CHECK((read("a.out") == cached));
 }
+
+TEST_CASE_FIXTURE(Workspace, "debug information ties only the CPU's code to its lines") {
+  // No earlier run has left this kernel in the shared cache.
+  const std::string value = std::to_string(std::hash<std::string>()(path()) % 1'000'000'000);
+  const auto stepsAfterWriting = [&](const std::string &prologue) {
+    write("a.cpp", programPrinting(value, prologue));
+    const std::string log =
+        succeed({"dpcxx", "-fsycl", "-g", "-v", "a.cpp"}, {{"DPCXX_CACHE", "all"}}).err;
+    return std::pair(contains(log, R"("--step" "spirv")"),
+                     contains(log, R"("--step" "cpu-backend")"));
+  };
+  CHECK(stepsAfterWriting("") == std::pair(true, true));
+  CHECK(stepsAfterWriting("// A comment.") == std::pair(false, false));
+  CHECK(stepsAfterWriting("\n") == std::pair(false, true));
+}

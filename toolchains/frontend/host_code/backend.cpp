@@ -52,10 +52,10 @@ public:
       return error;
     const SymbolText symbols(table.symbols, unitId);
     // The arguments alone choose the way, so the bytes do not depend on the cache.
-    if (options.emit == step::HostOutput::Object &&
-        canFillBlanks(llvm::Triple(invocation.getTargetOpts().Triple)) &&
-        arePure(options.clangArguments))
-      return emitThroughBlanks(symbols);
+    if (const std::optional<Arguments> arguments = pureArguments(options.clangArguments);
+        arguments && options.emit == step::HostOutput::Object &&
+        canFillBlanks(llvm::Triple(invocation.getTargetOpts().Triple)))
+      return emitThroughBlanks(symbols, keyFor(symbols, *arguments));
     return generate([&](llvm::Module &host) {
       resolveSymbols(host, symbols);
       embedPackage(host, package, unitId);
@@ -81,7 +81,7 @@ private:
   }
 
   /// Covers all that `generateWithBlanks` reads. Nothing if there is no cache.
-  std::optional<std::string> keyFor(const SymbolText &symbols) const {
+  std::optional<std::string> keyFor(const SymbolText &symbols, const Arguments &arguments) const {
     if (options.cacheFolder.empty())
       return std::nullopt;
     const std::optional<std::string> tools =
@@ -89,7 +89,7 @@ private:
                          libraryOf(reinterpret_cast<void *>(&clang::getClangFullVersion))});
     if (!tools)
       return std::nullopt;
-    return DiskStore::keyOf({*tools, toBytes(options.clangArguments), bitcode->getBuffer().str(),
+    return DiskStore::keyOf({*tools, toBytes(arguments), bitcode->getBuffer().str(),
                              toBytes(symbols.offsets), std::to_string(symbols.bytes.size()),
                              package.empty() ? "plain" : "fat"});
   }
@@ -108,9 +108,8 @@ private:
     });
   }
 
-  llvm::Error emitThroughBlanks(const SymbolText &symbols) {
+  llvm::Error emitThroughBlanks(const SymbolText &symbols, const std::optional<std::string> &key) {
     const DiskStore cache(options.cacheFolder, "objects");
-    const std::optional<std::string> key = keyFor(symbols);
     std::string object;
     if (const std::optional<DiskStore::Entry> entry = key ? cache.find(*key) : std::nullopt) {
       object = entry->bytes;

@@ -19,9 +19,9 @@ constexpr ID PureWithValue[] = {
     OPT_isysroot, OPT_c_isystem, OPT_cxx_isystem, OPT_objc_isystem, OPT_objcxx_isystem,
     OPT_internal_isystem, OPT_internal_externc_isystem, OPT_include, OPT_imacros, OPT_include_pch,
     OPT_resource_dir, OPT_W_Group, OPT_std_EQ, OPT_sycl_std_EQ, OPT_fgnuc_version_EQ,
-    OPT_ferror_limit, OPT_fmessage_length_EQ, OPT_ftemplate_depth_EQ,
-    OPT_ftemplate_backtrace_limit_EQ, OPT_fconstexpr_depth_EQ, OPT_fconstexpr_steps_EQ,
-    OPT_fbracket_depth_EQ, OPT_fvisibility_EQ, OPT_fopenmp_version_EQ, OPT_complex_range_EQ,
+    OPT_ferror_limit, OPT_ftemplate_depth_EQ, OPT_ftemplate_backtrace_limit_EQ,
+    OPT_fconstexpr_depth_EQ, OPT_fconstexpr_steps_EQ, OPT_fbracket_depth_EQ, OPT_fvisibility_EQ,
+    OPT_fopenmp_version_EQ, OPT_complex_range_EQ,
     // Names that are only recorded.
     OPT_main_file_name, OPT_dumpdir, OPT_fdebug_compilation_dir_EQ,
     OPT_fcoverage_compilation_dir_EQ, OPT_fdebug_prefix_map_EQ, OPT_fcoverage_prefix_map_EQ,
@@ -39,18 +39,26 @@ constexpr ID PureWithValue[] = {
 constexpr ID ImpureFlags[] = {OPT_ftime_report, OPT_ftime_report_json, OPT_fdebug_pass_manager,
                               OPT_print_stats, OPT_ffat_lto_objects};
 
-bool arePure(llvm::ArrayRef<std::string> clangArguments) {
+constexpr ID ForMessages[] = {OPT_v, OPT_fcolor_diagnostics, OPT_fmessage_length_EQ};
+
+std::optional<Arguments> pureArguments(llvm::ArrayRef<std::string> clangArguments) {
   std::vector<const char *> pointers;
   for (const std::string &argument : clangArguments)
     pointers.push_back(argument.c_str());
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount, llvm::opt::Visibility(CC1Option));
-  return llvm::all_of(parsed, [](const llvm::opt::Arg *argument) {
+  llvm::opt::ArgStringList kept;
+  for (const llvm::opt::Arg *argument : parsed) {
     const auto matches = [&](ID option) { return argument->getOption().matches(option); };
-    return argument->getNumValues() == 0 ? llvm::none_of(ImpureFlags, matches)
-                                         : llvm::any_of(PureWithValue, matches);
-  });
+    if (llvm::any_of(ForMessages, matches))
+      continue;
+    if (argument->getNumValues() == 0 ? llvm::any_of(ImpureFlags, matches)
+                                      : llvm::none_of(PureWithValue, matches))
+      return std::nullopt;
+    argument->render(parsed, kept);
+  }
+  return Arguments(kept.begin(), kept.end());
 }
 
 bool includesFiles(const llvm::Module &module) {

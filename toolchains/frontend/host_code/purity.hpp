@@ -2,16 +2,18 @@
 // its only effect. Only then can the object come from a cache.
 #pragma once
 
+#include "support/arguments.hpp"
+
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/IR/Module.h>
 
-#include <string>
+#include <optional>
 
 namespace dpcxx::frontend {
 
-/// False for any of Clang's arguments that might read or write a file or print, and for those that
-/// put the module or its data into the object in a second form.
-bool arePure(llvm::ArrayRef<std::string> clangArguments);
+/// Clang's arguments, less those that only style messages. Nothing if one might read or write a
+/// file or print, or puts the module into the object in a second form.
+std::optional<Arguments> pureArguments(llvm::ArrayRef<std::string> clangArguments);
 
 /// Whether its inline assembly has `.include` or `.incbin`.
 bool includesFiles(const llvm::Module &);

@@ -302,6 +302,8 @@ void configureDeviceCodeGeneration(clang::CodeGenOptions &options) {
   options.CXXCtorDtorAliases = false;
   options.DisableO0ImplyOptNone = true;
   options.UnwindTables = 0;
+  // With its file's checksum, every kernel would change with any edit.
+  options.setDebugSrcHash(clang::CodeGenOptions::DSH_NONE);
   // Messages about illegal code take their positions from the instructions.
   if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo) {
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
