@@ -121,3 +121,15 @@ TEST_CASE_FIXTURE(Workspace, "without -fsycl it is an ordinary compiler, whateve
   succeed({"dpcxx", "-target", "spir64-unknown-unknown", "-x", "c", "f.c", "-emit-llvm", "-S"});
   CHECK_CONTAINS(read("f.ll"), "spir_func i32 @twice(");
 }
+
+TEST_CASE_FIXTURE(Workspace,
+                  "a call that an attribute forbids is reported unless it is optimised away") {
+  write("a.cpp", R"(
+    [[gnu::warning("too slow")]] void slow();
+    [[gnu::error("too wrong")]] void wrong();
+    inline void check(bool isWrong) { if (isWrong) wrong(); }
+    void f() { slow(); check(WRONG); })");
+  const Arguments compile = {"dpcxx", "-fsycl", "-O2", "-c", "a.cpp"};
+  CHECK_CONTAINS(succeed(compile + Arguments{"-DWRONG=false"}).err, "attribute: too slow");
+  CHECK_CONTAINS(fail(compile + Arguments{"-DWRONG=true"}).err, "attribute: too wrong");
+}

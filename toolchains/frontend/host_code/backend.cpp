@@ -15,6 +15,8 @@
 #include <clang/CodeGen/CodeGenAction.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstrTypes.h>
 
 namespace dpcxx::frontend {
 
@@ -38,6 +40,21 @@ static std::unique_ptr<clang::FrontendAction> createAction(step::HostOutput emit
     break;
   }
   return std::make_unique<clang::EmitBCAction>();
+}
+
+/// Clang reports a call that survives to a function with the attribute `error` or `warning` only if
+/// it has a position, and those of the pass are gone. The start of the input stands in.
+static void placeForbiddenCalls(llvm::Module &module) {
+  constexpr unsigned FirstPosition = 2;
+  llvm::LLVMContext &context = module.getContext();
+  for (llvm::Function &function : module)
+    if (function.hasFnAttribute("dontcall-error") || function.hasFnAttribute("dontcall-warn"))
+      for (llvm::User *user : function.users())
+        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
+          call->setMetadata(
+              "srcloc",
+              llvm::MDNode::get(context, llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(
+                                             llvm::Type::getInt64Ty(context), FirstPosition))));
 }
 
 namespace {
@@ -150,6 +167,7 @@ private:
     llvm::SmallString<128> name(host.getSourceFileName());
     invocation.getLangOpts().remapPathPrefix(name);
     host.setSourceFileName(name);
+    placeForbiddenCalls(host);
 
     // Only as an input file does a module get all that Clang does: remarks, records, LTO summaries.
     std::string input;

@@ -3,6 +3,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Regex.h>
 
 namespace dpcxx::frontend {
@@ -41,6 +42,13 @@ static void takePositionFromMessage(Diagnostic &diagnostic) {
   if (range.line != 0)
     diagnostic.range = {parts[1].str(), range.line, range.column, range.line, range.column};
   diagnostic.message = parts[4].str();
+}
+
+static bool isInBitcode(const clang::Diagnostic &info) {
+  const clang::SourceManager &sources = info.getSourceManager();
+  return llvm::identify_magic(
+             sources.getBufferOrFake(sources.getFileID(sources.getFileLoc(info.getLocation())))
+                 .getBuffer()) == llvm::file_magic::bitcode;
 }
 
 SourceRange positionOf(const clang::SourceManager &sources, clang::SourceLocation location) {
@@ -102,7 +110,9 @@ void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &
   llvm::erase(diagnostic.message, clang::ToggleHighlight);
 
   std::string rendered;
-  if (language && info.getLocation().isValid()) {
+  if (language && info.getLocation().isValid() && isInBitcode(info)) {
+    diagnostic.range.file = positionOf(info.getSourceManager(), info.getLocation()).file;
+  } else if (language && info.getLocation().isValid()) {
     const clang::SourceManager &sources = info.getSourceManager();
     diagnostic.range = rangeOf(sources, primaryRange(info));
     for (const clang::FixItHint &hint : info.getFixItHints())
