@@ -143,3 +143,17 @@ TEST_CASE_FIXTURE(Workspace, "debug information ties only the CPU's code to its 
   CHECK(stepsAfterWriting("// A comment.") == std::pair(false, false));
   CHECK(stepsAfterWriting("\n") == std::pair(false, true));
 }
+
+TEST_CASE_FIXTURE(EditedProgram, "a constant has one address in all kernels, and no other has it") {
+  prologue = "template <int> constexpr char tag = 0;\n";
+  kernels = {{"a", "int(std::uintptr_t(&tag<1>))"},
+             {"b", "int(std::uintptr_t(&tag<1>)) + 1"},
+             {"c", "int(std::uintptr_t(&tag<2>))"},
+             {"d", "int(std::uintptr_t(&tag<3>))"}};
+  CHECK(build() == "3 and the host");
+  int a = 0, b = 0, c = 0, d = 0;
+  const std::string printed = succeed({"./a.out"}, OnCpu).out;
+  REQUIRE(std::sscanf(printed.c_str(), "a=%d b=%d c=%d d=%d", &a, &b, &c, &d) == 4);
+  CHECK(b == a + 1);
+  CHECK(c != d);
+}

@@ -318,6 +318,55 @@ TEST_CASE("parts leave the images as they are, unless they cannot be linked") {
   CHECK(linkInParts(counting).bytes.size() == 1);
 }
 
+TEST_CASE("kernels share a part where copies of a constant would show or be large") {
+  const auto groupingWith = [](const std::string &use,
+                               const std::string &constant = "constant i8 1") {
+    const std::string read = "load i8, ptr @c\n";
+    std::string padding;
+    for (int count = 0; count < 50; ++count)
+      padding += "store i8 0, ptr %closure\n";
+    return linkInParts({"a.cpp", "@c = internal " + constant + R"(
+declare i32 @printf(ptr, ...)
+declare ptr @memchr(ptr, i32, i64)
+define internal ptr @pass(ptr %p) {
+  %slot = alloca ptr
+  store ptr %p, ptr %slot
+  %copy = load ptr, ptr %slot
+  ret ptr %copy
+}
+)" + (contains(use, "@get") ? "define internal ptr @get() { ret ptr @c }\n" : "") +
+                                     (contains(use, "@list")
+                                          ? "@list = internal constant [1 x ptr] [ptr @c]\n"
+                                          : "") +
+                                     kernel("k1", padding + use) + kernel("k2", padding) +
+                                     kernel("k3", padding + read)},
+                       "auto", {"--parts-are-images"})
+        .grouping();
+  };
+  const std::string read = "\nload i8, ptr %a", publish = "\nstore ptr %a, ptr %closure";
+  for (const std::string address :
+       {"%a = getelementptr i8, ptr @c, i64 1", "%a = call ptr @pass(ptr @c)",
+        "%a = call ptr @get()", "%a = call ptr @memchr(ptr @c, i32 1, i64 1)",
+        "%a = select i1 true, ptr @c, ptr null"}) {
+    CAPTURE(address);
+    CHECK(groupingWith(address + read) == "k1|k2|k3");
+    CHECK(groupingWith(address + publish) == "k1 k3|k2");
+    CHECK(groupingWith(address + publish, "unnamed_addr constant i8 1") == "k1|k2|k3");
+  }
+  for (const std::string escape :
+       {"store i64 ptrtoint (ptr @c to i64), ptr %closure", "load ptr, ptr @list",
+        "call i32 (ptr, ...) @printf(ptr null, ptr @c)",
+        "%a = alloca ptr\nstore ptr @c, ptr %a\ncall ptr @pass(ptr %a)"})
+    CHECK_MESSAGE(groupingWith(escape) == "k1 k3|k2", escape);
+  CHECK(groupingWith("load i8, ptr @c", "constant [99999 x i8] zeroinitializer") == "k1 k3|k2");
+}
+
+TEST_CASE("parts that pass on the addresses of different constants are not equal") {
+  const std::string ir = "@c = internal constant i8 0\n" +
+                         kernel("klocal_0123456789abcdef", "store ptr @c, ptr %closure");
+  CHECK(link({{"a.cpp", ir}, {"b.cpp", ir}}).distinctParts == 2);
+}
+
 TEST_CASE("features follow calls into other files") {
   const Linked linked = link(
       {{"a.cpp",

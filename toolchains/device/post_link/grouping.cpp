@@ -4,11 +4,15 @@
 // is proportional to its size. So editing, adding or removing one leaves the other parts as they
 // were.
 //
+// Each part has a copy of its constants. Where that would show, or take much room, all kernels that
+// use the constant share a part.
+//
 // Sizes and hashes here only choose the cuts. A poor one costs time, and never changes a result.
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 #include "toolchains/device/post_link/references.hpp"
 
+#include <llvm/ADT/EquivalenceClasses.h>
 #include <llvm/ADT/StableHashing.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -23,6 +27,7 @@ namespace dpcxx {
 constexpr size_t MaxKernelsInAutomaticImage = 64;
 /// Each part repeats its file's types and declarations in its debug information.
 constexpr uint64_t PartGrowthForDebugging = 8;
+constexpr uint64_t MaxBytesOfCopiedConstant = 64 << 10;
 
 namespace {
 
@@ -34,6 +39,8 @@ struct Summary {
   llvm::stable_hash shape = 0;
   /// It has something of which an image must hold one copy.
   bool isIndivisible = false;
+  /// One of its constants that parts must not copy.
+  const llvm::GlobalVariable *tie = nullptr;
 };
 
 llvm::stable_hash shapeOf(const llvm::Type &type) {
@@ -64,6 +71,13 @@ llvm::stable_hash detailOf(const llvm::Instruction &instruction) {
   return instruction.getRawSubclassOptionalData();
 }
 
+bool mayBeCopied(const llvm::GlobalVariable &variable) {
+  return !variable.hasAttribute(EscapingAttribute) &&
+         (!variable.hasInitializer() || variable.hasAttribute(VariableAttribute) ||
+          variable.getDataLayout().getTypeAllocSize(variable.getValueType()) <=
+              MaxBytesOfCopiedConstant);
+}
+
 class Summaries {
 public:
   Summary of(llvm::GlobalValue &value) {
@@ -73,10 +87,21 @@ public:
     if (auto *function = llvm::dyn_cast<llvm::Function>(&value))
       summary = ofCode(*function);
     else if (auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value))
-      summary.isIndivisible = !variable->isConstant() && !variable->hasAttribute(VariableAttribute);
-    for (const Reference &reference : referencesOf(value))
-      summary.isIndivisible |= of(*reference.target).isIndivisible;
+      summary = {.isIndivisible =
+                     !variable->isConstant() && !variable->hasAttribute(VariableAttribute),
+                 .tie = mayBeCopied(*variable) ? nullptr : variable};
+    for (const Reference &reference : referencesOf(value)) {
+      const Summary reached = of(*reference.target);
+      summary.isIndivisible |= reached.isIndivisible;
+      if (reached.tie)
+        summary.tie = *ties.unionSets(summary.tie ? summary.tie : reached.tie, reached.tie);
+    }
     return known[&value] = summary;
+  }
+
+  /// Is the same for all constants that are used together, once every kernel has its summary.
+  const llvm::GlobalVariable *leaderOf(const llvm::GlobalVariable *tie) const {
+    return tie ? ties.getLeaderValue(tie) : nullptr;
   }
 
 private:
@@ -109,6 +134,7 @@ private:
   }
 
   llvm::DenseMap<const llvm::GlobalValue *, Summary> known;
+  llvm::EquivalenceClasses<const llvm::GlobalVariable *> ties;
 };
 
 struct Kernel {
@@ -153,6 +179,7 @@ static std::vector<Group> findGroups(llvm::Module &module, const LinkedUnits &un
   std::vector<Group> groups;
   std::map<GroupKey, size_t> indices;
   for (Kernel &kernel : all) {
+    kernel.summary.tie = summaries.leaderOf(kernel.summary.tie);
     const auto [index, isNew] =
         indices.try_emplace(mode == SplitMode::Off ? GroupKey() : keyOf(kernel));
     if (isNew || mode == SplitMode::PerKernel) {
@@ -174,7 +201,22 @@ static std::vector<PartKernels> cutIntoParts(const Group &group, uint64_t partSi
   std::optional<size_t> open;
   uint64_t openSize = 0;
   size_t unit = 0;
+  struct Tie {
+    size_t kernels = 0;
+    std::optional<size_t> part;
+  };
+  llvm::DenseMap<const llvm::GlobalVariable *, Tie> ties;
+  for (const Kernel &kernel : group)
+    ties[kernel.summary.tie].kernels += partSize != 0 && kernel.summary.tie;
   for (const Kernel &kernel : group) {
+    if (Tie &tie = ties[kernel.summary.tie]; tie.kernels > 1) {
+      if (!tie.part || parts[*tie.part].size() == capacity) {
+        tie.part = parts.size();
+        parts.emplace_back();
+      }
+      parts[*tie.part].push_back(kernel.function);
+      continue;
+    }
     const uint64_t usual =
         partSize * (kernel.function->getSubprogram() ? PartGrowthForDebugging : 1);
     if (usual != 0 && kernel.summary.size >= usual) {

@@ -1,5 +1,6 @@
 #include "toolchains/device/post_link/part_extractor.hpp"
 
+#include "toolchains/device/post_link/passes.hpp"
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/ADT/StringSet.h>
@@ -58,6 +59,12 @@ static bool staysVisible(const llvm::GlobalObject &object) {
 static bool needsName(const llvm::GlobalObject &object) {
   const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&object);
   return staysVisible(object) || (variable && variable->hasAttribute(VariableAttribute));
+}
+
+/// Its name keeps its unit's id, so that no part with another such constant can be equal.
+static bool hasIdentity(const llvm::GlobalValue &value) {
+  const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
+  return variable && variable->hasAttribute(EscapingAttribute) && !needsName(*variable);
 }
 
 static bool hasDebugInformation(const llvm::GlobalValue *value) {
@@ -143,7 +150,8 @@ std::unique_ptr<llvm::Module> PartExtractor::extract(llvm::ArrayRef<llvm::Functi
   for (const bool isLocal : {false, true})
     for (const auto [place, value] : llvm::enumerate(contents.values))
       if (value->hasLocalLinkage() == isLocal)
-        map[value]->setName(keepsNames || needsName(*llvm::cast<llvm::GlobalObject>(value))
+        map[value]->setName(hasIdentity(*value) ? value->getName().str()
+                            : keepsNames || needsName(*llvm::cast<llvm::GlobalObject>(value))
                                 ? originalNameOf(*value).str()
                                 : names.nameOf(*value, place));
 

@@ -17,6 +17,7 @@ inline constexpr llvm::StringLiteral ReadSpecializationConstant =
     "__dpcxx_read_specialization_constant";
 inline constexpr llvm::StringLiteral DeviceGlobalAddress = "__dpcxx_device_global_address";
 inline constexpr llvm::StringLiteral AnnotationsEnabled = "__dpcxx_annotations_enabled";
+inline constexpr llvm::StringLiteral EscapingAttribute = "dpcxx-escaping";
 
 // On the linked module.
 
@@ -41,6 +42,9 @@ std::vector<Diagnostic> checkKernels(llvm::Module &);
 
 /// Adds the aspects and flags of all that a kernel calls to its record. Needs no recursion.
 void propagateFeatures(llvm::Module &);
+
+/// Gives `EscapingAttribute` to each constant whose address one kernel may pass to another.
+void markEscapingConstants(llvm::Module &);
 
 using step::SplitMode;
 using PartKernels = std::vector<llvm::Function *>;

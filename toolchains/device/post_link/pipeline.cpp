@@ -86,6 +86,7 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
     return llvm::Error::success();
   }
   propagateFeatures(module);
+  markEscapingConstants(module);
 
   const LinkedUnits units = readLinkedUnits(module);
   // A target need not have one. A back end that misses its own says so.
