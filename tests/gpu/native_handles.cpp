@@ -1,4 +1,5 @@
-// Host tasks that call CUDA libraries. Those are opened here, so the bundle needs none to start.
+// Host tasks and native commands that call CUDA libraries. Those are opened here, so the bundle
+// needs none to start.
 #include <doctest/doctest.h>
 #include <sycl/sycl.hpp>
 
@@ -95,7 +96,11 @@ TEST_CASE("cuBLAS runs between kernels, on USM" * doctest::skip(!cublas)) {
         group.parallel_for(Count, [=](size_t i) { numbers[i] += 1; });
       });
       afterLast([&](sycl::handler &group) {
-        group.host_task([&](sycl::interop_handle task) { twice(task, numbers); });
+        const auto call = [&](sycl::interop_handle task) { twice(task, numbers); };
+        if (round < Rounds / 2)
+          group.ext_codeplay_enqueue_native_command(call);
+        else
+          group.host_task(call);
       });
     }
     std::vector<float> results(Count);

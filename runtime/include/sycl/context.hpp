@@ -57,6 +57,11 @@ public:
     return properties().get_property<Property>();
   }
 
+  DPCXX_API ext::oneapi::experimental::memory_pool
+      ext_oneapi_get_default_memory_pool(usm::alloc) const;
+  DPCXX_API ext::oneapi::experimental::memory_pool
+  ext_oneapi_get_default_memory_pool(const device &, usm::alloc) const;
+
 private:
   DPCXX_API context(const detail::handler_ref &, const detail::list<device> &,
                     const property_list &);

@@ -12,7 +12,13 @@
 #include <type_traits>
 #include <vector>
 
+#define SYCL_EXT_ONEAPI_PEER_ACCESS 1
+
 namespace sycl {
+
+namespace ext::oneapi {
+enum class peer_access { access_supported, atomics_supported };
+} // namespace ext::oneapi
 
 class device : public detail::handle<device, dpcxx::runtime::DeviceState> {
 public:
@@ -58,6 +64,11 @@ public:
   static std::vector<Device> get_devices(info::device_type type = info::device_type::all) {
     return detail::from_exported<std::vector<Device>>(list_devices(type));
   }
+
+  DPCXX_API bool ext_oneapi_can_access_peer(
+      const device &, ext::oneapi::peer_access = ext::oneapi::peer_access::access_supported) const;
+  DPCXX_API void ext_oneapi_enable_peer_access(const device &) const;
+  DPCXX_API void ext_oneapi_disable_peer_access(const device &) const;
 
 private:
   [[noreturn]] DPCXX_API void refuse_partition() const;

@@ -14,6 +14,8 @@
 #include <utility>
 
 #define SYCL_EXT_ONEAPI_ENQUEUE_BARRIER 1
+#define SYCL_EXT_ONEAPI_ENQUEUE_NATIVE_COMMAND 1
+#define SYCL_EXT_ONEAPI_MEMCPY2D 1
 
 namespace dpcxx::runtime {
 class CommandGroup;
@@ -24,6 +26,13 @@ namespace sycl {
 namespace ext::oneapi::experimental {
 template <typename T, typename Properties> class device_global;
 } // namespace ext::oneapi::experimental
+
+namespace detail {
+/// OpenCL's handles are pointers too.
+template <typename T>
+inline constexpr bool is_usm_argument =
+    std::is_pointer_v<T> && !std::is_same_v<T, _cl_mem *> && !std::is_same_v<T, _cl_sampler *>;
+} // namespace detail
 
 class handler {
   template <typename T, typename Properties>
@@ -36,6 +45,7 @@ public:
   handler &operator=(const handler &) = delete;
 
   DPCXX_API void require(const detail::accessor_handle &placeholder);
+  DPCXX_API void require(const detail::dynamic_parameter_base &);
   DPCXX_API void depends_on(detail::event_list);
 
   DPCXX_API void use_kernel_bundle(const kernel_bundle<bundle_state::executable> &);
@@ -111,11 +121,11 @@ public:
   template <typename T> void set_arg(int index, const T &value) {
     if constexpr (std::is_base_of_v<detail::accessor_handle, T>) {
       set_accessor_argument(index, value);
+    } else if constexpr (std::is_base_of_v<detail::dynamic_parameter_base, T>) {
+      set_dynamic_argument(index, value);
     } else {
       static_assert(std::is_trivially_copyable_v<T>, "a kernel argument is copied as bytes");
-      constexpr bool is_handle = std::is_same_v<T, _cl_mem *> || std::is_same_v<T, _cl_sampler *>;
-      set_value_argument(index, __builtin_addressof(value), sizeof(T),
-                         std::is_pointer_v<T> && !is_handle);
+      set_value_argument(index, __builtin_addressof(value), sizeof(T), detail::is_usm_argument<T>);
     }
   }
   template <typename... T> void set_args(const T &...values) {
@@ -129,6 +139,15 @@ public:
         &__dso_handle);
   }
 
+  /// The function puts work into the native queue, behind the command's dependencies.
+  template <typename Function>
+  DPCXX_HIDDEN void ext_codeplay_enqueue_native_command(Function &&function) {
+    run_native(
+        new detail::host_function_for<std::decay_t<Function>>(std::forward<Function>(function)),
+        &__dso_handle);
+  }
+  DPCXX_API void ext_oneapi_graph(const detail::executable_graph &);
+
   DPCXX_API void memcpy(void *destination, const void *source, std::size_t size);
   DPCXX_API void memset(void *destination, int value, std::size_t size);
   DPCXX_API void prefetch(const void *address, std::size_t size);
@@ -138,6 +157,24 @@ public:
   }
   template <typename T> void fill(void *destination, const T &pattern, std::size_t count) {
     fill_memory(destination, __builtin_addressof(pattern), sizeof(T), count);
+  }
+
+  // Pitches and widths count bytes, or elements where there is a `T`.
+  DPCXX_API void ext_oneapi_memcpy2d(void *destination, std::size_t destination_pitch,
+                                     const void *source, std::size_t source_pitch,
+                                     std::size_t width, std::size_t height);
+  DPCXX_API void ext_oneapi_memset2d(void *destination, std::size_t pitch, int value,
+                                     std::size_t width, std::size_t height);
+  template <typename T>
+  void ext_oneapi_copy2d(const T *source, std::size_t source_pitch, T *destination,
+                         std::size_t destination_pitch, std::size_t width, std::size_t height) {
+    ext_oneapi_memcpy2d(destination, destination_pitch * sizeof(T), source,
+                        source_pitch * sizeof(T), width * sizeof(T), height);
+  }
+  template <typename T>
+  void ext_oneapi_fill2d(void *destination, std::size_t pitch, const T &pattern, std::size_t width,
+                         std::size_t height) {
+    fill_rows(destination, pitch, __builtin_addressof(pattern), sizeof(T), width, height);
   }
 
   DPCXX_API void copy(const detail::accessor_handle &source, void *destination);
@@ -191,6 +228,7 @@ public:
 private:
   friend class dpcxx::runtime::CommandGroup;
   friend class queue;
+  friend dpcxx::runtime::CommandGroup &group_of(handler &self) { return self.m_group; }
   explicit handler(dpcxx::runtime::CommandGroup &group) : m_group(group) {}
 
   template <typename Name, typename Extent, typename Function>
@@ -237,10 +275,14 @@ private:
   DPCXX_API void set_accessor_argument(int index, const detail::accessor_handle &);
   DPCXX_API void set_value_argument(int index, const void *value, std::size_t size,
                                     bool is_pointer);
+  DPCXX_API void set_dynamic_argument(int index, const detail::dynamic_parameter_base &);
   /// The command deletes the function. Closing the library waits for it.
   DPCXX_API void run_on_host(detail::host_function *, const void *library);
+  DPCXX_API void run_native(detail::host_function *, const void *library);
   DPCXX_API void fill_memory(void *destination, const void *pattern, std::size_t size,
                              std::size_t count);
+  DPCXX_API void fill_rows(void *destination, std::size_t pitch, const void *pattern,
+                           std::size_t size, std::size_t width, std::size_t height);
   DPCXX_API void fill_accessor(const detail::accessor_handle &, const void *value);
   DPCXX_API void keep_alive(std::shared_ptr<const void>);
   /// The device's address of `size` bytes at `offset` in a `device_global`.

@@ -8,7 +8,7 @@
 #include <utility>
 
 namespace dpcxx::runtime {
-class HostTask;
+struct NativeAccess;
 } // namespace dpcxx::runtime
 
 namespace sycl {
@@ -41,15 +41,15 @@ public:
   }
 
 private:
-  friend class dpcxx::runtime::HostTask;
-  explicit interop_handle(dpcxx::runtime::HostTask &task) : m_task(&task) {}
+  friend struct dpcxx::runtime::NativeAccess;
+  explicit interop_handle(dpcxx::runtime::NativeAccess &access) : m_access(&access) {}
 
   DPCXX_API void *native_memory(backend, const detail::accessor_handle &) const;
   DPCXX_API void *native_queue(backend) const;
   DPCXX_API void *native_device(backend) const;
   DPCXX_API void *native_context(backend) const;
 
-  dpcxx::runtime::HostTask *m_task;
+  dpcxx::runtime::NativeAccess *m_access;
 };
 
 namespace detail {

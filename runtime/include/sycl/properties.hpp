@@ -10,6 +10,8 @@
 #include <mutex>
 #endif
 
+#define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
+
 #define DPCXX_FLAG_PROPERTY(name)                                                                  \
   struct name : ::sycl::detail::property_base<::sycl::detail::property_kind::name> {}
 

@@ -17,12 +17,24 @@ enum class property_kind : unsigned {
   context_bound,
   no_init,
   initialize_to_identity,
-  /// Advice that cannot change a result, from here on.
+  // Advice that cannot change a result.
   discard_events,
   priority_low,
   priority_normal,
   priority_high,
   device_read_only,
+  // Of command graphs and their nodes.
+  no_cycle_check,
+  assume_buffer_outlives_graph,
+  updatable,
+  graph_profiling,
+  depends_on,
+  depends_on_all_leaves,
+  // Of memory pools.
+  initial_threshold,
+  maximum_size,
+  read_only_pool,
+  zero_init,
 };
 
 struct any_property {};
@@ -65,14 +77,14 @@ public:
 
 private:
   template <typename Property> void add(const Property &property) {
-    m_kinds |= 1u << unsigned(Property::kind);
+    m_kinds |= 1ull << unsigned(Property::kind);
     if constexpr (!std::is_empty_v<Property>)
       add_value(Property::kind, std::make_shared<Property>(property));
   }
   DPCXX_API void add_value(detail::property_kind, std::shared_ptr<void>);
   DPCXX_API const void *find_value(detail::property_kind) const;
 
-  unsigned m_kinds = 0;
+  unsigned long long m_kinds = 0;
   std::shared_ptr<void> m_values;
 };
 

@@ -13,6 +13,7 @@
 
 #define SYCL_EXT_ONEAPI_QUEUE_EMPTY 1
 #define SYCL_KHR_QUEUE_EMPTY_QUERY 1
+#define SYCL_KHR_QUEUE_FLUSH 1
 
 namespace dpcxx::runtime {
 struct QueueOwner;
@@ -162,6 +163,27 @@ public:
     return fill_memory(destination, __builtin_addressof(pattern), sizeof(T), count, dependencies);
   }
 
+  DPCXX_API event ext_oneapi_memcpy2d(void *destination, std::size_t destination_pitch,
+                                      const void *source, std::size_t source_pitch,
+                                      std::size_t width, std::size_t height, events = {});
+  DPCXX_API event ext_oneapi_memset2d(void *destination, std::size_t pitch, int value,
+                                      std::size_t width, std::size_t height, events = {});
+  template <typename T>
+  event ext_oneapi_copy2d(const T *source, std::size_t source_pitch, T *destination,
+                          std::size_t destination_pitch, std::size_t width, std::size_t height,
+                          events dependencies = {}) {
+    return after(dependencies, [&](handler &group) {
+      group.ext_oneapi_copy2d(source, source_pitch, destination, destination_pitch, width, height);
+    });
+  }
+  template <typename T>
+  event ext_oneapi_fill2d(void *destination, std::size_t pitch, const T &pattern, std::size_t width,
+                          std::size_t height, events dependencies = {}) {
+    return after(dependencies, [&](handler &group) {
+      group.ext_oneapi_fill2d(destination, pitch, pattern, width, height);
+    });
+  }
+
   /// One side is a placeholder accessor or a `device_global`.
   template <typename Source, typename Destination>
   event copy(Source &&source, Destination &&destination) {
@@ -202,6 +224,15 @@ public:
   /// Whether all commands have completed.
   DPCXX_API bool khr_empty() const;
   bool ext_oneapi_empty() const { return khr_empty(); }
+  /// Commands start without this.
+  void khr_flush() const {}
+
+  DPCXX_API event ext_oneapi_graph(const detail::executable_graph &, events = {});
+  DPCXX_API ext::oneapi::experimental::queue_state ext_oneapi_get_state() const;
+  template <typename Graph = ext::oneapi::experimental::command_graph<>>
+  Graph ext_oneapi_get_graph() const {
+    return Graph(detail::from_state, recording_graph());
+  }
 
 private:
   DPCXX_API queue(const detail::handler_ref &, const context &, const device &,
@@ -239,6 +270,7 @@ private:
   DPCXX_API event launch(const detail::kernel_closure &, const detail::launch_shape &, events = {});
   DPCXX_API event fill_memory(void *destination, const void *pattern, std::size_t size,
                               std::size_t count, events);
+  DPCXX_API std::shared_ptr<void> recording_graph() const;
   context query(info::queue::context) const { return get_context(); }
   device query(info::queue::device) const { return get_device(); }
   DPCXX_API const property_list &properties() const noexcept;

@@ -9,10 +9,6 @@
 
 namespace sycl {
 
-namespace usm {
-enum class alloc { host, device, shared, unknown };
-} // namespace usm
-
 namespace detail {
 
 struct usm_request {

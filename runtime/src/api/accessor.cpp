@@ -90,8 +90,12 @@ void accessor_handle::open_buffer(const buffer_base &buffer, handler *group,
   state->requirement = source.requirement(!discards || state->region.size() != source.size,
                                           request.mode != access_mode::read);
   state->bufferProperties = source.properties;
+  state->source = shared_state(buffer);
 
   if (request.kind == target::host_buffer) {
+    if (source.object->recordings != 0)
+      fail(errc::invalid,
+           "a buffer cannot have a host accessor while a command graph that uses it is recording");
     state->buffer = shared_state(buffer);
     state->hostAccess = std::make_unique<HostAccess>(state->requirement);
     state->hostAccess->countCopy(this, +1);

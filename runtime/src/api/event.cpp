@@ -13,10 +13,17 @@ using namespace dpcxx::runtime;
 
 namespace {
 
+Event &running(const event &command) {
+  if (state_of(command).recorded)
+    fail(errc::invalid, "the event is of a command that was recorded to a graph, and does not run");
+  return state_of(command);
+}
+
 const Profile &profileOf(const event &command) {
-  const Profile *profile = state_of(command).profile.get();
+  const Profile *profile = running(command).profile.get();
   if (!profile)
-    fail(errc::invalid, "profiling needs a queue with the property enable_profiling");
+    fail(errc::invalid,
+         "profiling needs the property enable_profiling, of the queue and of any command graph");
   state_of(command).device->throwIfLost();
   return *profile;
 }
@@ -44,7 +51,7 @@ detail::list<event> event::wait_list() const {
 
 void event::wait() const {
   if (m_state)
-    state_of(*this).wait();
+    running(*this).wait();
 }
 
 void event::wait_and_throw() const {
@@ -70,7 +77,7 @@ void event::wait_and_throw(const detail::list<event> &events) {
 }
 
 info::event_command_status event::query(info::event::command_execution_status) const {
-  Event &self = state_of(*this);
+  Event &self = running(*this);
   if (self.state == Event::State::Blocked)
     return info::event_command_status::submitted;
   return self.isComplete() ? info::event_command_status::complete
@@ -78,13 +85,16 @@ info::event_command_status event::query(info::event::command_execution_status) c
 }
 
 std::uint64_t event::time_of(info::event_profiling::command_submit) const {
-  return profileOf(*this).submitted;
+  const Profile &profile = profileOf(*this);
+  return profile.isTag ? time_of(info::event_profiling::command_start()) : profile.submitted;
 }
 
 // A device's clock is only estimated on the host, so the specified order has to be enforced.
 std::uint64_t event::time_of(info::event_profiling::command_start) const {
   const Profile &profile = profileOf(*this);
   wait();
+  if (profile.isTag && profile.end)
+    return profile.end->nanoseconds();
   return std::max(profile.submitted,
                   profile.start ? profile.start->nanoseconds() : profile.started);
 }
@@ -92,6 +102,8 @@ std::uint64_t event::time_of(info::event_profiling::command_start) const {
 std::uint64_t event::time_of(info::event_profiling::command_end) const {
   const std::uint64_t start = time_of(info::event_profiling::command_start());
   const Profile &profile = profileOf(*this);
+  if (profile.isTag)
+    return start;
   const std::uint64_t measuredStart =
       profile.start ? profile.start->nanoseconds() : profile.started;
   const std::uint64_t measuredEnd = profile.end ? profile.end->nanoseconds() : profile.ended;

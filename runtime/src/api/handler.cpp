@@ -18,6 +18,12 @@ Operand memoryAt(const void *address, size_t size) {
   return {address, std::nullopt};
 }
 
+void checkRows(const void *address, size_t pitch, Rows rows) {
+  if (rows.width > pitch)
+    fail(errc::invalid, "the width of a 2-D copy or fill exceeds its pitch");
+  memoryAt(address, rows.width * rows.count);
+}
+
 Operand sourceIn(CommandGroup &group, const detail::accessor_handle &accessor) {
   return {nullptr, group.bind(accessor)};
 }
@@ -33,8 +39,8 @@ size_t sizeOf(const detail::accessor_handle &accessor) {
   return stateOf(accessor) ? stateOf(accessor)->region.size() : 0;
 }
 
-void refuseWithBundle(const CommandGroup &group) {
-  if (group.bundle)
+void refuseWithBundle(CommandGroup &group) {
+  if (group.extras().bundle)
     fail(errc::invalid,
          "the kernel bundle of this command group sets its specialization constants");
 }
@@ -47,27 +53,31 @@ void handler::require(const detail::accessor_handle &placeholder) {
 }
 
 void handler::depends_on(detail::event_list events) {
-  for (const event &each : events)
-    if (state_pointer(each))
-      m_group.dependencies.push_back(shared_state(each));
+  for (const event &each : events) {
+    if (!state_pointer(each))
+      continue;
+    m_group.ordering.dependencies.push_back(shared_state(each));
+    if (const auto &recorded = state_of(each).recorded)
+      m_group.extras().recordedDependency = recorded;
+  }
 }
 
 void handler::use_kernel_bundle(const kernel_bundle<bundle_state::executable> &bundle) {
   if (state_of(bundle).context != m_group.queue.context)
     fail(errc::invalid, "the kernel bundle belongs to another context than the queue");
-  if (!m_group.specializationValues.empty())
+  if (!m_group.extras().specializationValues.empty())
     fail(errc::invalid, "a command group that sets specialization constants cannot use a bundle");
-  m_group.bundle = shared_state(bundle);
+  m_group.extras().bundle = shared_state(bundle);
 }
 
 void handler::set_specialization_value(const void *id, const void *value, std::size_t size) {
   refuseWithBundle(m_group);
-  m_group.specializationValues.set(id, value, size);
+  m_group.extras().specializationValues.set(id, value, size);
 }
 
 const void *handler::specialization_value(const void *id) const {
   refuseWithBundle(m_group);
-  return m_group.specializationValues.get(id);
+  return m_group.extras().specializationValues.get(id);
 }
 
 void handler::launch(const detail::kernel_closure &kernel, const detail::launch_shape &shape) {
@@ -84,65 +94,98 @@ void handler::launch_foreign(const kernel &object, const detail::launch_shape &s
   if (!state_of(object).foreign)
     fail(errc::invalid, "only kernels from make_kernel can be launched as a sycl::kernel: pass the "
                         "kernel's function, after use_kernel_bundle if need be");
-  m_group.setAction<ForeignKernelAction>(shared_state(object), shape);
+  m_group.setAction<ForeignKernelAction>(NodeType::kernel, shared_state(object), shape);
 }
 
 void handler::set_accessor_argument(int index, const detail::accessor_handle &accessor) {
-  using Kind = KernelArgument::Kind;
-  const AccessorState *state = stateOf(accessor);
-  if (!state || state->target == target::host_task || state->hostAccess)
-    fail(errc::kernel_argument, "a kernel argument must be a local or device accessor with memory");
-  if (state->target == target::local)
-    m_group.arguments[index] = {{.kind = Kind::Local, .localSize = state->region.size()}};
-  else
-    m_group.arguments[index] = {{.kind = Kind::Memory}, m_group.bind(accessor)};
+  ForeignKernelAction::Argument argument = {argumentFor(stateOf(accessor))};
+  if (argument.value.kind == KernelArgument::Kind::Memory)
+    argument.binding = m_group.bind(accessor);
+  m_group.extras().arguments[index] = std::move(argument);
 }
 
 void handler::set_value_argument(int index, const void *value, std::size_t size, bool isPointer) {
-  using Kind = KernelArgument::Kind;
-  m_group.arguments[index] = {{.kind = isPointer ? Kind::Pointer : Kind::Value,
-                               .bytes = {static_cast<const char *>(value), size}}};
+  m_group.extras().arguments[index] = {argumentFor(value, size, isPointer)};
 }
 
 void handler::run_on_host(detail::host_function *function, const void *library) {
-  m_group.setAction<HostTask>(HostTask(function));
-  m_group.library = library;
+  m_group.setAction<HostTask>(NodeType::host_task,
+                              HostTask{std::shared_ptr<detail::host_function>(function)});
+  m_group.command.library = library;
   renewExitHandler();
+}
+
+void handler::run_native(detail::host_function *function, const void *library) {
+  m_group.setAction<NativeCommand>(NodeType::native_command,
+                                   NativeCommand{std::shared_ptr<detail::host_function>(function)});
+  m_group.command.library = library;
 }
 
 void handler::memcpy(void *destination, const void *source, std::size_t size) {
   m_group.setAction<CopyAction>(
-      CopyAction{memoryAt(destination, size), memoryAt(source, size), size});
+      NodeType::memcpy, CopyAction{memoryAt(destination, size), memoryAt(source, size), size});
 }
 
 void handler::memset(void *destination, int value, std::size_t size) {
   const auto byte = static_cast<unsigned char>(value);
   fill_memory(destination, &byte, 1, size);
+  m_group.type = NodeType::memset;
 }
 
 void handler::fill_memory(void *destination, const void *pattern, std::size_t size,
                           std::size_t count) {
-  m_group.setAction<FillAction>(FillAction{
-      memoryAt(destination, count), {static_cast<const char *>(pattern), size}, size * count});
+  m_group.setAction<FillAction>(NodeType::memfill,
+                                FillAction{memoryAt(destination, count),
+                                           {static_cast<const char *>(pattern), size},
+                                           size * count});
+}
+
+void handler::ext_oneapi_memcpy2d(void *destination, std::size_t destinationPitch,
+                                  const void *source, std::size_t sourcePitch, std::size_t width,
+                                  std::size_t height) {
+  const Rows rows = {width, height};
+  checkRows(destination, destinationPitch, rows);
+  checkRows(source, sourcePitch, rows);
+  m_group.setAction<CopyRowsAction>(
+      NodeType::memcpy, CopyRowsAction{destination, source, destinationPitch, sourcePitch, rows});
+}
+
+void handler::ext_oneapi_memset2d(void *destination, std::size_t pitch, int value,
+                                  std::size_t width, std::size_t height) {
+  const auto byte = static_cast<unsigned char>(value);
+  fill_rows(destination, pitch, &byte, 1, width, height);
+  m_group.type = NodeType::memset;
+}
+
+void handler::fill_rows(void *destination, std::size_t pitch, const void *pattern, std::size_t size,
+                        std::size_t width, std::size_t height) {
+  checkRows(destination, pitch, {width, height});
+  m_group.setAction<FillRowsAction>(NodeType::memfill,
+                                    FillRowsAction{destination,
+                                                   {static_cast<const char *>(pattern), size},
+                                                   pitch * size,
+                                                   {width * size, height}});
 }
 
 void handler::prefetch(const void *address, std::size_t size) {
-  m_group.setAction<PrefetchAction>(PrefetchAction{address, size});
+  m_group.setAction<PrefetchAction>(NodeType::prefetch, PrefetchAction{address, size});
 }
 
 // Advice cannot change a result, and no device defines any.
-void handler::mem_advise(const void *, std::size_t, int) { m_group.setAction<NoAction>(); }
+void handler::mem_advise(const void *, std::size_t, int) {
+  m_group.setAction<NoAction>(NodeType::memadvise);
+}
 
 void handler::copy(const detail::accessor_handle &source, void *destination) {
   const size_t size = sizeOf(source);
   m_group.setAction<CopyAction>(
-      CopyAction{memoryAt(destination, size), sourceIn(m_group, source), size});
+      NodeType::memcpy, CopyAction{memoryAt(destination, size), sourceIn(m_group, source), size});
 }
 
 void handler::copy(const void *source, const detail::accessor_handle &destination) {
   const size_t size = sizeOf(destination);
-  m_group.setAction<CopyAction>(
-      CopyAction{destinationIn(m_group, destination), memoryAt(source, size), size});
+  m_group.setAction<CopyAction>(NodeType::memcpy, CopyAction{destinationIn(m_group, destination),
+                                                             memoryAt(source, size), size});
 }
 
 void handler::copy(const detail::accessor_handle &source,
@@ -150,13 +193,15 @@ void handler::copy(const detail::accessor_handle &source,
   if (sizeOf(destination) < sizeOf(source))
     fail(errc::invalid, "the destination accessor is smaller than the source");
   m_group.setAction<CopyAction>(
+      NodeType::memcpy,
       CopyAction{destinationIn(m_group, destination), sourceIn(m_group, source), sizeOf(source)});
 }
 
 void handler::fill_accessor(const detail::accessor_handle &destination, const void *value) {
   const Operand operand = destinationIn(m_group, destination);
   const std::string pattern(static_cast<const char *>(value), stateOf(destination)->elementSize);
-  m_group.setAction<FillAction>(FillAction{operand, pattern, sizeOf(destination)});
+  m_group.setAction<FillAction>(NodeType::memfill,
+                                FillAction{operand, pattern, sizeOf(destination)});
 }
 
 void handler::update_host(const detail::accessor_handle &accessor) {
@@ -164,7 +209,7 @@ void handler::update_host(const detail::accessor_handle &accessor) {
 }
 
 void handler::keep_alive(std::shared_ptr<const void> memory) {
-  m_group.keptAlive = std::move(memory);
+  m_group.command.keptAlive = std::move(memory);
 }
 
 void *handler::address_in(const void *variable, std::size_t variableSize, std::size_t offset,
@@ -177,13 +222,13 @@ void *handler::address_in(const void *variable, std::size_t variableSize, std::s
 }
 
 void handler::ext_oneapi_barrier() {
-  m_group.setAction<NoAction>();
-  m_group.barrier = QueueState::Barrier::AfterAll;
+  m_group.setAction<NoAction>(NodeType::ext_oneapi_barrier);
+  m_group.ordering.barrier = QueueState::Barrier::AfterAll;
 }
 
 void handler::ext_oneapi_barrier(detail::event_list events) {
-  m_group.setAction<NoAction>();
-  m_group.barrier = QueueState::Barrier::AfterDependencies;
+  m_group.setAction<NoAction>(NodeType::ext_oneapi_barrier);
+  m_group.ordering.barrier = QueueState::Barrier::AfterDependencies;
   depends_on(events);
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/src/commands/command_group.hpp"
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/queue_state.hpp"
-#include "runtime/src/scheduler/timeline.hpp"
+#include "runtime/src/scheduler/memory_pool.hpp"
 
 #include <sycl/queue.hpp>
 
@@ -55,7 +54,14 @@ bool queue::is_in_order() const { return stateOf(*this).isInOrder; }
 bool queue::khr_empty() const { return stateOf(*this).isEmpty(); }
 const property_list &queue::properties() const noexcept { return stateOf(*this).properties; }
 
-void queue::wait() { stateOf(*this).wait(); }
+void queue::wait() {
+  QueueState &state = stateOf(*this);
+  if (state.recorder())
+    fail(errc::invalid, "a queue cannot be waited for while it records to a command graph");
+  state.wait();
+  MemoryPool::trimAll(MemoryPool::Trim::ToThreshold);
+}
+
 void queue::throw_asynchronous() { stateOf(*this).deliverErrors(); }
 
 void queue::wait_and_throw() {
@@ -95,6 +101,25 @@ event queue::prefetch(const void *address, std::size_t size, events dependencies
 event queue::mem_advise(const void *address, std::size_t size, int advice, events dependencies) {
   return submitAfter(*this, dependencies,
                      [&](handler &group) { group.mem_advise(address, size, advice); });
+}
+
+event queue::ext_oneapi_memcpy2d(void *destination, std::size_t destinationPitch,
+                                 const void *source, std::size_t sourcePitch, std::size_t width,
+                                 std::size_t height, events dependencies) {
+  return submitAfter(*this, dependencies, [&](handler &group) {
+    group.ext_oneapi_memcpy2d(destination, destinationPitch, source, sourcePitch, width, height);
+  });
+}
+
+event queue::ext_oneapi_memset2d(void *destination, std::size_t pitch, int value, std::size_t width,
+                                 std::size_t height, events dependencies) {
+  return submitAfter(*this, dependencies, [&](handler &group) {
+    group.ext_oneapi_memset2d(destination, pitch, value, width, height);
+  });
+}
+
+event queue::ext_oneapi_graph(const detail::executable_graph &graph, events dependencies) {
+  return submitAfter(*this, dependencies, [&](handler &group) { group.ext_oneapi_graph(graph); });
 }
 
 event queue::update_host(const detail::accessor_handle &placeholder) {

@@ -10,6 +10,7 @@
 #include <sycl/exception.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -71,23 +72,74 @@ struct Launch {
   size_t resultsSize = 0;
 };
 
-/// Runs its commands in order. No member but `finish` waits for the device.
-class Stream {
+/// Rows of bytes, whose starts are a pitch apart.
+struct Rows {
+  size_t width, count;
+};
+
+/// Takes the device's commands, to run them or to record them.
+class CommandSink {
 public:
-  virtual ~Stream() = default;
+  virtual ~CommandSink() = default;
   virtual void launch(const Launch &) = 0;
   /// Either side may be any kind of this device's memory, or ordinary host memory.
   virtual void copy(void *destination, const void *source, size_t size) = 0;
   /// Writes `count` copies of a pattern of any size, which is copied before this returns.
   virtual void fill(void *destination, std::span<const std::byte> pattern, size_t count) = 0;
   virtual void prefetch(const void *address, size_t size) = 0;
+
+  virtual void copyRows(std::byte *destination, size_t destinationPitch, const std::byte *source,
+                        size_t sourcePitch, Rows rows) {
+    for (size_t row = 0; row < rows.count; ++row)
+      copy(destination + row * destinationPitch, source + row * sourcePitch, rows.width);
+  }
+  /// A row holds a whole number of patterns.
+  virtual void fillRows(std::byte *destination, size_t pitch, std::span<const std::byte> pattern,
+                        Rows rows) {
+    for (size_t row = 0; row < rows.count; ++row)
+      fill(destination + row * pitch, pattern, rows.width / pattern.size());
+  }
+};
+
+enum class Priority { Low, Normal, High };
+
+struct StreamOptions {
+  bool isTimed = false;
+  Priority priority = Priority::Normal;
+
+  bool operator==(const StreamOptions &) const = default;
+};
+
+/// Runs its commands in order. No member but `finish` waits for the device.
+class Stream : public CommandSink {
+public:
   virtual std::shared_ptr<Marker> mark(bool timed) = 0;
-  /// Holds later commands back until a marker of the same device is reached.
+  /// Holds later commands back until a marker of this device, or of a peer, is reached.
   virtual void waitFor(const std::shared_ptr<Marker> &) = 0;
   virtual void finish() = 0;
   /// Brings what was written through the result of `Device::nativeMemory` to its address.
   virtual void collect(void * /*nativeMemory*/) {}
+  /// Called once the user has put commands of their own into the native stream.
+  virtual void noteNativeWork() {}
   virtual void *nativeHandle() = 0;
+};
+
+/// The driver's own form of a command graph. The runtime finishes its launches before destroying
+/// or reusing it.
+class NativeGraph {
+public:
+  virtual ~NativeGraph() = default;
+  virtual void launch(Stream &) = 0;
+};
+
+/// Records commands as nodes, which are numbered from 0. Throws for what the driver cannot record.
+/// It stays on the thread that made it.
+class GraphBuilder : public CommandSink {
+public:
+  /// The commands from here to the next call run in order, after those of the given earlier nodes.
+  virtual void beginNode(std::span<const size_t> predecessors) = 0;
+  /// Updates `reusable`, which may be null, if that is cheaper than making a new graph.
+  virtual std::unique_ptr<NativeGraph> finish(std::unique_ptr<NativeGraph> reusable) = 0;
 };
 
 class Device {
@@ -102,13 +154,27 @@ public:
   /// is empty unless `DeviceProperties::nativeSpecializationConstants`.
   virtual std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,
                                         std::span<const std::byte> specializationConstants) = 0;
-  virtual std::unique_ptr<Stream> createStream(bool timed) = 0;
+  virtual std::unique_ptr<Stream> createStream(StreamOptions) = 0;
+  /// Null if the driver has no graphs.
+  virtual std::unique_ptr<GraphBuilder> createGraphBuilder() { return nullptr; }
   /// Null if there is not enough memory.
   virtual void *allocate(MemoryKind, size_t size, size_t alignment) = 0;
   /// Programs free memory without waiting, so it must outlast the commands already in streams.
   virtual void free(MemoryKind, void *) = 0;
-  /// The same, from a caller who names the stream that is most likely to be using the memory.
-  virtual void freeAfter(Stream &, MemoryKind kind, void *address) { free(kind, address); }
+  /// The same, from a caller who names the streams that are most likely to be using the memory.
+  /// It waits for no others.
+  virtual void freeAfter(std::span<Stream *const>, MemoryKind kind, void *address) {
+    free(kind, address);
+  }
+  /// For memory that no command is still to use. Waits for nothing.
+  virtual void freeUnused(MemoryKind kind, void *address) { freeAfter({}, kind, address); }
+  /// Hints that ordinary host memory will be copied often, and that this has ended.
+  virtual void pinHostMemory(const void *, size_t /*size*/) {}
+  virtual void unpinHostMemory(const void *) {}
+  /// Whether kernels can be given access to the memory of another device of the platform.
+  virtual bool canAccessPeer(Device &, bool /*withAtomics*/) { return false; }
+  /// Only for a peer that can be accessed.
+  virtual void setPeerAccess(Device &, bool /*isEnabled*/) {}
   /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
   virtual uint64_t freeMemory() { return 0; }
   /// Nanoseconds, on the clock of timed markers.
@@ -121,8 +187,11 @@ public:
   }
   /// For `get_native`, where the native interface makes the caller release what it gets.
   virtual void retainNative(NativeObject, void *) {}
-  /// Prepares the calling thread for the user's own calls to the native interface.
+  /// Prepares the calling thread for the user's own calls to the native interface, unless the user
+  /// has done that, for any device.
   virtual void bindToThread() {}
+  /// Calls the user's code with the thread bound to this device, and then undoes that.
+  virtual void runBound(const std::function<void()> &code) { code(); }
 };
 
 struct Platform {
@@ -154,6 +223,8 @@ struct Backend {
     bool survivesFork = false;
     /// If not, the runtime saves what its devices hold before static objects are destroyed.
     bool outlivesStaticObjects = false;
+    /// Its devices are peers: a stream can wait for a marker of any, and copy any one's memory.
+    bool devicesArePeers = false;
     /// How the names begin of the driver's threads that poll, and never run the program's code.
     const char *threadPrefix = nullptr;
   };

@@ -72,6 +72,8 @@ struct DeviceProperties {
   bool nativeSpecializationConstants = false;
 
   size_t timerResolutionNanoseconds = 1;
+  /// Markers can be timed even in a stream that was not made for it.
+  bool timesAnyStream = false;
   bool subGroupClock = false, workGroupClock = false, deviceClock = false, realtimeClock = false;
   bool vendorProvidedRealtimeClock = false;
   /// 0 where unknown.

@@ -4,9 +4,9 @@
 
 namespace dpcxx::runtime {
 
-void repeatByCopying(Stream &stream, std::span<std::byte> memory, size_t done) {
+void repeatByCopying(CommandSink &sink, std::span<std::byte> memory, size_t done) {
   for (; done < memory.size(); done *= 2)
-    stream.copy(memory.data() + done, memory.data(), std::min(done, memory.size() - done));
+    sink.copy(memory.data() + done, memory.data(), std::min(done, memory.size() - done));
 }
 
 void PatternCopier::fill(Stream &stream, std::span<std::byte> memory,

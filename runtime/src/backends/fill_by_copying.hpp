@@ -13,7 +13,7 @@
 namespace dpcxx::runtime {
 
 /// Repeats the first `done` bytes of `memory` over the rest.
-void repeatByCopying(Stream &, std::span<std::byte> memory, size_t done);
+void repeatByCopying(CommandSink &, std::span<std::byte> memory, size_t done);
 
 /// A driver may read a copy's source at any time until the copy ends, so this keeps each pattern.
 class PatternCopier {

@@ -1,69 +1,92 @@
 #pragma once
 
 #include "runtime/src/commands/accessor.hpp"
-#include "runtime/src/commands/foreign_kernel_action.hpp"
-#include "runtime/src/commands/host_task.hpp"
-#include "runtime/src/commands/kernel_action.hpp"
-#include "runtime/src/commands/memory_actions.hpp"
-#include "runtime/src/commands/print_action.hpp"
+#include "runtime/src/commands/dispatch.hpp"
+#include "runtime/src/commands/recorder.hpp"
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/queue_state.hpp"
 
+#include <sycl/ext/oneapi/experimental/graph.hpp>
 #include <sycl/handler.hpp>
 
+#include <functional>
 #include <memory>
 #include <utility>
-#include <variant>
 #include <vector>
 
 namespace dpcxx::runtime {
 
-using Action = std::variant<NoAction, KernelAction, ForeignKernelAction, CopyAction, FillAction,
-                            PrefetchAction, UpdateHostAction, PrintAction, HostTask>;
+using NodeType = sycl::ext::oneapi::experimental::node_type;
+
+/// Memory that a command graph owns.
+struct GraphAllocation {
+  void *address = nullptr;
+  size_t size = 0;
+  bool isZeroed = false;
+};
 
 /// What a handler records. It lives on the stack, and allocates only for what it is given.
 class CommandGroup {
 public:
-  explicit CommandGroup(QueueState &queue) : queue(queue), handler(*this) {
+  /// What few groups have, kept apart so that the others do not pay for it.
+  struct Extras {
+    std::shared_ptr<BundleState> bundle;
+    SpecializationValues specializationValues;
+    ForeignKernelAction::Arguments arguments;
+    /// With the index of the argument that each sets; none for one that is only required.
+    std::vector<std::pair<std::optional<int>, std::shared_ptr<DynamicParameter>>> parameters;
+    std::shared_ptr<Runnable> graph;
+    /// One of the dependencies, if any is in a command graph.
+    std::shared_ptr<RecordedCommand> recordedDependency;
+    GraphAllocation allocation;
+    /// For a memory pool's commands, which cannot be recorded.
+    std::function<void(const EventPtr &)> onSubmitted;
+  };
+
+  /// A group that `isForGraph` is not submitted, and its queue gives only a device and a context.
+  explicit CommandGroup(QueueState &queue, bool isForGraph = false)
+      : queue(queue), handler(*this), isForGraph(isForGraph) {
     queue.device.throwIfLost();
   }
 
-  template <typename Kind, typename... Parts> Kind &setAction(Parts &&...parts) {
+  template <typename Kind, typename... Parts> Kind &setAction(NodeType newType, Parts &&...parts) {
     if (std::exchange(hasAction, true))
-      fail(sycl::errc::invalid, "a command group can hold only one kernel, copy or host task");
-    return action.emplace<Kind>(std::forward<Parts>(parts)...);
+      refuseSecondAction();
+    type = newType;
+    return command.action.emplace<Kind>(std::forward<Parts>(parts)...);
   }
   KernelAction &setKernel(const sycl::detail::kernel_closure &, const sycl::detail::launch_shape &);
   /// Returns the index of a buffer accessor, which it adds if it is new.
   size_t bind(const sycl::detail::accessor_handle &);
   /// Makes the command's only effect that the host's copy is current.
   void setUpdateHost(const sycl::detail::accessor_handle &);
-  EventPtr submit();
+  Extras &extras();
+
+  /// Whether, as far as is known by now, the command goes into a command graph.
+  bool isRecorded() const;
+  /// Completes the command for a command graph. Throws if the device cannot run it.
+  CommandPtr takeCommand();
+  /// May return null unless the event is wanted.
+  EventPtr submit(bool wantsEvent = true);
 
   QueueState &queue;
   sycl::handler handler;
-  std::vector<EventPtr> dependencies;
-  QueueState::Barrier barrier = QueueState::Barrier::None;
-  std::shared_ptr<const void> keptAlive;
-  std::shared_ptr<BundleState> bundle;
-  SpecializationValues specializationValues;
-  ForeignKernelAction::Arguments arguments;
-  /// The `__dso_handle` of the library whose code the command runs, or null.
-  const void *library = nullptr;
+  Ordering ordering;
+  NodeType type = NodeType::empty;
+  Command command;
 
 private:
+  [[noreturn]] static void refuseSecondAction();
+  void prepare();
   void prepareKernel(KernelAction &);
-  bool canSkipGraph() const;
-  EventPtr submitToGraph();
+  bool hasStreams() const;
   Bindings bindStreams(KernelAction &);
-  EventPtr submitWithStreams(KernelAction &);
+  EventPtr submitWithStreams();
+  EventPtr submitWithExtras();
 
-  Action action;
+  const bool isForGraph;
   bool hasAction = false;
-  Bindings bindings;
   std::vector<CapturedAccessor> captured;
-  /// Printing reports the times of its kernel.
-  std::shared_ptr<Profile> timedBy;
+  std::unique_ptr<Extras> rare;
 };
 
 } // namespace dpcxx::runtime

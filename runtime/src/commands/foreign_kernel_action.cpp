@@ -3,15 +3,30 @@
 #include "runtime/src/commands/kernel_action.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
-#include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
 #include <string>
 
 namespace dpcxx::runtime {
 
-void ForeignKernelAction::prepare(const QueueState &queue, Arguments given) {
-  const PreparedKernel &prepared = kernel->foreign->on(queue.device);
+using Kind = KernelArgument::Kind;
+
+KernelArgument argumentFor(const AccessorState *accessor) {
+  if (!accessor || accessor->target == sycl::target::host_task || accessor->hostAccess)
+    fail(sycl::errc::kernel_argument,
+         "a kernel argument must be a local or device accessor with memory");
+  if (accessor->target == sycl::target::local)
+    return {.kind = Kind::Local, .localSize = accessor->region.size()};
+  return {.kind = Kind::Memory};
+}
+
+KernelArgument argumentFor(const void *value, size_t size, bool isPointer) {
+  return {.kind = isPointer ? Kind::Pointer : Kind::Value,
+          .bytes = {static_cast<const char *>(value), size}};
+}
+
+void ForeignKernelAction::prepare(const DeviceState &device, Arguments given) {
+  const PreparedKernel &prepared = kernel->foreign->on(device);
   arguments = std::move(given);
   for (const auto &[index, argument] : arguments)
     if (std::cmp_greater_equal(index, kernel->foreign->argumentCount()) || index < 0)
@@ -19,10 +34,20 @@ void ForeignKernelAction::prepare(const QueueState &queue, Arguments given) {
                                             prepared.description.displayName +
                                             "' has no argument " + std::to_string(index));
   if (shape.kind == sycl::detail::launch_kind::nd_range && !isEmpty(shape))
-    checkWorkGroups(shape, prepared, queue.device.properties);
+    checkWorkGroups(shape, prepared, device.properties);
 }
 
-void ForeignKernelAction::issue(Timeline &timeline, const Bindings &bindings) {
+void ForeignKernelAction::reshape(const sycl::detail::launch_shape &wanted,
+                                  const DeviceState &device) {
+  shape = wanted;
+  prepare(device, arguments);
+}
+
+const char *ForeignKernelAction::nameOn(const DeviceState &device) const {
+  return kernel->foreign->on(device).description.displayName;
+}
+
+void ForeignKernelAction::issue(Timeline &timeline, const Bindings &bindings) const {
   if (isEmpty(shape))
     return;
   // A driver may leave two memory objects over the same memory undefined, so accessors share one.

@@ -11,6 +11,10 @@
 
 namespace dpcxx::runtime {
 
+/// Without its memory. Throws unless it is a local or device accessor; takes null.
+KernelArgument argumentFor(const AccessorState *);
+KernelArgument argumentFor(const void *value, size_t size, bool isPointer);
+
 /// The launch of a kernel from `make_kernel`.
 class ForeignKernelAction {
 public:
@@ -24,14 +28,19 @@ public:
   ForeignKernelAction(std::shared_ptr<KernelState> kernel, const sycl::detail::launch_shape &shape)
       : kernel(std::move(kernel)), shape(shape) {}
 
-  /// Throws if the queue cannot run the kernel in this shape.
-  void prepare(const QueueState &, Arguments);
-  void issue(Timeline &, const Bindings &);
+  /// Throws if the device cannot run the kernel in this shape.
+  void prepare(const DeviceState &, Arguments);
+  void issue(Timeline &, const Bindings &) const;
+  /// Throws like `prepare`.
+  void reshape(const sycl::detail::launch_shape &, const DeviceState &);
+  int dimensions() const { return shape.dimensions; }
+  const char *nameOn(const DeviceState &) const;
+
+  Arguments arguments;
 
 private:
   std::shared_ptr<KernelState> kernel;
   sycl::detail::launch_shape shape;
-  Arguments arguments;
 };
 
 } // namespace dpcxx::runtime

@@ -5,24 +5,33 @@
 
 namespace dpcxx::runtime {
 
-void HostTask::issue(Timeline &queueTimeline, const Bindings &accessors) {
-  timeline = &queueTimeline;
-  bindings = &accessors;
-  if (wantsDeviceMemory())
-    timeline->device->native.bindToThread();
-  function->run(sycl::interop_handle(*this));
+void NativeAccess::call(sycl::detail::host_function &function) {
+  const auto run = [&] { function.run(sycl::interop_handle(*this)); };
+  if (function.takes_interop_handle())
+    timeline.device->native.runBound(run);
+  else
+    run();
   for (const auto &[index, memory] : nativeMemory)
-    if (memory && accessors.requirements[index].writes)
-      timeline->stream->collect(memory.get());
-  if (usesStream || !nativeMemory.empty())
-    timeline->stream->finish();
-  nativeMemory.clear();
+    if (memory && bindings.requirements[index].writes)
+      timeline.stream->collect(memory.get());
 }
 
-Timeline &HostTask::timelineOf(sycl::backend backend) const {
-  if (backend != timeline->device->platform.backend.id)
+Timeline &NativeAccess::timelineOf(sycl::backend backend) const {
+  if (backend != timeline.device->platform.backend.id)
     fail(sycl::errc::backend_mismatch, "the host task's queue belongs to another back end");
-  return *timeline;
+  return timeline;
+}
+
+void HostTask::issue(Timeline &timeline, const Bindings &bindings) const {
+  NativeAccess access = {timeline, bindings};
+  access.call(*function);
+  if (access.usesStream || !access.nativeMemory.empty())
+    timeline.stream->finish();
+}
+
+void NativeCommand::issue(Timeline &timeline, const Bindings &bindings) const {
+  NativeAccess{timeline, bindings}.call(*function);
+  timeline.stream->noteNativeWork();
 }
 
 } // namespace dpcxx::runtime

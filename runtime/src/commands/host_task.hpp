@@ -1,3 +1,4 @@
+// The user's functions that run on the host: host tasks and native commands.
 #pragma once
 
 #include "runtime/src/commands/bindings.hpp"
@@ -9,25 +10,32 @@
 
 namespace dpcxx::runtime {
 
-class HostTask {
-public:
-  explicit HostTask(sycl::detail::host_function *function) : function(function) {}
+struct HostTask {
+  std::shared_ptr<sycl::detail::host_function> function;
 
   /// If not, even accessors with `target::device` give it the host's copy.
   bool wantsDeviceMemory() const { return function->takes_interop_handle(); }
-  /// Runs the function on this thread.
-  void issue(Timeline &, const Bindings &);
+  /// Runs the function on this thread, and waits for what it puts into the stream.
+  void issue(Timeline &, const Bindings &) const;
+};
 
-private:
-  friend class sycl::interop_handle;
+/// Its function only puts work into the stream, and so need not wait for what is ahead of that.
+struct NativeCommand {
+  std::shared_ptr<sycl::detail::host_function> function;
+
+  void issue(Timeline &, const Bindings &) const;
+};
+
+/// What an `interop_handle` refers to, during one call of such a function.
+struct NativeAccess {
+  void call(sycl::detail::host_function &);
   /// Throws unless the back end is the timeline's.
   Timeline &timelineOf(sycl::backend) const;
 
-  std::unique_ptr<sycl::detail::host_function> function;
-  Timeline *timeline = nullptr;
-  const Bindings *bindings = nullptr;
+  Timeline &timeline;
+  const Bindings &bindings;
   /// By the index of the accessor in `bindings`.
-  std::map<size_t, std::shared_ptr<void>> nativeMemory;
+  std::map<size_t, std::shared_ptr<void>> nativeMemory = {};
   bool usesStream = false;
 };
 

@@ -1,7 +1,6 @@
 #include "runtime/src/commands/kernel_action.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/scheduler/timeline.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -67,19 +66,7 @@ bool isEmpty(const launch_shape &shape) {
 }
 
 KernelAction::KernelAction(const sycl::detail::kernel_closure &kernel, const launch_shape &shape)
-    : handle(*kernel.handle), shape(shape), closureSize(kernel.size) {
-  if (closureSize > smallClosure.size())
-    largeClosure.resize(closureSize);
-  std::memcpy(closure().data(), kernel.object, closureSize);
-}
-
-std::span<std::byte> KernelAction::closure() {
-  return {largeClosure.empty() ? smallClosure.data() : largeClosure.data(), closureSize};
-}
-
-template <typename T> void KernelAction::write(size_t offset, const T &value) {
-  std::memcpy(closure().data() + offset, &value, sizeof value);
-}
+    : handle(*kernel.handle), shape(shape), closure(kernel.object, kernel.size) {}
 
 /// Returns the offset in units.
 size_t KernelAction::reserveLocalMemory(size_t size, size_t alignment) {
@@ -99,12 +86,12 @@ void KernelAction::addLocalAccessor(size_t offset, const AccessorState &accessor
     known = localAccessors.insert(
         known,
         {&accessor, uint32_t(reserveLocalMemory(accessor.region.size(), accessor.alignment))});
-  write(offset, known->units);
+  closure.write(offset, known->units);
 }
 
 /// Turns the launch into an nd-range, and tells the kernel how its work is divided. The groups'
 /// totals form a tree, in which the last to arrive at a node combines its children. The tree is in
-/// the timeline's scratch memory, which is safe because a stream runs one command at a time.
+/// scratch memory, which no other command uses meanwhile.
 void KernelAction::planReduction(const DeviceProperties &device) {
   reduction_plan plan = {};
   std::ranges::copy(shape.global, plan.range);
@@ -158,7 +145,7 @@ void KernelAction::planReduction(const DeviceProperties &device) {
     plan.local_units = uint32_t(reserveLocalMemory(
         (reduction_fan_in + product(shape.local)) * reduction->slot_size, reduction->alignment));
   reductionLeaves = plan.leaf_count;
-  write(0, plan);
+  closure.write(0, plan);
 }
 
 void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
@@ -187,6 +174,20 @@ void KernelAction::prepare(ContextState &context, DeviceState &device,
   prepared = prepareKernel(handle, device, values);
   if (prepared->description.flags & abi::UsesDeviceGlobals)
     deviceGlobals = deviceGlobalTable(*prepared->image, context, device);
+  accessorMemorySize = localMemorySize;
+  fit(device.properties);
+}
+
+void KernelAction::reshape(const launch_shape &wanted, const DeviceProperties &device) {
+  if (!localAccessors.empty() && wanted.kind == launch_kind::range)
+    fail(sycl::errc::invalid, "a kernel with a local accessor needs an nd_range");
+  shape = wanted;
+  localMemorySize = accessorMemorySize;
+  fit(device);
+}
+
+/// Turns the shape that was asked for into the one that runs.
+void KernelAction::fit(const DeviceProperties &device) {
   if (shape.kind == launch_kind::work_groups) {
     shape.kind = launch_kind::nd_range;
     chooseLocalSize(shape, prepared->description, 1);
@@ -194,50 +195,53 @@ void KernelAction::prepare(ContextState &context, DeviceState &device,
       shape.global[axis] *= shape.local[axis];
   }
   if (reduction)
-    planReduction(device.properties);
+    planReduction(device);
   if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
-    checkWorkGroups(shape, *prepared, device.properties);
+    checkWorkGroups(shape, *prepared, device);
   if ((prepared->description.flags & abi::IdsFitInInt) != 0 && !isEmpty(shape))
     checkIdsFitInInt(shape, *prepared);
   if (const size_t needed = prepared->kernel.limits().staticLocalMemorySize + localMemorySize;
-      needed > device.properties.localMemorySize)
+      needed > device.localMemorySize)
     fail(sycl::errc::memory_allocation,
          std::string("the kernel '") + prepared->description.displayName + "' needs " +
              std::to_string(needed) + " bytes of local memory, and the device has " +
-             std::to_string(device.properties.localMemorySize));
+             std::to_string(device.localMemorySize));
 }
 
-void KernelAction::issue(Timeline &timeline, const Bindings &bindings) {
+void KernelAction::issue(IssueTarget &target, const Bindings &bindings) const {
   if (isEmpty(shape))
     return;
+  if (patches.empty() && reductionLeaves <= 1)
+    return launch(target, closure.bytes());
+  Closure placed = closure;
   for (const Patch &patch : patches)
-    write(patch.offset, bindings.address(patch.binding) + bindings.region(patch.binding).offset);
+    placed.write(patch.offset,
+                 bindings.address(patch.binding) + bindings.region(patch.binding).offset);
   if (reductionLeaves > 1) {
     // Each level of the tree rounds up by less than one node, and there are at most this many.
     constexpr size_t MaxLevels = 13;
     const size_t innerNodes = reductionLeaves / (reduction_fan_in - 1) + MaxLevels;
-    write(offsetof(reduction_plan, nodes),
-          timeline.scratch((reductionLeaves + innerNodes) * reduction->totals_size));
-    write(offsetof(reduction_plan, arrivals), timeline.counters(innerNodes));
+    placed.write(offsetof(reduction_plan, nodes),
+                 target.scratch((reductionLeaves + innerNodes) * reduction->totals_size));
+    placed.write(offsetof(reduction_plan, arrivals), target.counters(innerNodes));
   }
+  launch(target, placed.bytes());
+}
 
-  Launch launch = {prepared->kernel,
-                   closure(),
-                   {},
-                   {},
-                   localMemorySize,
-                   reduction ? reduction->variables_size : 0};
+void KernelAction::launch(IssueTarget &target, std::span<const std::byte> placed) const {
+  Launch launch = {
+      prepared->kernel, placed, {}, {}, localMemorySize, reduction ? reduction->variables_size : 0};
   launch.info.specializationConstants = prepared->constants.empty()
                                             ? prepared->defaultConstants
-                                            : timeline.constants(prepared->constants);
+                                            : target.constants(prepared->constants);
   launch.info.deviceGlobals = deviceGlobals;
   for (int axis = 0; axis < 3; ++axis) {
     launch.info.range[axis] = shape.global[axis];
     launch.info.offset[axis] = shape.offset[axis];
     launch.localSize[axis] = shape.kind == launch_kind::nd_range ? shape.local[axis] : 0;
   }
-  timeline.noteLaunchFrom(library());
-  timeline.stream->launch(launch);
+  target.noteLaunchFrom(library());
+  target.sink->launch(launch);
 }
 
 } // namespace dpcxx::runtime

@@ -1,7 +1,5 @@
 #include "runtime/src/commands/memory_actions.hpp"
 
-#include "runtime/src/scheduler/timeline.hpp"
-
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -30,24 +28,41 @@ private:
 
 } // namespace
 
-void CopyAction::issue(Timeline &timeline, const Bindings &bindings) const {
+void CopyAction::issue(IssueTarget &target, const Bindings &bindings) const {
   const Bytes to(destination, bindings, size), from(source, bindings, size);
   for (size_t done = 0; done < size;) {
     const std::span<std::byte> output = to.from(done), input = from.from(done);
     const size_t count = std::min(output.size(), input.size());
-    timeline.stream->copy(output.data(), input.data(), count);
+    target.sink->copy(output.data(), input.data(), count);
     done += count;
   }
 }
 
-void FillAction::issue(Timeline &timeline, const Bindings &bindings) const {
+void FillAction::issue(IssueTarget &target, const Bindings &bindings) const {
   const Bytes to(destination, bindings, size);
   for (size_t done = 0; done < size;) {
     const std::span<std::byte> row = to.from(done);
-    timeline.stream->fill(row.data(), std::as_bytes(std::span(pattern)),
-                          row.size() / pattern.size());
+    target.sink->fill(row.data(), std::as_bytes(std::span(pattern)), row.size() / pattern.size());
     done += row.size();
   }
+}
+
+void CopyRowsAction::issue(IssueTarget &target, const Bindings &) const {
+  if (rows.width == 0 || rows.count == 0)
+    return;
+  if (rows.count == 1 || (rows.width == destinationPitch && rows.width == sourcePitch))
+    return target.sink->copy(destination, source, rows.width * rows.count);
+  target.sink->copyRows(static_cast<std::byte *>(destination), destinationPitch,
+                        static_cast<const std::byte *>(source), sourcePitch, rows);
+}
+
+void FillRowsAction::issue(IssueTarget &target, const Bindings &) const {
+  const auto bytes = std::as_bytes(std::span(pattern));
+  if (rows.width == 0 || rows.count == 0)
+    return;
+  if (rows.count == 1 || rows.width == pitch)
+    return target.sink->fill(destination, bytes, rows.width / bytes.size() * rows.count);
+  target.sink->fillRows(static_cast<std::byte *>(destination), pitch, bytes, rows);
 }
 
 void UpdateHostAction::issue(Timeline &, const Bindings &bindings) const {
@@ -61,9 +76,9 @@ void UpdateHostAction::issue(Timeline &, const Bindings &bindings) const {
                 buffer.address + region.rowOffset(row), region.rowSize);
 }
 
-void PrefetchAction::issue(Timeline &timeline, const Bindings &) const {
+void PrefetchAction::issue(IssueTarget &target, const Bindings &) const {
   if (size != 0)
-    timeline.stream->prefetch(address, size);
+    target.sink->prefetch(address, size);
 }
 
 } // namespace dpcxx::runtime

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/src/commands/bindings.hpp"
+#include "runtime/src/scheduler/issue_target.hpp"
 
 #include <cstddef>
 #include <optional>
@@ -19,7 +20,7 @@ struct CopyAction {
   Operand destination, source;
   size_t size;
 
-  void issue(Timeline &, const Bindings &) const;
+  void issue(IssueTarget &, const Bindings &) const;
 };
 
 struct FillAction {
@@ -28,14 +29,32 @@ struct FillAction {
   std::string pattern;
   size_t size;
 
-  void issue(Timeline &, const Bindings &) const;
+  void issue(IssueTarget &, const Bindings &) const;
+};
+
+struct CopyRowsAction {
+  void *destination;
+  const void *source;
+  size_t destinationPitch, sourcePitch;
+  Rows rows;
+
+  void issue(IssueTarget &, const Bindings &) const;
+};
+
+struct FillRowsAction {
+  void *destination;
+  std::string pattern;
+  size_t pitch;
+  Rows rows;
+
+  void issue(IssueTarget &, const Bindings &) const;
 };
 
 struct PrefetchAction {
   const void *address;
   size_t size;
 
-  void issue(Timeline &, const Bindings &) const;
+  void issue(IssueTarget &, const Bindings &) const;
 };
 
 /// Runs on the host. A buffer that is not to write back works in a copy of the user's memory.
@@ -47,7 +66,7 @@ struct UpdateHostAction {
 
 /// A command that only orders others, or whose requirements are all its work.
 struct NoAction {
-  void issue(Timeline &, const Bindings &) const {}
+  void issue(IssueTarget &, const Bindings &) const {}
 };
 
 } // namespace dpcxx::runtime

@@ -43,6 +43,13 @@ void DeviceState::freeQuietly(void *address) const noexcept try {
   return;
 }
 
+void DeviceState::freeUnused(void *address, MemoryKind kind) const noexcept try {
+  if (!isLost())
+    native.freeUnused(kind, address);
+} catch (const sycl::exception &) {
+  return;
+}
+
 const char *nameOf(sycl::backend id) {
   using sycl::backend;
   switch (id) {

@@ -40,6 +40,10 @@ struct DeviceState {
   [[noreturn]] void throwLost() const;
   /// Frees device memory, for destructors.
   void freeQuietly(void *) const noexcept;
+  /// The same for memory that no command is still to use, which stalls nothing.
+  void freeUnused(void *, MemoryKind = MemoryKind::Device) const noexcept;
+  /// Whether its streams can wait for the other's markers, and copy its memory.
+  bool reaches(const DeviceState &) const;
 };
 
 struct PlatformState {
@@ -54,6 +58,11 @@ struct PlatformState {
 
 inline bool DeviceState::isLost() const { return platform.isLostToFork; }
 
+inline bool DeviceState::reaches(const DeviceState &other) const {
+  return this == &other ||
+         (&platform == &other.platform && platform.backend.traits.devicesArePeers);
+}
+
 using AsyncHandler = std::function<void(const sycl::exception_list &)>;
 
 AsyncHandler ownCopyOf(const sycl::detail::handler_ref &);
@@ -67,6 +76,8 @@ struct ContextState {
   std::vector<std::shared_ptr<void>> leases = {};
   /// Frees the context's instances of device globals as it goes.
   std::shared_ptr<void> deviceGlobals = {};
+  /// Its default memory pools, once one is used.
+  std::shared_ptr<void> memoryPools = {};
 
   /// The state that the device has in this context; null if it is not in it.
   DeviceState *find(const DeviceState &) const;

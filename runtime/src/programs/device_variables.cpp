@@ -66,7 +66,7 @@ DeviceMemory uploadToDevice(std::span<const std::byte> bytes, DeviceState &devic
     std::memcpy(memory.get(), bytes.data(), bytes.size());
     return memory;
   }
-  const std::unique_ptr<Stream> stream = device.native.createStream(false);
+  const std::unique_ptr<Stream> stream = device.native.createStream({});
   stream->copy(memory.get(), bytes.data(), bytes.size());
   stream->finish();
   return memory;

@@ -26,6 +26,10 @@ public:
   }
   /// For a buffer whose contents are not to end up in the memory that it was made from.
   void spareUserMemory();
+  /// Whether its destructor, or its parent's, would copy out what was written.
+  bool hasFinalData() const {
+    return (writesBack && (finalAddress || finalDestination)) || (parent && parent->hasFinalData());
+  }
 
   const std::shared_ptr<MemoryObject> object;
   const size_t begin, size;
@@ -66,6 +70,7 @@ struct AccessorState : sycl::detail::accessor_status {
 
   Requirement requirement;
   sycl::property_list bufferProperties;
+  std::weak_ptr<const BufferState> source;
   /// Not 0 for a `sycl::stream`, which has no buffer: each launch makes a log of this many records.
   size_t logCapacity = 0;
 

@@ -16,6 +16,7 @@ class Event;
 class Timeline;
 class QueueState;
 struct HostHold;
+struct RecordedCommand;
 struct Submission;
 
 using EventPtr = std::shared_ptr<Event>;
@@ -24,6 +25,8 @@ using EventPtr = std::shared_ptr<Event>;
 struct Profile {
   uint64_t submitted = 0, started = 0, ended = 0;
   std::shared_ptr<Marker> start, end;
+  /// A profiling tag has only its end, which stands for all its times.
+  bool isTag = false;
 };
 
 class Event {
@@ -53,6 +56,10 @@ public:
   std::shared_ptr<HostHold> hold;
   /// What the back end keeps for an event that was made from native ones.
   std::shared_ptr<void> nativeEvents;
+  /// Null unless the command went into a command graph instead of running.
+  std::shared_ptr<RecordedCommand> recorded;
+  /// A later command has been given its timeline, to run behind it. Needs the graph's lock.
+  bool isContinued = false;
 
   // These change only until the event is resolved, under the graph's lock.
   std::vector<std::shared_ptr<Submission>> waiters;

@@ -36,7 +36,7 @@ const MemoryObject::Copy *MemoryObject::Segment::copyIn(MemorySpace space) const
   return found == current.end() ? nullptr : &*found;
 }
 
-void MemoryObject::Segment::addReader(const EventPtr &reader) {
+static void addReader(std::vector<EventPtr> &readers, const EventPtr &reader) {
   // A timeline runs in order, so the new reader stands for those that are already in its timeline.
   if (std::has_single_bit(readers.size()))
     std::erase_if(readers, [&](const EventPtr &earlier) {
@@ -70,7 +70,7 @@ MemoryObject::~MemoryObject() {
     // The device has failed; whoever waits for its queue is told.
   }
   for (const auto &[device, address] : deviceMemory)
-    device->freeQuietly(address);
+    device->freeUnused(address);
   if (ownsHost && allocator)
     allocator->deallocate(host, std::max<size_t>(size, 1));
   else if (ownsHost)
@@ -156,7 +156,7 @@ void MemoryObject::noteUseOn(DeviceState &device) {
 }
 
 std::vector<EventPtr> MemoryObject::users() const {
-  std::vector<EventPtr> events;
+  std::vector<EventPtr> events = wholeReaders;
   for (const auto &[begin, segment] : segments) {
     for (const Copy &copy : segment.current)
       if (copy.producer)
@@ -171,36 +171,107 @@ MemoryObject::Segments::iterator MemoryObject::splitAt(size_t offset) {
   return segments.try_emplace(offset, containing->second).first;
 }
 
-std::ranges::subrange<MemoryObject::Segments::iterator>
-MemoryObject::segmentsOf(const Requirement &requirement) {
-  assert(requirement.begin <= requirement.end && requirement.end <= size);
-  return {splitAt(requirement.begin), splitAt(requirement.end)};
+std::ranges::subrange<MemoryObject::Segments::iterator> MemoryObject::segmentsOf(size_t begin,
+                                                                                 size_t end) {
+  assert(begin <= end && end <= size);
+  return {splitAt(begin), splitAt(end)};
 }
 
-void MemoryObject::allocateFor(const Requirement &requirement) {
-  bool writesHost = requirement.writes && !requirement.space;
-  for (const auto &[begin, segment] : segmentsOf(requirement))
-    if (requirement.needsContents && !segment.current.empty() &&
-        !segment.copyIn(requirement.space) && !segment.copyIn(nullptr)) {
-      writesHost = true;
-      Timeline::forDownloads(*segment.current.front().space);
+void MemoryObject::suggestPredecessors(const Requirement &requirement,
+                                       std::vector<EventPtr> &events) const {
+  const Segment &segment = std::prev(segments.upper_bound(requirement.begin))->second;
+  if (requirement.writes && !segment.readers.empty())
+    events.push_back(segment.readers.back());
+  if (const Copy *copy = segment.copyIn(requirement.space); copy && copy->producer)
+    events.push_back(copy->producer);
+}
+
+/// A host accessor, which has no timeline, must see each command that it follows.
+bool MemoryObject::isSweeping(const Requirement &requirement, const Timeline *uploads) const {
+  constexpr size_t FewSegments = 8;
+  return uploads && !requirement.writes && requirement.needsContents &&
+         requirement.end - requirement.begin == size && segments.size() > FewSegments;
+}
+
+std::vector<std::pair<size_t, size_t>> MemoryObject::staleRanges(MemorySpace space) const {
+  const auto known = sweeps.find(space);
+  return known == sweeps.end() ? std::vector{std::pair(size_t(0), size)} : known->second.stale;
+}
+
+EventPtr MemoryObject::sweep(MemorySpace space, Timeline *uploads,
+                             std::vector<SubmissionPtr> &transfers) {
+  const auto stale = staleRanges(space);
+  Sweep &latest = sweeps[space];
+  if (stale.empty())
+    return latest.event;
+  const auto join = std::make_shared<Submission>(uploads, nullptr);
+  // A producer that has been replaced since precedes the writer that replaced it.
+  join->dependOn(latest.event);
+  for (const auto &[begin, end] : stale) {
+    const auto covered = segmentsOf(begin, end);
+    for (auto position = covered.begin(); position != covered.end(); ++position) {
+      bring(position, space, uploads, transfers);
+      if (const Copy *copy = position->second.copyIn(space))
+        join->dependOn(copy->producer);
     }
+  }
+  link(join);
+  transfers.push_back(join);
+  latest = {join->event, {}};
+  return latest.event;
+}
+
+void MemoryObject::noteWrite(const Requirement &requirement, const EventPtr &writer) {
+  assert(requirement.space || isHostWritable);
+  const auto covered = segmentsOf(requirement.begin, requirement.end);
+  covered.front().second = {{{requirement.space, writer}}, {}};
+  segments.erase(std::next(covered.begin()), covered.end());
+  if (requirement.end - requirement.begin == size)
+    wholeReaders.clear();
+  for (auto &[space, each] : sweeps)
+    each.stale.emplace_back(requirement.begin, requirement.end);
+  std::erase_if(sweeps,
+                [&](const auto &each) { return each.second.stale.size() >= segments.size() - 1; });
+}
+
+auto MemoryObject::peerCopyFor(const Segment &segment, MemorySpace space) const -> const Copy * {
+  if (!space || segment.copyIn(nullptr))
+    return nullptr;
+  const Copy &copy = segment.current.front();
+  return space->reaches(*copy.space) && !snapshots.contains(copy.space) ? &copy : nullptr;
+}
+
+void MemoryObject::allocateFor(const Requirement &requirement, bool isSweeping) {
+  bool writesHost = requirement.writes && !requirement.space;
+  const auto prepareDownloads = [&](size_t begin, size_t end) {
+    for (const auto &[first, segment] : segmentsOf(begin, end))
+      if (!segment.current.empty() && !segment.copyIn(requirement.space) &&
+          !segment.copyIn(nullptr) && !peerCopyFor(segment, requirement.space)) {
+        writesHost = true;
+        Timeline::forDownloads(*segment.current.front().space);
+      }
+  };
+  if (isSweeping)
+    for (const auto &[begin, end] : staleRanges(requirement.space))
+      prepareDownloads(begin, end);
+  else if (requirement.needsContents)
+    prepareDownloads(requirement.begin, requirement.end);
   if (writesHost)
     makeHostWritable();
   addressIn(requirement.space);
 }
 
-/// Between two devices, data goes by way of the host.
+/// Between two devices that are not peers, data goes by way of the host.
 void MemoryObject::bring(Segments::iterator position, MemorySpace space, Timeline *uploads,
                          std::vector<SubmissionPtr> &transfers) {
   Segment &segment = position->second;
   if (segment.current.empty() || segment.copyIn(space))
     return;
-  if (space)
+  const Copy *const onPeer = peerCopyFor(segment, space);
+  if (space && !onPeer)
     bring(position, nullptr, uploads, transfers);
-  assert(!space || segment.copyIn(nullptr));
   assert(space || isHostWritable);
-  const Copy source = space ? *segment.copyIn(nullptr) : segment.current.front();
+  const Copy source = onPeer ? *onPeer : space ? *segment.copyIn(nullptr) : segment.current.front();
   Timeline *timeline = space ? uploads : &Timeline::forDownloads(*source.space);
 
   const size_t begin = position->first, count = std::next(position)->first - begin;
@@ -224,16 +295,23 @@ std::vector<SubmissionPtr> MemoryObject::schedule(Submission &command,
                                                   std::span<Requirement> requirements,
                                                   Timeline *uploads) {
   // First all that can fail, so that a failure leaves the record as it was.
-  for (const Requirement &each : requirements)
-    each.object->allocateFor(each);
+  for (Requirement &each : requirements) {
+    each.isSweeping = each.object->isSweeping(each, uploads);
+    each.object->allocateFor(each, each.isSweeping);
+  }
 
   std::vector<SubmissionPtr> transfers;
   for (Requirement &each : requirements) {
-    each.address = each.object->addressIn(each.space) + each.begin;
-    const auto covered = each.object->segmentsOf(each);
+    MemoryObject &object = *each.object;
+    each.address = object.addressIn(each.space) + each.begin;
+    if (each.isSweeping) {
+      command.dependOn(object.sweep(each.space, uploads, transfers));
+      continue;
+    }
+    const auto covered = object.segmentsOf(each.begin, each.end);
     for (auto position = covered.begin(); position != covered.end(); ++position) {
       if (each.needsContents)
-        each.object->bring(position, each.space, uploads, transfers);
+        object.bring(position, each.space, uploads, transfers);
       for (const Copy &copy : position->second.current)
         if (each.writes || copy.space == each.space)
           command.dependOn(copy.producer);
@@ -241,22 +319,24 @@ std::vector<SubmissionPtr> MemoryObject::schedule(Submission &command,
         for (const EventPtr &reader : position->second.readers)
           command.dependOn(reader);
     }
+    if (each.writes && !covered.empty())
+      for (const EventPtr &reader : object.wholeReaders)
+        command.dependOn(reader);
   }
 
   // Last, so that a command's own write does not hide the contents from its other accessors.
   for (const Requirement &each : requirements) {
-    each.object->written |= each.writes;
+    MemoryObject &object = *each.object;
+    object.written |= each.writes;
     if (each.writes && each.space)
-      each.object->snapshots.erase(each.space);
-    const auto covered = each.object->segmentsOf(each);
-    if (each.writes && !covered.empty()) {
-      assert(each.space || each.object->isHostWritable);
-      covered.front().second = {{{each.space, command.event}}, {}};
-      each.object->segments.erase(std::next(covered.begin()), covered.end());
-    } else {
-      for (auto &[begin, segment] : covered)
-        segment.addReader(command.event);
-    }
+      object.snapshots.erase(each.space);
+    if (each.isSweeping)
+      addReader(object.wholeReaders, command.event);
+    else if (each.writes && each.begin != each.end)
+      object.noteWrite(each, command.event);
+    else
+      for (auto &[begin, segment] : object.segmentsOf(each.begin, each.end))
+        addReader(segment.readers, command.event);
   }
   return transfers;
 }

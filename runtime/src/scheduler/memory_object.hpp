@@ -6,11 +6,15 @@
 // producer of its own copy, which is a transfer if it had none. A writer follows all producers and
 // readers, and leaves its own copy as the only current one.
 //
+// Reading the whole of a buffer that sub-buffers have cut up would cost a step for each segment,
+// every time. So such a read follows a *sweep*: one empty command behind the producers of all
+// segments, which the next such read renews only for the bytes that were written in between.
+//
 // Invariants:
 // - The record runs ahead of the devices: it says what will be so once the commands submitted so
 //   far have run. So no decision waits for a device.
-// - Every unfinished command that touches a segment is among its producers and readers, or
-//   precedes one of them. Waiting for `users` therefore waits for all.
+// - Every unfinished command that touches a segment is among its producers and readers or the
+//   readers of the whole, or precedes one of them. Waiting for `users` therefore waits for all.
 // - A segment with no current copy has never been written, and needs no transfer.
 // - The user's memory is written only if `isHostWritable`; else the first write moves the host's
 // copy.
@@ -44,8 +48,10 @@ struct Requirement {
   size_t begin = 0, end = 0;
   bool needsContents = true, writes = false;
   MemorySpace space = nullptr;
-  /// Where `begin` is; set by `MemoryObject::schedule`.
+  // Set by `MemoryObject::schedule`.
+  /// Where `begin` is.
   std::byte *address = nullptr;
+  bool isSweeping = false;
 };
 
 /// Members need the graph's lock, except the constructor and the destructor.
@@ -60,6 +66,9 @@ public:
   /// that it needs, for the caller to start. Data reaches a device by `uploads`.
   static std::vector<SubmissionPtr> schedule(Submission &, std::span<Requirement>,
                                              Timeline *uploads);
+
+  /// Adds some of the commands that `schedule` would put first, to choose a timeline by.
+  void suggestPredecessors(const Requirement &, std::vector<EventPtr> &) const;
 
   /// A driver may shut down before static buffers die. This keeps what only devices hold, for those
   /// buffers to write back. It takes the graph's lock, and all commands must have finished.
@@ -83,6 +92,8 @@ public:
   std::weak_ptr<QueueState> lastQueue;
   /// Null until a device has used the buffer.
   DeviceState *lastDevice = nullptr;
+  /// How many command graphs that use the buffer are recording. Needs no lock.
+  std::atomic<unsigned> recordings = 0;
 
 private:
   struct Copy {
@@ -96,13 +107,24 @@ private:
     std::vector<EventPtr> readers;
 
     const Copy *copyIn(MemorySpace) const;
-    void addReader(const EventPtr &);
   };
   using Segments = std::map<size_t, Segment>;
+  struct Sweep {
+    EventPtr event;
+    /// The beginnings and ends of what was written since.
+    std::vector<std::pair<size_t, size_t>> stale;
+  };
 
   Segments::iterator splitAt(size_t offset);
-  std::ranges::subrange<Segments::iterator> segmentsOf(const Requirement &);
-  void allocateFor(const Requirement &);
+  std::ranges::subrange<Segments::iterator> segmentsOf(size_t begin, size_t end);
+  /// What the next sweep has to look at.
+  std::vector<std::pair<size_t, size_t>> staleRanges(MemorySpace) const;
+  bool isSweeping(const Requirement &, const Timeline *uploads) const;
+  EventPtr sweep(MemorySpace, Timeline *uploads, std::vector<SubmissionPtr> &transfers);
+  void noteWrite(const Requirement &, const EventPtr &writer);
+  /// Null if the data has to go by way of the host, or is there.
+  const Copy *peerCopyFor(const Segment &, MemorySpace) const;
+  void allocateFor(const Requirement &, bool isSweeping);
   void makeHostWritable();
   void takeSnapshots();
   void bring(Segments::iterator, MemorySpace, Timeline *uploads,
@@ -120,6 +142,9 @@ private:
   std::map<DeviceState *, std::shared_ptr<std::byte[]>> snapshots;
   /// By their first byte. The last is an empty one at `size`.
   Segments segments;
+  std::map<MemorySpace, Sweep> sweeps;
+  /// The readers that followed a sweep. The segments do not list them.
+  std::vector<EventPtr> wholeReaders;
 };
 
 } // namespace dpcxx::runtime

@@ -7,19 +7,25 @@
 
 namespace dpcxx::runtime {
 
+static StreamOptions streamOptionsOf(const sycl::property_list &properties) {
+  namespace hints = sycl::ext::oneapi::property::queue;
+  return {properties.has_property<sycl::property::queue::enable_profiling>(),
+          properties.has_property<hints::priority_high>()  ? Priority::High
+          : properties.has_property<hints::priority_low>() ? Priority::Low
+                                                           : Priority::Normal};
+}
+
 QueueState::QueueState(std::shared_ptr<ContextState> context, DeviceState &device,
                        AsyncHandler asyncHandler, const sycl::property_list &properties,
                        Timeline *timeline)
     : context(std::move(context)), device(device), properties(properties),
       isInOrder(properties.has_property<sycl::property::queue::in_order>()),
       isProfiled(properties.has_property<sycl::property::queue::enable_profiling>()),
-      timeline(timeline ? *timeline : Timeline::acquire(device, isProfiled)),
+      timelines(timeline ? *timeline : Timeline::acquire(device, streamOptionsOf(properties)),
+                streamOptionsOf(properties), !isInOrder && !timeline),
       asyncHandler(std::move(asyncHandler)) {}
 
-QueueState::~QueueState() {
-  deliverLastErrors();
-  timeline.release();
-}
+QueueState::~QueueState() { deliverLastErrors(); }
 
 void QueueState::wait() {
   // A static object that waits as it dies has nobody to catch an error that is the parent's affair.
@@ -34,7 +40,7 @@ void QueueState::wait() {
     device.throwIfLost();
     waitInGraph([&] { return pending.empty() || pending.begin()->first >= end; });
   }
-  timeline.finish();
+  timelines.finish();
   yieldToExit();
   if (failure && !isExiting())
     std::rethrow_exception(failure);
@@ -47,17 +53,24 @@ bool QueueState::isEmpty() {
       if (!event->isResolved())
         return false;
   }
-  return timeline.isIdle();
+  return timelines.isIdle();
+}
+
+Timeline &QueueState::chooseTimeline(std::vector<EventPtr> dependencies) {
+  if (isGated)
+    dependencies.push_back(gate);
+  return timelines.choose(dependencies);
 }
 
 void QueueState::admit(Submission &command, Barrier barrier) {
   command.dependOn(gate);
-  // What has left the graph is complete or in the timeline, ahead of the barrier. What
+  // What has left the graph is complete or in a timeline, which the barrier joins. What
   // precedes the previous such barrier is behind the gate.
   if (barrier == Barrier::AfterAll && !isInOrder)
     for (auto each = pending.lower_bound(std::exchange(lastFullBarrier, nextTicket));
          each != pending.end(); ++each)
       command.dependOn(each->second);
+  command.joinsTimelines = barrier == Barrier::AfterAll;
   if (isInOrder || barrier != Barrier::None) {
     gate = command.event;
     isGated = true;
@@ -70,8 +83,25 @@ void QueueState::admit(Submission &command, Barrier barrier) {
 }
 
 void QueueState::noteResolved(const Event &event) {
-  if (gate.get() == &event)
-    isGated = false;
+  if (gate.get() != &event)
+    return;
+  timelines.noteBarrier();
+  isGated = false;
+}
+
+std::shared_ptr<Recorder> QueueState::lockedRecorder() const {
+  const std::lock_guard lock(graphMutex());
+  return currentRecorder;
+}
+
+bool QueueState::replaceRecorder(const Recorder *expected, const std::shared_ptr<Recorder> &next) {
+  std::shared_ptr<Recorder> previous;
+  const std::lock_guard lock(graphMutex());
+  if (currentRecorder.get() != expected)
+    return false;
+  previous = std::exchange(currentRecorder, next);
+  isRecording = next != nullptr;
+  return true;
 }
 
 void QueueState::noteRetired(const Submission &command) {
@@ -109,7 +139,9 @@ void QueueState::deliverLastErrors() noexcept {
 }
 
 void *nativeStream(const sycl::queue &queue) {
-  return stateOf(queue).timeline.stream->nativeHandle();
+  TimelinePool &timelines = stateOf(queue).timelines;
+  timelines.serialize();
+  return timelines.first.stream->nativeHandle();
 }
 
 void printError(const char *where, const std::exception_ptr &error) noexcept {

@@ -28,10 +28,9 @@ struct Graph {
 
 thread_local const Submission *ownHostTask = nullptr;
 
-/// A stream can wait only for its own device.
 bool hostMustWait(const Event &event, const Event &dependency) {
   return !dependency.isKnownComplete() &&
-         (!event.timeline || event.timeline->device != dependency.timeline->device);
+         (!event.timeline || !event.timeline->device->reaches(*dependency.timeline->device));
 }
 
 bool needsWorker(const Submission &command) {
@@ -49,12 +48,14 @@ void execute(Submission &command) {
     if (dependency->failure || hostMustWait(event, *dependency))
       dependency->wait();
   if (event.timeline) {
-    event.timeline->issue(command.event, command.work);
+    if (command.joinsTimelines)
+      command.queue->timelines.join();
+    event.timeline->issue(command.event, command.work, command.isUsersCode);
     return;
   }
   // Commands that skipped the graph are not among the dependencies.
-  if (command.queue && command.queue->isInOrder)
-    command.queue->timeline.finish();
+  if (command.queue && (command.queue->isInOrder || command.joinsTimelines))
+    command.queue->timelines.finish();
   event.state = Event::State::RunningOnHost;
   Profile *const profile = event.profile && !event.profile->start ? event.profile.get() : nullptr;
   if (profile)
@@ -236,6 +237,23 @@ void start(const SubmissionPtr &command) {
     sendToWorker(command);
   else
     runAndFollow(command, true);
+}
+
+void keepUntil(const EventPtr &event, std::shared_ptr<const void> kept) noexcept {
+  if (!event || event->isKnownComplete())
+    return;
+  const auto keeper = std::make_shared<Submission>(nullptr, [kept = std::move(kept)] {});
+  {
+    const std::lock_guard lock(graphMutex());
+    keeper->dependOn(event);
+    link(keeper);
+  }
+  try {
+    start(keeper);
+  } catch (const std::exception &) {
+    // There is no thread to wait, so it is kept for ever.
+    return;
+  }
 }
 
 bool hasPendingCommandOf(const void *library) {

@@ -1,6 +1,6 @@
 // The graph of the commands that cannot go straight into a stream.
 //
-// A stream runs its commands in order, and can wait for a marker in another stream of its device.
+// A stream runs its commands in order, and can wait for a marker in another stream that it reaches.
 // So a command need not stay on the host until its dependencies are complete, only until they are
 // *resolved*: in a stream, or finished on the host. A submission goes through these steps:
 //
@@ -53,6 +53,10 @@ struct Submission {
   size_t blockers = 1;
   /// The `__dso_handle` of the library whose code it runs, or null.
   const void *library = nullptr;
+  /// It follows all that is in its queue's timelines.
+  bool joinsTimelines = false;
+  /// Its work in the timeline is a function of the user's.
+  bool isUsersCode = false;
   const bool precedesExit = !isExiting();
   /// The thread that is to call `start`, until it has.
   std::thread::id submitter = std::this_thread::get_id();
@@ -70,6 +74,9 @@ void link(const SubmissionPtr &);
 /// Lets a linked command run once its dependencies allow. Never waits for them. Throws the error
 /// of a queue's command that fails at once.
 void start(const SubmissionPtr &);
+
+/// Destroys what it is given once the event, which may be null, is complete. Does not wait.
+void keepUntil(const EventPtr &, std::shared_ptr<const void>) noexcept;
 
 /// Whether a linked command with code of that library has yet to retire.
 bool hasPendingCommandOf(const void *library);

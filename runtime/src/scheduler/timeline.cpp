@@ -1,6 +1,5 @@
 #include "runtime/src/scheduler/timeline.hpp"
 
-#include "runtime/src/errors.hpp"
 #include "runtime/src/platform/floating_point.hpp"
 #include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
@@ -19,9 +18,9 @@ struct TimelineList {
   std::vector<Timeline *> timelines;
 } &list = *new TimelineList;
 
-std::unique_ptr<Stream> createStream(DeviceState &device, bool timed) {
+std::unique_ptr<Stream> createStream(DeviceState &device, StreamOptions options) {
   const DefaultFloatingPoint forDriverThreads;
-  return device.native.createStream(timed);
+  return device.native.createStream(options);
 }
 
 } // namespace
@@ -31,7 +30,8 @@ Timeline::Timeline(bool survivesFork) : survivesFork(survivesFork) {
     holdAcrossFork(mutex, LockRank::Timeline);
 }
 
-Timeline &Timeline::open(DeviceState &device, std::unique_ptr<Stream> stream, Use use, bool timed) {
+Timeline &Timeline::open(DeviceState &device, std::unique_ptr<Stream> stream, Use use,
+                         StreamOptions options) {
   const bool survivesFork = device.platform.backend.traits.survivesFork;
   const std::lock_guard listLock(list.mutex);
   const auto closed = std::ranges::find_if(list.timelines, [&](const Timeline *each) {
@@ -44,25 +44,40 @@ Timeline &Timeline::open(DeviceState &device, std::unique_ptr<Stream> stream, Us
   const std::lock_guard lock(timeline.mutex);
   timeline.device = &device;
   timeline.stream = std::move(stream);
+  timeline.sink = timeline.stream.get();
   timeline.use = use;
-  timeline.isTimed = timed;
+  timeline.options = options;
   return timeline;
 }
 
-Timeline &Timeline::acquire(DeviceState &device, bool timed) {
+Timeline &Timeline::acquire(DeviceState &device, StreamOptions options) {
   device.throwIfLost();
+  // A spare one may still be running the work of its last queue, which would hold up the new one.
+  // It is taken only to keep the number of streams in bounds.
+  constexpr size_t MostBusy = 32;
+  std::vector<Timeline *> busy;
   std::unique_lock lock(list.mutex);
-  for (Timeline *each : list.timelines)
-    if (each->use == Use::Spare && each->device == &device && each->isTimed == timed) {
-      each->use = Use::Queue;
-      return *each;
-    }
+  Timeline *found = nullptr;
+  for (size_t next = 0; !found && next < list.timelines.size(); ++next) {
+    Timeline *const each = list.timelines[next];
+    if (each->use != Use::Spare || each->device != &device || each->options != options)
+      continue;
+    each->use = Use::Queue;
+    lock.unlock();
+    if (busy.size() == MostBusy || each->hasStopped())
+      found = each;
+    else
+      busy.push_back(each);
+    lock.lock();
+  }
+  for (Timeline *each : busy)
+    each->use = Use::Spare;
   lock.unlock();
-  return open(device, createStream(device, timed), Use::Queue, timed);
+  return found ? *found : open(device, createStream(device, options), Use::Queue, options);
 }
 
 Timeline &Timeline::adopt(DeviceState &device, std::unique_ptr<Stream> stream) {
-  return open(device, std::move(stream), Use::Adopted, false);
+  return open(device, std::move(stream), Use::Adopted, {});
 }
 
 Timeline &Timeline::forDownloads(DeviceState &device) {
@@ -72,7 +87,7 @@ Timeline &Timeline::forDownloads(DeviceState &device) {
     if (each->use == Use::Downloads && each->device == &device)
       return *each;
   lock.unlock();
-  return open(device, createStream(device, false), Use::Downloads, false);
+  return open(device, createStream(device, {}), Use::Downloads, {});
 }
 
 void Timeline::release() noexcept {
@@ -108,7 +123,7 @@ void Timeline::close() noexcept {
   lock.unlock();
   for (Block *block : {&scratchBlock, &counterBlock, &constantBlock})
     if (void *address = std::exchange(*block, {}).address)
-      device->freeQuietly(address);
+      device->freeUnused(address);
   const std::lock_guard listLock(list.mutex);
   use = Use::Closed;
 }
@@ -154,14 +169,12 @@ void Timeline::finishKernelsOf(const void *library) noexcept {
   }
 }
 
+bool Timeline::hasStopped() noexcept try { return isIdle(); } catch (const sycl::exception &) {
+  return true;
+}
+
 bool Timeline::areAllIdle() noexcept {
-  return std::ranges::all_of(allUsable(), [](Timeline *each) {
-    try {
-      return each->isIdle();
-    } catch (const sycl::exception &) {
-      return true;
-    }
-  });
+  return std::ranges::all_of(allUsable(), &Timeline::hasStopped);
 }
 
 void Timeline::append(EventPtr event) {
@@ -218,7 +231,7 @@ std::vector<EventPtr> Timeline::waitListOf(const Event &event) {
   return event.waitList;
 }
 
-void Timeline::issue(const EventPtr &event, const std::function<void()> &work) {
+void Timeline::issue(const EventPtr &event, const std::function<void()> &work, bool isUsersCode) {
   device->throwIfLost();
   std::vector<EventPtr> incomplete;
   std::vector<std::shared_ptr<Marker>> markers;
@@ -226,24 +239,42 @@ void Timeline::issue(const EventPtr &event, const std::function<void()> &work) {
     assert(dependency->isResolved());
     if (dependency->isKnownComplete())
       continue;
-    assert(dependency->timeline->device == device);
+    assert(device->reaches(*dependency->timeline->device));
     incomplete.push_back(dependency);
     if (dependency->timeline != this)
       markers.push_back(dependency->timeline->markerOf(*dependency));
   }
 
-  const std::lock_guard lock(mutex);
-  append(event);
+  std::unique_lock lock(mutex);
+  // Other threads may issue while the user's code runs, so its event gets its place afterwards.
+  append(isUsersCode ? std::make_shared<Event>(Event::State::Issued, this) : event);
   keepWaitList(std::move(incomplete));
   for (const auto &marker : markers)
     if (marker)
       stream->waitFor(marker);
-  if (event->profile)
-    event->profile->start = stream->mark(true);
-  if (work)
+  Profile *const profile = event->profile.get();
+  if (profile && !profile->start && !profile->isTag)
+    profile->start = stream->mark(true);
+  if (isUsersCode) {
+    lock.unlock();
     work();
-  if (event->profile)
-    event->marker = event->profile->end = stream->mark(true);
+    lock.lock();
+    append(event);
+  } else if (work) {
+    work();
+  }
+  if (profile)
+    event->marker = profile->end = stream->mark(true);
+}
+
+void Timeline::follow(Timeline &other) {
+  if (other.isKnownIdle())
+    return;
+  std::unique_lock otherLock(other.mutex);
+  const std::shared_ptr<Marker> marker = other.stream->mark(false);
+  otherLock.unlock();
+  const std::lock_guard lock(mutex);
+  stream->waitFor(marker);
 }
 
 std::shared_ptr<Marker> Timeline::markerOf(Event &event) {
@@ -314,16 +345,13 @@ bool Timeline::isIdle() {
 }
 
 bool Timeline::reserve(Block &block, size_t size) {
-  constexpr size_t Smallest = 16384, Alignment = 128;
+  constexpr size_t Smallest = 16384;
   if (size <= block.size)
     return false;
-  if (block.address)
-    device->native.freeAfter(*stream, MemoryKind::Device, std::exchange(block, {}).address);
+  if (Stream *const user = stream.get(); block.address)
+    device->native.freeAfter({&user, 1}, MemoryKind::Device, std::exchange(block, {}).address);
   size = std::max(std::bit_ceil(size), Smallest);
-  block.address = device->native.allocate(MemoryKind::Device, size, Alignment);
-  if (!block.address)
-    fail(sycl::errc::memory_allocation,
-         "the device has no memory left for a kernel's scratch data");
+  block.address = allocateScratch(size);
   block.size = size;
   return true;
 }

@@ -7,8 +7,8 @@
 #pragma once
 
 #include "runtime/src/scheduler/event.hpp"
+#include "runtime/src/scheduler/issue_target.hpp"
 
-#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -20,9 +20,9 @@
 namespace dpcxx::runtime {
 
 /// Never destroyed, since events point to it: the next queue reuses it.
-class Timeline {
+class Timeline final : public IssueTarget {
 public:
-  static Timeline &acquire(DeviceState &, bool timed);
+  static Timeline &acquire(DeviceState &, StreamOptions);
   /// A timeline over a native stream of the user's, which it destroys after `release`.
   static Timeline &adopt(DeviceState &, std::unique_ptr<Stream>);
   /// The timeline on which data leaves a device, so that it need not wait for a queue's later work.
@@ -38,20 +38,31 @@ public:
   static void closeAll(const DeviceState &) noexcept;
 
   /// Calls `work`, which enqueues in the stream. Allocates nothing if the last event was dropped
-  /// and there are no dependencies, which must be complete or in this timeline.
+  /// and there are no dependencies, which must be complete or in this timeline. Returns null
+  /// unless the event is wanted.
   template <typename Work>
-  EventPtr issueDirectly(QueueState &queue, std::vector<EventPtr> &&dependencies,
+  EventPtr issueDirectly(QueueState &queue, std::vector<EventPtr> &&dependencies, bool wantsEvent,
                          const Work &work) {
     const std::lock_guard lock(mutex);
     advance(queue);
     if (!dependencies.empty())
       keepWaitList(std::move(dependencies));
     work();
-    return last;
+    return wantsEvent ? last : nullptr;
   }
-  /// The event's dependencies must be resolved, and those of other devices complete.
-  void issue(const EventPtr &, const std::function<void()> &work);
+  /// The event's dependencies must be resolved, and complete if the device cannot wait for them.
+  /// Work that is the user's code may call the runtime, and so runs without the lock.
+  void issue(const EventPtr &, const std::function<void()> &work, bool isUsersCode = false);
+  /// Holds later commands back until all that is now in the other timeline is complete.
+  void follow(Timeline &);
 
+  /// The position of the last command.
+  uint64_t end() const { return issued; }
+  /// For a resolved event.
+  bool endsWith(const Event &event) const {
+    return event.timeline == this && event.position == issued;
+  }
+  bool isKnownIdle() const { return hasReached(issued); }
   bool hasReached(uint64_t position) const { return position <= reached; }
   void wait(Event &);
   void poll(Event &);
@@ -61,19 +72,13 @@ public:
   void finish();
   bool isIdle();
 
-  // Only for use in `work`. The memory is valid until the next command.
-  void *scratch(size_t size);
-  /// Zeroed; a kernel must leave them so.
-  uint32_t *counters(size_t count);
-  /// A copy of the bytes on the device.
-  const void *constants(std::span<const std::byte>);
-  void noteLaunchFrom(const void *library) {
-    if (std::ranges::find(libraries, library) == libraries.end())
-      libraries.push_back(library);
-  }
+  // Only for use in `work`.
+  void *scratch(size_t size) override;
+  uint32_t *counters(size_t count) override;
+  const void *constants(std::span<const std::byte>) override;
 
-  /// These change only while no queue has the timeline and all its events are complete.
-  DeviceState *device = nullptr;
+  /// Like the device, it changes only while no queue has the timeline and all its events are
+  /// complete.
   std::shared_ptr<Stream> stream;
 
 private:
@@ -85,9 +90,11 @@ private:
   enum class Use { Closed, Spare, Queue, Downloads, Adopted };
 
   explicit Timeline(bool survivesFork);
-  static Timeline &open(DeviceState &, std::unique_ptr<Stream>, Use, bool timed);
+  static Timeline &open(DeviceState &, std::unique_ptr<Stream>, Use, StreamOptions);
   static std::vector<Timeline *> allUsable();
   void finishQuietly() noexcept;
+  /// Whether it is idle or has failed.
+  bool hasStopped() noexcept;
   void close() noexcept;
 
   // These need the mutex.
@@ -105,7 +112,7 @@ private:
   const bool survivesFork;
   // Guarded by the list of timelines.
   Use use = Use::Closed;
-  bool isTimed = false;
+  StreamOptions options;
 
   std::mutex mutex;
   EventPtr last;
@@ -114,7 +121,6 @@ private:
   /// The events that have a wait list, in order. Clearing those from the front keeps a chain of
   /// dependencies from growing without bound.
   std::deque<EventPtr> withWaitLists;
-  std::vector<const void *> libraries;
   Block scratchBlock, counterBlock, constantBlock;
   std::vector<std::byte> heldConstants;
 };

@@ -1,134 +1,91 @@
-// A stand-in for libcuda.so.1 with one GPU. Memory is host memory, and launches are printed
-// instead of run. It is as strict about contexts, limits and shutdown, and as lazy about copies, as
-// the driver's documentation allows.
-//   MOCK_CUDA_CAPABILITY  the GPU's architecture, such as 86; 0 for no GPU (default 90)
-//   MOCK_CUDA_REFUSE      refuse every module, with this text as the log
-//   MOCK_CUDA_GLOBAL_SIZE the size of each of a module's variables (default 1)
-//   MOCK_CUDA_NO_PAGING   managed memory cannot move while a kernel runs, as under WSL
-//   MOCK_CUDA_LONG_KERNEL the first kernel runs until someone waits for it, and says who did
+// The mock's devices, contexts and modules.
+#include "tests/mocks/cuda/machine.hpp"
+
 #include <algorithm>
+#include <array>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
-#include <functional>
 #include <map>
-#include <mutex>
-#include <vector>
+#include <string>
 
+struct CUmod_st {
+  CUctx_st *context;
+};
+
+struct CUfunc_st {
+  CUctx_st *context;
+  bool callsHost;
+  unsigned maxDynamicShared = 48 << 10;
+};
+
+namespace dpcxx::runtime::cuda {
 namespace {
 
-enum Status : int {
-  Success = 0,
-  InvalidValue = 1,
-  OutOfMemory = 2,
-  Deinitialized = 4,
-  NoDevice = 100,
-  InvalidImage = 200,
-  InvalidContext = 201,
-  UnsupportedPtxVersion = 222,
-  NotReady = 600,
-};
-
-struct Stream {};
-struct Event {
-  std::chrono::steady_clock::time_point time;
-  bool followsLongKernel = false;
-};
-struct Function {
-  int maxDynamicShared = 48 << 10;
-};
-
-constexpr size_t TotalMemory = size_t{1} << 30;
-int primaryContext, onlyObject;
-thread_local void *currentContext;
+auto &contexts = *new std::array<CUctx_st, 8>;
+auto &calls = *new std::map<std::string, size_t>;
+auto &modules = *new std::deque<CUmod_st>;
+auto &functions = *new std::deque<CUfunc_st>;
+thread_local CUctx_st *current;
 std::atomic<bool> shutDown;
 
-int capability() {
-  const char *text = std::getenv("MOCK_CUDA_CAPABILITY");
-  return text ? std::atoi(text) : 90;
+int setting(const char *name, int otherwise) {
+  const char *text = std::getenv(name);
+  return text ? std::atoi(text) : otherwise;
 }
 
-/// Runs `action` if the driver is up and the thread has a context.
-template <typename Action> Status inContext(Action action) {
-  if (shutDown)
-    return Deinitialized;
-  return currentContext == &primaryContext ? action() : InvalidContext;
-}
-
-Status nothing() {
-  return inContext([] { return Success; });
-}
-
-/// What all streams hold. It runs only when someone waits.
-std::mutex pendingMutex;
-auto &pending = *new std::vector<std::function<void()>>;
-
-Status enqueue(const std::function<void()> &command) {
-  const std::lock_guard lock(pendingMutex);
-  return inContext([&] { return pending.push_back(command), Success; });
-}
-
-Status finish() {
-  const std::lock_guard lock(pendingMutex);
-  return inContext([] {
-    for (const auto &command : pending)
-      command();
-    return pending.clear(), Success;
-  });
-}
-
-/// The stream of the long kernel, while that runs.
-std::atomic<const Stream *> heldStream;
-
-Status finishAfter(bool needsLongKernel, const char *waiter) {
-  if (needsLongKernel && heldStream.exchange(nullptr))
-    std::printf("%s waits for the long kernel\n", waiter);
-  return finish();
-}
+int capability() { return setting("MOCK_CUDA_CAPABILITY", 90); }
+bool arePeers(ptrdiff_t device, ptrdiff_t other) { return device + other == 1; }
 
 template <typename T> Status give(T *result, T value) {
-  return inContext([&] {
-    *result = value;
-    return Success;
-  });
-}
-
-Status allocate(void **result, size_t size) {
-  if (size > TotalMemory)
-    return OutOfMemory;
-  if (heldStream)
-    std::printf("allocate %zu\n", size);
-  return inContext([&] { return posix_memalign(result, 256, size) ? OutOfMemory : Success; });
-}
-
-Status release(void *address) {
-  const std::lock_guard lock(pendingMutex);
-  return inContext([&] {
-    if (!pending.empty() || heldStream)
-      std::puts("memory freed while the device is busy");
-    if (std::getenv("MOCK_CUDA_LONG_KERNEL"))
-      std::puts("free");
-    std::free(address);
-    return Success;
-  });
-}
-
-template <typename T>
-Status setRows(char *start, size_t pitch, T value, size_t width, size_t rows) {
-  if (reinterpret_cast<uintptr_t>(start) % sizeof(T) != 0 || pitch % sizeof(T) != 0)
-    return InvalidValue;
-  return enqueue([=] {
-    for (size_t row = 0; row < rows; ++row)
-      std::fill_n(reinterpret_cast<T *>(start + row * pitch), width, value);
-  });
+  return inContext([&] { return *result = value, Success; });
 }
 
 } // namespace
 
+std::recursive_mutex &machineMutex() {
+  static auto &mutex = *new std::recursive_mutex;
+  return mutex;
+}
+
+CUctx_st *currentContext() { return current; }
+bool isShutDown() { return shutDown; }
+
+void countCall(const char *name) {
+  const std::lock_guard lock(machineMutex());
+  ++calls[name];
+}
+
+void violate(const char *rule) {
+  std::fprintf(stderr, "mock CUDA: %s\n", rule);
+  std::abort();
+}
+
+Work workOf(const KernelCall &call) {
+  const auto &[function, grid, block, shared, arguments, extra] = call;
+  if (function->context != current || grid[1] > 65535 || grid[2] > 65535 ||
+      block[0] * block[1] * block[2] > 1024 || block[2] > 64 || shared > function->maxDynamicShared)
+    return nullptr;
+  if (function->callsHost)
+    return
+        [closure = *static_cast<const MockCudaCall *>(arguments[0])] { closure.function(closure); };
+  const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
+  std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %u\n", grid[0], grid[1], grid[2],
+              block[0], block[1], block[2], firstGroup[0], firstGroup[1], shared);
+  return [] {};
+}
+
 extern "C" {
+
+size_t mockCudaCalls(const char *name) {
+  const std::lock_guard lock(machineMutex());
+  return calls[name];
+}
+bool mockCudaHasPeer(int device, int peer) {
+  return contexts.at(device).peers.contains(&contexts.at(peer));
+}
+CUctx_st *mockCudaSwapContext(CUctx_st *context) { return std::exchange(current, context); }
 
 Status cuInit(unsigned) {
   // As in the real driver. It would run before the destructors of older static objects.
@@ -144,7 +101,7 @@ Status cuGetErrorName(Status status, const char **name) {
 }
 Status cuGetErrorString(Status, const char **text) { return *text = "mock", Success; }
 
-Status cuDeviceGetCount(int *count) { return *count = 1, Success; }
+Status cuDeviceGetCount(int *count) { return *count = setting("MOCK_CUDA_DEVICES", 1), Success; }
 Status cuDeviceGet(int *device, int ordinal) { return *device = ordinal, Success; }
 Status cuDeviceGetName(char *name, int size, int) {
   return std::snprintf(name, size, "Mock GPU"), Success;
@@ -153,7 +110,7 @@ Status cuMemGetInfo_v2(size_t *available, size_t *total) {
   return *available = *total = TotalMemory, Success;
 }
 Status cuDeviceTotalMem_v2(size_t *size, int) { return *size = TotalMemory, Success; }
-Status cuDeviceGetAttribute(int *value, int attribute, int) {
+Status cuDeviceGetAttribute(int *value, DeviceAttribute attribute, int) {
   // By their numbers in cuda.h; the rest are 0.
   std::map<int, int> values = {{1, 1024},
                                {2, 1024},
@@ -166,133 +123,88 @@ Status cuDeviceGetAttribute(int *value, int attribute, int) {
                                {76, capability() % 10},
                                {89, !std::getenv("MOCK_CUDA_NO_PAGING")},
                                {97, 100 << 10}};
-  return *value = values[attribute], Success;
+  return *value = values[int(attribute)], Success;
 }
 
-Status cuDevicePrimaryCtxRetain(void **context, int) {
-  return shutDown ? Deinitialized : (*context = &primaryContext, Success);
+Status cuDeviceGetP2PAttribute(int *value, PeerAttribute attribute, int device, int peer) {
+  *value = attribute == PeerAttribute::AccessSupported && arePeers(device, peer);
+  return device == peer ? InvalidDevice : Success;
 }
-Status cuCtxGetCurrent(void **context) {
-  return shutDown ? Deinitialized : (*context = currentContext, Success);
-}
-Status cuCtxSetCurrent(void *context) {
-  return shutDown ? Deinitialized : (currentContext = context, Success);
-}
-Status cuCtxSynchronize() { return finishAfter(true, "the context"); }
 
-Status cuModuleLoadDataEx(void **module, const uint32_t *image, unsigned optionCount,
-                          const int *options, void **values) {
+Status cuDevicePrimaryCtxRetain(CUctx_st **context, int device) {
+  return shutDown ? Deinitialized : (*context = &contexts.at(device), Success);
+}
+Status cuCtxGetCurrent(CUctx_st **context) {
+  return shutDown ? Deinitialized : (*context = current, Success);
+}
+Status cuCtxSetCurrent(CUctx_st *context) {
+  return shutDown ? Deinitialized : (current = context, Success);
+}
+Status cuCtxEnablePeerAccess(CUctx_st *peer, unsigned) {
+  return inContext([&] {
+    if (!arePeers(current - contexts.data(), peer - contexts.data()))
+      return PeerAccessUnsupported;
+    return current->peers.insert(peer).second ? Success : PeerAccessAlreadyEnabled;
+  });
+}
+Status cuCtxDisablePeerAccess(CUctx_st *peer) {
+  return inContext(
+      [&] { return current->peers.erase(peer) != 0 ? Success : PeerAccessNotEnabled; });
+}
+
+Status cuModuleLoadDataEx(CUmod_st **module, const void *code, unsigned optionCount,
+                          JitOption *options, void **values) {
   constexpr uint32_t FatbinaryMagic = 0xba55ed50;
-  constexpr int ErrorLog = 5, ErrorLogSize = 6;
+  const auto *image = static_cast<const uint32_t *>(code);
   if (*image != FatbinaryMagic)
     return InvalidImage;
   if (const char *log = std::getenv("MOCK_CUDA_REFUSE")) {
-    const auto valueOf = [&](int option) {
+    const auto valueOf = [&](JitOption option) {
       return values[std::find(options, options + optionCount, option) - options];
     };
-    std::snprintf(static_cast<char *>(valueOf(ErrorLog)),
-                  reinterpret_cast<size_t>(valueOf(ErrorLogSize)), "%s", log);
+    std::snprintf(static_cast<char *>(valueOf(JitOption::ErrorLog)),
+                  reinterpret_cast<size_t>(valueOf(JitOption::ErrorLogSize)), "%s", log);
     return UnsupportedPtxVersion;
   }
   constexpr size_t FirstEntryArchitecture = 11;
   std::printf("load sm_%u\n", image[FirstEntryArchitecture]);
-  return give<void *>(module, &onlyObject);
+  return inContext([&] { return *module = &modules.emplace_back(CUmod_st{current}), Success; });
 }
-Status cuModuleUnload(void *) { return nothing(); }
-Status cuModuleGetFunction(Function **function, void *, const char *) {
-  return give(function, new Function);
+Status cuModuleUnload(CUmod_st *) {
+  return inContext([] { return Success; });
 }
-Status cuModuleGetGlobal_v2(void **, size_t *size, void *, const char *) {
-  const char *text = std::getenv("MOCK_CUDA_GLOBAL_SIZE");
-  return give<size_t>(size, text ? std::atoi(text) : 1);
-}
-Status cuFuncGetAttribute(int *value, int attribute, const Function *function) {
+Status cuModuleGetFunction(CUfunc_st **function, CUmod_st *module, const char *name) {
   return inContext([&] {
-    return give(value, attribute == 0 ? 1024 : attribute == 8 ? function->maxDynamicShared : 0);
+    *function = &functions.emplace_back(CUfunc_st{module->context, name == std::string("call")});
+    return module->context == current ? Success : InvalidHandle;
   });
 }
-Status cuFuncSetAttribute(Function *function, int, int value) {
-  return inContext([&] { return give(&function->maxDynamicShared, value); });
+Status cuModuleGetGlobal_v2(void **, size_t *size, CUmod_st *, const char *) {
+  return give<size_t>(size, setting("MOCK_CUDA_GLOBAL_SIZE", 1));
 }
-Status cuLaunchKernel(const Function *function, unsigned gridX, unsigned gridY, unsigned gridZ,
-                      unsigned x, unsigned y, unsigned z, int shared, Stream *stream,
+Status cuFuncGetAttribute(int *value, FunctionAttribute attribute, CUfunc_st *function) {
+  return inContext([&] {
+    return give<int>(value, attribute == FunctionAttribute::MaxThreadsPerBlock ? 1024
+                            : attribute == FunctionAttribute::MaxDynamicSharedSize
+                                ? function->maxDynamicShared
+                                : 0);
+  });
+}
+Status cuFuncSetAttribute(CUfunc_st *function, FunctionAttribute, int value) {
+  return inContext([&] { return give<unsigned>(&function->maxDynamicShared, value); });
+}
+Status cuLaunchKernel(CUfunc_st *function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                      unsigned x, unsigned y, unsigned z, unsigned shared, CUstream_st *stream,
                       void **arguments, void **) {
+  countCall(__func__);
   return inContext([&] {
-    if (gridY > 65535 || gridZ > 65535 || x * y * z > 1024 || z > 64 ||
-        shared > function->maxDynamicShared)
-      return InvalidValue;
-    const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
-    std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %d\n", gridX, gridY, gridZ, x, y, z,
-                firstGroup[0], firstGroup[1], shared);
-    if (static std::atomic<bool> isLater;
-        !isLater.exchange(true) && std::getenv("MOCK_CUDA_LONG_KERNEL"))
-      heldStream = stream;
-    return enqueue([] {});
-  });
-}
-
-Status cuMemAlloc_v2(void **result, size_t size) { return allocate(result, size); }
-Status cuMemAllocManaged(void **result, size_t size, unsigned) {
-  if (std::getenv("MOCK_CUDA_NO_PAGING"))
-    std::puts("managed memory that the host may not touch");
-  return allocate(result, size);
-}
-Status cuMemHostAlloc(void **result, size_t size, unsigned) { return allocate(result, size); }
-Status cuMemFree_v2(void *address) { return release(address); }
-Status cuMemFreeHost(void *address) { return release(address); }
-// There is no cuMemPrefetchAsync, which is only a hint.
-Status cuMemAdvise(const void *address, size_t size, int advice, int device) {
-  if ((reinterpret_cast<uintptr_t>(address) | size) % 4096 != 0)
-    return InvalidValue;
-  return inContext([&] { return std::printf("advice %d for %d\n", advice, device), Success; });
-}
-Status cuMemcpyAsync(void *destination, const void *source, size_t size, void *) {
-  return enqueue([=] { std::memcpy(destination, source, size); });
-}
-Status cuMemsetD8Async(char *start, uint8_t value, size_t count, void *) {
-  return setRows(start, 0, value, count, 1);
-}
-Status cuMemsetD32Async(char *start, uint32_t value, size_t count, void *) {
-  return setRows(start, 0, value, count, 1);
-}
-Status cuMemsetD2D8Async(char *start, size_t pitch, uint8_t value, size_t width, size_t rows,
-                         void *) {
-  return setRows(start, pitch, value, width, rows);
-}
-Status cuMemsetD2D32Async(char *start, size_t pitch, uint32_t value, size_t width, size_t rows,
-                          void *) {
-  return setRows(start, pitch, value, width, rows);
-}
-
-Status cuStreamCreate(Stream **stream, unsigned) { return give(stream, new Stream); }
-Status cuStreamDestroy_v2(Stream *stream) { return delete stream, nothing(); }
-Status cuStreamQuery(Stream *stream) {
-  const std::lock_guard lock(pendingMutex);
-  return inContext([&] { return stream == heldStream || !pending.empty() ? NotReady : Success; });
-}
-Status cuStreamSynchronize(Stream *stream) {
-  return finishAfter(stream == heldStream, "its queue");
-}
-Status cuStreamWaitEvent(void *, Event *, unsigned) { return nothing(); }
-Status cuEventCreate(Event **event, unsigned) { return give(event, new Event); }
-Status cuEventDestroy_v2(Event *event) {
-  if (nothing() == InvalidContext)
-    std::puts("event destroyed outside its context");
-  return delete event, Success;
-}
-Status cuEventRecord(Event *event, Stream *stream) {
-  return give(event, {std::chrono::steady_clock::now(), stream == heldStream});
-}
-Status cuEventQuery(Event *event) {
-  return event->followsLongKernel && heldStream ? NotReady : finish();
-}
-Status cuEventSynchronize(Event *event) {
-  return finishAfter(event->followsLongKernel, "an event");
-}
-Status cuEventElapsedTime(float *milliseconds, const Event *start, const Event *end) {
-  return inContext([&] {
-    return give(milliseconds,
-                std::chrono::duration<float, std::milli>(end->time - start->time).count());
+    const bool isLong = calls["cuLaunchKernel"] == 1 && std::getenv("MOCK_CUDA_LONG_KERNEL");
+    return enqueue(
+        stream, {workOf(KernelCall{function, {gridX, gridY, gridZ}, {x, y, z}, shared, arguments}),
+                 {},
+                 isLong});
   });
 }
 }
+
+} // namespace dpcxx::runtime::cuda

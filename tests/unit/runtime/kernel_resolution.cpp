@@ -43,7 +43,7 @@ struct FakeDevice : Device {
                                 std::span<const std::byte>) override {
     return std::make_unique<FakeProgram>(code);
   }
-  std::unique_ptr<Stream> createStream(bool) override { return nullptr; }
+  std::unique_ptr<Stream> createStream(StreamOptions) override { return nullptr; }
   void *allocate(MemoryKind, size_t, size_t) override { return nullptr; }
   void free(MemoryKind, void *) override {}
   uint64_t now() override { return 0; }

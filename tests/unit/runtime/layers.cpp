@@ -10,8 +10,9 @@ namespace fs = std::filesystem;
 
 TEST_CASE("a folder of the runtime includes only those below it") {
   const std::map<std::string, std::set<std::string>> below = {
-      {"api", {"commands", "scheduler", "programs", "platform", "backends"}},
+      {"api", {"graphs", "commands", "scheduler", "programs", "platform", "backends"}},
       {"interop", {"scheduler", "programs", "platform", "backends"}},
+      {"graphs", {"commands", "scheduler", "programs", "platform", "backends"}},
       {"commands", {"scheduler", "programs", "platform", "backends"}},
       {"scheduler", {"platform", "backends"}},
       {"programs", {"platform", "backends"}},

@@ -89,7 +89,9 @@ struct SeparateDevice : Device, Kernel {
                                 std::span<const std::byte>) override {
     return std::make_unique<Loaded>(*this);
   }
-  std::unique_ptr<Stream> createStream(bool) override { return std::make_unique<LazyStream>(); }
+  std::unique_ptr<Stream> createStream(StreamOptions) override {
+    return std::make_unique<LazyStream>();
+  }
   void *allocate(MemoryKind, size_t size, size_t) override {
     return size > 1 << 20 ? nullptr : std::memset(std::malloc(size), 0xee, size);
   }
@@ -214,7 +216,7 @@ TEST_CASE("a kernel goes into an in-order queue with no allocation and no marker
 }
 
 TEST_CASE("waiting for a kept event does not wait for later commands") {
-  sycl::queue queue = queueOn(0);
+  sycl::queue queue = queueOn(0, sycl::property::queue::in_order());
   char first = 0, second = 0;
   const sycl::event kept = queue.memset(&first, 1, 1);
   queue.memset(&second, 2, 1);
@@ -236,7 +238,7 @@ TEST_CASE("an event that is polled to completion is also waited for, so that its
   waitCount = 0;
   CHECK_FALSE(isComplete());
   CHECK(waitCount == 0);
-  stateOf(queue).timeline.stream->finish();
+  stateOf(queue).timelines.first.stream->finish();
   CHECK(isComplete());
   CHECK(waitCount == 1);
 }

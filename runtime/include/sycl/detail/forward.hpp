@@ -23,6 +23,23 @@ template <typename T, int Dimensions, typename Allocator> class buffer;
 enum class bundle_state { input, object, executable };
 template <bundle_state State> class kernel_bundle;
 
+namespace usm {
+enum class alloc { host, device, shared, unknown };
+} // namespace usm
+
+namespace detail {
+class dynamic_parameter_base;
+class executable_graph;
+class modifiable_graph;
+} // namespace detail
+
+namespace ext::oneapi::experimental {
+class memory_pool;
+enum class graph_state { modifiable, executable };
+enum class queue_state { executing, recording };
+template <graph_state State = graph_state::modifiable> class command_graph;
+} // namespace ext::oneapi::experimental
+
 } // namespace sycl
 
 namespace dpcxx::runtime {

@@ -87,6 +87,7 @@ DeviceProperties describeDevice() {
       .sharedAllocations = true,
       .concurrentHostAtomics = true,
       .concurrentSharedAtomics = true,
+      .timesAnyStream = true,
       .subGroupClock = true,
       .workGroupClock = true,
       .deviceClock = true,
@@ -120,12 +121,14 @@ public:
                                 std::span<const std::byte>) override {
     return std::make_unique<CpuProgram>();
   }
-  std::unique_ptr<Stream> createStream(bool) override { return cpu::createStream(); }
+  std::unique_ptr<Stream> createStream(StreamOptions) override { return cpu::createStream(); }
   void *allocate(MemoryKind, size_t size, size_t alignment) override {
     return allocateBlock(size, alignment);
   }
-  void free(MemoryKind, void *block) override { freeBlock(block, nullptr); }
-  void freeAfter(Stream &user, MemoryKind, void *block) override { freeBlock(block, &user); }
+  void free(MemoryKind, void *block) override { freeBlock(block, std::nullopt); }
+  void freeAfter(std::span<Stream *const> users, MemoryKind, void *block) override {
+    freeBlock(block, users);
+  }
   uint64_t freeMemory() override { return availableMemory(); }
   uint64_t now() override { return steadyNanoseconds(); }
   void *nativeHandle() override { return this; }

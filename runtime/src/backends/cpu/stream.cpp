@@ -298,13 +298,15 @@ void *allocateBlock(size_t size, size_t alignment) {
   return address;
 }
 
-void freeBlock(void *address, const Stream *user) {
+void freeBlock(void *address, std::optional<std::span<Stream *const>> users) {
   const std::shared_ptr<void> memory(address, [](void *unused) { std::free(unused); });
   const std::unique_lock held = ThreadPool::instance().lock();
   const Block block = shared.blocks.extract(address).mapped();
+  const auto operationsOf = [](Stream *user) {
+    return static_cast<CpuStream *>(user)->operations();
+  };
   for (OperationQueue *each : shared.busy)
-    if (each->mayStillUse(block,
-                          !user || static_cast<const CpuStream *>(user)->operations() == each))
+    if (each->mayStillUse(block, !users || std::ranges::count(*users, each, operationsOf) != 0))
       each->add(Release{memory});
 }
 

@@ -2,6 +2,8 @@
 
 #include "runtime/src/backends/backend.hpp"
 
+#include <optional>
+
 namespace dpcxx::runtime::cpu {
 
 std::unique_ptr<Stream> createStream();
@@ -10,7 +12,7 @@ std::unique_ptr<Stream> createStream();
 void *allocateBlock(size_t size, size_t alignment);
 /// Freeing memory that a command is still to use is undefined, but programs do it. So the block
 /// outlasts the commands since its allocation that hold an address in it, and all such kernels of
-/// `user`, or of every stream if that is null. Other commands, however long, do not delay it.
-void freeBlock(void *, const Stream *user);
+/// `users`, or of every stream without those. Other commands, however long, do not delay it.
+void freeBlock(void *, std::optional<std::span<Stream *const>> users);
 
 } // namespace dpcxx::runtime::cpu

@@ -11,13 +11,12 @@ namespace dpcxx::runtime::cuda {
 
 /// After a fault nothing runs any more, and waiting for the kernel reports it.
 static bool isBusy(const Allocator::User *user) {
+  const Context::Scope scope(user->context);
   return driver.queryStream(user->stream) == Status::NotReady;
 }
 
 static bool areReached(const std::vector<std::shared_ptr<Event>> &events) {
-  return std::ranges::none_of(events, [](const auto &event) {
-    return driver.queryEvent(event->handle) == Status::NotReady;
-  });
+  return std::ranges::none_of(events, &Event::isPending);
 }
 
 /// Adds up to an eighth, so that a retired block fits the slightly larger allocations that follow.
@@ -81,7 +80,10 @@ void *Allocator::allocate(MemoryKind kind, size_t size, size_t alignment) {
     block = takeFromDriver(kind, holdsMemory ? roundUpToSizeClass(total) : total);
   if (!block && holdsMemory) {
     std::unique_lock lock(mutex);
-    releaseRetired(lock);
+    const std::vector<Retired> all = std::exchange(retired, {});
+    hasRetired = false;
+    lock.unlock();
+    release(all);
     block = takeFromDriver(kind, total);
   }
   if (!block)
@@ -99,37 +101,51 @@ void *Allocator::allocate(MemoryKind kind, size_t size, size_t alignment) {
   return address;
 }
 
-auto Allocator::markPossibleUses(const Block &block) -> Events try {
-  Events events;
-  for (const User *user : users)
-    if ((user->lastWork >= block.number || user->isExposed) && isBusy(user))
-      events.push_back(std::make_shared<Event>(context, user->stream, false));
-  return events;
-} catch (const sycl::exception &) {
-  // Destructors free memory. Without events, only a wait for everything is safe.
-  driver.finishContext();
-  return {};
-}
-
-void Allocator::free(void *address) {
+void Allocator::free(void *address, std::optional<std::span<Stream *const>> awaited) {
   const Context::Scope scope(context);
   sharedScalars.remove(address);
   std::unique_lock lock(mutex);
   const auto entry = live.extract(address);
   assert(entry && "the runtime frees only what it has allocated");
-  const Events uses = markPossibleUses(entry.mapped());
+  Retired freed = {entry.mapped(), {}};
+  for (const User *user : users) {
+    if ((user->lastWork < freed.block.number && !user->isExposed) || !isBusy(user))
+      continue;
+    const Context::Scope usersScope(user->context);
+    try {
+      freed.lastUses.push_back(std::make_shared<Event>(user->context, user->stream, false));
+      if (!awaited || std::ranges::count(*awaited, &user->owner) != 0)
+        freed.overdue.push_back(freed.lastUses.back());
+    } catch (const sycl::exception &) {
+      // Destructors free memory. Without an event, only a wait for the whole stream is safe.
+      driver.finishStream(user->stream);
+    }
+  }
   const bool hasGivenUp =
-      std::ranges::any_of(retired, [](const Retired &each) { return !areReached(each.lastUses); });
+      std::ranges::any_of(retired, [](const Retired &each) { return !areReached(each.overdue); });
   lock.unlock();
 
   // SYCL promises no wait, so a kernel may be waiting for what this thread does next. Such a kernel
   // delays only the first free.
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(hasGivenUp ? 0 : 1);
-  while (!areReached(uses) && std::chrono::steady_clock::now() < deadline)
+  while (!areReached(freed.overdue) && std::chrono::steady_clock::now() < deadline)
     std::this_thread::yield();
+  retire(std::move(freed));
+}
 
-  lock.lock();
-  retired.push_back({entry.mapped(), uses});
+void Allocator::freeUnused(void *address) {
+  const Context::Scope scope(context);
+  sharedScalars.remove(address);
+  std::unique_lock lock(mutex);
+  const auto entry = live.extract(address);
+  assert(entry && "the runtime frees only what it has allocated");
+  lock.unlock();
+  retire({entry.mapped(), {}});
+}
+
+void Allocator::retire(Retired freed) {
+  std::unique_lock lock(mutex);
+  retired.push_back(std::move(freed));
   hasRetired = true;
   lock.unlock();
   trim();
@@ -140,18 +156,28 @@ void Allocator::trim() {
     return;
   const Context::Scope scope(context);
   std::unique_lock lock(mutex);
-  if (std::ranges::none_of(users, isBusy))
-    releaseRetired(lock);
+  if (std::ranges::any_of(
+          users, [&](const User *user) { return &user->context == &context && isBusy(user); }))
+    return;
+  std::vector<Retired> unused;
+  for (Retired &each : std::exchange(retired, {}))
+    (areReached(each.lastUses) ? unused : retired).push_back(std::move(each));
+  hasRetired = !retired.empty();
+  lock.unlock();
+  if (!unused.empty())
+    release(unused);
 }
 
-void Allocator::releaseRetired(std::unique_lock<std::mutex> &lock) {
-  const std::vector<Retired> blocks = std::exchange(retired, {});
-  hasRetired = false;
-  lock.unlock();
+void Allocator::release(const std::vector<Retired> &blocks) {
   // The driver's own wait in a free is not promised. These calls fail only after a fault.
   driver.finishContext();
-  for (const Retired &each : blocks)
+  for (const Retired &each : blocks) {
+    for (const auto &use : each.lastUses) {
+      const Context::Scope scope(use->context);
+      driver.waitForEvent(use->handle);
+    }
     (each.block.kind == MemoryKind::Host ? driver.freeHost : driver.freeDevice)(each.block.start);
+  }
 }
 
 } // namespace dpcxx::runtime::cuda

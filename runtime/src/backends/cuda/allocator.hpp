@@ -1,9 +1,10 @@
 // The driver's free waits for every stream of the device, so one queue's long kernel would stop all
 // others at their next free. Yet programs free memory that commands still use, and count on that
 // wait. So a freed block is first *retired*, with an event in each stream that may be using it:
-// - A stream can be using a block only if it was given work since the block was allocated.
+// - A stream can be using a block only if it was given work since the block was allocated. That
+//   goes for the streams of every device.
 // - Once its events are reached, a retired block serves new allocations.
-// - Retired blocks go back to the driver when all streams are idle, or memory runs out.
+// - Retired blocks go back to the driver when its device is idle, or memory runs out.
 #pragma once
 
 #include "runtime/src/backends/cuda/context.hpp"
@@ -22,7 +23,10 @@ class Allocator {
 public:
   /// A stream, as far as it may use memory.
   struct User {
-    explicit User(CUstream_st *stream) : stream(stream) {}
+    User(Context &context, Stream &owner, CUstream_st *stream)
+        : context(context), owner(owner), stream(stream) {}
+    Context &context;
+    Stream &owner;
     CUstream_st *const stream;
     /// How many allocations had been made when it last got work.
     std::atomic<uint64_t> lastWork = 0;
@@ -34,12 +38,18 @@ public:
 
   void add(User &);
   void remove(User &);
-  void noteWork(User &user) { user.lastWork = allocationCount.load(); }
+  static void noteWork(User &user) {
+    // Storing costs more than looking.
+    if (const uint64_t count = allocationCount; user.lastWork != count)
+      user.lastWork = count;
+  }
 
   /// Null if there is not enough memory.
   void *allocate(MemoryKind, size_t size, size_t alignment);
-  /// Waits for the streams that may be using the memory, but not for long.
-  void free(void *address);
+  /// Waits for the streams that may be using the memory, but not for long, and for none that
+  /// `awaited` leaves out.
+  void free(void *address, std::optional<std::span<Stream *const>> awaited);
+  void freeUnused(void *address);
   /// Gives retired blocks back to the driver, if that would not wait.
   void trim();
 
@@ -57,20 +67,24 @@ private:
   struct Retired {
     Block block;
     Events lastUses;
+    /// Those for which `free` has waited in vain.
+    Events overdue = {};
   };
 
   std::optional<Block> reuse(MemoryKind, size_t size);
   std::optional<Block> takeFromDriver(MemoryKind, size_t size);
-  Events markPossibleUses(const Block &);
-  void releaseRetired(std::unique_lock<std::mutex> &);
+  void retire(Retired);
+  void release(const std::vector<Retired> &);
+
+  // All devices share these.
+  static inline std::atomic<uint64_t> allocationCount = 0;
+  /// Never held while waiting for a device.
+  static inline std::mutex &mutex = *new std::mutex;
+  static inline std::vector<User *> &users = *new std::vector<User *>;
 
   Context &context;
-  std::atomic<uint64_t> allocationCount = 0;
   /// Whether `retired` has any, for those who hold no lock.
   std::atomic<bool> hasRetired = false;
-  /// Never held while waiting for the device.
-  std::mutex mutex;
-  std::vector<User *> users;
   /// By the address that was handed out, which alignment may have moved up.
   std::unordered_map<void *, Block> live;
   std::vector<Retired> retired;

@@ -44,6 +44,11 @@ void Event::wait() const {
   check(driver.waitForEvent(handle), "finish a command");
 }
 
+bool Event::isPending() const {
+  const Context::Scope scope(context);
+  return driver.queryEvent(handle) == Status::NotReady;
+}
+
 int64_t Event::nanosecondsSince(const Event &earlier) const {
   const Context::Scope scope(context);
   float milliseconds = 0;

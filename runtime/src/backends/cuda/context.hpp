@@ -15,19 +15,18 @@ class Context {
 public:
   explicit Context(int device) : device(device) {}
 
-  /// Makes the context current. One that the thread had before comes back afterwards.
+  /// Makes the context current. Afterwards the thread has what it had before, even if nothing.
   class Scope {
   public:
     explicit Scope(Context &context) {
       CUctx_st *const wanted = context.handle();
       driver.getCurrentContext(&previous);
-      if (previous == wanted)
-        previous = nullptr;
-      else
+      hasSwitched = previous != wanted;
+      if (hasSwitched)
         driver.setCurrentContext(wanted);
     }
     ~Scope() {
-      if (previous)
+      if (hasSwitched)
         driver.setCurrentContext(previous);
     }
     Scope(const Scope &) = delete;
@@ -35,6 +34,7 @@ public:
 
   private:
     CUctx_st *previous = nullptr;
+    bool hasSwitched;
   };
 
   CUctx_st *handle() {
@@ -68,6 +68,8 @@ public:
   Event &operator=(const Event &) = delete;
 
   void wait() const;
+  /// False after a fault, when nothing runs any more.
+  bool isPending() const;
   int64_t nanosecondsSince(const Event &earlier) const;
 
   Context &context;

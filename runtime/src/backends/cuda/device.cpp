@@ -1,8 +1,12 @@
 // Finds the GPUs, and describes them and their memory to the runtime.
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/block_shape.hpp"
+#include "runtime/src/backends/cuda/graph.hpp"
+#include "runtime/src/backends/cuda/pinned_memory.hpp"
 #include "runtime/src/backends/cuda/program.hpp"
 #include "runtime/src/backends/cuda/stream.hpp"
+
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
@@ -94,12 +98,18 @@ DeviceProperties propertiesOf(int device) {
           .concurrentHostAtomics = hostAtomics,
           .concurrentSharedAtomics = query(ConcurrentManagedAccess) != 0,
           .timerResolutionNanoseconds = 1000,
+          .timesAnyStream = true,
           .subGroupClock = true,
           .workGroupClock = true,
           .deviceClock = true,
           .realtimeClock = true,
           .vendorProvidedRealtimeClock = true,
           .realtimeTicksPerSecond = 1'000'000'000};
+}
+
+uint64_t hostMemorySize() {
+  static const uint64_t size = uint64_t(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return size;
 }
 
 class CudaDevice final : public Device {
@@ -115,20 +125,57 @@ public:
                                 std::span<const std::byte>) override {
     return std::make_unique<CudaProgram>(context, known, image, code);
   }
-  std::unique_ptr<Stream> createStream(bool) override {
-    return std::make_unique<CudaStream>(context, allocator, clock, known);
+  std::unique_ptr<Stream> createStream(StreamOptions options) override {
+    return std::make_unique<CudaStream>(context, allocator, clock, known, options.priority);
+  }
+  std::unique_ptr<GraphBuilder> createGraphBuilder() override {
+    return cuda::createGraphBuilder(context, allocator.sharedScalars, known);
   }
 
   void *allocate(MemoryKind kind, size_t size, size_t alignment) override {
-    // The driver grants any amount of managed memory, and fails only when it is touched.
-    if (kind != MemoryKind::Host && size > known.maxAllocationSize)
-      return nullptr;
     // On such a device the host crashes if it touches any managed memory while any kernel runs.
     if (kind == MemoryKind::Shared && !known.concurrentSharedAtomics)
       kind = MemoryKind::Host;
+    // The driver grants any amount of managed memory, and fails only when it is touched. What does
+    // not fit on the device is paged to the host.
+    if (kind == MemoryKind::Shared && size > known.globalMemorySize + hostMemorySize())
+      return nullptr;
     return allocator.allocate(kind, size, alignment);
   }
-  void free(MemoryKind, void *address) override { allocator.free(address); }
+  void free(MemoryKind, void *address) override { allocator.free(address, std::nullopt); }
+  void freeAfter(std::span<Stream *const> streams, MemoryKind, void *address) override {
+    allocator.free(address, streams);
+  }
+  void freeUnused(MemoryKind, void *address) override { allocator.freeUnused(address); }
+
+  void pinHostMemory(const void *address, size_t size) override {
+    const Context::Scope scope(context);
+    cuda::pinHostMemory(address, size);
+  }
+  void unpinHostMemory(const void *address) override {
+    const Context::Scope scope(context);
+    cuda::unpinHostMemory(address);
+  }
+
+  bool canAccessPeer(Device &peer, bool withAtomics) override {
+    const auto has = [&](PeerAttribute attribute) {
+      int value = 0;
+      check(driver.getPeerAttribute(&value, attribute, context.device, contextOf(peer).device),
+            "query a pair of devices");
+      return value != 0;
+    };
+    return has(PeerAttribute::AccessSupported) &&
+           (!withAtomics || has(PeerAttribute::NativeAtomics));
+  }
+  void setPeerAccess(Device &peer, bool isEnabled) override {
+    CUctx_st *const other = contextOf(peer).handle();
+    const Context::Scope scope(context);
+    const Status status =
+        isEnabled ? driver.enablePeerAccess(other, 0) : driver.disablePeerAccess(other);
+    // A CUDA library in the same process may have been first.
+    if (status != Status::PeerAccessAlreadyEnabled && status != Status::PeerAccessNotEnabled)
+      check(status, "change the access to a peer");
+  }
 
   uint64_t freeMemory() override {
     const Context::Scope scope(context);
@@ -141,10 +188,19 @@ public:
   void *nativeHandle() override { return reinterpret_cast<void *>(intptr_t{context.device}); }
   void *nativeContext() override { return context.handle(); }
   void bindToThread() override {
-    check(driver.setCurrentContext(context.handle()), "open the device");
+    CUctx_st *current = nullptr;
+    driver.getCurrentContext(&current);
+    if (!current)
+      check(driver.setCurrentContext(context.handle()), "open the device");
+  }
+  void runBound(const std::function<void()> &code) override {
+    const Context::Scope scope(context);
+    code();
   }
 
 private:
+  static Context &contextOf(Device &device) { return static_cast<CudaDevice &>(device).context; }
+
   Context context;
   Allocator allocator;
   Clock clock;
@@ -196,6 +252,7 @@ const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cu
                       {.preference = 2,
                        .mayHaveCpu = false,
                        .outlivesStaticObjects = keepDriverUntilExit(),
+                       .devicesArePeers = true,
                        .threadPrefix = "cuda"});
 
 } // namespace

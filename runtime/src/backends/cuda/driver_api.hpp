@@ -13,6 +13,9 @@ struct CUmod_st;
 struct CUfunc_st;
 struct CUstream_st;
 struct CUevent_st;
+struct CUgraph_st;
+struct CUgraphExec_st;
+struct CUgraphNode_st;
 
 namespace dpcxx::runtime::cuda {
 
@@ -23,6 +26,8 @@ enum class Status : int {
   Deinitialized = 4,
   NotReady = 600,
   LaunchOutOfResources = 701,
+  PeerAccessAlreadyEnabled = 704,
+  PeerAccessNotEnabled = 705,
   NotSupported = 801,
 };
 
@@ -69,6 +74,47 @@ enum class Advice : int {
   UnsetAccessedBy = 6
 };
 
+enum class PeerAttribute : int { AccessSupported = 2, NativeAtomics = 3 };
+enum class PointerAttribute : int { MemoryType = 2 };
+enum class MemoryType : int { Host = 1, Unified = 4 };
+
+/// One side of a copy. The driver reads the address that `type` names.
+struct CopySide2D {
+  size_t x = 0, y = 0;
+  MemoryType type;
+  const void *host, *device, *array = nullptr;
+  size_t pitch;
+};
+struct Copy2D {
+  CopySide2D source, destination;
+  size_t width, height;
+};
+
+struct CopySide3D {
+  size_t x = 0, y = 0, z = 0, level = 0;
+  MemoryType type;
+  const void *host, *device, *array = nullptr, *reserved = nullptr;
+  size_t pitch, height;
+};
+struct Copy3D {
+  CopySide3D source, destination;
+  size_t width, height, depth;
+};
+
+/// `width` counts elements.
+struct Memset {
+  void *destination;
+  size_t pitch;
+  unsigned value, elementSize;
+  size_t width, height;
+};
+
+struct KernelCall {
+  CUfunc_st *function;
+  unsigned grid[3], block[3], sharedSize;
+  void **arguments, **extra = nullptr;
+};
+
 inline constexpr int ComputeModeProhibited = 2, HostDevice = -1;
 inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryAttachGlobal = 1,
                           HostMemoryPortable = 1, HostMemoryMapped = 2;
@@ -108,7 +154,13 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(setByteColumn, cuMemsetD2D8Async, void *, size_t, unsigned char, size_t, size_t,               \
     CUstream_st *)                                                                                 \
   X(setWordColumn, cuMemsetD2D32Async, void *, size_t, unsigned, size_t, size_t, CUstream_st *)    \
-  X(createStream, cuStreamCreate, CUstream_st **, unsigned)                                        \
+  X(copyRows, cuMemcpy2DAsync_v2, const Copy2D *, CUstream_st *)                                   \
+  X(getPointerAttribute, cuPointerGetAttribute, void *, PointerAttribute, const void *)            \
+  X(getPeerAttribute, cuDeviceGetP2PAttribute, int *, PeerAttribute, int, int)                     \
+  X(enablePeerAccess, cuCtxEnablePeerAccess, CUctx_st *, unsigned)                                 \
+  X(disablePeerAccess, cuCtxDisablePeerAccess, CUctx_st *)                                         \
+  X(getPriorityRange, cuCtxGetStreamPriorityRange, int *, int *)                                   \
+  X(createStream, cuStreamCreateWithPriority, CUstream_st **, unsigned, int)                       \
   X(destroyStream, cuStreamDestroy_v2, CUstream_st *)                                              \
   X(queryStream, cuStreamQuery, CUstream_st *)                                                     \
   X(finishStream, cuStreamSynchronize, CUstream_st *)                                              \
@@ -125,7 +177,24 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
   X(getLimit, cuCtxGetLimit, size_t *, Limit)                                                      \
   X(setLimit, cuCtxSetLimit, Limit, size_t)                                                        \
   X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
-  X(advise, cuMemAdvise, const void *, size_t, Advice, int)
+  X(advise, cuMemAdvise, const void *, size_t, Advice, int)                                        \
+  X(pinMemory, cuMemHostRegister_v2, void *, size_t, unsigned)                                     \
+  X(unpinMemory, cuMemHostUnregister, void *)                                                      \
+  X(createGraph, cuGraphCreate, CUgraph_st **, unsigned)                                           \
+  X(destroyGraph, cuGraphDestroy, CUgraph_st *)                                                    \
+  X(addEmptyNode, cuGraphAddEmptyNode, CUgraphNode_st **, CUgraph_st *, CUgraphNode_st *const *,   \
+    size_t)                                                                                        \
+  X(addKernelNode, cuGraphAddKernelNode, CUgraphNode_st **, CUgraph_st *, CUgraphNode_st *const *, \
+    size_t, const KernelCall *)                                                                    \
+  X(addCopyNode, cuGraphAddMemcpyNode, CUgraphNode_st **, CUgraph_st *, CUgraphNode_st *const *,   \
+    size_t, const Copy3D *, CUctx_st *)                                                            \
+  X(addMemsetNode, cuGraphAddMemsetNode, CUgraphNode_st **, CUgraph_st *, CUgraphNode_st *const *, \
+    size_t, const Memset *, CUctx_st *)                                                            \
+  X(instantiateGraph, cuGraphInstantiateWithFlags, CUgraphExec_st **, CUgraph_st *,                \
+    unsigned long long)                                                                            \
+  X(updateInstance, cuGraphExecUpdate, CUgraphExec_st *, CUgraph_st *, CUgraphNode_st **, int *)   \
+  X(launchInstance, cuGraphLaunch, CUgraphExec_st *, CUstream_st *)                                \
+  X(destroyInstance, cuGraphExecDestroy, CUgraphExec_st *)
 
 struct Driver {
 #define DPCXX_DECLARE_FUNCTION(member, name, ...) Status (*member)(__VA_ARGS__);

@@ -12,7 +12,7 @@ static uint64_t hostNanoseconds() {
 void Clock::renewAnchor() {
   const Context::Scope scope(context);
   if (!idleStream)
-    check(driver.createStream(&idleStream, StreamNonBlocking), "create a stream");
+    check(driver.createStream(&idleStream, StreamNonBlocking, 0), "create a stream");
   auto next = std::make_shared<Anchor>(context, idleStream);
   next->event.wait();
   next->hostTime = hostNanoseconds();

@@ -1,66 +1,27 @@
 #include "runtime/src/backends/cuda/stream.hpp"
 
-#include "runtime/abi/cuda_kernel.hpp"
-#include "runtime/src/backends/cuda/block_shape.hpp"
-#include "runtime/src/backends/cuda/program.hpp"
-
-#include <algorithm>
-#include <cstring>
+#include "runtime/src/backends/cuda/encoding.hpp"
+#include "runtime/src/backends/cuda/pinned_memory.hpp"
 
 namespace dpcxx::runtime::cuda {
 
-namespace {
-
-/// Along y and z.
-constexpr uint32_t MaxGridExtent = 65535;
-
-std::array<size_t, 3> blockShapeOf(const Launch &launch, const CudaKernel &kernel,
-                                   const DeviceProperties &device) {
-  if (launch.localSize[0] != 0)
-    return std::to_array(launch.localSize);
-  if (const auto &required = kernel.description.requiredWorkGroupSize; required[0] != 0)
-    return {required[0], required[1], required[2]};
-  return chooseBlockShape(launch.info.range, kernel.limits().maxWorkGroupSize, device.computeUnits);
-}
-
-uint32_t groupCountOf(uint64_t range, size_t block, size_t limit) {
-  const uint64_t count = (range - 1) / block + 1;
-  if (count > limit)
-    throw sycl::exception(sycl::errc::nd_range,
-                          "the launch has " + std::to_string(count) +
-                              " work-groups in one dimension, and the limit is " +
-                              std::to_string(limit));
-  return static_cast<uint32_t>(count);
-}
-
-bool repeatsEvery(std::span<const std::byte> pattern, size_t period) {
-  return pattern.size() % period == 0 &&
-         std::equal(pattern.begin() + period, pattern.end(), pattern.begin());
-}
-
-uint32_t wordAt(std::span<const std::byte> pattern, size_t offset) {
-  uint32_t word;
-  std::memcpy(&word, pattern.data() + offset, sizeof word);
-  return word;
-}
-
-bool isWordAligned(const void *address) {
-  return reinterpret_cast<uintptr_t>(address) % sizeof(uint32_t) == 0;
-}
-
-CUstream_st *createStream(Context &context) {
+static CUstream_st *createStream(Context &context, Priority priority) {
   const Context::Scope scope(context);
+  // Streams have priority 0 by default, which on today's devices is also the least.
+  int least = 0, greatest = 0;
+  if (priority != Priority::Normal)
+    check(driver.getPriorityRange(&least, &greatest), "query a device");
   CUstream_st *stream = nullptr;
-  check(driver.createStream(&stream, StreamNonBlocking), "create a stream");
+  check(driver.createStream(&stream, StreamNonBlocking,
+                            priority == Priority::High ? greatest : least),
+        "create a stream");
   return stream;
 }
 
-} // namespace
-
 CudaStream::CudaStream(Context &context, Allocator &allocator, Clock &clock,
-                       const DeviceProperties &device)
+                       const DeviceProperties &device, Priority priority)
     : context(context), allocator(allocator), clock(clock), device(device),
-      stream(createStream(context)), user(stream) {
+      stream(createStream(context, priority)), user(context, *this, stream) {
   allocator.add(user);
 }
 
@@ -78,65 +39,87 @@ void *CudaStream::nativeHandle() {
 }
 
 void CudaStream::launch(const Launch &launch) {
-  auto &kernel = static_cast<CudaKernel &>(launch.kernel);
-  const std::array<size_t, 3> block = blockShapeOf(launch, kernel, device);
-  uint32_t grid[3];
-  for (int axis = 0; axis < 3; ++axis)
-    grid[axis] = groupCountOf(launch.info.range[axis], block[axis], device.maxGroupCounts[axis]);
-
   const Context::Scope scope(context);
   allocator.noteWork(user);
   allocator.sharedScalars.observe(launch);
-  const size_t sharedSize = kernel.reserveSharedMemory(launch.localMemorySize);
-  abi::GridPart part = {{0, 0}, {grid[1], grid[2]}};
-  const void *arguments[] = {launch.closure.data(), &launch.info, &part};
-  auto &[y, z] = part.firstGroup;
-  for (z = 0; z < grid[2]; z += MaxGridExtent)
-    for (y = 0; y < grid[1]; y += MaxGridExtent)
-      require(driver.launchKernel(kernel.function, grid[0], std::min(grid[1] - y, MaxGridExtent),
-                                  std::min(grid[2] - z, MaxGridExtent), block[0], block[1],
-                                  block[2], sharedSize, stream, const_cast<void **>(arguments),
-                                  nullptr),
-              "launch a kernel");
+  encodeLaunch(launch, device, [&](const KernelCall &call) {
+    require(driver.launchKernel(call.function, call.grid[0], call.grid[1], call.grid[2],
+                                call.block[0], call.block[1], call.block[2], call.sharedSize,
+                                stream, call.arguments, nullptr),
+            "launch a kernel");
+  });
+}
+
+void CudaStream::launchGraph(CUgraphExec_st *instance) {
+  const Context::Scope scope(context);
+  allocator.noteWork(user);
+  require(driver.launchInstance(instance, stream), "launch a graph");
 }
 
 void CudaStream::copy(void *destination, const void *source, size_t size) {
   const Context::Scope scope(context);
   allocator.noteWork(user);
-  require(driver.copy(destination, source, size, stream), "copy memory");
+  for (size_t done = 0; done < size;) {
+    std::byte *const to = static_cast<std::byte *>(destination) + done;
+    const std::byte *const from = static_cast<const std::byte *>(source) + done;
+    const size_t count = uniformPrefix(to, uniformPrefix(from, size - done));
+    require(driver.copy(to, from, count, stream), "copy memory");
+    done += count;
+  }
 }
 
-void CudaStream::fillByColumns(std::span<std::byte> memory, std::span<const std::byte> pattern) {
-  // Each column of a strided memset costs a call, and is slow over much memory.
-  constexpr size_t MaxColumns = 16, MaxRows = 65536;
-  const size_t size = pattern.size(), rows = std::min(memory.size() / size, MaxRows);
-  const size_t step = isWordAligned(memory.data()) && size % 4 == 0 ? 4 : 1;
-  if (rows == 1 || size / step > MaxColumns)
-    return patternCopier.fill(*this, memory, pattern);
-  for (size_t offset = 0; offset < size; offset += step)
-    require(
-        step == 4
-            ? driver.setWordColumn(&memory[offset], size, wordAt(pattern, offset), 1, rows, stream)
-            : driver.setByteColumn(&memory[offset], size,
-                                   static_cast<unsigned char>(pattern[offset]), 1, rows, stream),
-        "fill memory");
-  repeatByCopying(*this, memory, rows * size);
+void CudaStream::copyRows(std::byte *destination, size_t destinationPitch, const std::byte *source,
+                          size_t sourcePitch, Rows rows) {
+  const Context::Scope scope(context);
+  allocator.noteWork(user);
+  const auto sideOf = [](const void *address, size_t pitch) {
+    const MemoryType type = memoryTypeOf(address);
+    const bool isHost = type == MemoryType::Host;
+    return CopySide2D{.type = type,
+                      .host = isHost ? address : nullptr,
+                      .device = isHost ? nullptr : address,
+                      .pitch = pitch};
+  };
+  const auto isUniform = [&](const void *address, size_t pitch) {
+    const size_t size = (rows.count - 1) * pitch + rows.width;
+    return uniformPrefix(address, size) == size;
+  };
+  if (isUniform(destination, destinationPitch) && isUniform(source, sourcePitch)) {
+    const Copy2D copy = {sideOf(source, sourcePitch), sideOf(destination, destinationPitch),
+                         rows.width, rows.count};
+    // The driver may refuse any pitch that it did not choose itself.
+    if (const Status status = driver.copyRows(&copy, stream); status != Status::InvalidValue)
+      return require(status, "copy memory");
+  }
+  Stream::copyRows(destination, destinationPitch, source, sourcePitch, rows);
+}
+
+Status CudaStream::set(const Memset &task) {
+  const auto &[start, pitch, value, elementSize, width, height] = task;
+  if (elementSize == 1)
+    return height == 1 ? driver.setBytes(start, value, width, stream)
+                       : driver.setByteColumn(start, pitch, value, width, height, stream);
+  return height == 1 ? driver.setWords(start, value, width, stream)
+                     : driver.setWordColumn(start, pitch, value, width, height, stream);
 }
 
 void CudaStream::fill(void *destination, std::span<const std::byte> pattern, size_t count) {
-  const size_t total = pattern.size() * count;
-  if (total == 0)
-    return;
   const Context::Scope scope(context);
   allocator.noteWork(user);
-  if (repeatsEvery(pattern, 1))
-    return require(
-        driver.setBytes(destination, static_cast<unsigned char>(pattern[0]), total, stream),
-        "fill memory");
-  if (repeatsEvery(pattern, 4) && isWordAligned(destination))
-    return require(driver.setWords(destination, wordAt(pattern, 0), total / 4, stream),
-                   "fill memory");
-  fillByColumns({static_cast<std::byte *>(destination), total}, pattern);
+  const std::span memory(static_cast<std::byte *>(destination), pattern.size() * count);
+  if (!encodeFill(memory, pattern, *this,
+                  [&](const Memset &task) { require(set(task), "fill memory"); }))
+    patternCopier.fill(*this, memory, pattern);
+}
+
+void CudaStream::fillRows(std::byte *destination, size_t pitch, std::span<const std::byte> pattern,
+                          Rows rows) {
+  const Context::Scope scope(context);
+  allocator.noteWork(user);
+  if (const auto task = memsetOf(destination, pitch, pattern, rows))
+    if (const Status status = set(*task); status != Status::InvalidValue)
+      return require(status, "fill memory");
+  Stream::fillRows(destination, pitch, pattern, rows);
 }
 
 void CudaStream::prefetch(const void *address, size_t size) {

@@ -15,7 +15,8 @@ namespace dpcxx::runtime::opencl {
 
 // clang-format off
 #define DPCXX_OPENCL_FUNCTIONS(X) \
-  X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) \
+  X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) \
+  X(clCreateCommandQueueWithProperties) X(clCreateContext) \
   X(clCreateKernel) X(clCreateProgramWithBinary) X(clCreateProgramWithIL) X(clCreateUserEvent) \
   X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer) X(clEnqueueMapBuffer) \
   X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) \

@@ -5,6 +5,7 @@
 #include "runtime/src/backends/opencl/program.hpp"
 #include "runtime/src/backends/opencl/stream.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
@@ -75,7 +76,9 @@ std::unique_ptr<Program> OpenClDevice::load(const abi::Image &image,
   return buildProgram(*this, image, code, specializationConstants);
 }
 
-std::unique_ptr<Stream> OpenClDevice::createStream(bool timed) { return openStream(*this, timed); }
+std::unique_ptr<Stream> OpenClDevice::createStream(StreamOptions options) {
+  return openStream(*this, options);
+}
 
 void *OpenClDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
   return session().memory.allocate(kind, size, alignment);
@@ -83,8 +86,10 @@ void *OpenClDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
 
 void OpenClDevice::free(MemoryKind, void *address) { session().memory.free(address); }
 
-void OpenClDevice::freeAfter(Stream &stream, MemoryKind, void *address) {
-  session().memory.free(address, queueOf(stream));
+void OpenClDevice::freeAfter(std::span<Stream *const> streams, MemoryKind, void *address) {
+  session().memory.free(address, [&](cl_command_queue queue) {
+    return std::ranges::any_of(streams, [&](Stream *each) { return queueOf(*each) == queue; });
+  });
 }
 
 // A memory object whose host pointer is a USM address uses that memory as its storage.
@@ -111,7 +116,7 @@ uint64_t OpenClDevice::now() {
   cl_ulong deviceTime = 0, hostTime = 0;
   if (api.clGetDeviceAndHostTimer(id, &deviceTime, &hostTime) == CL_SUCCESS)
     return deviceTime;
-  const std::shared_ptr<Marker> marker = createStream(true)->mark(true);
+  const std::shared_ptr<Marker> marker = createStream({.isTimed = true})->mark(true);
   marker->wait();
   return marker->nanoseconds();
 }

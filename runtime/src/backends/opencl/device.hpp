@@ -37,10 +37,10 @@ public:
   std::string unmetNeed(const abi::Image &) const override;
   std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,
                                 std::span<const std::byte> specializationConstants) override;
-  std::unique_ptr<Stream> createStream(bool timed) override;
+  std::unique_ptr<Stream> createStream(StreamOptions) override;
   void *allocate(MemoryKind, size_t size, size_t alignment) override;
   void free(MemoryKind, void *) override;
-  void freeAfter(Stream &, MemoryKind, void *) override;
+  void freeAfter(std::span<Stream *const>, MemoryKind, void *) override;
   uint64_t now() override;
   void *nativeHandle() override { return id; }
   void *nativeContext() override { return session().context; }

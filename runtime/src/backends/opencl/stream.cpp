@@ -192,6 +192,8 @@ public:
           "unmap a memory object");
   }
 
+  void noteNativeWork() override { start(CL_SUCCESS, "start a native command"); }
+
   void *nativeHandle() override {
     // The caller may enqueue commands of its own.
     user.noteUse();
@@ -219,10 +221,20 @@ private:
 
 } // namespace
 
-std::unique_ptr<Stream> openStream(OpenClDevice &device, bool timed) {
+std::unique_ptr<Stream> openStream(OpenClDevice &device, StreamOptions options) {
+  const cl_context context = device.session().context;
+  const cl_command_queue_properties flags = options.isTimed ? CL_QUEUE_PROFILING_ENABLE : 0;
+  const cl_queue_properties priority =
+      options.priority == Priority::High ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, CL_QUEUE_PRIORITY_KHR,
+                                            priority, 0};
+  const bool hasPriority =
+      options.priority != Priority::Normal &&
+      std::ranges::count(device.properties().extensions, "cl_khr_priority_hints") != 0;
   cl_int status = CL_SUCCESS;
-  OwnedQueue queue(api.clCreateCommandQueue(device.session().context, device.id,
-                                            timed ? CL_QUEUE_PROFILING_ENABLE : 0, &status));
+  OwnedQueue queue(
+      hasPriority ? api.clCreateCommandQueueWithProperties(context, device.id, properties, &status)
+                  : api.clCreateCommandQueue(context, device.id, flags, &status));
   check(status, "create a queue");
   return std::make_unique<OpenClStream>(device, std::move(queue), true);
 }

@@ -5,7 +5,7 @@
 namespace dpcxx::runtime::opencl {
 
 /// A stream is an in-order command queue.
-std::unique_ptr<Stream> openStream(OpenClDevice &, bool timed);
+std::unique_ptr<Stream> openStream(OpenClDevice &, StreamOptions);
 /// Over a queue of the user's, which it retains. Barriers keep an out-of-order one in order.
 std::unique_ptr<Stream> adoptStream(OpenClDevice &, cl_command_queue);
 

@@ -69,7 +69,7 @@ void *UnifiedMemory::allocate(MemoryKind kind, size_t size, size_t alignment) {
   return aligned;
 }
 
-void UnifiedMemory::free(void *address, cl_command_queue awaited) {
+void UnifiedMemory::free(void *address, const std::function<bool(cl_command_queue)> &isAwaited) {
   Deferred block;
   std::vector<OwnedQueue> queues;
   {
@@ -84,7 +84,7 @@ void UnifiedMemory::free(void *address, cl_command_queue awaited) {
   }
   for (cl_command_queue queue : queues) {
     cl_event marker = nullptr;
-    if (awaited && queue != awaited &&
+    if (isAwaited && !isAwaited(queue) &&
         api.clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker) == CL_SUCCESS) {
       block.markers.emplace_back(marker);
       api.clFlush(queue);

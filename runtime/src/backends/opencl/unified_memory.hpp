@@ -38,9 +38,9 @@ public:
 
   /// Null if there is not enough memory.
   void *allocate(MemoryKind, size_t size, size_t alignment);
-  /// Waits for the queues that may use the memory. If `awaited` names one, it waits for no other:
+  /// Waits for the queues that may use the memory. With `isAwaited` it waits only for those:
   /// the memory is then released by a later call, once the others have got as far.
-  void free(void *address, cl_command_queue awaited = nullptr);
+  void free(void *address, const std::function<bool(cl_command_queue)> &isAwaited = nullptr);
   void releaseFinished() { releaseDeferred(false); }
   /// Whether the address lies in an allocation of the context, rather than in ordinary memory.
   bool owns(const void *address) const;
