@@ -351,13 +351,15 @@ define internal ptr @pass(ptr %p) {
     CAPTURE(address);
     CHECK(groupingWith(address + read) == "k1|k2|k3");
     CHECK(groupingWith(address + publish) == "k1 k3|k2");
-    CHECK(groupingWith(address + publish, "unnamed_addr constant i8 1") == "k1|k2|k3");
+    CHECK(groupingWith(address + publish, "unnamed_addr constant i8 1") == "k1 k3|k2");
   }
   for (const std::string escape :
        {"store i64 ptrtoint (ptr @c to i64), ptr %closure", "load ptr, ptr @list",
         "call i32 (ptr, ...) @printf(ptr null, ptr @c)",
         "%a = alloca ptr\nstore ptr @c, ptr %a\ncall ptr @pass(ptr %a)"})
     CHECK_MESSAGE(groupingWith(escape) == "k1 k3|k2", escape);
+  CHECK(groupingWith("call i32 (ptr, ...) @printf(ptr @c, ptr @c)", "unnamed_addr constant i8 1") ==
+        "k1|k2|k3");
   CHECK(groupingWith("load i8, ptr @c", "constant [99999 x i8] zeroinitializer") == "k1 k3|k2");
 }
 

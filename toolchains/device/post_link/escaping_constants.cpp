@@ -36,6 +36,8 @@ public:
     bool escapes = false;
     /// Only of a parameter.
     bool isReturned = false;
+    /// It is a variadic argument, which `printf` may print as an address.
+    bool isPrinted = false;
   };
 
   /// Takes a variable or a parameter.
@@ -48,7 +50,7 @@ public:
     for (size_t next = 0; next < copies.size() && !fate.escapes; ++next)
       for (const llvm::Use &use : copies[next]->uses())
         if (const auto *exit = llvm::dyn_cast<llvm::ReturnInst>(use.getUser()); !exit)
-          fate.escapes |= !follow(use, copies);
+          fate.escapes |= !follow(use, copies, fate);
         else if (llvm::isa<llvm::Argument>(address))
           fate.isReturned = true;
         else
@@ -58,10 +60,10 @@ public:
 
 private:
   /// These return false for an escape.
-  bool follow(const llvm::Use &use, Copies &copies) {
+  bool follow(const llvm::Use &use, Copies &copies, Fate &fate) {
     const llvm::User *user = use.getUser();
     if (const auto *call = llvm::dyn_cast<llvm::CallBase>(user))
-      return followInto(*call, use, copies);
+      return followInto(*call, use, copies, fate);
     if (const auto *store = llvm::dyn_cast<llvm::StoreInst>(user)) {
       const llvm::Value *place = store->getPointerOperand()->stripPointerCasts();
       return use.getOperandNo() == llvm::StoreInst::getPointerOperandIndex() ||
@@ -75,11 +77,14 @@ private:
     return llvm::isa<llvm::LoadInst, llvm::ICmpInst>(user);
   }
 
-  bool followInto(const llvm::CallBase &call, const llvm::Use &use, Copies &copies) {
+  bool followInto(const llvm::CallBase &call, const llvm::Use &use, Copies &copies, Fate &outer) {
     const llvm::Function *callee = call.getCalledFunction();
-    // Variadic functions can print an address.
-    if (!callee || use.getOperandNo() >= callee->arg_size() || !use->getType()->isPointerTy())
+    if (!callee || !use->getType()->isPointerTy())
       return false;
+    if (use.getOperandNo() >= callee->arg_size()) {
+      outer.isPrinted = true;
+      return callee->isDeclaration();
+    }
     // The target's functions keep no pointer: its atomics take the values to store as integers.
     const Fate fate = callee->isDeclaration()
                           ? Fate{.isReturned = call.getType()->isPointerTy() &&
@@ -87,6 +92,7 @@ private:
                           : of(*callee->getArg(use.getOperandNo()));
     if (fate.isReturned)
       copies.insert(&call);
+    outer.isPrinted |= fate.isPrinted;
     return !fate.escapes;
   }
 
@@ -97,10 +103,17 @@ private:
 
 void markEscapingConstants(llvm::Module &module) {
   EscapeAnalysis analysis;
-  for (llvm::GlobalVariable &variable : module.globals())
-    if ((variable.isConstant() || variable.hasAttribute(VariableAttribute)) &&
-        !variable.hasGlobalUnnamedAddr() && analysis.of(variable).escapes)
+  for (llvm::GlobalVariable &variable : module.globals()) {
+    if (!variable.isConstant() && !variable.hasAttribute(VariableAttribute))
+      continue;
+    // Of the constants that may be merged, a program can hold the address of a string only.
+    const bool isNamed = !variable.hasGlobalUnnamedAddr();
+    if (!isNamed &&
+        !(variable.hasInitializer() && llvm::isa<llvm::ConstantData>(variable.getInitializer())))
+      continue;
+    if (const auto fate = analysis.of(variable); fate.escapes || (isNamed && fate.isPrinted))
       variable.addAttribute(EscapingAttribute);
+  }
 }
 
 } // namespace dpcxx

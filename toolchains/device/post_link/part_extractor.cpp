@@ -64,7 +64,8 @@ static bool needsName(const llvm::GlobalObject &object) {
 /// Its name keeps its unit's id, so that no part with another such constant can be equal.
 static bool hasIdentity(const llvm::GlobalValue &value) {
   const auto *variable = llvm::dyn_cast<llvm::GlobalVariable>(&value);
-  return variable && variable->hasAttribute(EscapingAttribute) && !needsName(*variable);
+  return variable && variable->hasAttribute(EscapingAttribute) &&
+         !variable->hasGlobalUnnamedAddr() && !needsName(*variable);
 }
 
 static bool hasDebugInformation(const llvm::GlobalValue *value) {
