@@ -35,9 +35,8 @@ using Action = std::variant<NoAction, KernelAction, ForeignKernelAction, CopyAct
                             NativeCommand, UpdateHostAction, PrintAction, HostTask>;
 
 struct Command {
-  template <typename... Kinds> bool isOneOf() const {
-    return (std::holds_alternative<Kinds>(action) || ...);
-  }
+  /// libstdc++'s `holds_alternative` searches the types at run time.
+  template <typename... Kinds> bool isOneOf() const { return (std::get_if<Kinds>(&action) || ...); }
   bool isForHost() const { return isOneOf<HostTask, UpdateHostAction, PrintAction>(); }
   /// `placed` is a copy of the bindings that has their addresses.
   void issue(Timeline &timeline, const Bindings &placed) const {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <exception>
+#include <list>
 #include <unordered_map>
 #include <utility>
 #include <variant>
@@ -117,7 +118,7 @@ struct Reach {
 struct Await {
   std::shared_ptr<CpuMarker> marker;
 };
-using Operation = std::variant<RunKernel, Copy, Fill, Release, Reach, Await>;
+using Operation = std::variant<Release, RunKernel, Copy, Fill, Reach, Await>;
 
 struct Block {
   uintptr_t begin;
@@ -128,12 +129,19 @@ struct Block {
   bool holds(const void *address) const { return uintptr_t(address) - begin <= size; }
 };
 
+struct Entry {
+  Operation operation;
+  uint64_t serial = 0;
+};
+
 /// Guarded by the pool's lock.
 struct DeviceWide {
   uint64_t nextSerial = 0;
   std::unordered_map<void *, Block> blocks;
   /// The streams that have operations.
   std::vector<OperationQueue *> busy;
+  /// To allocate an entry, and free it on another thread, would be most of the cost of a launch.
+  std::list<Entry> spareEntries;
 } &shared = *new DeviceWide;
 
 /// With `mayFollowPointers`, any kernel counts; without, only one that captures an address in the
@@ -159,11 +167,16 @@ bool mayUse(const Operation &operation, const Block &block, bool mayFollowPointe
 /// A stream's operations, which outlive it. Every member needs the pool's lock.
 class OperationQueue final : public Task, public std::enable_shared_from_this<OperationQueue> {
 public:
-  void add(Operation &&command) {
+  template <typename Kind> void add(Kind &&command) {
     const bool wasIdle = pending.empty();
-    if (const auto *mark = std::get_if<Reach>(&command); mark && wasIdle)
-      return reach(*mark->marker);
-    pending.push_back({std::move(command), shared.nextSerial++});
+    if constexpr (std::is_same_v<Kind, Reach>)
+      if (wasIdle)
+        return reach(*command.marker);
+    if (shared.spareEntries.empty())
+      shared.spareEntries.emplace_front();
+    pending.splice(pending.end(), shared.spareEntries, shared.spareEntries.begin());
+    pending.back().operation.emplace<Kind>(std::forward<Kind>(command));
+    pending.back().serial = shared.nextSerial++;
     if (wasIdle) {
       shared.busy.push_back(this);
       pool.post(shared_from_this());
@@ -171,7 +184,7 @@ public:
   }
 
   void run(std::unique_lock<std::mutex> &held) override {
-    for (bool hasWorked = false; !pending.empty(); pending.pop_front()) {
+    for (bool hasWorked = false; !pending.empty(); dropFirst()) {
       Operation &command = pending.front().operation;
       if (const auto *mark = std::get_if<Reach>(&command)) {
         reach(*mark->marker);
@@ -191,22 +204,31 @@ public:
   }
 
   void abandon() override {
-    pending.pop_front();
+    dropFirst();
     noteFailure(std::make_exception_ptr(sycl::exception(
         sycl::errc::runtime, "a command was running in the parent process as it forked")));
   }
 
   bool mayStillUse(const Block &block, bool mayFollowPointers) const {
     // Looking further for each of many blocks would take quadratic time.
-    constexpr ptrdiff_t Farthest = 1024;
+    constexpr size_t Farthest = 1024;
+    size_t distance = 0;
     for (auto each = pending.rbegin(); each != pending.rend() && each->serial >= block.birth;
          ++each)
-      if (each - pending.rbegin() == Farthest || mayUse(each->operation, block, mayFollowPointers))
+      if (distance++ == Farthest || mayUse(each->operation, block, mayFollowPointers))
         return true;
     return false;
   }
 
 private:
+  void dropFirst() {
+    constexpr size_t MostSpare = 1024;
+    if (shared.spareEntries.size() == MostSpare)
+      return pending.pop_front();
+    pending.front().operation.emplace<Release>();
+    shared.spareEntries.splice(shared.spareEntries.begin(), pending, pending.begin());
+  }
+
   static std::exception_ptr perform(Operation &command) {
     try {
       std::visit(
@@ -238,12 +260,8 @@ private:
   }
 
   ThreadPool &pool = ThreadPool::instance();
-  struct Entry {
-    Operation operation;
-    uint64_t serial;
-  };
   /// The first stays here while it runs.
-  std::deque<Entry> pending;
+  std::list<Entry> pending;
   std::shared_ptr<Failure> failure;
 };
 
@@ -278,9 +296,9 @@ public:
   const OperationQueue *operations() const { return commands.get(); }
 
 private:
-  void add(Operation &&command) {
+  template <typename Kind> void add(Kind &&command) {
     const std::unique_lock held = ThreadPool::instance().lock();
-    commands->add(std::move(command));
+    commands->add(std::forward<Kind>(command));
   }
 
   std::shared_ptr<OperationQueue> commands = std::make_shared<OperationQueue>();
