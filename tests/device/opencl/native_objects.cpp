@@ -228,6 +228,32 @@ TEST_CASE_FIXTURE(Foreign, "OpenCL C kernels take accessors, pointers, memory ob
   CHECK(read(memory, 2) == Numbers{4, 1});
 }
 
+TEST_CASE_FIXTURE(Foreign,
+                  "Dynamic parameters change the arguments of an OpenCL kernel in a graph") {
+  namespace ext = sycl::ext::oneapi::experimental;
+  const sycl::kernel add = kernelNamed("add");
+  const Numbers zeros(2);
+  sycl::buffer<int> first(zeros.begin(), zeros.end()), second(zeros.begin(), zeros.end());
+  ext::command_graph graph(queue, ext::property::graph::assume_buffer_outlives_graph());
+  ext::dynamic_parameter data(graph, first.get_access());
+  ext::dynamic_parameter amount(graph, 1);
+  ext::node node = graph.add([&](sycl::handler &group) {
+    group.require(data);
+    ext::parallel_for(group, sycl::range(1), add, data, amount);
+  });
+  auto executable = graph.finalize(ext::property::graph::updatable());
+  amount.update(10);
+  queue.ext_oneapi_graph(executable);
+  executable.update(node);
+  queue.ext_oneapi_graph(executable);
+  data.update(second.get_access());
+  node.update_range(sycl::range(2));
+  executable.update(node);
+  queue.ext_oneapi_graph(executable).wait();
+  CHECK(contentsOf(first) == Numbers{11, 0});
+  CHECK(contentsOf(second) == Numbers{10, 10});
+}
+
 TEST_CASE_FIXTURE(Foreign, "Each misuse of an OpenCL kernel or program throws its error code") {
   const sycl::kernel add = kernelNamed("add");
   const auto launch = [&](sycl::queue target, size_t local, const auto &...arguments) {
