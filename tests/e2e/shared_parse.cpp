@@ -118,6 +118,15 @@ __SYCL_NATIVE_CPU__
   CHECK(decisionsFor("", {"-Xsycl-target-frontend=spir64", "-DOWN"}) == "");
 }
 
+TEST_CASE_FIXTURE(Sharing, "every target has the host's va_list and lock-free sizes") {
+  const std::string source = "static_assert(sizeof(__builtin_va_list) == 24);\n"
+                             "static_assert(__atomic_always_lock_free(16, 0) == WIDE);\n";
+  CHECK(decisionsFor(source, {"-DWIDE=0"}) == Shares);
+  CHECK(decisionsFor(source, {"-DWIDE=1", "-march=haswell"}) == Shares);
+  CHECK(decisionsFor(source, {"-DWIDE=1", "-mcx16"}) == Shares);
+  CHECK(decisionsFor(source, {"-DWIDE=1", "-march=haswell", CpuOnly}) == "");
+}
+
 TEST_CASE_FIXTURE(Sharing, "architectures share a parse that spir64 cannot" * needsCuda()) {
   const Arguments all = {"-fsycl-targets=spir64,nvidia_gpu_sm_80,nvidia_gpu_sm_90"};
   CHECK(decisionsFor(R"(

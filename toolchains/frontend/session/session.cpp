@@ -1,5 +1,7 @@
 #include "toolchains/frontend/session/session.hpp"
 
+#include "toolchains/frontend/sharing/host_answers.hpp"
+
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -68,7 +70,7 @@ void Session::overlayFile(llvm::StringRef path, llvm::StringRef bytes) {
 
 bool Session::run(clang::FrontendAction &action) {
   instance.LoadRequestedPlugins();
-  return instance.ExecuteAction(action);
+  return executeWithHostAnswers(instance, action);
 }
 
 void Session::reportTo(Step &step, llvm::ArrayRef<std::string> sharers) {

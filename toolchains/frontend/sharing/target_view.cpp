@@ -56,7 +56,8 @@ auto layoutOf(const TargetInfo &target) {
       target.getLongDoubleAlign(), &target.getLongDoubleFormat(), target.getFloat128Align(),
       target.getMaxVectorAlign(), target.getNewAlign(), target.getDefaultAlignForAttributeAligned(),
       target.useBitFieldTypeAlignment(), target.useZeroLengthBitfieldAlignment(),
-      target.useExplicitBitFieldAlignment(), target.getZeroLengthBitfieldBoundary());
+      target.useExplicitBitFieldAlignment(), target.getZeroLengthBitfieldBoundary(),
+      target.getMaxAtomicInlineWidth());
 }
 
 } // namespace

@@ -11,8 +11,7 @@
 //  - A built-in function that only one of them has, which counts as a query.
 //  - Inline assembly in device code, whose operands Sema reads by the target's rules.
 //
-// What Sema works out without any of these is the leader's for all: the size of `va_list`, and
-// whether 16 bytes are always lock-free.
+// What Sema works out without any of these is the host's in every pass: see host_answers.hpp.
 #pragma once
 
 #include "toolchains/frontend/session/session.hpp"
