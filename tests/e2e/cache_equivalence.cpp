@@ -129,6 +129,78 @@ TEST_CASE("what a project's header leaves behind reaches the rest of the file") 
         {"-O2"});
 }
 
+TEST_CASE("what a layer does to the declarations of an earlier one is not lost") {
+  const std::string refused = "changes an earlier one's instance",
+                    function = "template <typename T> T f(T t) { return t; }\nauto *p = f<int>;",
+                    defaulted = "template <typename T> int f(int (*a)() = [] { return 1; }) "
+                                "{ return a() + [] { return 2; }(); }\n";
+  const struct {
+    std::string first, second, rest, remark = AllCached;
+  } cases[] = {
+      {function, "template int f(int);", "", refused},
+      {function, "extern template int f(int);", "", refused},
+      {"template <typename T> T v = 3; int *p = &v<int>;", "template int v<int>;", "", refused},
+      {"struct B { virtual void f(); }; template <typename> struct X : B {}; int n = "
+       "sizeof(X<int>);",
+       "template struct X<int>;", "", refused},
+      {"template <typename> struct X { int f() { return 1; } }; X<int> x;",
+       "template <> int X<int>::f() { return 2; }", "", refused},
+      {"consteval int c(int i) { return i; } template <typename T> constexpr T f(T t) { return "
+       "c(t); }"
+       "using R = decltype(f(1));",
+       "static_assert(f(1));", "int g() { return f(2); }", refused},
+      {"template <typename T> struct X { T f() { return 1; } }; using Named = X<int>;",
+       "template struct X<int>;", ""},
+      {"template <typename T> struct X { static constexpr T a[] = {1, 2}; };\n"
+       "static_assert(sizeof(X<int>));",
+       "int at(int i) { return X<int>::a[i]; }", "int size = sizeof X<int>::a;"},
+      {"template <typename T> struct X { T f(T *); };\n"
+       "template <typename T> T X<T>::f(T *__restrict named) { return *named; }",
+       "inline int u() { return X<int>().f(new int); }", "int g() { return u(); }"},
+      {"struct S { int x; }; template <typename T> int f(T *p) { return p->x; }",
+       "inline int u(S *s) { return f(s); }", "int g(S *s) { return u(s); }"},
+      {defaulted, "auto early = f<int>();", "int f(long);", "instantiated anew"},
+      {"template <typename T> struct X { static const double d; };\n"
+       "template <typename T> const double X<T>::d = 1.5;",
+       "auto *p = &X<int>::d;", "extern double y; double before = y; double y = X<int>::d * 2;",
+       "initialised earlier"}};
+  for (const auto &each : cases) {
+    CAPTURE(each.second);
+    const CacheComparison workspace;
+    workspace.write("first.hpp", each.first + "\n");
+    workspace.write("second.hpp", each.second + "\n");
+    workspace.write("a.cpp", "#include \"first.hpp\"\n#include \"second.hpp\"\n" + each.rest);
+    const Arguments flags = {"-fsycl-host-only", "-std=c++20", "-O0", "-g", "a.cpp"};
+    workspace.checkSame(flags);
+    CHECK_CONTAINS(workspace.remarks(flags), each.remark);
+  }
+}
+
+TEST_CASE_FIXTURE(CacheComparison, "the lambdas of an instance keep their identity in any layer") {
+  write("h.hpp", R"(#include <sycl/sycl.hpp>
+template <typename T> void launch(sycl::queue &q, T *p) { q.single_task([=] { *p = 7; }).wait(); }
+template <typename T> int digits(int (*a)() = [] { return 1; }) { return a() * 10 + [] { return 2; }(); }
+inline int run(sycl::queue &q, int *p) { launch(q, p); return *p + digits<int>([] { return 0; }); }
+)");
+  // Only the host pass takes the instances from the cache.
+  write("a.cpp", R"(#include "h.hpp"
+int code;
+#ifdef __SYCL_DEVICE_ONLY__
+void launch(int);
+#endif
+int main() {
+  sycl::queue q;
+  return run(q, sycl::malloc_shared<int>(1, q)) + digits<int>();
+})");
+  for (const int build : {1, 2, 3}) {
+    CAPTURE(build);
+    const Result result = compile({"-O0", "a.cpp"}, "headers");
+    REQUIRE_MESSAGE(result.status == 0, result.err);
+    CHECK(run({"./a.out"}, OnCpu).status == 7 + 2 + 12);
+  }
+  CHECK_CONTAINS(remarks({"-O0", "a.cpp"}), AllCached);
+}
+
 TEST_CASE("diagnostics are the same wherever they arise") {
   check({{"in a header", "inline void f() { int unused; }\n", Header, "unused variable"},
          {"in a template", "template <typename T> void f() { T unused; }\n",

@@ -175,6 +175,15 @@ TEST_CASE_FIXTURE(Project, "files share a header that each reaches through one o
   CHECK(check("#include \"C.hpp\"\nint z = y;").starts_with("header cache used, but"));
 }
 
+TEST_CASE_FIXTURE(CacheComparison, "a guard that skips a header on the way counts as tested") {
+  write("once.hpp", "#ifndef ONCE\n#define ONCE\nint once;\n#endif\n");
+  write("inner.hpp", "#pragma once\nint inner;\n#undef ONCE\n");
+  write("outer.hpp", "#include \"once.hpp\"\n#include \"inner.hpp\"\n");
+  write("a.cpp", "#include \"once.hpp\"\n#include \"outer.hpp\"\n#ifdef ONCE\n#error\n#endif\n");
+  checkSame({"-fsycl-host-only", "a.cpp"});
+  CHECK(remarks({"-fsycl-host-only", "a.cpp"}) == AllCached);
+}
+
 TEST_CASE_FIXTURE(Project, "a header stays in its place if the directives before it matter") {
   const std::string guarded = "#pragma once\nstruct First;\n", inner = "#include \"inner.hpp\"\n";
   const struct {

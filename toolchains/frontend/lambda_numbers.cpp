@@ -10,6 +10,16 @@ namespace dpcxx::frontend {
 
 using namespace clang;
 
+/// The body and the default arguments of an instance share their numbers, and each is instantiated
+/// when it is needed.
+static bool mayGainLambdas(const DeclContext &scope) {
+  const auto *function = dyn_cast<FunctionDecl>(&scope);
+  return function
+             ? function->isTemplateInstantiation() &&
+                   llvm::any_of(function->parameters(), std::mem_fn(&ParmVarDecl::hasDefaultArg))
+             : scope.isFileContext() || scope.isRecord();
+}
+
 /// Null unless the type is that of a lambda that this compiler made directly in such a scope.
 static CXXRecordDecl *lambdaInOpenScope(const Type &type) {
   const auto *tag = dyn_cast<RecordType>(&type);
@@ -17,8 +27,7 @@ static CXXRecordDecl *lambdaInOpenScope(const Type &type) {
       tag && tag->isCanonicalUnqualified() ? dyn_cast<CXXRecordDecl>(tag->getDecl()) : nullptr;
   if (!record || record->isFromASTFile() || !record->isLambda())
     return nullptr;
-  const DeclContext *scope = record->getDeclContext()->getRedeclContext();
-  return scope->isFileContext() || scope->isRecord() ? record : nullptr;
+  return mayGainLambdas(*record->getDeclContext()->getRedeclContext()) ? record : nullptr;
 }
 
 void LambdaNumbers::update(ASTContext &context) {
@@ -32,7 +41,7 @@ void LambdaNumbers::update(ASTContext &context) {
     if (!numbering.ContextDecl)
       inOpenScopes.push_back(lambda);
     // Only the lambdas that plain C++ leaves unnumbered have this mark.
-    if (numbering.HasKnownInternalLinkage) {
+    if (numbering.HasKnownInternalLinkage && !lambda->getDeclContext()->isFunctionOrMethod()) {
       numbering.ManglingNumber = 0;
       lambda->setLambdaNumbering(numbering);
     }

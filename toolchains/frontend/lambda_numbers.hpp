@@ -23,7 +23,7 @@ public:
   void update(clang::Sema &);
   void HandleTranslationUnit(clang::ASTContext &context) override { update(context); }
 
-  /// Those that took a number from a namespace or class, where later code may take more.
+  /// Those that took a number from a scope where later code may take more.
   std::vector<const clang::CXXRecordDecl *> inOpenScopes;
   /// Makes the scope of one of them, which was loaded, count it as it did when it was parsed.
   static void countAgain(const clang::CXXRecordDecl &lambda);

@@ -14,9 +14,8 @@
 // they have been moved up, which is allowed only if `Scan`, a real preprocessor, finds nothing on
 // the way to <sycl/sycl.hpp> but such headers and directives; no token and no pragma.
 //  - All the headers on the way are in the layers, before anything of SYCL's. They keep their
-//  order,
-//    but for a last run of the standard library's, which the standard lets come in any order. It
-//    also lets them come twice; any other must have an include guard.
+//    order, but for a last run of the standard library's, which the standard lets come in any
+//    order. It also lets them come twice; any other must have an include guard.
 //  - A directive and a header act on each other only through the names of macros. They commute if
 //    the headers never mention a name that the directive sets, and never set one that it looks up.
 //    The manifest has both sets. The same test decides which -D options a layer is built with.
@@ -31,7 +30,10 @@
 //
 // THE INSTANCE LAYER is the last, and holds the template instances that the others have left to the
 // end of the file. later_declarations.hpp says when the pass may use it. It is refused if an
-// instance has a dynamic initialiser, or gives a friend a body that later code could look into.
+// instance has a dynamic initialiser, or is a constant or a friend's body that later code could
+// look into. One difference remains. Clang generates instances in another order, and knows that a
+// call cannot throw only if it has generated the callee, so a landing pad that nothing can reach
+// may come or go.
 //
 // What else a compile depends on:
 //  - Files. Each path that Clang tried is probed before it is read, and again before each use of
@@ -45,7 +47,7 @@
 //    layer after which a pragma might still act. The manifest adds the fields that may turn out
 //    unused, the lambdas that have taken a mangling number, the files for the depfile, and the
 //    definitions that need no use to be emitted (globals, SYCL_EXTERNAL functions), which are
-//    replayed in their order.
+//    replayed in their order. amendments.hpp covers what a layer does to those below it.
 //  - Points of instantiation. A layer leaves templates, and so kernels, to the instance layer or
 //    the end of the file. Only one of standard and SYCL headers alone instantiates what these use
 //    themselves: its end is a point of instantiation too, and [temp.point] requires all to agree.

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/header_cache/later_declarations.hpp"
 
+#include "toolchains/frontend/header_cache/amendments.hpp"
 #include "toolchains/frontend/header_cache/boundary.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
@@ -53,16 +54,6 @@ bool needsNewClass(const TemplateArgumentList &arguments) {
                       [](const auto &argument) { return needsNewClass(argument); });
 }
 
-TemplateSpecializationKind kindOf(const Decl &declaration) {
-  if (const auto *function = dyn_cast<FunctionDecl>(&declaration))
-    return function->getTemplateSpecializationKind();
-  if (const auto *variable = dyn_cast<VarDecl>(&declaration))
-    return variable->getTemplateSpecializationKind();
-  if (const auto *record = dyn_cast<CXXRecordDecl>(&declaration))
-    return record->getTemplateSpecializationKind();
-  return TSK_Undeclared;
-}
-
 bool isInsideNewClass(const Decl &declaration) {
   for (const DeclContext *scope = declaration.getDeclContext(); scope->isRecord();
        scope = scope->getParent())
@@ -111,7 +102,7 @@ private:
 
   /// An explicit instantiation of a function or variable only changes the kind of an instance.
   void DeclRead(GlobalDeclID, const Decl *declaration) override {
-    if (kindOf(*declaration) == TSK_ImplicitInstantiation)
+    if (specializationKindOf(*declaration) == TSK_ImplicitInstantiation)
       instances.push_back(declaration);
   }
 
@@ -126,7 +117,8 @@ private:
   void HandleTranslationUnit(ASTContext &) override {
     checkAll();
     for (const Decl *instance : instances)
-      if (isa<FunctionDecl, VarDecl>(instance) && kindOf(*instance) != TSK_ImplicitInstantiation)
+      if (isa<FunctionDecl, VarDecl>(instance) &&
+          specializationKindOf(*instance) != TSK_ImplicitInstantiation)
         refuse(cast<NamedDecl>(*instance));
     if (hasOpenPragma(compiler.getSema()))
       obstacle = "a pragma is in force at the end of the file";
@@ -144,7 +136,8 @@ private:
 
   bool mayReach(const NamedDecl &declaration) const {
     if (declaration.isFromASTFile() || declaration.isImplicit() || !isMentioned(declaration) ||
-        (kindOf(declaration) == TSK_ImplicitInstantiation && !declaration.getFriendObjectKind()) ||
+        (specializationKindOf(declaration) == TSK_ImplicitInstantiation &&
+         !declaration.getFriendObjectKind()) ||
         isInsideNewClass(declaration))
       return false;
     if (const auto *record = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))

@@ -15,6 +15,25 @@ struct Replayed {
   void fields(auto &message) { message(id, isForDebugInfo); }
 };
 
+/// What a layer has done to declarations of the layers below, by their IDs: see amendments.hpp.
+struct Amendments {
+  struct Variable {
+    uint64_t id = 0, type = 0;
+    std::string name;
+    void fields(auto &message) { message(id, type, name); }
+  };
+  /// Arrays that an initialiser gave a bound, and parameters that a definition states anew.
+  std::vector<Variable> variables;
+  /// Instances that now lie where their template is defined, not where it was first declared.
+  std::vector<uint64_t> movedFunctions;
+  /// The classes and static variables of a new body, in order. Kernels are named and found by them.
+  std::vector<uint64_t> locals;
+  /// Classes that had to be complete, which debug information then describes in full.
+  std::vector<uint64_t> requiredClasses;
+
+  void fields(auto &message) { message(variables, movedFunctions, locals, requiredClasses); }
+};
+
 struct Manifest {
   /// The checksum of the layer below.
   uint64_t parent = 0;
@@ -28,8 +47,9 @@ struct Manifest {
   std::vector<Replayed> replayed;
   /// IDs of the private fields that nothing has used so far.
   std::vector<uint64_t> unusedFields;
-  /// IDs of the lambdas that have taken a mangling number from a namespace or class.
+  /// IDs of the lambdas that have taken a mangling number from a scope that may give more.
   std::vector<uint64_t> numberedLambdas;
+  Amendments amendments;
 
   /// Every identifier that the preprocessor saw, and the macros that headers set or unset.
   NameSet mentioned, changedMacros;
@@ -43,8 +63,8 @@ struct Manifest {
 
   void fields(auto &message) {
     message(parent, refusal, probes, dependencies, spelledPaths, replayed, unusedFields,
-            numberedLambdas, mentioned, changedMacros, poisonsNames, includedNames, guardedPaths,
-            targetTests);
+            numberedLambdas, amendments, mentioned, changedMacros, poisonsNames, includedNames,
+            guardedPaths, targetTests);
   }
 };
 

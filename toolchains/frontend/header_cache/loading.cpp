@@ -1,5 +1,6 @@
 #include "toolchains/frontend/header_cache/loading.hpp"
 
+#include "toolchains/frontend/header_cache/amendments.hpp"
 #include "toolchains/frontend/lambda_numbers.hpp"
 #include "toolchains/frontend/session/session.hpp"
 
@@ -79,6 +80,9 @@ private:
     preprocessor.setSkipMainFilePreamble(skippedBytes, /*StartOfLine=*/true);
     compiler.createSema(getTranslationUnitKind(), nullptr);
     for (const auto &[index, layer] : llvm::enumerate(layers))
+      amend(layer.manifest.amendments, *compiler.getASTReader(), fileOf(index),
+            compiler.getCodeGenOpts().hasReducedDebugInfo());
+    for (const auto &[index, layer] : llvm::enumerate(layers))
       for (const uint64_t id : layer.manifest.numberedLambdas)
         LambdaNumbers::countAgain(*cast<CXXRecordDecl>(declaration(index, id)));
     for (const auto &[index, layer] : llvm::enumerate(layers))
@@ -91,10 +95,14 @@ private:
     WrapperFrontendAction::ExecuteAction();
   }
 
+  serialization::ModuleFile &fileOf(size_t index) const {
+    return *getCompilerInstance().getASTReader()->getModuleManager().lookupByFileName(
+        mountPointOf(index));
+  }
+
   Decl *declaration(size_t index, uint64_t id) const {
     ASTReader &reader = *getCompilerInstance().getASTReader();
-    serialization::ModuleFile &file =
-        *reader.getModuleManager().lookupByFileName(mountPointOf(index));
+    serialization::ModuleFile &file = fileOf(index);
     return reader.GetLocalDecl(file, LocalDeclID::get(reader, file, id));
   }
 

@@ -31,7 +31,7 @@ const MacroUseRecorder &MacroUseRecorder::attachTo(Preprocessor &preprocessor) {
 }
 
 MacroUses MacroUseRecorder::uses() const {
-  MacroUses uses{.changed = changed};
+  MacroUses uses{.changed = changed, .tested = guards};
   for (const Token &token : seen)
     uses.tested.emplace(token.getIdentifierInfo()->getName());
   return uses;
@@ -47,6 +47,14 @@ void MacroUseRecorder::MacroUndefined(const Token &name, const MacroDefinition &
 void MacroUseRecorder::MacroExpands(const Token &name, const MacroDefinition &, clang::SourceRange,
                                     const MacroArgs *) {
   see(name);
+}
+
+void MacroUseRecorder::FileSkipped(const FileEntryRef &file, const Token &,
+                                   SrcMgr::CharacteristicKind) {
+  HeaderSearch &search = preprocessor.getHeaderSearchInfo();
+  if (const IdentifierInfo *guard =
+          search.getFileInfo(file).getControllingMacro(search.getExternalLookup()))
+    guards.emplace(guard->getName());
 }
 
 void MacroUseRecorder::see(const Token &token) {

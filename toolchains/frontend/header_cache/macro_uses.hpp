@@ -34,11 +34,13 @@ private:
                       const clang::MacroDirective *) override;
   void MacroExpands(const clang::Token &, const clang::MacroDefinition &, clang::SourceRange,
                     const clang::MacroArgs *) override;
+  void FileSkipped(const clang::FileEntryRef &, const clang::Token &,
+                   clang::SrcMgr::CharacteristicKind) override;
   void see(const clang::Token &);
   void change(const clang::Token &name);
 
   const clang::Preprocessor &preprocessor;
-  std::set<std::string> changed;
+  std::set<std::string> changed, guards;
   llvm::SmallVector<clang::Token> seen;
 };
 

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/header_cache/precompile.hpp"
 
+#include "toolchains/frontend/header_cache/amendments.hpp"
 #include "toolchains/frontend/header_cache/boundary.hpp"
 #include "toolchains/frontend/header_cache/directives.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
@@ -12,6 +13,7 @@
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
@@ -80,6 +82,13 @@ bool runsAtStartUp(const VarDecl &variable) {
           variable.needsDestruction(variable.getASTContext()));
 }
 
+/// Clang instantiates such a constant only at the end of the file, and folds it where it can.
+bool isFoldedOnceDefined(const VarDecl &variable) {
+  const ASTContext &context = variable.getASTContext();
+  return variable.hasInit() && variable.getType().isConstant(context) &&
+         !variable.mightBeUsableInConstantExpressions(context);
+}
+
 bool addsDebugInfo(const Decl &declaration) {
   if (const auto *instance = dyn_cast<ClassTemplateSpecializationDecl>(&declaration))
     return instance->getSpecializationKind() == TSK_ExplicitInstantiationDefinition;
@@ -90,12 +99,13 @@ bool addsDebugInfo(const Decl &declaration) {
 class LayerWriter : public PCHGenerator {
 public:
   LayerWriter(CompilerInstance &compiler, std::shared_ptr<PCHBuffer> buffer, Manifest &manifest,
-              bool isInstanceLayer)
+              const AmendmentRecorder &amendments, bool isInstanceLayer)
       // The probes see more than the times of files do.
       : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "",
                      std::move(buffer), compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false,
                      /*IncludeTimestamps=*/false),
-        compiler(compiler), manifest(manifest), isInstanceLayer(isInstanceLayer) {
+        compiler(compiler), manifest(manifest), amendments(amendments),
+        isInstanceLayer(isInstanceLayer) {
     Preprocessor &preprocessor = compiler.getPreprocessor();
     auto check = std::make_unique<BoundaryCheck>(preprocessor);
     boundary = check.get();
@@ -142,12 +152,17 @@ private:
     lambdas.update(context);
     for (const Decl *declaration : declarations)
       if (const auto *variable = dyn_cast<VarDecl>(declaration);
-          variable && isInstanceLayer && runsAtStartUp(*variable))
+          variable && isInstanceLayer &&
+          (runsAtStartUp(*variable) || isFoldedOnceDefined(*variable)))
         manifest.refusal = "'" + variable->getNameAsString() + "' would be initialised earlier";
     if (manifest.refusal.empty())
       manifest.refusal = boundary->refusal(compiler.getSema());
     if (manifest.refusal.empty())
-      PCHGenerator::HandleTranslationUnit(context);
+      manifest.refusal = amendments.refusal(declarations.getArrayRef());
+    if (!manifest.refusal.empty() || compiler.getDiagnostics().hasErrorOccurred())
+      return;
+    manifest.amendments = amendments.finish(getWriter());
+    PCHGenerator::HandleTranslationUnit(context);
     if (!hasEmittedPCH())
       return;
     for (const Decl *declaration : declarations)
@@ -204,6 +219,7 @@ private:
 
   CompilerInstance &compiler;
   Manifest &manifest;
+  const AmendmentRecorder &amendments;
   const bool isInstanceLayer;
   const BoundaryCheck *boundary;
   llvm::SetVector<const Decl *> declarations;
@@ -230,11 +246,18 @@ private:
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  llvm::StringRef) override {
-    return std::make_unique<LayerWriter>(compiler, buffer, manifest, isInstanceLayer);
+    auto recorder = std::make_unique<AmendmentRecorder>();
+    amendments = recorder.get();
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    consumers.push_back(std::move(recorder));
+    consumers.push_back(
+        std::make_unique<LayerWriter>(compiler, buffer, manifest, *amendments, isInstanceLayer));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
 
   void ExecuteAction() override {
     const TestRecorder *recorder = enableSycl(getCompilerInstance());
+    amendments->start();
     if (isInstanceLayer)
       takeOverPendingInstantiations(getCompilerInstance());
     ASTFrontendAction::ExecuteAction();
@@ -245,6 +268,7 @@ private:
   std::shared_ptr<PCHBuffer> buffer;
   Manifest &manifest;
   const bool isInstanceLayer;
+  AmendmentRecorder *amendments = nullptr;
 };
 
 } // namespace
