@@ -160,6 +160,13 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
         name.starts_with("print-") || name.starts_with("filter-print-"))
       request.llvmPrintOptions.push_back(value);
     break;
+  case OPT_Rpass_missed_EQ:
+    request.llvmPrintOptions.push_back("-pass-remarks-missed=" + std::string(value));
+    break;
+  case OPT_R_Joined:
+    if (value == "pass-missed")
+      request.llvmPrintOptions.emplace_back("-pass-remarks-missed=.*");
+    break;
   case OPT_emit_llvm:
     request.emitLlvm = true;
     break;

@@ -11,16 +11,20 @@ inline constexpr ImageFormat HostCodeFormat{3};
 
 struct LaunchInfo;
 
-inline constexpr uint32_t CpuKernelVersion = 1;
+inline constexpr uint32_t CpuKernelVersion = 2;
 inline constexpr uint32_t CpuMaxWorkGroupSize = 1024;
 /// The most work-items in a tile of a plain range.
 inline constexpr uint32_t CpuMaxTileSize = 1 << 16;
-inline constexpr uint32_t CpuDefaultSubGroupSize = 32;
+inline constexpr uint32_t CpuDefaultSubGroupSize = 32, CpuMaxSubGroupSize = 64;
 /// Of local memory and of the item storage.
 inline constexpr uint32_t CpuMemoryAlignment = 4096;
+/// A vector access may read and rewrite this many bytes before and after local memory.
+inline constexpr uint32_t CpuLocalMemoryMargin = CpuMemoryAlignment;
 
 enum class CpuItemStatus : uint8_t {
   Ready,
+  /// It waits for its sub-group only to keep in lock step.
+  Stepping,
   /// It only lets the others run, since it may be spinning until one of them acts.
   Yielded,
   AtBarrier,
@@ -42,8 +46,8 @@ struct CpuSchedule {
   uint32_t begin, end;
   /// The sub-group size if work-items may yield, else 0.
   uint32_t yieldingSubGroupSize;
-  /// Starts as 0.
-  uint32_t turn;
+  /// Both start as 0.
+  uint32_t turn, turnsHeldUp;
 };
 
 /// One work-group, or for a plain range one tile of it. Arrays go by axis.
@@ -80,6 +84,8 @@ struct CpuKernel {
   uint64_t itemStorageSize;
   /// Of one work-item's variables, wherever they are kept.
   uint64_t privateMemorySize;
+  /// `run` for x86-64-v4 processors, or null. Since version 2.
+  Run runAvx512;
 };
 
 } // namespace dpcxx::abi

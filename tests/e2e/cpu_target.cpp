@@ -165,7 +165,6 @@ show("spin", 96, KERNEL({
     item.barrier();
     Flag(out[0]).fetch_add(ticket);
   }));
-#ifdef __OPTIMIZE__
   show("volatile", 64, KERNEL({
     const size_t id = item.get_local_id(0);
     volatile long *sums = &shared[0];
@@ -177,7 +176,28 @@ show("spin", 96, KERNEL({
     if (id == 0)
       out[0] = sums[0];
   }));
-#endif
+  show("volatile under a lock", 40, KERNEL({
+    while (Flag(out[1]).exchange(1)) {}
+    volatile long *count = out;
+    *count = *count + 1;
+    Flag(out[1]).store(0);
+  }));
+  show("lock step", 32, KERNEL({
+    const size_t id = item.get_local_id(0);
+    sycl::group_barrier(item.get_sub_group());
+    shared[id] = id;
+    shared[id] = shared[(id + 31) % 32] + shared[(id + 1) % 32];
+    out[id] = shared[31 - id];
+  }));
+  show("write and return", 64, KERNEL({
+    const size_t id = item.get_local_id(0);
+    if (id % 2) {
+      shared[id] = id;
+      return;
+    }
+    item.barrier();
+    out[id] = shared[id + 1];
+  }));
   // A barrier for the whole range. With one or two threads, each takes several groups at once.
   q.fill(out, 0L, 1024);
   q.parallel_for(sycl::nd_range<1>(70 * 4, 4), [out = out](sycl::nd_item<1> item) {
@@ -220,17 +240,21 @@ TEST_CASE("Code written for a GPU gives a GPU's results, and a forked child can 
                               "sub-group holds a lock: 96 0 0\n"
                               "holder spins: 3 0 0\n"
                               "lock across a uniform branch: 4 0 0\n"
-                              "lock in a call: 2016 0 0\n";
-  const std::string last = "all groups: 280\nfork: 6000002 0\n";
+                              "lock in a call: 2016 0 0\n"
+                              "volatile: 2016 0 0\n"
+                              "volatile under a lock: 40 0 0\n"
+                              "lock step: 30 30 32\n"
+                              "write and return: 1 33 0\n";
+  const std::string expected = kernels + "all groups: 280\nfork: 6000002 0\n";
   const Workspace workspace;
   workspace.write("k.cpp", GpuCode);
   build(workspace, {"-O0"});
-  CHECK(workspace.succeed({"./k"}).out == kernels + last);
+  CHECK(workspace.succeed({"./k"}).out == expected);
 
   build(workspace, {"-O2"});
-  const std::string expected = kernels + "volatile: 2016 0 0\n" + last;
   CHECK(workspace.succeed({"./k"}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
+  CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "avx2"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_THREADS", "9"}}).out == expected);
 }
@@ -312,6 +336,132 @@ TEST_CASE("A work-item's accesses keep their order, and its values stay its own"
   build(workspace, {"-O2"});
   const std::string out = workspace.succeed({"./k"}).out;
   CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 6, out);
+}
+
+// The sub-group barrier makes sure that each kernel is vectorised.
+constexpr const char *Indices = R"(#include <sycl/sycl.hpp>
+#include <numeric>
+#include <sys/mman.h>
+constexpr int Items = 200, Half = 1 << 17;
+sycl::queue q;
+int *data = sycl::malloc_shared<int>(2 * Half, q) + Half, *out = sycl::malloc_shared<int>(Items, q);
+int cases = 0;
+
+template <typename Index> void check(const char *name, Index index) {
+  int wrong = 0;
+  for (const int start : {0, -77, 32700, 65500, -32800})
+    for (const int n : {1, 7, 32, 63, 100, -50}) {
+      const auto isIdle = [=](int i) { return n == 7 && i % 5 == 0; };
+      q.parallel_for(sycl::nd_range<1>(Items, Items), [=, data = data, out = out](auto item) {
+        const int i = item.get_global_id(0);
+        sycl::group_barrier(item.get_sub_group());
+        out[i] = isIdle(i) ? 0 : data[index(i + start, n)];
+      }).wait();
+      for (int i = 0; i < Items; ++i)
+        wrong += out[i] != (isIdle(i) ? 0 : int(index(i + start, n)));
+    }
+  if (++cases, wrong)
+    std::printf("%s: %d wrong\n", name, wrong);
+}
+#define CHECK(...) check(#__VA_ARGS__, [](int i, int n) { return __VA_ARGS__; })
+
+// The index overflows in the middle of a gang. Only the pages at the two ends are touched.
+template <typename Index> void checkOverflow() {
+  char *block = static_cast<char *>(mmap(nullptr, 1L << 32, PROT_READ | PROT_WRITE,
+                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
+  char *zero = block - long(std::numeric_limits<Index>::min());
+  const size_t start = std::numeric_limits<Index>::max() - 20;
+  q.parallel_for(sycl::nd_range<1>(Items, Items), [=, out = out](auto item) {
+    const Index i = Index(item.get_global_id(0) + start);
+    zero[i] = char(item.get_global_id(0));
+    sycl::group_barrier(item.get_group());
+    out[item.get_local_id(0)] = zero[i] + 1;
+  }).wait();
+  ++cases;
+  for (int i = 0; i < Items; ++i)
+    if (zero[Index(i + start)] != char(i) || out[i] != char(i) + 1)
+      std::printf("overflow: wrong at %d\n", i);
+}
+
+template <typename T, int N> void checkObjects() {
+  using Object = sycl::marray<T, N>;
+  Object *objects = reinterpret_cast<Object *>(data);
+  for (int i = 0; i < Items; ++i)
+    for (int k = 0; k < N; ++k)
+      objects[i][k] = T(i % 50 + k);
+  q.parallel_for(sycl::nd_range<1>(Items, Items), [=](auto item) {
+    const int i = item.get_global_id(0);
+    sycl::group_barrier(item.get_sub_group());
+    Object own = objects[i], other = own;
+    own[i % N] += other[(i + 1) % N];
+    if (i % 37 != 0)
+      objects[i] = own;
+  }).wait();
+  ++cases;
+  for (int i = 0; i < Items; ++i)
+    for (int k = 0; k < N; ++k)
+      if (objects[i][k] != T(i % 50 + k + (i % 37 && k == i % N ? i % 50 + (i + 1) % N : 0)))
+        std::printf("%d of %zu bytes: wrong at %d\n", N, sizeof(T), i);
+}
+
+int main() {
+  std::iota(data - Half, data + Half, -Half);
+  CHECK(short(i + n));
+  CHECK((unsigned short)(n - i));
+  CHECK(short(3 * i));
+  CHECK(i / n);
+  CHECK(i % n);
+  CHECK(unsigned(i) % unsigned(n & 127));
+  CHECK(long(i) * 100000 / (n * 100000L));
+  CHECK(n * 1000 / (i | 1));
+  CHECK(i >> 6);
+  CHECK(i >> (n & 7));
+  CHECK(i & n);
+  CHECK(i ^ n);
+  CHECK(i | n);
+  CHECK((2 * i) & 0x3fe);
+  CHECK(i & ~63);
+  CHECK(sycl::clamp(i, -60, n + 60));
+  CHECK(i == n ? 0 : i - 1);
+  CHECK(i >= n ? i - n : i + 5);
+  checkOverflow<int>();
+  checkOverflow<unsigned>();
+  checkObjects<char, 1>();
+  checkObjects<short, 3>();
+  checkObjects<float, 3>();
+  checkObjects<float, 4>();
+  checkObjects<double, 2>();
+  checkObjects<int, 20>();
+  std::printf("%d cases\n", cases);
+})";
+
+TEST_CASE("Vector accesses are right where indices wrap around, and for arrays of objects") {
+  const Workspace workspace;
+  workspace.write("k.cpp", Indices);
+  for (const char *processor : {"-march=x86-64-v2", "-march=native"}) {
+    build(workspace, {"-O2", processor});
+    CHECK(workspace.succeed({"./k"}).out == "26 cases\n");
+  }
+}
+
+TEST_CASE("A remark says what runs lane by lane") {
+  const Workspace workspace;
+  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
+[[gnu::noinline]] void helper(int &x) { x *= 3; }
+void run(sycl::queue &q, int *p) {
+  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
+    helper(p[item.get_local_id(0)]);
+    sycl::group_barrier(item.get_sub_group());
+  });
+  q.parallel_for(64, [=](size_t i) { while (*static_cast<volatile int *>(p + i)) {} });
+}
+int main() {})");
+  const std::string remarks = workspace
+                                  .succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2",
+                                            "-g", "-Rpass-missed=cpu-vectorize", "k.cpp"})
+                                  .err;
+  CHECK_MESSAGE(matches(remarks, "k.cpp:5:5: remark: .*'helper.* runs lane by lane"), remarks);
+  CHECK_MESSAGE(matches(remarks, "k.cpp:8:.* work-items run one by one: a loop may wait"), remarks);
 }
 
 constexpr const char *Subject = R"(#include <sycl/sycl.hpp>

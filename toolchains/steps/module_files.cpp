@@ -11,7 +11,19 @@
 
 namespace dpcxx {
 
+static void reportRemark(const llvm::DiagnosticInfoOptimizationBase &remark, Step &step) {
+  Diagnostic diagnostic = {.severity = Severity::Remark,
+                           .message = remark.getMsg() +
+                                      " [-Rpass-missed=" + remark.getPassName().str() + "]"};
+  if (const llvm::DiagnosticLocation place = remark.getLocation(); place.isValid())
+    diagnostic.range = {place.getRelativePath().str(), place.getLine(), place.getColumn()};
+  step.report(std::move(diagnostic));
+}
+
 static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
+  if (const auto *remark = llvm::dyn_cast<llvm::OptimizationRemarkMissed>(info);
+      remark && remark->isEnabled())
+    reportRemark(*remark, *static_cast<Step *>(step));
   if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
     return;
   std::string message;

@@ -36,9 +36,6 @@ uint32_t __dpcxx_sub_group_id() noexcept {
 uint32_t __dpcxx_sub_group_count() noexcept {
   return (group().itemCount + __dpcxx_sub_group_max_size() - 1) / __dpcxx_sub_group_max_size();
 }
-uint32_t __dpcxx_sub_group_local_id() noexcept {
-  return __dpcxx_item_index() % __dpcxx_sub_group_max_size();
-}
 uint32_t __dpcxx_sub_group_size() noexcept {
   const uint32_t rest = group().itemCount - firstOfSubGroup();
   return __builtin_elementwise_min(rest, __dpcxx_sub_group_max_size());
@@ -51,37 +48,15 @@ void __dpcxx_order_sub_group_memory() noexcept {}
 // caller's own value, and a work-item that does not exist gives 0.
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   const uint32_t size = __dpcxx_sub_group_max_size(), lane = __dpcxx_sub_group_local_id();
-  const ptrdiff_t index = __dpcxx_item_index();
-  // Where the distance is uniform, neighbours read adjacent elements, whether they use them or not.
-  const ptrdiff_t distance = operand % 64;
-  ptrdiff_t source = 0;
-  bool isInside = operand < size;
-  switch (kind) {
-  case Shuffle::Index:
-    source = firstOfSubGroup() + operand % size;
-    isInside = true;
-    break;
-  case Shuffle::Up:
-    source = index - distance;
-    isInside = operand <= lane;
-    break;
-  case Shuffle::Down:
-    source = index + distance;
-    isInside = operand < size - lane;
-    break;
-  case Shuffle::Xor:
-    source = index ^ distance;
-    break;
-  }
-  const uint32_t result = __dpcxx_item_exchange(value, source);
-  const bool exists = kind == Shuffle::Up || int32_t(source) < int32_t(group().itemCount);
-  return !isInside ? value : exists ? result : 0;
+  const uint32_t source = kind == Shuffle::Up     ? lane - operand
+                          : kind == Shuffle::Down ? lane + operand
+                          : kind == Shuffle::Xor  ? lane ^ operand
+                                                  : operand;
+  const uint32_t result = __dpcxx_item_exchange(value, source & (size - 1));
+  return kind == Shuffle::Index || (operand | source) < size ? result : value;
 }
 
-uint64_t __dpcxx_ballot(bool predicate) noexcept {
-  const uint64_t votes = __dpcxx_item_votes(predicate, firstOfSubGroup());
-  return votes & (~uint64_t(0) >> (64 - __dpcxx_sub_group_size()));
-}
+uint64_t __dpcxx_ballot(bool predicate) noexcept { return __dpcxx_item_votes(predicate); }
 
 bool __dpcxx_can_fold(Fold, AtomicOp, size_t, bool) noexcept { return false; }
 uint32_t __dpcxx_fold_u32(Fold, AtomicOp, uint32_t) noexcept { __builtin_trap(); }

@@ -2,7 +2,6 @@
 #include "runtime/abi/cpu_kernel.hpp"
 #include "tests/support/pass_check.hpp"
 #include "toolchains/targets/cpu/lowering.hpp"
-#include "toolchains/targets/cpu/passes/parallel_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -18,15 +17,21 @@ constexpr const char *Declarations = R"(
   declare i64 @__dpcxx_item_x() memory(none) nounwind willreturn
   declare void @__dpcxx_work_group_barrier() convergent
   declare void @__dpcxx_sub_group_barrier() convergent
+  declare i32 @__dpcxx_sub_group_local_id() memory(none) nounwind willreturn
+  declare i32 @__dpcxx_item_exchange(i32, i32) convergent
+  declare i64 @__dpcxx_item_votes(i1) convergent
+  declare float @sinf(float) memory(none) nounwind willreturn
+  declare void @unknown(ptr)
   attributes #0 = { "dpcxx-opt-level"="2"
                     "dpcxx-kernel"="{\22closureSize\22:8,\22closureAlignment\22:8}" }
 )";
 
 /// Runs the passes in turn, and checks the result against the CHECK lines in `ir`.
-void check(std::initializer_list<const char *> names, const std::string &ir) {
+void check(std::initializer_list<const char *> names, const std::string &ir,
+           const char *processor = "") {
   llvm::LLVMContext context;
   const auto module = parseModule(Declarations + ir, context);
-  const auto machine = llvm::cantFail(cpu::createMachine("", *module));
+  const auto machine = llvm::cantFail(cpu::createMachine(processor, *module));
   module->setDataLayout(machine->createDataLayout());
   const PassList passes = cpu::loweringFor(*module, *machine, {.fastMath = true});
   for (const char *name : names)
@@ -46,51 +51,45 @@ std::string entryPoint(const std::string &body) {
          body + "\n}\n";
 }
 
-void checkLoops(const std::string &body) {
-  check({"cpu-prepare-regions", "cpu-work-item-loops"}, entryPoint(body));
-}
+void checkLoops(const std::string &body) { check({"cpu-work-item-loops"}, entryPoint(body)); }
 
-/// Whether a parallel loop stays so. `%a0`, `%a1` and `%b0` are members of an array of pairs.
-bool staysParallel(const std::string &body) {
-  std::string accesses;
-  for (const llvm::StringRef line : llvm::split(body, ';'))
-    accesses += line.str() + ", !llvm.access.group !2\n";
-  llvm::LLVMContext context;
-  const auto module = parseModule(R"(
-    define void @f(ptr %a, ptr %b, i64 %n) {
-    start:
-      br label %loop
-    loop:
-      %i = phi i64 [0, %start], [%next, %loop]
-      %a0 = getelementptr inbounds [2 x i32], ptr %a, i64 %i, i64 0
-      %a1 = getelementptr inbounds [2 x i32], ptr %a, i64 %i, i64 1
-      %b0 = getelementptr inbounds [2 x i32], ptr %b, i64 %i, i64 0
-      %dense = getelementptr inbounds i32, ptr %a, i64 %i
-      )" + accesses + R"(
-      %next = add nuw nsw i64 %i, 1
-      %done = icmp eq i64 %next, %n
-      br i1 %done, label %end, label %loop, !llvm.loop !0
-    end:
-      ret void
-    }
-    !0 = distinct !{!0, !1}
-    !1 = !{!"llvm.loop.parallel_accesses", !2}
-    !2 = distinct !{})",
-                                  context);
-  cpu::checkParallelLoops(*module->getFunction("f"));
-  return llvm::formatv("{0}", *module).str().find("parallel_accesses") != std::string::npos;
+/// With AVX-512, a gang has 16 lanes unless it is a sub-group.
+void checkGang(const std::string &body) {
+  check({"cpu-processor", "cpu-spin-loops", "cpu-vectorize", "cpu-clean-up-gangs"},
+        entryPoint(body), "x86-64-v4");
 }
 
 } // namespace
 
 TEST_CASE("Baseline code gets a version for AVX2 and a portable one, and the descriptor has both") {
-  check({"cpu-processor", "cpu-vectorize", "cpu-descriptors"}, R"(
-    ; CHECK: @__dpcxx_cpu_k = {{.*}} i32 32, ptr @k.portable, ptr @k, i64 0, i64 0, i64 0 }
+  check({"cpu-processor", "cpu-versions", "cpu-descriptors"}, R"(
+    ; CHECK: @__dpcxx_cpu_k = {{.*}} i32 32, ptr @k.portable, ptr @k, i64 0, i64 0, i64 0, ptr
     ; CHECK: define internal void @k() [[FAST:#[0-9]+]]
     ; CHECK: define internal void @k.portable() [[PORTABLE:#[0-9]+]]
     ; CHECK: attributes [[FAST]] {{.*}} "target-cpu"="x86-64-v3"
     ; CHECK: attributes [[PORTABLE]] {{.*}} optnone {{.*}} "target-cpu"="x86-64"
     define void @k() #0 { ret void })");
+}
+
+TEST_CASE("A kernel with a loop gets a version for AVX-512 too, if that is vectorised") {
+  const auto checkVersions = [](const std::string &access, const std::string &last) {
+    check({"cpu-processor", "cpu-versions", "cpu-vectorize", "cpu-drop-versions",
+           "cpu-descriptors"},
+          entryPoint(R"(
+        br label %loop
+      loop:
+        %i = phi i32 [0, %start], [%next, %loop]
+        )" + access + R"(
+        %next = add i32 %i, 1
+        %again = icmp ult i32 %next, 100
+        br i1 %again, label %loop, label %end
+      end:
+        ret void
+        ; CHECK: @__dpcxx_cpu_k = {{.*}} ptr @k.portable, ptr @k, {{.*}}, ptr )" +
+                     last));
+  };
+  checkVersions("store i32 %i, ptr %own", "@k.avx512 }");
+  checkVersions("call void @unknown(ptr %own)", "null }");
 }
 
 TEST_CASE("Halves are converted by instructions only where the processor has them") {
@@ -118,11 +117,11 @@ TEST_CASE("Halves are converted by instructions only where the processor has the
 
 TEST_CASE("Math is pure unless it takes a pointer, and fast only in the library") {
   check({"cpu-pure-math", "cpu-fast-math"}, R"(
-    ; CHECK: declare float @sinf(float) #
+    ; CHECK: declare float @cosf(float) #
     ; CHECK: declare float @modff(float, ptr){{$}}
     ; CHECK: fdiv fast
     ; CHECK: fdiv float
-    declare float @sinf(float)
+    declare float @cosf(float)
     declare float @modff(float, ptr)
     define float @__dpcxx_native_divide(float %x) { %y = fdiv float 1.0, %x  ret float %y }
     define float @k(float %x) #0 { %y = fdiv float 1.0, %x  ret float %y })");
@@ -160,9 +159,10 @@ TEST_CASE("An entry point takes in the barriers, which alone stay convergent") {
 }
 
 TEST_CASE("A jump into a loop of barriers becomes a natural loop, which is not unrolled") {
-  check({"cpu-fix-irreducible", "cpu-keep-sync-points-rolled"}, entryPoint(R"(
+  check({"cpu-keep-single", "cpu-fix-irreducible"}, entryPoint(R"(
+      ; CHECK: noduplicate
+      ; CHECK-NEXT: declare void @__dpcxx_work_group_barrier
       ; CHECK: irr.guard:
-      ; CHECK: llvm.loop.unroll.disable
       %c = load i1, ptr %p
       br i1 %c, label %first, label %second
     first:
@@ -175,20 +175,31 @@ TEST_CASE("A jump into a loop of barriers becomes a natural loop, which is not u
       ret void)"));
 }
 
-TEST_CASE("A volatile store gets a sub-group barrier on each side") {
-  check({"cpu-volatile-stores"}, entryPoint(R"(
-    ; CHECK: call void @__dpcxx_sub_group_barrier
-    ; CHECK-NEXT: store volatile
-    ; CHECK-NEXT: call void @__dpcxx_sub_group_barrier
-    call void @__dpcxx_work_group_barrier()
+TEST_CASE("A volatile store gets a step on each side, and so do others once a kernel has one") {
+  const std::string stores = R"(
+    %variable = alloca i32
     store volatile i32 1, ptr %own
-    ret void)"));
+    store i32 2, ptr %variable
+    %value = load i32, ptr %p
+    store i32 %value, ptr %own
+    ret void
+    ; CHECK: call void @__dpcxx_item_step
+    ; CHECK-NEXT: store volatile
+    ; CHECK-NEXT: call void @__dpcxx_item_step
+    ; CHECK-NEXT: store i32 2
+    ; CHECK-NEXT: load
+  )";
+  check({"cpu-volatile-steps"}, entryPoint(stores + "; CHECK-NEXT: store\n"));
+  check({"cpu-volatile-steps", "cpu-lock-step"}, entryPoint(stores + R"(
+    ; CHECK-NEXT: call void @__dpcxx_item_step
+    ; CHECK-NEXT: store
+    ; CHECK-NEXT: call void @__dpcxx_item_step)"));
 }
 
 TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
   const auto checkLoop = [](bool yields, const std::string &read, const std::string &after = "") {
     INFO(read, after);
-    check({"cpu-spin-loops"}, entryPoint(R"(
+    check({"cpu-spin-loops", "cpu-yields"}, entryPoint(R"(
         br label %loop
       loop:
         %seen = phi i32 [0, %start], [%value, %loop]
@@ -197,7 +208,7 @@ TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
         br i1 %again, label %loop, label %end
       end:
         )" + after + "\nret void\n" + (yields ? "; CHECK" : "; CHECK-NOT") +
-                                         ": call void @__dpcxx_item_yield"));
+                                                       ": call void @__dpcxx_item_yield"));
   };
   const std::string lock = "%value = atomicrmw xchg ptr %p, i32 1 seq_cst";
   const std::string shuffle = "call void @__dpcxx_sub_group_barrier()";
@@ -215,70 +226,48 @@ TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
 }
 
 TEST_CASE("What depends only on the arguments moves into a block that runs once") {
-  check({"cpu-prepare-regions"}, entryPoint(R"(
+  checkLoops(R"(
     ; CHECK: %p = load ptr, ptr %closure
-    ; CHECK-NEXT: br label %start
+    ; CHECK: row:
     ; CHECK: %value = load i32, ptr %p
     %value = load i32, ptr %p
     store i32 %value, ptr %own
-    ret void)"));
-}
-
-TEST_CASE("A strided loop gets a copy that runs while all work-items stay in it") {
-  check({"cpu-prepare-regions", "cpu-lockstep"}, entryPoint(R"(
-      ; CHECK: loop.together:
-      ; CHECK: call void @llvm.experimental.noalias.scope.decl(metadata [[SCOPE:![0-9]+]])
-      ; CHECK: call i1 @__dpcxx_item_any
-      ; CHECK: loop:
-      ; CHECK-NOT: (metadata [[SCOPE]])
-      ; CHECK: store i32
-      br label %loop
-    loop:
-      %i = phi i64 [%x, %start], [%next, %loop]
-      call void @llvm.experimental.noalias.scope.decl(metadata !0)
-      %element = getelementptr i32, ptr %p, i64 %i
-      store i32 1, ptr %element, !alias.scope !0
-      %next = add i64 %i, 64
-      %again = icmp ult i64 %next, 1000
-      br i1 %again, label %loop, label %end
-    end:
-      ret void)") + "!0 = !{!1}  !1 = distinct !{!1, !2}  !2 = distinct !{!2}");
+    ret void)");
 }
 
 TEST_CASE("Only atomics on local memory become plain, and they keep their order") {
-  check({"cpu-local-atomics"}, entryPoint(R"(
+  check({"cpu-find-local-atomics", "cpu-unlock-local-atomics"},
+        entryPoint(R"(
     ; CHECK: fence syncscope("singlethread") seq_cst
-    ; CHECK-NEXT: load volatile i32, ptr %local
-    ; CHECK: store volatile
+    ; CHECK-NEXT: load i32, ptr %local
+    ; CHECK: store i32
     ; CHECK-NEXT: fence
     ; CHECK-NEXT: atomicrmw add ptr %p
     %field = getelementptr i8, ptr %group, i64 )" +
-                                          std::to_string(offsetof(abi::CpuWorkGroup, localMemory)) +
-                                          R"(
+                   std::to_string(offsetof(abi::CpuWorkGroup, localMemory)) +
+                   R"(
     %local = load ptr, ptr %field
     atomicrmw add ptr %local, i32 1 seq_cst
     atomicrmw add ptr %p, i32 1 seq_cst
     ret void)"));
 }
 
-TEST_CASE("A uniform load crosses a barrier as one value, unless it follows an acquire") {
-  const std::string rest = R"(
-    %value = load i32, ptr %p
+TEST_CASE("Only the values that cross a barrier go through the frame") {
+  checkLoops(R"(
+    ; CHECK: switch i32
+    ; CHECK: %kept = load i32, ptr %p
+    ; CHECK: store i32 %kept, ptr
+    ; CHECK: %brief = add
+    ; CHECK-NEXT: store i32 %brief, ptr %p
+    ; CHECK: resume:
+    ; CHECK: [[AGAIN:%[0-9]+]] = load i32
+    ; CHECK-NEXT: store i32 [[AGAIN]], ptr %p
+    %kept = load i32, ptr %p
+    %brief = add i32 %kept, 1
+    store i32 %brief, ptr %p
     call void @__dpcxx_work_group_barrier()
-    store i32 %value, ptr %own
-    ret void
-    ; CHECK: %value = load i32, ptr %p
-  )";
-  const std::string asOne = "; CHECK-NOT: store i32 %value\n; CHECK: fence syncscope\n"
-                            "; CHECK: store i32 %value\n";
-  const std::string forEach = "; CHECK: store i32 %value\n; CHECK: fence syncscope\n"
-                              "; CHECK-NOT: %value\n";
-  const std::string acquire = "atomicrmw xchg ptr %own, i32 1 acquire\n";
-  checkLoops(rest + asOne);
-  checkLoops(acquire + rest + forEach);
-  checkLoops("fence acquire\n" + rest + forEach);
-  checkLoops("atomicrmw add ptr %own, i32 1 monotonic\n" + rest + asOne);
-  checkLoops(acquire + "call void @__dpcxx_work_group_barrier()\n" + rest + asOne);
+    store i32 %kept, ptr %p
+    ret void)");
 }
 
 TEST_CASE("A variable that lives across a barrier moves to the frames, however it is aligned") {
@@ -292,7 +281,7 @@ TEST_CASE("A variable that lives across a barrier moves to the frames, however i
     ret void)");
 }
 
-TEST_CASE("A sub-group barrier under a divergent branch is scheduled") {
+TEST_CASE("A sub-group barrier of work-items that run lane by lane is scheduled") {
   checkLoops(R"(
       ; CHECK: round:
       ; CHECK: switch i16
@@ -306,29 +295,221 @@ TEST_CASE("A sub-group barrier under a divergent branch is scheduled") {
       ret void)");
 }
 
-TEST_CASE("Work-item loops are vectorised although pointers may alias") {
-  check({"cpu-processor", "cpu-prepare-regions", "cpu-work-item-loops", "cpu-vectorize"},
-        entryPoint(R"(
-    ; CHECK-NOT: memcheck
-    ; CHECK: store <{{[0-9]+}} x i32>
-    %other = load ptr, ptr %launch
-    %from = getelementptr i32, ptr %other, i64 %x
-    %value = load i32, ptr %from
-    store i32 %value, ptr %own
-    ret void)"));
+TEST_CASE("The shape of an address picks the access") {
+  const auto checkLoad = [](const std::string &index, const std::string &checks) {
+    INFO(index);
+    checkGang("%n = load i64, ptr %launch\n%narrow = trunc i64 %x to i32\n" + index + R"(
+      %from = getelementptr float, ptr %p, i64 %i
+      %value = load float, ptr %from
+      %sine = call float @sinf(float %value)
+      store float %sine, ptr %own
+      ret void
+      )" + checks);
+  };
+  const std::string vector = "; CHECK: @llvm.masked.load.v16f32\n";
+  const std::string gather = "; CHECK: @llvm.masked.gather.v16f32\n";
+  const std::string noGather = "; CHECK-NOT: masked.gather\n";
+  checkLoad("%i = add i64 %n, 1", "; CHECK: load float, ptr\n" + noGather);
+  checkLoad("%i = add i64 %n, %x", vector + noGather);
+  checkLoad("%i = sub i64 %n, %x", vector + "; CHECK: <i32 15, i32 14,\n" + noGather);
+  checkLoad("%i = mul i64 %x, 3", "; CHECK: @llvm.masked.load.v48f32\n" + noGather);
+  checkLoad("%i = mul i64 %x, %n", "; CHECK-NOT: masked.load\n" + gather);
+  // The lanes of a gang lie within an aligned range of 16.
+  checkLoad("%i = and i64 %x, 31", vector + noGather);
+  checkLoad("%i = lshr i64 %x, 4", "; CHECK: load float, ptr\n" + noGather);
+  // These are adjacent unless they wrap around.
+  checkLoad("%i = sext i32 %narrow to i64", R"(
+    ; CHECK: [[FITS:%[0-9]+]] = icmp sle i32 {{.*}}, 2147483632
+    ; CHECK-NEXT: call void @__dpcxx_item_assume(i1 [[FITS]])
+    )" + vector + noGather);
+  checkLoad("%m = load i32, ptr %p\n%j = add i32 %narrow, %m\n%i = sext i32 %j to i64",
+            vector + gather);
+  checkLoad("%i = urem i64 %x, %n", vector + gather);
+  checkLoad("%i = call i64 @llvm.umin.i64(i64 %x, i64 %n)", vector + gather);
 }
 
-TEST_CASE("A loop stays parallel unless an interleave group could pass an access that aliases") {
-  CHECK(staysParallel("load i32, ptr %a0; load i32, ptr %a1; store i32 1, ptr %b0"));
-  CHECK(staysParallel("load i32, ptr %b0; store i32 1, ptr %a0; store i32 1, ptr %a1"));
-  CHECK(staysParallel("load i32, ptr %a0; store i32 1, ptr %a0; load i32, ptr %a1"));
-  CHECK(staysParallel("load i32, ptr %dense; store i32 1, ptr %b0; load i32, ptr %dense"));
-  CHECK_FALSE(staysParallel("load i32, ptr %a0; store i32 1, ptr %b0; load i32, ptr %a1"));
-  // The first and the last cross only if both move.
-  CHECK_FALSE(staysParallel(
-      "store i32 1, ptr %a0; load i32, ptr %a1; store i32 1, ptr %a1; load i32, ptr %a0"));
-  CHECK_FALSE(staysParallel("store i32 1, ptr %a0; load i32, ptr %b0; store i32 1, ptr %a1"));
-  CHECK_FALSE(staysParallel("store i32 1, ptr %a0; store i32 1, ptr %b0; store i32 1, ptr %a1"));
+TEST_CASE("The members of an array's objects are loaded together, but not across a store") {
+  const auto checkLoads = [](const std::string &between, const std::string &checks) {
+    checkGang(R"(
+      %first = getelementptr [2 x i32], ptr %p, i64 %x
+      %second = getelementptr i8, ptr %first, i64 4
+      %a = load i32, ptr %first
+      )" + between +
+              R"(
+      %b = load i32, ptr %second
+      %sum = add i32 %a, %b
+      store i32 %sum, ptr %own
+      ret void
+      )" + checks);
+  };
+  checkLoads("", "; CHECK: load <32 x i32>\n; CHECK-NOT: load\n; CHECK: store <16 x i32>");
+  checkLoads("store i32 0, ptr %own",
+             "; CHECK: masked.load.v32i32\n; CHECK: store <16 x i32>\n; CHECK: masked.load.v32i32");
+}
+
+TEST_CASE("A uniform branch stays a branch, and the sides of another run under masks") {
+  const auto checkBranch = [](const std::string &subject, const std::string &checks) {
+    checkGang("%n = load i64, ptr %launch\n%c = icmp ult i64 " + subject + R"(, 5
+        br i1 %c, label %then, label %join
+      then:
+        %loaded = load i32, ptr %p
+        br label %join
+      join:
+        %value = phi i32 [7, %start], [%loaded, %then]
+        store i32 %value, ptr %own
+        ret void
+      )" + checks);
+  };
+  checkBranch("%n", "; CHECK-NOT: bitcast\n; CHECK: phi i32");
+  checkBranch("%x", R"(
+    ; CHECK: [[BITS:%[0-9]+]] = bitcast <16 x i1> [[MASK:%[0-9]+]] to i16
+    ; CHECK-NEXT: icmp ne i16 [[BITS]], 0
+    ; CHECK: load i32, ptr
+    ; CHECK: select <16 x i1> [[MASK]], <16 x i32> {{.*}} splat (i32 7))");
+}
+
+TEST_CASE("A counter is uniform within a loop that lanes leave at different times, but not after") {
+  checkGang(R"(
+      ; CHECK: phi i32 [ 0,
+      ; CHECK: [[KEPT:%[0-9]+]] = select <16 x i1> {{.*}}, <16 x i32>
+      ; CHECK: store <16 x i32> [[KEPT]]
+      %limit = load i32, ptr %own
+      br label %loop
+    loop:
+      %i = phi i32 [0, %start], [%next, %loop]
+      %next = add i32 %i, 1
+      %again = icmp ult i32 %next, %limit
+      br i1 %again, label %loop, label %end
+    end:
+      store i32 %next, ptr %own
+      ret void)");
+}
+
+TEST_CASE("The lanes of a private array are interleaved unless its address escapes") {
+  const std::string array = R"(
+    %array = alloca [8 x i32]
+    %n = load i64, ptr %launch
+    %element = getelementptr i32, ptr %array, i64 %n
+    %value = load i32, ptr %element
+    store i32 %value, ptr %own
+    call void @__dpcxx_sub_group_barrier()
+    ; CHECK: alloca [1024 x i8]
+  )";
+  checkGang(array + "ret void\n; CHECK: load <32 x i32>\n; CHECK-NOT: masked.gather");
+  checkGang(array + R"(
+    ; CHECK: @llvm.masked.gather.v32i32
+    ; CHECK: @llvm.cttz
+    ; CHECK: call void @unknown
+    call void @unknown(ptr %array)
+    ret void)");
+}
+
+TEST_CASE("Sub-group functions work in registers") {
+  checkGang(R"(
+    ; CHECK: shufflevector <32 x i32> {{.*}} <i32 1, i32 0, i32 3, i32 2,
+    ; CHECK: bitcast <32 x i1> {{.*}} to i32
+    ; CHECK-NOT: call {{.*}} @__dpcxx_item_{{exchange|votes}}
+    %value = load i32, ptr %own
+    %lane = call i32 @__dpcxx_sub_group_local_id()
+    %source = xor i32 %lane, 1
+    %other = call i32 @__dpcxx_item_exchange(i32 %value, i32 %source)
+    %isLess = icmp ult i32 %value, %other
+    %votes = call i64 @__dpcxx_item_votes(i1 %isLess)
+    store i64 %votes, ptr %p
+    ret void)");
+}
+
+TEST_CASE("Atomic updates of one object are combined, and uniform math uses the vector function") {
+  checkGang(R"(
+    ; CHECK: [[SUM:%[0-9]+]] = call i32 @llvm.vector.reduce.add.v16i32
+    ; CHECK-NEXT: atomicrmw add ptr {{.*}}, i32 [[SUM]] monotonic
+    ; CHECK: call <8 x float> @_ZGVdN8v_sinf
+    %value = load i32, ptr %own
+    atomicrmw add ptr %p, i32 %value monotonic
+    %angle = load float, ptr %p
+    %sine = call float @sinf(float %angle)
+    store float %sine, ptr %own
+    ret void)");
+}
+
+TEST_CASE("A kernel with a lock, or with barriers on both sides of a branch, is left alone") {
+  const std::string scalar = "; CHECK-NOT: <16 x\n";
+  checkGang(scalar + R"(
+      br label %loop
+    loop:
+      %held = atomicrmw xchg ptr %p, i32 1 seq_cst
+      %again = icmp ne i32 %held, 0
+      br i1 %again, label %loop, label %end
+    end:
+      ret void)");
+  const auto sides = [](const std::string &second) {
+    return R"(
+        %c = icmp ult i64 %x, 5
+        br i1 %c, label %first, label %second
+      first:
+        call void @__dpcxx_work_group_barrier()
+        ret void
+      second:
+        store i32 1, ptr %own
+        )" +
+           second + "\nret void\n";
+  };
+  checkGang(scalar + sides("call void @__dpcxx_work_group_barrier()"));
+  // Those who return come first, since the others may read what they write.
+  checkGang(sides("") + "; CHECK: masked.store\n; CHECK: call void @__dpcxx_work_group_barrier");
+}
+
+TEST_CASE("A loop that leaps through memory pauses after a run of iterations") {
+  const auto checkStep = [](const std::string &step, const std::string &checks) {
+    check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-space-out-pauses"},
+          entryPoint(R"(
+        br label %loop
+      loop:
+        %i = phi i64 [0, %start], [%next, %loop]
+        %element = getelementptr i32, ptr %own, i64 %i
+        store i32 1, ptr %element
+        %next = add i64 %i, )" +
+                     step + R"(
+        %again = icmp ult i64 %next, 1000000
+        br i1 %again, label %loop, label %end
+      end:
+        ret void
+      )" + checks),
+          "x86-64-v4");
+  };
+  checkStep("1024", "; CHECK-DAG: phi i32 [ 8,\n; CHECK-DAG: call void @__dpcxx_item_pause");
+  checkStep("1", "; CHECK-NOT: @__dpcxx_item_pause");
+}
+
+TEST_CASE("Where an assumption fails, each work-item gets a gang of its own") {
+  check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-work-item-loops"},
+        entryPoint(R"(
+    ; CHECK: icmp sle i32 {{.*}}, 2147483632
+    ; CHECK: select i1 [[HOLDS:%[0-9]+]], i64 16, i64 1
+    ; CHECK-NEXT: select i1 [[HOLDS]], i64 {{.*}}, i64 1
+    %narrow = trunc i64 %x to i32
+    %i = sext i32 %narrow to i64
+    %element = getelementptr i32, ptr %p, i64 %i
+    store i32 1, ptr %element
+    ret void)"),
+        "x86-64-v4");
+}
+
+TEST_CASE("Without mask registers, masks pass between blocks as integers") {
+  check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-widen-masks"}, entryPoint(R"(
+      ; CHECK-NOT: phi <16 x i1>
+      ; CHECK: and <16 x i32>
+      ; CHECK-NOT: phi <16 x i1>
+      br label %loop
+    loop:
+      %value = load i32, ptr %own
+      %half = lshr i32 %value, 1
+      store i32 %half, ptr %own
+      %again = icmp ugt i32 %half, 9
+      br i1 %again, label %loop, label %end
+    end:
+      ret void)"),
+        "x86-64-v3");
 }
 
 TEST_CASE("A kernel that was compiled for AddressSanitizer is instrumented") {

@@ -2,6 +2,7 @@
 #include "toolchains/device/passes/image_tools.hpp"
 
 #include "toolchains/device/device_abi.hpp"
+#include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/pass_observers.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -26,8 +27,10 @@ void applyInlineThreshold(std::optional<unsigned> threshold) {
         0, Name, std::to_string(std::min<unsigned>(*threshold, INT_MAX)));
 }
 
-llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline,
-                      bool vectorize) {
+/// Runs a module's pipeline, or a function's on each of `functions` if there are any.
+static llvm::Error runPipeline(llvm::Module &module, llvm::ArrayRef<llvm::Function *> functions,
+                               llvm::TargetMachine *machine, llvm::StringRef pipeline,
+                               bool vectorize) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving = vectorize;
   PassObservers observers;
@@ -45,11 +48,33 @@ llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::
   builder.registerLoopAnalyses(loopAnalyses);
   builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callGraphAnalyses, moduleAnalyses);
 
+  if (!functions.empty()) {
+    llvm::FunctionPassManager passes;
+    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+      return error;
+    for (llvm::Function *function : functions) {
+      passes.run(*function, functionAnalyses);
+      functionAnalyses.clear();
+    }
+    return llvm::Error::success();
+  }
   llvm::ModulePassManager passes;
   if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
     return error;
   passes.run(module, moduleAnalyses);
   return llvm::Error::success();
+}
+
+llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline,
+                      bool vectorize) {
+  return runPipeline(module, {}, machine, pipeline, vectorize);
+}
+
+llvm::Error runFunctionPasses(llvm::ArrayRef<llvm::Function *> functions,
+                              llvm::TargetMachine *machine, llvm::StringRef pipeline) {
+  if (functions.empty())
+    return llvm::Error::success();
+  return runPipeline(*functions.front()->getParent(), functions, machine, pipeline, false);
 }
 
 llvm::Expected<std::string> emitCode(llvm::Module &module, llvm::TargetMachine &machine,

@@ -1,21 +1,23 @@
 #include "toolchains/targets/cpu/lowering.hpp"
 
 #include "toolchains/device/passes/coverage.hpp"
+#include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/half_conversions.hpp"
 #include "toolchains/targets/cpu/passes/local_atomics.hpp"
-#include "toolchains/targets/cpu/passes/lockstep.hpp"
-#include "toolchains/targets/cpu/passes/parallel_loops.hpp"
+#include "toolchains/targets/cpu/passes/lock_step.hpp"
 #include "toolchains/targets/cpu/passes/preparation.hpp"
-#include "toolchains/targets/cpu/passes/regions.hpp"
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
-#include "toolchains/targets/cpu/passes/vector_math.hpp"
-#include "toolchains/targets/cpu/passes/volatile_stores.hpp"
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
+#include "toolchains/targets/cpu/vectorizer/masks.hpp"
+#include "toolchains/targets/cpu/vectorizer/pauses.hpp"
+#include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
+#include "toolchains/targets/cpu/vectorizer/vectorize.hpp"
 
-#include <llvm/ADT/ScopeExit.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
@@ -23,20 +25,24 @@ using namespace llvm;
 namespace dpcxx::cpu {
 namespace {
 
+// Each function is tidied before it is copied into its callers. That includes the loops over the
+// dimensions of an `id`, which take quadratic time to unroll in a large function.
+constexpr char Inline[] = "cgscc(inline<only-mandatory>,"
+                          "function(sroa,instsimplify,simplifycfg,loop(loop-unroll-full),sroa))";
 // The pipelines are far shorter than -O2: after inlining there is one function for each kernel.
 // The first keeps the control flow structured, so it threads no jumps.
-constexpr char BeforeLoops[] =
+constexpr char Simplify[] =
     "globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),"
+    "loop-mssa(loop-rotate,licm),loop(loop-deletion),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,gvn<no-pre;no-load-pre>,"
     "instcombine<no-verify-fixpoint>,"
     "dse,simplifycfg)";
-constexpr char AfterLoops[] =
-    "function(mem2reg,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(licm,simple-loop-unswitch),simplifycfg,loop-simplify)";
-constexpr char Vectorizers[] =
-    "function(loop-vectorize,early-cse,simplifycfg,slp-vectorizer,vector-combine,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),div-rem-pairs)";
+// A gang's code is written as it should stay, so this removes only what is unused or repeated.
+constexpr char CleanUpGangs[] = "early-cse,adce,simplifycfg<no-speculate-blocks>";
+// Code that runs lane by lane may still have loops and statements that LLVM can vectorise.
+constexpr char OptimizeScalars[] =
+    "simplifycfg,early-cse,loop-mssa(licm,indvars),loop-vectorize,simplifycfg,slp-vectorizer,"
+    "instcombine<no-verify-fixpoint>,div-rem-pairs";
 
 /// The passes for the sanitizers that the source files were compiled with, each after a comma.
 std::string sanitizerPasses(const Module &module) {
@@ -61,34 +67,51 @@ void limitBuildTime() {
   // `#pragma unroll` is meant for a GPU's many registers.
   setOptionUnlessGiven("pragma-unroll-threshold", "400");
   // Below this many blocks CodeGenPrepare starts a function anew after each change to its control
-  // flow, which takes quadratic time in a kernel of many work-item loops.
+  // flow, which takes quadratic time.
   setOptionUnlessGiven("cgpp-huge-func", "200");
 }
 
 Error inlineCalls(Module &module, TargetMachine &machine, std::optional<unsigned> threshold) {
   if (!threshold) {
     markForInlining(module);
-    return runPasses(module, &machine, "always-inline");
+    return runPasses(module, &machine, Inline);
   }
   applyInlineThreshold(threshold);
   return runPasses(module, &machine, "cgscc(inline,function(sroa,instsimplify,simplifycfg))");
 }
 
-/// The portable copies stay outside the module meanwhile, so that no time is spent on them.
-Error vectorize(Module &module, TargetMachine &machine) {
-  const scope_exit addCopies([&, copies = makePortableCopies(module)] {
-    for (Function *copy : copies)
-      module.getFunctionList().push_back(copy);
-  });
+std::vector<Function *> optimizedFunctions(Module &module, bool vectorized) {
+  std::vector<Function *> functions;
   for (Function &function : module)
-    if (!function.isDeclaration())
-      offerVectorMath(function, machine);
-  if (Error error = runPasses(module, &machine, AfterLoops))
-    return error;
-  for (Function &function : module)
-    if (!function.isDeclaration())
-      checkParallelLoops(function);
-  return runPasses(module, &machine, Vectorizers);
+    if (!function.isDeclaration() && versionOf(function) != Version::Portable &&
+        (gangShapeOf(function).width > 1) == vectorized)
+      functions.push_back(&function);
+  return functions;
+}
+
+/// A version for AVX-512 adds a third to a kernel's time in the back end. So only those get one
+/// that compute enough to gain by it, and are not so large that the time would be felt.
+bool deservesAvx512(const Function &kernel) {
+  constexpr unsigned Least = 100, Most = 1000;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(kernel, backEdges);
+  const unsigned size = kernel.getInstructionCount();
+  return size <= Most && (size >= Least || !backEdges.empty()) && spinOf(kernel) < Spin::ForLock;
+}
+
+void addVersions(Module &module) {
+  const std::vector<Function *> kernels = kernelsOf(module);
+  addVersion(Version::Portable, kernels);
+  addVersion(Version::Avx512, filter_to_vector(kernels, [](const Function *kernel) {
+               return deservesAvx512(*kernel);
+             }));
+}
+
+/// Code that is not vectorised gains nothing by AVX-512.
+void dropVersions(Module &module) {
+  for (Function *kernel : kernelsOf(module))
+    if (versionOf(*kernel) == Version::Avx512 && gangShapeOf(*kernel).width == 1)
+      kernel->eraseFromParent();
 }
 
 } // namespace
@@ -96,43 +119,60 @@ Error vectorize(Module &module, TargetMachine &machine) {
 PassList loweringFor(const Module &image, TargetMachine &machine, const LoweringOptions &options) {
   const bool optimize = optimizationLevelOf(image) != OptimizationLevel::O0;
   const std::string sanitizers = sanitizerPasses(image);
-  const bool allowTwoVersions =
-      optimize && sanitizers.empty() && !hasCoverageCounters(image) && !options.relocatable;
+  const bool isInstrumented = !sanitizers.empty() || hasCoverageCounters(image);
+  const bool allowVersions = optimize && !isInstrumented && !options.relocatable;
   limitBuildTime();
 
   PassList passes(&machine);
   passes.add("cpu-half", [&machine](Module &module) { useHalfConversions(module, machine); });
-  passes.add("cpu-processor", [&machine, allowTwoVersions](Module &module) {
-    if (applyProcessor(module, machine) && allowTwoVersions)
+  passes.add("cpu-processor", [&machine, allowVersions](Module &module) {
+    if (applyProcessor(module, machine) && allowVersions)
       upgradeToAvx2(module);
   });
   passes.add("cpu-pure-math", markMathPure);
   if (options.fastMath)
     passes.add("cpu-fast-math", allowFastMathInLibrary);
+  passes.add("cpu-keep-single", keepCallsSingle);
   if (optimize)
     passes.add("cpu-inline", [&machine, options](Module &module) {
       return inlineCalls(module, machine, options.inlineThreshold);
     });
   passes.add("cpu-entry-points", createEntryPoints);
   passes.add("cpu-drop-device-assumptions", dropDeviceAssumptions);
-  if (optimize) {
-    passes.addForKernels("cpu-keep-sync-points-rolled", keepSyncPointsRolled);
-    passes.addPipeline("cpu-simplify", BeforeLoops);
-  }
-  passes.add("cpu-fix-irreducible", fixIrreducibleLoops);
   if (optimize)
-    passes.addForKernels("cpu-volatile-stores", synchronizeVolatileStores);
-  passes.add("cpu-spin-loops", yieldInSpinLoops);
-  passes.addForKernels("cpu-prepare-regions",
-                       [=](Function &kernel) { prepareForRegions(kernel, optimize); });
-  if (optimize) {
-    passes.addForKernels("cpu-lockstep", runLoopsInLockstep);
-    passes.addForKernels("cpu-local-atomics", unlockLocalAtomics);
+    passes.addPipeline("cpu-simplify", Simplify);
+  passes.add("cpu-fix-irreducible", fixIrreducibleLoops);
+  passes.add("cpu-spin-loops", findSpinLoops);
+  passes.add("cpu-volatile-steps", stepAroundVolatileStores);
+  if (optimize)
+    passes.addForKernels("cpu-find-local-atomics", findLocalAtomics);
+  passes.add("cpu-versions", addVersions);
+  if (optimize && !isInstrumented) {
+    passes.add("cpu-vectorize",
+               [&machine](Module &module) { return vectorizeKernels(module, machine); });
+    passes.add("cpu-drop-versions", dropVersions);
+    passes.add("cpu-clean-up-gangs", [&machine](Module &module) {
+      return runFunctionPasses(optimizedFunctions(module, true), &machine, CleanUpGangs);
+    });
+    passes.addForKernels("cpu-space-out-pauses", spaceOutPauses);
+    passes.addForKernels("cpu-widen-masks", [&machine](Function &kernel) {
+      if (gangShapeOf(kernel).width > 1 && !vectorUnitOf(kernel, machine).hasMaskRegisters)
+        widenMasks(kernel);
+    });
   }
+  passes.add("cpu-lock-step", keepInLockStep);
+  passes.add("cpu-yields", yieldInSpinLoops);
   passes.addForKernels("cpu-work-item-loops",
                        [=](Function &kernel) { return buildWorkItemLoops(kernel, optimize); });
-  if (optimize)
-    passes.add("cpu-vectorize", [&machine](Module &module) { return vectorize(module, machine); });
+  if (optimize) {
+    passes.addForKernels("cpu-unlock-local-atomics", unlockLocalAtomics);
+    passes.add("cpu-optimize-gangs", [&machine](Module &module) {
+      return runFunctionPasses(optimizedFunctions(module, true), &machine, "early-cse");
+    });
+    passes.add("cpu-optimize-scalars", [&machine](Module &module) {
+      return runFunctionPasses(optimizedFunctions(module, false), &machine, OptimizeScalars);
+    });
+  }
   passes.addForKernels("cpu-descriptors", defineDescriptor);
   passes.addPipeline("cpu-sanitize",
                      (optimize ? "globaldce" : "strip-dead-prototypes") + sanitizers);

@@ -1,11 +1,11 @@
 #include "toolchains/targets/cpu/processors.hpp"
 
 #include "toolchains/device/passes/image_tools.hpp"
-#include "wrapper/kernel_record.hpp"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -17,7 +17,7 @@ using namespace llvm;
 namespace dpcxx::cpu {
 
 static constexpr StringLiteral Baseline = "x86-64", Upgraded = "dpcxx-upgraded",
-                               CopySuffix = ".portable";
+                               Copy = "dpcxx-version";
 
 Expected<std::unique_ptr<TargetMachine>> createMachine(std::string processor,
                                                        const Module &module) {
@@ -82,39 +82,79 @@ void upgradeToAvx2(Module &module) {
     }
 }
 
-std::vector<Function *> makePortableCopies(Module &module) {
+static StringRef suffixOf(Version version) {
+  return version == Version::Portable ? ".portable" : ".avx512";
+}
+
+void addVersion(Version version, ArrayRef<Function *> kernels) {
   MapVector<Function *, Function *> copies;
-  for (Function &function : module)
-    if (function.hasFnAttribute(Upgraded))
-      copies[&function] = nullptr;
+  for (SmallVector<Function *> pending(kernels); !pending.empty();) {
+    Function *function = pending.pop_back_val();
+    if (function && function->hasFnAttribute(Upgraded) && copies.try_emplace(function).second)
+      for (Instruction &instruction : instructions(function))
+        if (isa<CallBase>(instruction))
+          for (Value *operand : instruction.operands())
+            pending.push_back(dyn_cast<Function>(operand));
+  }
   for (auto &[function, copy] : copies) {
     ValueToValueMapTy mapping;
     copy = CloneFunction(function, mapping);
-    copy->setName(function->getName() + CopySuffix);
-    clearKernelRecord(*copy);
+    copy->setName(function->getName() + suffixOf(version));
     copy->setLinkage(GlobalValue::InternalLinkage);
-    copy->addFnAttr("target-cpu", Baseline);
+    copy->removeFnAttr(Upgraded);
+    copy->addFnAttr(Copy, std::to_string(to_underlying(version)));
+    copy->addFnAttr("target-cpu", version == Version::Portable ? Baseline : "x86-64-v4");
+    if (version != Version::Portable)
+      continue;
     for (Attribute::AttrKind kind :
          {Attribute::AlwaysInline, Attribute::MinSize, Attribute::OptimizeForSize})
       copy->removeFnAttr(kind);
     copy->addFnAttr(Attribute::OptimizeNone);
     copy->addFnAttr(Attribute::NoInline);
   }
-  // The two versions pass vectors in different registers, so neither calls the other.
-  SetVector<Function *> portable;
-  portable.insert_range(make_second_range(copies));
-  for (auto &[function, copy] : copies) {
+  // The versions pass vectors in different registers, so none calls another.
+  for (auto &[function, copy] : copies)
     function->replaceUsesWithIf(copy, [&](Use &use) {
       auto *call = dyn_cast<CallBase>(use.getUser());
-      return call && portable.contains(call->getFunction());
+      return call && versionOf(*call->getFunction()) == version;
     });
-    copy->removeFromParent();
-  }
-  return {portable.begin(), portable.end()};
 }
 
-Function *portableCopyOf(const Function &function) {
-  return function.getParent()->getFunction((function.getName() + CopySuffix).str());
+Version versionOf(const Function &function) {
+  return Version(function.getFnAttributeAsParsedInteger(Copy));
+}
+
+Function *findVersion(const Function &function, Version version) {
+  return function.getParent()->getFunction((function.getName() + suffixOf(version)).str());
+}
+
+VectorUnit vectorUnitOf(const Function &function, const TargetMachine &machine) {
+  const Triple &triple = machine.getTargetTriple();
+  if (triple.getArch() != Triple::x86_64)
+    return {};
+  const TargetSubtargetInfo &processor = *machine.getSubtargetImpl(function);
+  const bool hasAvx2 = processor.checkFeatures("+avx2");
+  const bool hasAvx512 = processor.checkFeatures("+avx512bw,+avx512dq,+avx512vl");
+  const bool isNarrow = function.getFnAttribute("prefer-vector-width").getValueAsString() == "256";
+  return {.bits = hasAvx512 && !isNarrow ? 512U
+                  : hasAvx2              ? 256U
+                                         : 128U,
+          .hasMaskedAccess = processor.checkFeatures("+avx"),
+          .hasGather = hasAvx2,
+          .hasMaskRegisters = hasAvx512,
+          .hasFma = processor.checkFeatures("+fma"),
+          .hasMathLibrary = triple.isOSGlibc()};
+}
+
+void useVectorUnit(Function &function, const VectorUnit &unit) {
+  if (unit.bits == 512)
+    function.addFnAttr("min-legal-vector-width", "512");
+  // In its place the code generator would write a branch and a load for each lane.
+  if (unit.hasGather) {
+    const StringRef features = function.getFnAttribute("target-features").getValueAsString();
+    function.addFnAttr("target-features",
+                       (features + (features.empty() ? "" : ",") + "+fast-gather").str());
+  }
 }
 
 } // namespace dpcxx::cpu

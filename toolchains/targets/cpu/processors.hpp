@@ -1,5 +1,6 @@
 // Which processors the code is for. A build that names none gets kernels for x86-64-v3, and beside
-// them a copy for every other x86-64 processor that is compiled as cheaply as LLVM can.
+// them a copy for every other x86-64 processor that is compiled as cheaply as LLVM can. Some
+// also get one for x86-64-v4.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -17,10 +18,25 @@ bool applyProcessor(llvm::Module &, const llvm::TargetMachine &);
 
 void upgradeToAvx2(llvm::Module &);
 
-/// Copies each upgraded function for the baseline. The copies stay outside the module, and so out
-/// of the optimiser's reach, until the caller adds them.
-std::vector<llvm::Function *> makePortableCopies(llvm::Module &);
-/// Null if it has none.
-llvm::Function *portableCopyOf(const llvm::Function &);
+enum class Version { Main, Portable, Avx512 };
+/// Copies those of the kernels that were upgraded, and what they call. A copy of a kernel is a
+/// kernel too.
+void addVersion(Version, llvm::ArrayRef<llvm::Function *> kernels);
+Version versionOf(const llvm::Function &);
+/// Null if the main version has no such copy.
+llvm::Function *findVersion(const llvm::Function &, Version);
+
+/// What the vectoriser needs to know of a function's processor.
+struct VectorUnit {
+  unsigned bits = 128;
+  /// For elements of at least 32 bits.
+  bool hasMaskedAccess = false, hasGather = false;
+  /// With them come scatters, and masks for elements of all sizes.
+  bool hasMaskRegisters = false;
+  bool hasFma = false, hasMathLibrary = false;
+};
+VectorUnit vectorUnitOf(const llvm::Function &, const llvm::TargetMachine &);
+/// Makes the code generator use all of the unit, whatever it would choose for loops.
+void useVectorUnit(llvm::Function &, const VectorUnit &);
 
 } // namespace dpcxx::cpu

@@ -2,6 +2,7 @@
 #include "runtime/src/backends/cpu/kernel.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "runtime/src/backends/cpu/container.hpp"
 #include "runtime/src/backends/cpu/stream.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 
@@ -63,7 +64,8 @@ void identifyProcessor(DeviceProperties &properties) {
 DeviceProperties describeDevice() {
   const auto setting = [](int name) { return static_cast<uint64_t>(std::max(sysconf(name), 0L)); };
   constexpr size_t Items = abi::CpuMaxWorkGroupSize;
-  const uint64_t memory = setting(_SC_PHYS_PAGES) * setting(_SC_PAGESIZE);
+  const uint64_t memory =
+      std::min(setting(_SC_PHYS_PAGES) * setting(_SC_PAGESIZE), Container().memory());
   DeviceProperties properties = {
       .version = "1.0",
       .driverVersion = std::to_string(abi::CpuKernelVersion) + ".0",
@@ -73,7 +75,7 @@ DeviceProperties describeDevice() {
       .subGroupSizes = {1, 2, 4, 8, 16, 32},
       .unlistedSubGroupSize = 64,
       .maxParameterSize = size_t(1) << 20,
-      .vectorBytes = usesAvx2() ? 32U : 16U,
+      .vectorBytes = std::min(vectorBytes(), 32U),
       .globalMemorySize = memory,
       .maxAllocationSize = memory,
       .reportsFreeMemory = true,
@@ -129,7 +131,7 @@ public:
   void freeAfter(std::span<Stream *const> users, MemoryKind, void *block) override {
     freeBlock(block, users);
   }
-  uint64_t freeMemory() override { return availableMemory(); }
+  uint64_t freeMemory() override { return std::min(availableMemory(), Container().freeMemory()); }
   uint64_t now() override { return steadyNanoseconds(); }
   void *nativeHandle() override { return this; }
   void *nativeContext() override { return this; }

@@ -86,6 +86,12 @@ Axes chooseTile(const abi::LaunchInfo &info, uint64_t itemCount, const abi::CpuK
   return tile;
 }
 
+abi::CpuKernel::Run versionFor(const abi::CpuKernel &code) {
+  if (code.version >= 2 && code.runAvx512 && vectorBytes() >= 64)
+    return code.runAvx512;
+  return code.runAvx2 && vectorBytes() >= 32 ? code.runAvx2 : code.run;
+}
+
 class WorkGroups final : public Loop {
 public:
   WorkGroups(const abi::CpuKernel &code, const void *closure, const LaunchShape &shape,
@@ -106,7 +112,7 @@ public:
       lacksMemory = true;
       return;
     }
-    const abi::CpuKernel::Run entry = code.runAvx2 && usesAvx2() ? code.runAvx2 : code.run;
+    const abi::CpuKernel::Run entry = versionFor(code);
     const uint64_t *range = shape.info.range;
     const size_t *sizes = size.data();
     for (SpinDetector detector(*this, begin, end); detector.index != detector.end;
@@ -128,10 +134,12 @@ public:
 private:
   bool assignMemory(abi::CpuWorkGroup &group) const {
     auto &[local, storage] = ownMemory();
-    group.staticLocalMemory = local.reserve(LocalMemoryLimit + 2 * abi::CpuMemoryAlignment);
+    group.staticLocalMemory = local.reserve(LocalMemoryLimit + 2 * abi::CpuMemoryAlignment +
+                                            2 * abi::CpuLocalMemoryMargin);
     group.itemStorage = storage.reserve(std::max<size_t>(code.itemStorageSize, LocalMemoryLimit));
     if (!group.staticLocalMemory || !group.itemStorage)
       return false;
+    group.staticLocalMemory += abi::CpuLocalMemoryMargin;
     group.localMemory = group.staticLocalMemory + roundUp(code.staticLocalMemorySize, 128);
     group.localEnd = group.localMemory + shape.localMemorySize;
     group.itemStorageEnd = group.itemStorage + code.itemStorageSize;
@@ -148,22 +156,24 @@ private:
 
 } // namespace
 
-bool usesAvx2() {
+unsigned vectorBytes() {
 #ifdef __x86_64__
-  static const bool uses = [] {
-    if (environment("DPCXX_CPU_PORTABLE") == "1")
-      return false;
+  static const unsigned bytes = [] {
     __builtin_cpu_init();
     unsigned a, b, basic = 0, extended = 0, d;
     __get_cpuid(1, &a, &b, &basic, &d);
     __get_cpuid(0x80000001, &a, &b, &extended, &d);
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi2") && (basic & bit_F16C) && (basic & bit_MOVBE) &&
-           (extended & bit_LZCNT);
+    const bool isV3 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                      __builtin_cpu_supports("bmi2") && (basic & bit_F16C) && (basic & bit_MOVBE) &&
+                      (extended & bit_LZCNT);
+    const bool isV4 = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    const auto limit = environment("DPCXX_CPU_PORTABLE");
+    return !isV3 || limit == "1" ? 16U : !isV4 || limit == "avx2" ? 32U : 64U;
   }();
-  return uses;
+  return bytes;
 #else
-  return false;
+  return 16;
 #endif
 }
 

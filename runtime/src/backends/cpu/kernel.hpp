@@ -10,8 +10,8 @@ namespace dpcxx::runtime::cpu {
 
 inline constexpr size_t LocalMemoryLimit = size_t(1) << 20;
 
-/// Whether this processor runs the x86-64-v3 version of kernels.
-bool usesAvx2();
+/// 64 if this processor runs the x86-64-v4 version of kernels, 32 for x86-64-v3, and else 16.
+unsigned vectorBytes();
 
 /// A launch without its closure.
 struct LaunchShape {

@@ -48,15 +48,23 @@ static abi::CpuPoint earliestPoint(const abi::CpuSchedule &schedule, size_t begi
 }
 
 /// The earliest point might never end, so all who can run take turns: those who have yielded, and
-/// those whom nobody in their own sub-group lags behind.
+/// those whom nobody in their own sub-group lags behind. Those who lag may also be spinning until
+/// one that only keeps in step acts. If that goes on for long, the work-group gives up lock step.
 static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
-  const auto [points, statuses, active, begin, end, size, lastTurn] = schedule;
+  constexpr uint32_t Patience = 256;
+  const auto [points, statuses, active, begin, end, size, lastTurn, turnsHeldUp] = schedule;
+  const Status leastFree = turnsHeldUp < Patience ? Status::Yielded : Status::Stepping;
+  bool isHeldUp = false;
   for (size_t first = size_t(begin) / size * size; first < end; first += size) {
     const size_t last = std::min<size_t>(first + size, end);
     const abi::CpuPoint earliest = earliestPoint(schedule, first, last);
-    for (size_t i = first; i < last; ++i)
-      active[i] = statuses[i] == Status::Yielded || (canRun(statuses[i]) && points[i] == earliest);
+    for (size_t i = first; i < last; ++i) {
+      active[i] = canRun(statuses[i]) && (statuses[i] >= leastFree || points[i] == earliest);
+      isHeldUp |= statuses[i] == Status::Stepping && !active[i];
+    }
   }
+  if (!isHeldUp && turnsHeldUp < Patience)
+    schedule.turnsHeldUp = 0;
   uint32_t turn = lastTurn;
   do
     turn = turn + 1 < end ? turn + 1 : begin;
@@ -64,8 +72,10 @@ static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
   const abi::CpuPoint point = points[turn];
   for (size_t i = begin; i < end; ++i)
     active[i] &= points[i] == point;
-  if (statuses[turn] == Status::Yielded)
+  if (statuses[turn] == Status::Yielded) {
+    schedule.turnsHeldUp += isHeldUp;
     detector->noteSpin();
+  }
   // Those who run now have had their turn.
   while (turn + 1 < end && active[turn + 1])
     ++turn;
@@ -74,7 +84,7 @@ static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
 }
 
 abi::CpuPoint scheduleWorkItems(abi::CpuSchedule *schedule) {
-  const auto [points, statuses, active, begin, end, yieldingSize, turn] = *schedule;
+  const auto [points, statuses, active, begin, end, yieldingSize, turn, turnsHeldUp] = *schedule;
   abi::CpuPoint point = earliestPoint(*schedule, begin, end);
   if (point == abi::CpuNoPoint) {
     for (size_t i = begin; i < end; ++i)

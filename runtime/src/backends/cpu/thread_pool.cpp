@@ -1,6 +1,7 @@
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 
 #include "runtime/src/backends/backend.hpp"
+#include "runtime/src/backends/cpu/container.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -38,9 +39,11 @@ unsigned threadLimit() {
     constexpr long Most = 8192;
     const char *setting = std::getenv("DPCXX_CPU_THREADS");
     long count = setting ? std::strtol(setting, nullptr, 10) : 0;
-    if (count <= 0)
+    if (count <= 0) {
       for (count = 0; const cpu_set_t &set : allowedProcessors())
         count += CPU_COUNT(&set);
+      count = long(std::min<uint64_t>(count, Container().processors()));
+    }
     return std::clamp(count, 1L, Most);
   }();
   return limit;

@@ -40,6 +40,19 @@ unsigned subGroupSizeOf(const Function &kernel) {
   return isPowerOf2_32(required) && required <= 64 ? required : abi::CpuDefaultSubGroupSize;
 }
 
+static constexpr StringLiteral GangWidth = "dpcxx-gang-width", GangIsSubGroup = "dpcxx-lock-step";
+
+void setGangShape(Function &kernel, GangShape shape) {
+  kernel.addFnAttr(GangWidth, std::to_string(shape.width));
+  if (shape.isSubGroup)
+    kernel.addFnAttr(GangIsSubGroup);
+}
+
+GangShape gangShapeOf(const Function &kernel) {
+  return {unsigned(kernel.getFnAttributeAsParsedInteger(GangWidth, 1)),
+          kernel.hasFnAttribute(GangIsSubGroup)};
+}
+
 static void describeArgument(Argument &argument, uint64_t size, Align alignment) {
   AttrBuilder attributes(argument.getContext());
   attributes.addAttribute(Attribute::NoAlias).addAttribute(Attribute::ReadOnly);
@@ -83,9 +96,12 @@ static Error resolveGroupQueries(Function &entry) {
     if (const auto *variable = dyn_cast<AllocaInst>(&instruction);
         variable && !variable->isStaticAlloca())
       return createStringError("a kernel allocates stack memory whose size is not a constant");
-    if (isIdentity(instruction))
-      cast<CallInst>(instruction).addRangeRetAttr({APInt(64, 0), APInt(64, abi::CpuMaxTileSize)});
     const Primitive primitive = primitiveCalledBy(instruction);
+    if (isIdentity(instruction)) {
+      const unsigned bits = instruction.getType()->getIntegerBitWidth();
+      const unsigned end = primitive == Primitive::Lane ? subGroupSize : abi::CpuMaxTileSize;
+      cast<CallInst>(instruction).addRangeRetAttr({APInt(bits, 0), APInt(bits, end)});
+    }
     if (primitive == Primitive::Group)
       instruction.replaceAllUsesWith(entry.getArg(2));
     else if (primitive == Primitive::SubGroupSize)
@@ -123,24 +139,35 @@ Error createEntryPoints(Module &module) {
 }
 
 void defineDescriptor(Function &entry) {
+  if (versionOf(entry) != Version::Main)
+    return;
   Module &module = *entry.getParent();
-  Function *portable = portableCopyOf(entry);
+  Function *portable = findVersion(entry, Version::Portable);
+  Function *avx512 = findVersion(entry, Version::Avx512);
+  SmallVector<Function *, 3> versions = {&entry, portable, avx512};
+  erase(versions, nullptr);
   IRBuilder<> builder(module.getContext());
+  const auto most = [&](Need need) {
+    uint64_t bytes = 0;
+    for (const Function *version : versions)
+      bytes = std::max(bytes, needOf(*version, need));
+    return builder.getInt64(bytes);
+  };
   Constant *none = ConstantPointerNull::get(builder.getPtrTy());
   Constant *fields = ConstantStruct::getAnon(
       {builder.getInt32(abi::CpuKernelVersion), builder.getInt32(subGroupSizeOf(entry)),
-       portable ? portable : &entry, portable ? &entry : none,
-       builder.getInt64(needOf(entry, Need::StaticLocalMemory)),
-       builder.getInt64(needOf(entry, Need::ItemStorage)),
-       builder.getInt64(needOf(entry, Need::PrivateMemory))});
+       portable ? portable : &entry, portable ? &entry : none, most(Need::StaticLocalMemory),
+       most(Need::ItemStorage), most(Need::PrivateMemory), avx512 ? avx512 : none});
   auto *descriptor = cast<GlobalVariable>(
       module.getOrInsertGlobal("__dpcxx_cpu_" + entry.getName().str(), fields->getType()));
   descriptor->setInitializer(fields);
   descriptor->setConstant(true);
   descriptor->setLinkage(GlobalValue::WeakAnyLinkage);
   descriptor->setVisibility(GlobalValue::HiddenVisibility);
-  entry.setLinkage(GlobalValue::InternalLinkage);
-  clearKernelRecord(entry);
+  for (Function *version : versions) {
+    version->setLinkage(GlobalValue::InternalLinkage);
+    clearKernelRecord(*version);
+  }
 }
 
 } // namespace dpcxx::cpu

@@ -12,6 +12,15 @@ llvm::Error createEntryPoints(llvm::Module &);
 
 unsigned subGroupSizeOf(const llvm::Function &kernel);
 
+/// What a pass through the kernel's body runs: one work-item, until the kernel is vectorised.
+struct GangShape {
+  unsigned width = 1;
+  /// A gang is a sub-group, and may span rows of the work-group. Otherwise it lies within one.
+  bool isSubGroup = false;
+};
+void setGangShape(llvm::Function &kernel, GangShape);
+GangShape gangShapeOf(const llvm::Function &kernel);
+
 enum class Need { StaticLocalMemory, ItemStorage, PrivateMemory };
 /// Keeps the size for the descriptor, in an attribute.
 void recordNeed(llvm::Function &kernel, Need, uint64_t bytes);

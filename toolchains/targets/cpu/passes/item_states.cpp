@@ -28,6 +28,9 @@ Value *ItemStates::start(IRBuilderBase &builder, Value *itemCount,
                        Align::Of<abi::CpuPoint>());
   builder.CreateMemSet(statuses, builder.getInt8(to_underlying(Status::Ready)), itemCount,
                        Align(1));
+  // Those who fill up the last sub-group never take part.
+  builder.CreateMemSet(builder.CreateInBoundsPtrAdd(active, itemCount), builder.getInt8(0),
+                       abi::CpuMaxSubGroupSize, Align(1));
   AllocaInst *schedule = IRBuilder<>(&kernel.getEntryBlock().front())
                              .CreateAlloca(ArrayType::get(builder.getInt8Ty(), sizeof(Schedule)));
   schedule->setAlignment(Align::Of<Schedule>());
@@ -38,7 +41,8 @@ Value *ItemStates::start(IRBuilderBase &builder, Value *itemCount,
       {offsetof(Schedule, begin), builder.getInt32(0)},
       {offsetof(Schedule, end), builder.CreateTrunc(itemCount, builder.getInt32Ty())},
       {offsetof(Schedule, yieldingSubGroupSize), builder.getInt32(yieldingSubGroupSize)},
-      {offsetof(Schedule, turn), builder.getInt32(0)}};
+      {offsetof(Schedule, turn), builder.getInt32(0)},
+      {offsetof(Schedule, turnsHeldUp), builder.getInt32(0)}};
   for (const auto &[offset, value] : fields)
     builder.CreateStore(value, builder.CreateInBoundsPtrAdd(schedule, builder.getInt64(offset)));
   return schedule;
@@ -57,10 +61,10 @@ static void setStatus(IRBuilderBase &builder, Value *statuses, Value *index, Sta
 }
 
 void ItemStates::stopAt(CallInst &syncPoint, Value *index, Value *nextPoint) const {
-  const Status status = primitiveCalledBy(syncPoint) == Primitive::WorkGroupBarrier
-                            ? Status::AtBarrier
-                        : isYield(syncPoint) ? Status::Yielded
-                                             : Status::Ready;
+  const Status status = isBarrier(syncPoint)                              ? Status::AtBarrier
+                        : isYield(syncPoint)                              ? Status::Yielded
+                        : primitiveCalledBy(syncPoint) == Primitive::Step ? Status::Stepping
+                                                                          : Status::Ready;
   IRBuilder<> builder(&syncPoint);
   builder.CreateStore(nextPoint, builder.CreateInBoundsGEP(pointType, points, index));
   setStatus(builder, statuses, index, status);

@@ -1,13 +1,14 @@
-// Memory for what a work-item keeps while the others run. The runtime gives each thread one block
-// of it, on the heap. It holds arrays with an element for each work-item, which vector code reads
-// in one go, and after them a frame for each work-item's variables.
+// Memory for what a gang keeps while the others run. The runtime gives each thread one block of it,
+// on the heap. It holds arrays with an element for each work-item, through which those that run
+// lane by lane talk to each other, and after them a frame for each gang.
 #pragma once
-
-#include "toolchains/targets/cpu/passes/regions.hpp"
 
 #include <llvm/IR/IRBuilder.h>
 
 namespace dpcxx::cpu {
+
+/// Says that the variable keeps nothing across a sync point.
+void markAsScratch(llvm::AllocaInst &);
 
 class ItemStorage {
 public:
@@ -15,29 +16,39 @@ public:
 
   /// The address of a new array.
   llvm::Value *addArray(llvm::Type *element);
-  /// Moves a variable from the stack to the frames.
-  void addToFrames(llvm::AllocaInst &);
 
-  /// Says which frame is the current work-item's. Nothing may be added afterwards.
-  llvm::Value *selectFrame(llvm::IRBuilderBase &, llvm::Value *index);
+  /// Finds the variables that may be live at a sync point, each of which ends its block. This must
+  /// see the control flow of one gang.
+  void findLiveVariables();
+  /// From here on, the frame is that of the gang with this number.
+  void selectFrame(llvm::IRBuilderBase &, llvm::Value *number);
+  /// The address of a new place in the frame.
+  llvm::Value *addToFrame(llvm::IRBuilderBase &, llvm::Type *);
+
+  /// Moves those variables to the frames, and all values that cross a sync point. The kernel must
+  /// have its loops by now, so that these are the values that no longer dominate their uses.
+  /// Nothing may be added afterwards.
+  void finish();
+
   uint64_t frameSize() const { return llvm::alignTo(frameEnd, frameAlignment); }
   uint64_t size() const;
 
 private:
   llvm::Value *addressAt(uint64_t offset);
+  uint64_t allocate(uint64_t size, llvm::Align);
   uint64_t framesOffset() const { return llvm::alignTo(arraysEnd, frameAlignment); }
+  void moveToFrame(llvm::AllocaInst &);
+  void keepValues();
 
   llvm::Function &kernel;
-  llvm::Value *base = nullptr;
+  llvm::Value *base = nullptr, *frameNumber = nullptr;
+  /// Stands for the frame's address until its size is known.
+  llvm::Instruction *frame = nullptr;
   /// Where a debugger finds the current frame.
   llvm::AllocaInst *frameVariable = nullptr;
+  std::vector<llvm::AllocaInst *> liveVariables;
   uint64_t arraysEnd = 0, frameEnd = 0;
   llvm::Align frameAlignment;
 };
-
-/// Recomputes or stores every value and variable that a work-item needs beyond a node or sync
-/// point. Only arithmetic on ids and uniform values is recomputed, never a load. A uniform value
-/// needs no storage, since the last work-item leaves the same as all others.
-void keepLiveValues(llvm::Function &kernel, RegionPlan &, ItemStorage &);
 
 } // namespace dpcxx::cpu

@@ -1,6 +1,6 @@
 #include "toolchains/targets/cpu/passes/preparation.hpp"
 
-#include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -52,16 +52,10 @@ void dropDeviceAssumptions(Module &module) {
   }
 }
 
-void keepSyncPointsRolled(Function &kernel) {
-  const std::vector<CallInst *> syncPoints = syncPointsOf(kernel);
-  if (syncPoints.empty())
-    return;
-  const LoopInfo loops((DominatorTree(kernel)));
-  SmallPtrSet<Loop *, 8> seen;
-  for (CallInst *syncPoint : syncPoints)
-    for (Loop *loop = loops.getLoopFor(syncPoint->getParent()); loop && seen.insert(loop).second;
-         loop = loop->getParentLoop())
-      loop->setLoopAlreadyUnrolled();
+void keepCallsSingle(Module &module) {
+  for (const StringRef name : {"__dpcxx_local_allocate", "__dpcxx_work_group_barrier"})
+    if (Function *builtin = module.getFunction(name))
+      builtin->setCannotDuplicate();
 }
 
 static bool isIrreducible(Function &function) {
@@ -70,16 +64,11 @@ static bool isIrreducible(Function &function) {
 }
 
 Error fixIrreducibleLoops(Module &module) {
-  const auto synchronizes = [](Function &function) {
-    return any_of(instructions(function), [](const Instruction &instruction) {
-      return isSyncPoint(instruction) || instruction.isAtomic() || instruction.isVolatile();
-    });
-  };
-  if (none_of(module, synchronizes) || none_of(module, [](Function &function) {
-        return !function.isDeclaration() && isIrreducible(function);
-      }))
-    return Error::success();
-  return runPasses(module, nullptr, "function(lower-switch,fix-irreducible)");
+  std::vector<Function *> functions;
+  for (Function &function : module)
+    if (!function.isDeclaration() && isIrreducible(function))
+      functions.push_back(&function);
+  return runFunctionPasses(functions, nullptr, "lower-switch,fix-irreducible");
 }
 
 } // namespace dpcxx::cpu

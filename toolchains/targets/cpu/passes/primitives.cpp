@@ -5,6 +5,7 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -18,14 +19,16 @@ static constexpr std::pair<Primitive, StringLiteral> Names[] = {
     {Primitive::Y, "__dpcxx_item_y"},
     {Primitive::Z, "__dpcxx_item_z"},
     {Primitive::Index, "__dpcxx_item_index"},
-    {Primitive::Frame, "__dpcxx_item_frame"},
+    {Primitive::Lane, "__dpcxx_sub_group_local_id"},
+    {Primitive::ItemsLeft, "__dpcxx_items_left"},
     {Primitive::WorkGroupBarrier, "__dpcxx_work_group_barrier"},
     {Primitive::SubGroupBarrier, "__dpcxx_sub_group_barrier"},
     {Primitive::Exchange, "__dpcxx_item_exchange"},
     {Primitive::Votes, "__dpcxx_item_votes"},
     {Primitive::Yield, "__dpcxx_item_yield"},
-    {Primitive::OptionalBarrier, "__dpcxx_item_optional_barrier"},
-    {Primitive::AnyItem, "__dpcxx_item_any"},
+    {Primitive::Assume, "__dpcxx_item_assume"},
+    {Primitive::Pause, "__dpcxx_item_pause"},
+    {Primitive::Step, "__dpcxx_item_step"},
 };
 
 Primitive primitiveOf(const Function &function) {
@@ -44,25 +47,48 @@ Primitive primitiveCalledBy(const Value &value) {
 
 bool isIdentity(const Value &value) {
   const Primitive primitive = primitiveCalledBy(value);
-  return primitive >= Primitive::X && primitive <= Primitive::Frame;
+  return primitive >= Primitive::X && primitive <= Primitive::ItemsLeft;
 }
 
 bool isSyncPoint(const Value &value) {
   return primitiveCalledBy(value) >= Primitive::WorkGroupBarrier;
 }
 
+bool isSubGroupSync(const Value &value) { return primitiveCalledBy(value) >= Primitive::Step; }
+
+bool isBarrier(const Value &value) {
+  return primitiveCalledBy(value) == Primitive::WorkGroupBarrier;
+}
+
 CallInst *callPrimitive(IRBuilderBase &builder, Primitive primitive, ArrayRef<Value *> arguments) {
   const bool isSync = primitive >= Primitive::WorkGroupBarrier;
-  Type *type = isSync ? builder.getVoidTy() : builder.getInt64Ty();
-  if (primitive == Primitive::Group || primitive == Primitive::Frame)
+  Type *type =
+      isSync || primitive == Primitive::Assume ? builder.getVoidTy() : builder.getInt64Ty();
+  if (primitive == Primitive::Group)
     type = builder.getPtrTy();
-  if (primitive == Primitive::AnyItem)
-    type = builder.getInt1Ty();
   const auto *entry = find_if(Names, [&](const auto &name) { return name.first == primitive; });
   CallInst *call = callLibrary(builder, entry->second, type, arguments);
-  if (!isSync)
-    call->setDoesNotAccessMemory();
+  if (isSync) {
+    call->setConvergent();
+    return call;
+  }
+  call->setDoesNotAccessMemory();
+  // Only a call that is known to return may be dropped for having no use.
+  if (primitive != Primitive::Assume)
+    call->addFnAttr(Attribute::WillReturn);
+  if (type->isIntegerTy())
+    call->addRangeRetAttr({APInt(64, 0), APInt(64, abi::CpuMaxTileSize + 1)});
   return call;
+}
+
+void replaceCalls(Function &function, Primitive primitive,
+                  function_ref<Value *(IRBuilderBase &)> replacement) {
+  for (Instruction &call : make_early_inc_range(instructions(function)))
+    if (primitiveCalledBy(call) == primitive) {
+      IRBuilder<> builder(&call);
+      call.replaceAllUsesWith(builder.CreateZExtOrTrunc(replacement(builder), call.getType()));
+      call.eraseFromParent();
+    }
 }
 
 std::vector<CallInst *> syncPointsOf(Function &function) {
@@ -74,6 +100,8 @@ std::vector<CallInst *> syncPointsOf(Function &function) {
 }
 
 bool isYield(const Value &value) { return primitiveCalledBy(value) == Primitive::Yield; }
+
+bool isPause(const Value &value) { return primitiveCalledBy(value) == Primitive::Pause; }
 
 uint64_t roomToAlign(Align alignment) {
   return alignment > abi::CpuMemoryAlignment ? alignment.value() : 0;
@@ -96,14 +124,23 @@ Value *loadGroupField(Function &entry, Type *type, size_t offset) {
       type, builder.CreateInBoundsPtrAdd(entry.getArg(2), builder.getInt64(offset)));
 }
 
-std::optional<size_t> groupFieldLoadedBy(const Value &value) {
-  const auto *load = dyn_cast<LoadInst>(&value);
+Value *loadGroupSize(Function &entry, size_t offset) {
+  LLVMContext &context = entry.getContext();
+  auto *size = cast<LoadInst>(loadGroupField(entry, Type::getInt32Ty(context), offset));
+  size->setMetadata(LLVMContext::MD_range, MDBuilder(context).createRange(
+                                               APInt(32, 1), APInt(32, abi::CpuMaxTileSize + 1)));
+  return IRBuilder<>(size->getNextNode()).CreateZExt(size, Type::getInt64Ty(context));
+}
+
+bool isInLocalMemory(const Value *address) {
+  const auto *load = dyn_cast<LoadInst>(getUnderlyingObjectAggressive(address));
   int64_t offset = 0;
-  if (load &&
-      GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset, load->getDataLayout()) ==
-          load->getFunction()->getArg(2))
-    return offset;
-  return std::nullopt;
+  return load &&
+         GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
+                                          load->getDataLayout()) ==
+             load->getFunction()->getArg(2) &&
+         (offset == offsetof(abi::CpuWorkGroup, localMemory) ||
+          offset == offsetof(abi::CpuWorkGroup, staticLocalMemory));
 }
 
 } // namespace dpcxx::cpu

@@ -5,7 +5,6 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-#include <optional>
 #include <vector>
 
 namespace dpcxx::cpu {
@@ -14,25 +13,29 @@ enum class Primitive {
   None,
   Group,
   SubGroupSize,
+  /// `void (i1)`: unless this holds, which follows from the ids, the gang may have only one lane.
+  Assume,
   // Identities.
   X,
   Y,
   Z,
   Index,
-  /// The address of the work-item's variables in the item storage.
-  Frame,
+  /// The position in the sub-group.
+  Lane,
+  /// How many work-items there are for this gang and the later ones of its row.
+  ItemsLeft,
   // Sync points.
   WorkGroupBarrier,
+  /// Lets the other gangs catch up, which only makes the code faster.
+  Pause,
+  /// Lets other work-items run, and waits for none.
+  Yield,
+  // Those of the sub-group.
+  /// A barrier that keeps a sub-group in lock step, and that gives way to work-items that spin.
+  Step,
   SubGroupBarrier,
   Exchange,
   Votes,
-  /// Lets other work-items run, and waits for none.
-  Yield,
-  // Sync points that only make the code faster. They vanish unless all work-items reach them
-  // together.
-  OptionalBarrier,
-  /// `i1 (i1 predicate, i1 otherwise)`: whether any work-item's predicate holds.
-  AnyItem,
 };
 
 Primitive primitiveOf(const llvm::Function &);
@@ -41,13 +44,21 @@ Primitive primitiveCalledBy(const llvm::Value &);
 
 bool isIdentity(const llvm::Value &);
 bool isSyncPoint(const llvm::Value &);
+bool isSubGroupSync(const llvm::Value &);
+/// Of the work-group.
+bool isBarrier(const llvm::Value &);
 
 /// Calls any primitive but those that only the device library calls.
 llvm::CallInst *callPrimitive(llvm::IRBuilderBase &, Primitive,
                               llvm::ArrayRef<llvm::Value *> arguments = {});
 
+/// Replaces each call by what `replacement` writes before it.
+void replaceCalls(llvm::Function &, Primitive,
+                  llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)> replacement);
+
 std::vector<llvm::CallInst *> syncPointsOf(llvm::Function &);
 bool isYield(const llvm::Value &);
+bool isPause(const llvm::Value &);
 
 /// The runtime's blocks of memory start at a page. A variable that needs more than that takes extra
 /// room after its aligned offset, and finds its place there at run time.
@@ -56,7 +67,9 @@ llvm::Value *alignInBlock(llvm::IRBuilderBase &, llvm::Value *address, llvm::Ali
 
 /// Loads the field at `offset` of the `abi::CpuWorkGroup` that an entry point takes.
 llvm::Value *loadGroupField(llvm::Function &entry, llvm::Type *, size_t offset);
-/// The offset of such a field, if the value is a load of one.
-std::optional<size_t> groupFieldLoadedBy(const llvm::Value &);
+/// The same for a size, as an `i64`.
+llvm::Value *loadGroupSize(llvm::Function &entry, size_t offset);
+/// False unless the address is known to be.
+bool isInLocalMemory(const llvm::Value *address);
 
 } // namespace dpcxx::cpu

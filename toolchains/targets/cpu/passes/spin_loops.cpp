@@ -9,6 +9,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -97,14 +98,10 @@ bool isReadOnly(const Instruction &access) {
   return !exchange || exchange->getCompareOperand() == exchange->getNewValOperand();
 }
 
-/// In the order of how likely the loop is to wait.
-enum class Spin {
-  Never,
-  /// It depends on other work-items, but seems to advance without them.
-  Unlikely,
-  ForLock,
-  ForValue
-};
+bool mayTakeLock(const AtomicRMWInst &update) {
+  return is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Or, AtomicRMWInst::And},
+                      update.getOperation());
+}
 
 class SpinLoops {
 public:
@@ -117,6 +114,13 @@ public:
       if (classify(*loop) >= least)
         found.push_back(loop);
     return found;
+  }
+
+  Spin most() const {
+    Spin spin = Spin::Never;
+    for (const Loop *loop : loops.getLoopsInPreorder())
+      spin = std::max(spin, classify(*loop));
+    return spin;
   }
 
   bool leadsTo(const Loop &loop, const Instruction &instruction) const {
@@ -156,7 +160,9 @@ private:
         const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
         const bool locks =
             exchange ? !isRetry(*exchange) : mayTakeLock(cast<AtomicRMWInst>(instruction));
-        spin = std::max(spin, locks && !changesIn(loop, address) ? Spin::ForLock : Spin::Unlikely);
+        if (locks && !changesIn(loop, address))
+          spin = std::max(spin, Spin::ForLock);
+        spin = std::max(spin, exchange && !locks ? Spin::Retry : Spin::Unlikely);
         if (exchange || locks)
           changed.insert(address);
       }
@@ -176,9 +182,9 @@ bool needsYields(Function &function, const SpinLoops &loops) {
   if (!loops.atLeast(Spin::ForValue).empty() || (!isKernel(function) && !locks.empty()))
     return true;
   return any_of(syncPointsOf(function), [&](const CallInst *point) {
-    return isYield(*point) ||
-           (primitiveCalledBy(*point) != Primitive::WorkGroupBarrier &&
-            any_of(locks, [&](const Loop *lock) { return loops.leadsTo(*lock, *point); }));
+    return isYield(*point) || (isSubGroupSync(*point) && any_of(locks, [&](const Loop *lock) {
+                                 return loops.leadsTo(*lock, *point);
+                               }));
   });
 }
 
@@ -188,7 +194,7 @@ void addYields(Function &function, const WatchingFunctions &functions) {
     return;
   // Whoever yields may hold something that any of the other loops waits for.
   std::vector<std::pair<BasicBlock *, SmallVector<BasicBlock *>>> backEdges;
-  for (const Loop *loop : loops.atLeast(Spin::Unlikely))
+  for (const Loop *loop : loops.atLeast(Spin::Retry))
     loop->getLoopLatches(
         backEdges.emplace_back(loop->getHeader(), SmallVector<BasicBlock *>()).second);
   for (const auto &[header, latches] : backEdges) {
@@ -199,7 +205,9 @@ void addYields(Function &function, const WatchingFunctions &functions) {
 
 } // namespace
 
-Error yieldInSpinLoops(Module &module) {
+static constexpr StringLiteral SpinAttribute = "dpcxx-spin";
+
+Error findSpinLoops(Module &module) {
   const WatchingFunctions functions(module);
   for (Function &function : module)
     if (!function.isDeclaration() && !isKernel(function))
@@ -207,33 +215,23 @@ Error yieldInSpinLoops(Module &module) {
   if (Error error = inlineIntoKernels(
           module, [](const Function &callee) { return primitiveOf(callee) == Primitive::Yield; }))
     return error;
-  for (Function *kernel : kernelsOf(module))
-    addYields(*kernel, functions);
+  for (Function *kernel : kernelsOf(module)) {
+    const Spin spin = any_of(instructions(*kernel), isYield) ? Spin::ForValue
+                                                             : SpinLoops(*kernel, functions).most();
+    kernel->addFnAttr(SpinAttribute, std::to_string(to_underlying(spin)));
+  }
   return Error::success();
 }
 
-std::vector<BasicBlock *> lockLoopsOf(Function &function) {
-  const WatchingFunctions none;
-  const SpinLoops loops(function, none);
-  std::vector<BasicBlock *> headers;
-  for (const Loop *loop : loops.atLeast(Spin::ForLock))
-    headers.push_back(loop->getHeader());
-  return headers;
+Spin spinOf(const Function &kernel) {
+  return Spin(kernel.getFnAttributeAsParsedInteger(SpinAttribute));
 }
 
-bool mayTakeLock(const AtomicRMWInst &update) {
-  return !update.use_empty() &&
-         is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Or, AtomicRMWInst::And},
-                      update.getOperation());
-}
-
-bool mayHoldLock(Function &kernel, const LoopInfo &loops, bool countVolatile) {
-  return any_of(instructions(kernel), [&](Instruction &instruction) {
-    if (const auto *call = dyn_cast<CallInst>(&instruction))
-      return call->getCalledFunction() && !call->getCalledFunction()->isDeclaration();
-    return (instruction.isAtomic() || (countVolatile && instruction.isVolatile())) &&
-           !instruction.use_empty() && loops.getLoopFor(instruction.getParent());
-  });
+void yieldInSpinLoops(Module &module) {
+  std::optional<WatchingFunctions> functions;
+  for (Function *kernel : kernelsOf(module))
+    if (spinOf(*kernel) >= Spin::ForLock)
+      addYields(*kernel, functions ? *functions : functions.emplace(module));
 }
 
 } // namespace dpcxx::cpu

@@ -3,24 +3,32 @@
 //
 // A loop that may wait therefore yields to the other work-items before each further iteration. A
 // yield waits for nobody and cannot change a result, but it makes the kernel slow. So a loop that
-// only takes a lock gets none as long as the holder is never suspended: that takes a yield, a sync
-// point, or the end of a region, which `planRegions` sees to.
+// only takes a lock gets none as long as the holder is never suspended: that takes a yield or a
+// sync point of the sub-group.
 #pragma once
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Error.h>
 
 namespace dpcxx::cpu {
 
-/// Adds the yields, and inlines the functions that get one into their kernels.
-llvm::Error yieldInSpinLoops(llvm::Module &);
+/// In the order of how likely a loop is to wait.
+enum class Spin {
+  Never,
+  /// It tries again until no other work-item comes between its read and its write.
+  Retry,
+  /// It depends on other work-items, but seems to advance without them.
+  Unlikely,
+  ForLock,
+  ForValue
+};
 
-/// The headers of the loops that try to take a lock.
-std::vector<llvm::BasicBlock *> lockLoopsOf(llvm::Function &);
-bool mayTakeLock(const llvm::AtomicRMWInst &);
+/// Inlines the functions that may wait into their kernels, with yields, and notes `spinOf` each
+/// kernel.
+llvm::Error findSpinLoops(llvm::Module &);
+Spin spinOf(const llvm::Function &kernel);
 
-/// Errs towards true. Barriers that only make the code faster must not be added then.
-bool mayHoldLock(llvm::Function &kernel, const llvm::LoopInfo &, bool countVolatile);
+/// Adds the yields to the kernels' own loops, once those have all their other sync points.
+void yieldInSpinLoops(llvm::Module &);
 
 } // namespace dpcxx::cpu

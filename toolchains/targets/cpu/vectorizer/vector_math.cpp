@@ -1,21 +1,16 @@
-#include "toolchains/targets/cpu/passes/vector_math.hpp"
+#include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Instructions.h>
-#include <llvm/IR/VFABIDemangler.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/xxhash.h>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
 
 // In libmvec since glibc 2.35, with errors of at most 4 ULP. SYCL allows less for some, so the list
-// leaves out cbrt, log1p and exp10, and `variantFor` makes exceptions. Of the rest, the `float`
+// leaves out cbrt, log1p and exp10, and `callVariant` makes exceptions. Of the rest, the `float`
 // exponential comes nearest to its bound of 3, with 2.94.
 static constexpr StringLiteral VectorFunctions[] = {
     "acos",  "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos",
@@ -111,65 +106,45 @@ static Value *emitExponential(IRBuilder<> &builder, Value *x, Variant variant) {
   return builder.CreateFMA(power, rest, power);
 }
 
-/// A vector function of our own, for the caller's processor.
-static Function *define(CallInst &call, StringRef name, Variant variant,
-                        Value *emit(IRBuilder<> &, Value *, Variant)) {
-  const Attribute processor = call.getFunction()->getFnAttribute("target-cpu"),
-                  features = call.getFunction()->getFnAttribute("target-features");
-  const uint64_t key =
-      xxh3_64bits((processor.getValueAsString() + features.getValueAsString()).str());
-  Type *vector = FixedVectorType::get(call.getType(), variant.lanesOf(call.getType()));
-  Function *function =
-      declarePure(*call.getModule(),
-                  formatv("dpcxx.{0}.{1}.{2:x-}", name, variant.letter, key).str(), vector, 1);
-  if (function->isDeclaration()) {
-    function->setLinkage(GlobalValue::InternalLinkage);
-    for (const Attribute attribute : {processor, features})
-      if (attribute.isValid())
-        function->addFnAttr(attribute);
-    IRBuilder<> builder(BasicBlock::Create(call.getContext(), "", function));
-    builder.CreateRet(emit(builder, function->getArg(0), variant));
-  }
-  return function;
+// SYCL allows 3 ULP for each of the exceptions here and in `hasVectorMath`: the library's `logf`
+// reaches 3.9, its `exp` 3.1, and its `expm1` leaves too little room at 2.9.
+static Value *callVariant(IRBuilder<> &builder, const CallInst &call, ArrayRef<Value *> arguments,
+                          Variant variant) {
+  const std::string name = vectorFunctionFor(call);
+  if (!call.hasApproxFunc() && name == "logf")
+    return emitLogarithm(builder, arguments[0], variant);
+  if (!call.hasApproxFunc() && name == "exp")
+    return emitExponential(builder, arguments[0], variant);
+  return builder.CreateCall(fromLibrary(*builder.GetInsertBlock()->getModule(), variant, name,
+                                        call.getType(), arguments.size()),
+                            arguments);
 }
 
-/// Null if there is none within SYCL's bound, which is 3 ULP for each of these exceptions: the
-/// library's `logf` reaches 3.9, its `exp` 3.1, and its `expm1` leaves too little room at 2.9.
-static Function *variantFor(CallInst &call, StringRef name, Variant variant, bool hasFma) {
-  if (!call.hasApproxFunc()) {
-    if (name == "logf")
-      return define(call, name, variant, emitLogarithm);
-    if (name == "exp")
-      return hasFma ? define(call, name, variant, emitExponential) : nullptr;
-    if (name == "expm1")
-      return nullptr;
-  }
-  return fromLibrary(*call.getModule(), variant, name, call.getType(), call.arg_size());
+bool hasVectorMath(const Instruction &instruction, const VectorUnit &unit) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || !unit.hasMathLibrary || !call->doesNotAccessMemory())
+    return false;
+  const std::string name = vectorFunctionFor(*call);
+  return !name.empty() &&
+         (call->hasApproxFunc() || (name != "expm1" && (name != "exp" || unit.hasFma)));
 }
 
-void offerVectorMath(Function &function, const TargetMachine &machine) {
-  const Triple &triple = machine.getTargetTriple();
-  if (triple.getArch() != Triple::x86_64 || !triple.isOSGlibc())
-    return;
-  const TargetSubtargetInfo &processor = *machine.getSubtargetImpl(function);
-  SmallVector<Variant> variants = {{'b', 128}};
-  if (processor.checkFeatures("+avx2"))
-    variants.push_back({'d', 256});
-
-  for (Instruction &instruction : instructions(function)) {
-    auto *call = dyn_cast<CallInst>(&instruction);
-    const std::string name = call ? vectorFunctionFor(*call) : "";
-    if (name.empty())
-      continue;
-    SmallVector<std::string> mappings;
-    for (const Variant variant : variants)
-      if (const Function *vector =
-              variantFor(*call, name, variant, processor.checkFeatures("+fma")))
-        mappings.push_back(formatv("_ZGV_LLVM_N{0}{1}_{2}({3})", variant.lanesOf(call->getType()),
-                                   std::string(call->arg_size(), 'v'),
-                                   call->getCalledFunction()->getName(), vector->getName()));
-    VFABI::setVectorVariantNames(call, mappings);
+Value *callVectorMath(IRBuilder<> &builder, const CallInst &call, ArrayRef<Value *> arguments,
+                      const VectorUnit &unit) {
+  const Variant variant = unit.bits >= 256 ? Variant{'d', 256} : Variant{'b', 128};
+  const unsigned count = cast<FixedVectorType>(arguments[0]->getType())->getNumElements();
+  const unsigned lanes = variant.lanesOf(call.getType());
+  SmallVector<Value *> results;
+  for (unsigned first = 0; first < count; first += lanes) {
+    const auto positions = map_to_vector(
+        seq(lanes), [&](unsigned lane) { return int(std::min(first + lane, count - 1)); });
+    const auto parts = map_to_vector(
+        arguments, [&](Value *whole) { return builder.CreateShuffleVector(whole, positions); });
+    results.push_back(callVariant(builder, call, parts, variant));
   }
+  if (results.size() > 1)
+    return concatenateVectors(builder, results);
+  return builder.CreateShuffleVector(results[0], createSequentialMask(0, count, 0));
 }
 
 } // namespace dpcxx::cpu

@@ -1,0 +1,100 @@
+// Costs count simple scalar instructions, of which a processor runs three or four in a cycle.
+#include "toolchains/targets/cpu/vectorizer/speed.hpp"
+
+#include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/vectorizer/widen.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace dpcxx::cpu {
+
+static bool isSlowArithmetic(const Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == Instruction::FDiv ||
+         (call && call->getIntrinsicID() == Intrinsic::sqrt) ||
+         (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
+}
+
+static double scalarCostOf(const Instruction &instruction, const Divergence &divergence) {
+  if (isa<PHINode, GetElementPtrInst, TruncInst, ZExtInst, SExtInst, FreezeInst, AllocaInst,
+          LifetimeIntrinsic, AssumeInst>(instruction) ||
+      isIdentity(instruction))
+    return 0;
+  // A branch that work-items disagree on is often mispredicted.
+  if (instruction.isTerminator())
+    return divergence.isDivergent(instruction) ? 3 : 0.5;
+  // Such a cut ends only a run of iterations.
+  if (isPause(instruction))
+    return 1;
+  if (isSlowArithmetic(instruction))
+    return 12;
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 3 : 40;
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return call->mayReadOrWriteMemory() ? 20 : isa<IntrinsicInst>(call) ? 1.5 : 50;
+  return instruction.getType()->isFloatingPointTy() && !isa<LoadInst>(instruction) ? 1.5 : 1;
+}
+
+double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
+  constexpr double Iterations = 8, IdleLanes = 1.3, Math = 50;
+  const double width = divergence.width;
+  double scalarTotal = 0, vectorTotal = 0;
+  for (const unsigned position : seq(divergence.order.size())) {
+    const BasicBlock *block = divergence.order[position].block;
+    if (!block || isa<UnreachableInst>(block->back()))
+      continue;
+    double scalar = 0, vector = divergence.needsGuard(position) ? 6 : 0;
+    for (const Instruction &instruction : *block) {
+      double one = scalarCostOf(instruction, divergence);
+      Type *type = isa<StoreInst, CmpInst>(instruction) ? instruction.getOperand(0)->getType()
+                                                        : instruction.getType();
+      const double bits = type->isPointerTy() ? 64 : std::max(type->getScalarSizeInBits(), 32U);
+      const double registers = std::ceil(bits * width / unit.bits);
+      switch (instruction.isTerminator() || isa<PHINode>(instruction)
+                  ? Widening::Scalar
+                  : wideningOf(instruction, divergence, unit)) {
+      case Widening::Dropped:
+        break;
+      case Widening::Scalar:
+        vector += one;
+        break;
+      case Widening::VectorMath:
+        one = Math;
+        vector += Math * bits * width / std::min(unit.bits, 256U);
+        break;
+      case Widening::Strided:
+        vector += 5 * registers;
+        break;
+      case Widening::Gather:
+        vector += 4 * width;
+        break;
+      case Widening::Scatter:
+        vector += 8 * width;
+        break;
+      case Widening::CombinedAtomic:
+        vector += one + 2 * width;
+        break;
+      case Widening::LaneByLane:
+        vector += 20 + (one + 7) * width;
+        break;
+      default:
+        vector += std::max(one, 1.0) * registers;
+      }
+      scalar += one * width;
+    }
+    for (const Loop *loop = divergence.order.loops.getLoopFor(block); loop;
+         loop = loop->getParentLoop()) {
+      scalar *= Iterations;
+      vector *= Iterations * (divergence.isDivergent(loop) ? IdleLanes : 1);
+    }
+    scalarTotal += scalar;
+    vectorTotal += vector;
+  }
+  return scalarTotal / std::max(vectorTotal, 1.0);
+}
+
+} // namespace dpcxx::cpu

@@ -1,0 +1,121 @@
+#include "toolchains/targets/cpu/vectorizer/widen.hpp"
+
+#include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
+#include "toolchains/targets/cpu/vectorizer/private_arrays.hpp"
+#include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace dpcxx::cpu {
+
+Widening wideningOf(const Instruction &instruction, const Divergence &divergence,
+                    const VectorUnit &unit) {
+  if (isa<LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(instruction))
+    return Widening::Dropped;
+  if (isSubGroupSync(instruction))
+    return Widening::SubGroup;
+  // Uniform arguments too, since the scalar function may round differently.
+  if (hasVectorMath(instruction, unit))
+    return Widening::VectorMath;
+  const Shape shape = divergence.shapeOf(&instruction);
+  if (isa<LoadInst, StoreInst>(instruction) && !shape.isUniform())
+    return wideningOfAccess(instruction, divergence, unit);
+  if (shape.isAffine())
+    return Widening::Scalar;
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
+    if (divergence.shapeOf(update->getPointerOperand()).isUniform() && canCombine(*update))
+      return Widening::CombinedAtomic;
+  return hasVectorForm(instruction, divergence) ? Widening::Vector : Widening::LaneByLane;
+}
+
+static Leaves vectorsFor(Gang &gang, Instruction &instruction) {
+  return hasVectorForm(instruction, gang.divergence) ? widenArithmetic(gang, instruction)
+                                                     : gang.replicate(instruction);
+}
+
+static Gang::Forms widenScalar(Gang &gang, Instruction &instruction) {
+  if (const auto *variable = dyn_cast<AllocaInst>(&instruction)) {
+    AllocaInst *block =
+        gang.newVariable(ArrayType::get(gang.builder.getInt8Ty(), roomFor(*variable) * gang.width));
+    block->setAlignment(std::max(variable->getAlign(), Align(gang.unit.bits / 8)));
+    return {block};
+  }
+  if (primitiveCalledBy(instruction) == Primitive::Lane)
+    return {Constant::getNullValue(instruction.getType())};
+  if (isSyncPoint(instruction))
+    gang.forgetVectors();
+  Gang::Forms forms = widenAffine(gang, instruction);
+  const Shape shape = gang.shapeOf(&instruction);
+  if (isAssumed(instruction))
+    callPrimitive(gang.builder, Primitive::Assume, forms.condition);
+  if (shape.kind != Shape::Likely)
+    return forms;
+
+  // Making vectors on demand repeats work, so it must be little.
+  constexpr unsigned MostOnDemand = 12;
+  forms.cost = 1;
+  for (const Value *operand : instruction.operands())
+    forms.cost += gang.costOf(operand);
+  if (instruction.isIntDivRem()) {
+    forms.vectors = gang.choose(
+        gang.builder.CreateFreeze(forms.condition),
+        [&] { return Leaves{gang.progression(forms.base, shape.stride)}; },
+        [&] { return vectorsFor(gang, instruction); });
+  } else if (forms.cost > MostOnDemand || !hasVectorForm(instruction, gang.divergence)) {
+    forms.vectors = vectorsFor(gang, instruction);
+  }
+  if (!forms.vectors.empty())
+    forms.cost = 0;
+  return forms;
+}
+
+static Gang::Forms widenMath(Gang &gang, CallInst &call) {
+  const bool isUniform = gang.shapeOf(&call).isUniform();
+  Leaves arguments;
+  for (Value *argument : call.args()) {
+    // The library is slow on the special values that idle lanes tend to hold.
+    Value *plain = gang.splat(ConstantFP::get(argument->getType(), 0.5));
+    arguments.push_back(isUniform
+                            ? gang.builder.CreateVectorSplat(1, gang.baseOf(argument))
+                            : gang.builder.CreateSelect(gang.mask, gang.vectorOf(argument), plain));
+  }
+  Value *result = callVectorMath(gang.builder, call, arguments, gang.unit);
+  if (isUniform)
+    return {gang.builder.CreateExtractElement(result, uint64_t(0))};
+  return {.vectors = {result}};
+}
+
+void widenBlock(Gang &gang, BasicBlock &block) {
+  const DenseMap<Instruction *, AccessGroup> groups = groupAccesses(gang, block);
+  for (Instruction &instruction :
+       make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
+    gang.builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+    switch (wideningOf(instruction, gang.divergence, gang.unit)) {
+    case Widening::Dropped:
+      break;
+    case Widening::Scalar:
+      gang.define(instruction, widenScalar(gang, instruction));
+      break;
+    case Widening::VectorMath:
+      gang.define(instruction, widenMath(gang, cast<CallInst>(instruction)));
+      break;
+    case Widening::CombinedAtomic:
+      gang.define(instruction, {.vectors = combineAtomic(gang, cast<AtomicRMWInst>(instruction))});
+      break;
+    case Widening::SubGroup:
+      gang.define(instruction, widenSubGroupFunction(gang, cast<CallInst>(instruction)));
+      break;
+    default:
+      if (!isa<LoadInst, StoreInst>(instruction))
+        gang.define(instruction, {.vectors = vectorsFor(gang, instruction)});
+      else if (const auto group = groups.find(&instruction); group != groups.end())
+        widenAccesses(gang, group->second);
+    }
+  }
+}
+
+} // namespace dpcxx::cpu
