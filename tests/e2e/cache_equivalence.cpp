@@ -59,6 +59,13 @@ TEST_CASE("what a project's header leaves behind reaches the rest of the file") 
           "template <typename T> int call(T t) { return pick(t, 0); }\nint f() { return call(S()); "
           "}\n",
           Header + "int pick(S, int) { return 2; }\n", "instantiated anew"},
+         {"landing pad of a call that cannot throw",
+          "struct Guard { ~Guard(); };\ntemplate <typename T> void quiet() {}\n"
+          "template <typename T> void guarded() { Guard guard; quiet<T>(); }\n"
+          "inline void unused() { quiet<int>(); guarded<int>(); }\n",
+          Header + "void f() { guarded<int>(); quiet<int>(); }\n",
+          AllCached,
+          {"-O0"}},
          {"exported function",
           "static int k() { return 4; }\nSYCL_EXTERNAL int f() { return k(); }\n",
           Header + "SYCL_EXTERNAL int g() { return 1; }\n"},

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/pass.hpp"
 
+#include "toolchains/frontend/held_declarations.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
 #include "toolchains/frontend/kernels/captures.hpp"
 #include "toolchains/frontend/kernels/device_module.hpp"
@@ -32,7 +33,7 @@ public:
   PassConsumer(std::unique_ptr<ASTConsumer> backend, CodeGenerator *generator,
                CompilerInstance &compiler, const PassOptions &options, PassResult &result)
       : MultiplexConsumer(std::move(backend)), generator(generator), compiler(compiler),
-        options(options), result(result), holdsBack(options.side == Side::Device) {}
+        options(options), result(result), holdsBack(options.side != Side::Plain) {}
 
   const TestRecorder *recorder = nullptr;
 
@@ -43,7 +44,7 @@ public:
         collect(*declaration);
     if (!holdsBack && options.side == Side::Device)
       followers.addLate(group);
-    return holdsBack || isFinished || MultiplexConsumer::HandleTopLevelDecl(group);
+    return isFinished || recipient().HandleTopLevelDecl(group);
   }
   void HandleInterestingDecl(DeclGroupRef group) override {
     if (!isFinished || !options.followers.empty())
@@ -52,18 +53,15 @@ public:
   void HandleCXXStaticMemberVarInstantiation(VarDecl *variable) override {
     settleLambdas();
     collect(*variable);
-    if (!holdsBack)
-      MultiplexConsumer::HandleCXXStaticMemberVarInstantiation(variable);
+    recipient().HandleCXXStaticMemberVarInstantiation(variable);
   }
   void HandleInlineFunctionDefinition(FunctionDecl *function) override {
     settleLambdas();
-    if (!holdsBack)
-      MultiplexConsumer::HandleInlineFunctionDefinition(function);
+    recipient().HandleInlineFunctionDefinition(function);
   }
   void HandleVTable(CXXRecordDecl *record) override {
     settleLambdas();
-    if (!holdsBack)
-      MultiplexConsumer::HandleVTable(record);
+    recipient().HandleVTable(record);
   }
 
   void HandleTranslationUnit(ASTContext &context) override {
@@ -95,6 +93,8 @@ public:
 
 private:
   bool hasFailed() const { return compiler.getDiagnostics().hasErrorOccurred(); }
+
+  ASTConsumer &recipient() { return holdsBack ? held : *Consumers.front(); }
 
   void write(llvm::Module &module, PassCode &output) const {
     if (!options.emitsBitcode)
@@ -162,12 +162,13 @@ private:
       isFinished = true;
       return !hasFailed();
     };
+    // From here on, what a precompiled header yields goes straight to the generator.
+    holdsBack = false;
     if (options.side == Side::Device) {
-      // From here on, what a precompiled header yields goes straight to the generator.
-      holdsBack = false;
       generateDeviceModule(compiler, *generator, parsed, options,
                            [&] { return followers.finishLeader(*generator, finish); });
     } else if (options.side == Side::Host) {
+      held.releaseTo(recipient());
       code.kernels = generateHostModule(context, *generator, parsed, finish);
     } else {
       finish();
@@ -180,8 +181,9 @@ private:
   PassResult &result;
   OffloadedCode code;
   LambdaNumbers lambdas;
-  /// A device pass generates nothing until it knows the kernels.
+  /// Nothing is generated during the parse. A device pass then takes only what its kernels need.
   bool holdsBack;
+  HeldDeclarations held;
   bool isFinished = false;
   Followers followers{compiler, options, result.followers};
 };
