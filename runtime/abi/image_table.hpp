@@ -32,6 +32,8 @@ enum KernelFlags : uint32_t {
   Prints = 8,
   /// The kernel reaches `__dpcxx_fits_in_int`.
   IdsFitInInt = 16,
+  /// A hierarchical kernel whose every `parallel_for_work_item` has a range of its own.
+  HasOnlyLogicalRanges = 256,
 };
 
 struct Kernel {

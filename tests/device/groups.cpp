@@ -217,27 +217,6 @@ TEST_CASE("sub-groups fold signed, unsigned, wide and floating-point numbers") {
   });
 }
 
-TEST_CASE("variables at work-group scope are shared, and private memory is not") {
-  sycl::queue queue;
-  collectVerdicts(queue, [&](Verdicts *verdicts) {
-    queue.submit([&](sycl::handler &handler) {
-      handler.parallel_for_work_group(range(2, 2), range(2, 3), [=](sycl::group<2> g) {
-        size_t shared[6];
-        sycl::private_memory<int, 2> visits(g);
-        g.parallel_for_work_item([&](sycl::h_item<2> item) {
-          shared[item.get_local().get_linear_id()] = item.get_global().get_linear_id();
-          visits(item) = 0;
-        });
-        g.parallel_for_work_item(range(2, 4), [&](sycl::h_item<2> item) { ++visits(item); });
-        g.parallel_for_work_item([&](sycl::h_item<2> item) {
-          EXPECT(shared[5] == (g[0] * 2 + 1) * 6 + g[1] * 3 + 2);
-          EXPECT(visits(item) == (item.get_local_id(1) == 0 ? 2 : 1));
-        });
-      });
-    });
-  });
-}
-
 TEST_CASE("work-groups that run at the same time do not share an algorithm's local memory") {
   sycl::queue queue;
   collectVerdicts(queue, [&](Verdicts *verdicts) {

@@ -17,12 +17,11 @@ public:
   static constexpr memory_scope fence_scope = memory_scope::work_group;
 
   group() = delete;
-  /// The caller's work-group. In a `hierarchical` one only the leader runs.
-  explicit group(detail::internal_tag, bool hierarchical = false) noexcept
+  /// The caller's work-group.
+  explicit group(detail::internal_tag) noexcept
       : m_id(detail::query_axes<id_type, detail::group_id>()),
         m_local_range(detail::query_axes<range_type, detail::local_size>()),
-        m_group_range(detail::query_axes<range_type, detail::group_count>()),
-        m_hierarchical(hierarchical) {}
+        m_group_range(detail::query_axes<range_type, detail::group_count>()) {}
 
   id_type get_group_id() const noexcept { return m_id; }
   size_t get_group_id(int dimension) const noexcept { return m_id[dimension]; }
@@ -53,16 +52,15 @@ public:
     atomic_fence(memory_order::acq_rel, memory_scope::work_group);
   }
 
-  template <typename Function> void parallel_for_work_item(const Function &function) const {
-    detail::for_each_id(m_local_range, [&](const id_type &local) {
-      function(make_h_item(local, m_local_range, local));
-    });
+  template <typename Function>
+  void parallel_for_work_item(const Function &function) const noexcept {
+    detail::at_work_item_scope<dpcxx::builtin::WorkItems::Physical>(
+        [&] { function(make_h_item(get_local_id(), m_local_range)); });
   }
   template <typename Function>
-  void parallel_for_work_item(range_type logical_range, const Function &function) const {
-    detail::for_each_id(logical_range, [&](const id_type &logical) {
-      function(make_h_item(logical, logical_range, logical % id_type(m_local_range)));
-    });
+  void parallel_for_work_item(range_type logical_range, const Function &function) const noexcept {
+    detail::at_work_item_scope<dpcxx::builtin::WorkItems::Logical>(
+        [&] { visit_logical_ids<0>({}, logical_range, function); });
   }
 
   /// `stride` applies to the side that is in global memory.
@@ -76,18 +74,18 @@ public:
     constexpr bool to_local = ToSpace == addrspace_local;
     static_assert(to_local != (FromSpace == addrspace_local), "one side must be local memory");
     barrier(detail::internal_tag());
-    const size_t step = m_hierarchical ? 1 : get_local_linear_range();
+    const size_t step =
+        DPCXX_DEVICE_OR_HOST(__dpcxx_is_work_group_scope(), true) ? 1 : get_local_linear_range();
     for (size_t i = get_local_linear_id(); i < count; i += step)
       destination.get()[to_local ? i : i * stride] = source.get()[to_local ? i * stride : i];
-    return {detail::internal_tag(), !m_hierarchical};
+    return device_event(detail::internal_tag());
   }
   template <typename... Events> void wait_for(Events...) const noexcept {
     barrier(detail::internal_tag());
   }
 
   void barrier(detail::internal_tag) const noexcept {
-    if (!m_hierarchical)
-      DPCXX_ON_DEVICE(__dpcxx_work_group_barrier());
+    DPCXX_ON_DEVICE(__dpcxx_work_group_barrier());
   }
 
   friend bool operator==(const group &a, const group &b) noexcept {
@@ -97,11 +95,26 @@ public:
   friend bool operator!=(const group &a, const group &b) noexcept { return !(a == b); }
 
 private:
-  h_item<Dimensions> make_h_item(const id_type &logical, const range_type &logical_range,
-                                 const id_type &physical) const {
+  /// Those that equal the caller's physical id, modulo the group's size.
+  template <int Dimension, typename Function>
+  void visit_logical_ids(id_type logical, const range_type &extent,
+                         const Function &function) const {
+    if constexpr (Dimension == Dimensions)
+      function(make_h_item(logical, extent));
+    else
+      for (size_t i = detail::local_id(Dimensions - 1 - Dimension); i < extent[Dimension];
+           i += m_local_range[Dimension]) {
+        logical[Dimension] = i;
+        visit_logical_ids<Dimension + 1>(logical, extent, function);
+      }
+  }
+
+  h_item<Dimensions> make_h_item(const id_type &logical, const range_type &logical_range) const {
     const detail::internal_tag tag;
+    const id_type physical = get_local_id();
     return {tag,
-            {tag, m_id * id_type(m_local_range) + physical, get_global_range()},
+            {tag, detail::query_axes<id_type, detail::global_id>(),
+             detail::query_axes<range_type, detail::global_size>()},
             {tag, logical, logical_range},
             {tag, physical, m_local_range}};
   }
@@ -109,7 +122,6 @@ private:
   id_type m_id;
   range_type m_local_range;
   range_type m_group_range;
-  bool m_hierarchical;
 };
 
 } // namespace sycl

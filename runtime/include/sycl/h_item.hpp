@@ -1,5 +1,4 @@
-// Hierarchical parallelism. One work-item runs the work-group function and loops over the others,
-// so variables at work-group scope are shared without any help from the compiler.
+// Hierarchical parallelism. The compiler turns such a kernel into one over an nd-range.
 #pragma once
 
 #include <sycl/item.hpp>
@@ -9,6 +8,18 @@
 namespace sycl {
 
 template <int Dimensions = 1> class group;
+
+namespace detail {
+
+/// Every work-item calls the function, after all that came before and ahead of all that follows.
+template <dpcxx::builtin::WorkItems Kind, typename Function>
+void at_work_item_scope(const Function &function) {
+  DPCXX_ON_DEVICE(__dpcxx_begin_work_items(Kind));
+  function();
+  DPCXX_ON_DEVICE(__dpcxx_end_work_items());
+}
+
+} // namespace detail
 
 template <int Dimensions = 1> class h_item {
   using item_type = item<Dimensions, false>;
@@ -46,34 +57,31 @@ private:
 
 template <typename T, int Dimensions = 1> class private_memory {
 public:
-  private_memory(const group<Dimensions> &owner) : m_count(owner.get_local_linear_range()) {
-    if (m_count > capacity)
-      __builtin_trap();
-    for (size_t i = 0; i < m_count; ++i)
-      ::new (static_cast<void *>(m_slots + i)) slot;
+  private_memory(const group<Dimensions> &)
+      : m_number(DPCXX_DEVICE_OR_HOST(__dpcxx_private_allocate(this, sizeof(T), alignof(T)), 0)) {
+    if constexpr (!std::is_trivially_default_constructible_v<T>)
+      detail::at_work_item_scope<internal>([this] { ::new (static_cast<void *>(own())) slot; });
   }
   private_memory(const private_memory &) = delete;
   private_memory &operator=(const private_memory &) = delete;
   ~private_memory() {
-    for (size_t i = 0; i < m_count; ++i)
-      m_slots[i].~slot();
+    if constexpr (!std::is_trivially_destructible_v<T>)
+      detail::at_work_item_scope<internal>([this] { own()->~slot(); });
   }
 
-  T &operator()(const h_item<Dimensions> &position) {
-    return m_slots[position.get_physical_local().get_linear_id()].value;
-  }
+  T &operator()(const h_item<Dimensions> &) { return own()->value; }
 
 private:
-  /// The largest work-group. Every work-item's stack has room for this many, whatever the launch.
-  static constexpr size_t capacity = 1024;
+  static constexpr auto internal = dpcxx::builtin::WorkItems::Internal;
   struct slot {
     T value;
   };
 
-  size_t m_count;
-  union {
-    slot m_slots[capacity];
-  };
+  slot *own() const {
+    return static_cast<slot *>(DPCXX_DEVICE_OR_HOST(__dpcxx_private_address(m_number), nullptr));
+  }
+
+  uint32_t m_number;
 };
 
 } // namespace sycl

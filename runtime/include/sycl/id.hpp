@@ -69,20 +69,5 @@ constexpr size_t linearize(const id<Dimensions> &index, const range<Dimensions> 
     return (index[0] * extent[1] + index[1]) * extent[2] + index[2];
 }
 
-/// Calls `visit` with each id of `extent`, in linear order.
-template <int Dimensions, typename Visitor>
-void for_each_id(const range<Dimensions> &extent, const Visitor &visit) {
-  for (size_t i = 0; i < extent[0]; ++i)
-    if constexpr (Dimensions == 1)
-      visit(id<Dimensions>(i));
-    else
-      for (size_t j = 0; j < extent[1]; ++j)
-        if constexpr (Dimensions == 2)
-          visit(id<Dimensions>(i, j));
-        else
-          for (size_t k = 0; k < extent[2]; ++k)
-            visit(id<Dimensions>(i, j, k));
-}
-
 } // namespace detail
 } // namespace sycl

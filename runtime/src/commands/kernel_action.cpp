@@ -38,6 +38,20 @@ void chooseLocalSize(launch_shape &shape, const abi::Kernel &kernel, size_t othe
     shape.local[axis] = isRequired ? kernel.requiredWorkGroupSize[axis] : axis == 0 ? otherwise : 1;
 }
 
+/// A kernel that runs something for each physical work-item expects one, though nothing says so.
+/// On a CPU one is also the fastest: its loops over logical ranges need no barriers.
+void chooseHierarchicalSize(launch_shape &shape, const PreparedKernel &prepared,
+                            const DeviceProperties &device) {
+  constexpr size_t Shapes[3][3] = {{128, 1, 1}, {16, 8, 1}, {8, 4, 4}};
+  const auto &parallel = Shapes[shape.dimensions - 1];
+  chooseLocalSize(shape, prepared.description, 1);
+  if ((prepared.description.flags & abi::HasOnlyLogicalRanges) != 0 &&
+      prepared.description.requiredWorkGroupSize[0] == 0 &&
+      device.type != DeviceProperties::Type::Cpu &&
+      product(parallel) <= prepared.kernel.limits().maxWorkGroupSize)
+    std::ranges::copy(parallel, shape.local);
+}
+
 void launchInRow(launch_shape &shape, size_t groups) {
   shape.kind = launch_kind::nd_range;
   std::ranges::copy(shape.local, shape.global);
@@ -190,7 +204,7 @@ void KernelAction::reshape(const launch_shape &wanted, const DeviceProperties &d
 void KernelAction::fit(const DeviceProperties &device) {
   if (shape.kind == launch_kind::work_groups) {
     shape.kind = launch_kind::nd_range;
-    chooseLocalSize(shape, prepared->description, 1);
+    chooseHierarchicalSize(shape, *prepared, device);
     for (int axis = 0; axis < 3; ++axis)
       shape.global[axis] *= shape.local[axis];
   }

@@ -105,3 +105,51 @@ TEST_CASE("a parameter stays restrict only in a function that cannot synchronise
     define void @fences(ptr noalias %p) { fence acquire  ret void }
     define void @alone(ptr noalias %p) { call i64 @__dpcxx_local_id(i32 0)  ret void })") == "");
 }
+
+TEST_CASE("all work-items run a loop around work-item scope, and the leader what has effects") {
+  CHECK(run(lowerHierarchicalKernels, R"(
+    ; CHECK: define void @k
+    ; CHECK: [[SUM:%.*]] = call {{.*}} @__dpcxx_local_allocate(i64 4, i64 4,
+    ; CHECK-NOT: @__dpcxx_local_allocate
+    ; CHECK: phi i32
+    ; CHECK-NOT: @__dpcxx_local_id
+    ; CHECK: atomicrmw add ptr addrspace(4) [[SUM]]
+    ; CHECK: call {{.*}} @__dpcxx_work_group_barrier
+    ; CHECK-NOT: @__dpcxx_work_group_barrier
+    ; CHECK: @__dpcxx_local_id
+    ; CHECK: load i32, ptr addrspace(4) [[SUM]]
+    ; CHECK-NEXT: store
+    ; CHECK-NOT: call {{.*}} @__dpcxx_work_group_barrier
+    ; CHECK-NOT: @__dpcxx_begin_work_items
+    define void @k(ptr addrspace(4) %closure, ptr addrspace(4) %launch) {
+      %out = load ptr addrspace(4), ptr addrspace(4) %closure
+      call void @__dpcxx_end_work_items()
+      call void @group(ptr addrspace(4) %out)
+      call void @__dpcxx_begin_work_items(i32 0)
+      ret void
+    }
+    define internal void @group(ptr addrspace(4) %out) {
+      %sum = alloca i32, align 4
+      %step = alloca i32
+      store i32 8, ptr %step
+      br label %loop
+    loop:
+      call void @__dpcxx_begin_work_items(i32 1)
+      %value = load i32, ptr %step
+      %generic = addrspacecast ptr %sum to ptr addrspace(4)
+      atomicrmw add ptr addrspace(4) %generic, i32 %value monotonic
+      call void @__dpcxx_end_work_items()
+      %old = load i32, ptr %step
+      %next = lshr i32 %old, 1
+      store i32 %next, ptr %step
+      %isDone = icmp eq i32 %next, 0
+      br i1 %isDone, label %exit, label %loop
+    exit:
+      %total = load i32, ptr %sum
+      store i32 %total, ptr addrspace(4) %out
+      ret void
+    }
+    declare void @__dpcxx_begin_work_items(i32)
+    declare void @__dpcxx_end_work_items()
+  )") == "");
+}

@@ -46,6 +46,9 @@ void propagateFeatures(llvm::Module &);
 /// Gives `EscapingAttribute` to each constant whose address one kernel may pass to another.
 void markEscapingConstants(llvm::Module &);
 
+/// Adds `abi::HasOnlyLogicalRanges` to the records of the kernels that it describes.
+void markLogicalRanges(llvm::Module &);
+
 using step::SplitMode;
 using PartKernels = std::vector<llvm::Function *>;
 using ImageParts = std::vector<PartKernels>;
@@ -63,5 +66,9 @@ llvm::Error lowerDeviceGlobals(llvm::Module &, ImageProperties &);
 
 /// Gives the functions that ask for it the launch information of their kernel.
 llvm::Error lowerLaunchQueries(llvm::Module &);
+
+/// Turns each `parallel_for_work_group` into an nd-range kernel; see hierarchical/scopes.hpp. It
+/// comes last, since a constant that has passed through local memory is one no more.
+llvm::Error lowerHierarchicalKernels(llvm::Module &);
 
 } // namespace dpcxx

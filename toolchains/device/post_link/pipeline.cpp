@@ -64,6 +64,8 @@ static llvm::Expected<std::string> splitOff(PartExtractor &extractor, const Part
     return error;
   if (llvm::Error error = lowerLaunchQueries(*part))
     return error;
+  if (llvm::Error error = lowerHierarchicalKernels(*part))
+    return error;
   NamedPart named = nameByContent(*part, kernels, codeOptions);
   for (auto [kernel, entry] : llvm::zip_equal(kernels, named.entries))
     properties.kernels.push_back({kernel->getName().str(), std::move(entry),
@@ -87,6 +89,7 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
   }
   propagateFeatures(module);
   markEscapingConstants(module);
+  markLogicalRanges(module);
 
   const LinkedUnits units = readLinkedUnits(module);
   // A target need not have one. A back end that misses its own says so.

@@ -46,6 +46,10 @@ static llvm::Expected<std::string> versionFeature(llvm::Module &module, const Se
   // The newest version that every supported toolkit assembles.
   if (hasHandWrittenPtx(module))
     return "+ptx80";
+  // The first version with labels in debug sections, which a variable in registers needs.
+  if (settings.capability < 80 && !module.debug_compile_units().empty() &&
+      optimizationLevelOf(module) == llvm::OptimizationLevel::O0)
+    return "+ptx70";
   // The first version with synchronising shuffles.
   return settings.capability < 70 ? "+ptx60" : "";
 }

@@ -45,6 +45,10 @@ enum class Fold : int { Total, Inclusive, Exclusive };
 /// end names each `work_group_static` by a further value.
 enum class LocalBlock : uint64_t { Own, Inbox, Outbox };
 
+/// What runs at the work-item scope of a hierarchical kernel: the headers' own code, or the user's
+/// function for each physical work-item or each id of a logical range.
+enum class WorkItems : int { Internal, Physical, Logical };
+
 /// Where sub-groups are independent, their size, and the most that a work-group has of them.
 inline constexpr uint32_t IndependentSubGroupSize = 32;
 
@@ -71,6 +75,8 @@ bool __dpcxx_target_has_read_only_cache() DPCXX_PURE;
 
 /// The `architecture` of sycl/detail/architectures.hpp that the code is compiled for.
 unsigned __dpcxx_architecture() DPCXX_PURE;
+/// `__dpcxx_half_pairs` is one instruction.
+bool __dpcxx_target_has_half_pairs() DPCXX_PURE;
 
 // Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
 size_t __dpcxx_global_id(int axis) DPCXX_PURE;
@@ -155,6 +161,8 @@ double __dpcxx_atan2pi_f64(double y, double x) DPCXX_PURE;
 uint16_t __dpcxx_encode_half(float) DPCXX_PURE;
 float __dpcxx_decode_half(uint16_t) DPCXX_PURE;
 uint16_t __dpcxx_fma_half(uint16_t, uint16_t, uint16_t) DPCXX_PURE;
+/// Applies '+', '-' or '*' to both halves of two words.
+uint32_t __dpcxx_half_pairs(char operation, uint32_t, uint32_t) DPCXX_PURE;
 uint16_t __dpcxx_encode_bfloat16(float) DPCXX_PURE;
 uint16_t __dpcxx_fma_bfloat16(uint16_t, uint16_t, uint16_t) DPCXX_PURE;
 
@@ -181,4 +189,13 @@ const dpcxx::abi::LaunchInfo *__dpcxx_launch_info() DPCXX_PURE;
 // `specialization_id` or a `device_global`, whose first `size` bytes are its default value.
 void __dpcxx_read_specialization_constant(const void *variable, void *result, size_t size) noexcept;
 void *__dpcxx_device_global_address(const void *variable) DPCXX_PURE;
+
+// A kernel starts and must finish at work-item scope. Between an end and a beginning, it runs once
+// for its work-group. Only a single call may stand between two of these markers.
+void __dpcxx_begin_work_items(dpcxx::builtin::WorkItems) DPCXX_COLLECTIVE;
+void __dpcxx_end_work_items() DPCXX_COLLECTIVE;
+bool __dpcxx_is_work_group_scope() noexcept;
+/// Gives each work-item memory for the `private_memory` at `owner`, and returns its number.
+uint32_t __dpcxx_private_allocate(const void *owner, size_t size, size_t alignment) noexcept;
+void *__dpcxx_private_address(uint32_t number) DPCXX_PURE;
 }

@@ -85,17 +85,16 @@ template <int Dimensions> struct nd_range_invoker {
   }
 };
 
-/// Launched as an nd-range, of which each group's leader does all the work.
 template <int Dimensions> struct work_group_invoker {
   template <typename Function>
   static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &) {
-    const group<Dimensions> work_group(internal_tag(), /*hierarchical=*/true);
-    if (!work_group.leader())
-      return;
-    if constexpr (takes_kernel_handler<void, Function, group<Dimensions>>)
-      function(work_group, kernel_handler());
-    else
-      function(work_group);
+    DPCXX_ON_DEVICE(__dpcxx_end_work_items());
+    at_work_group_scope(function);
+    DPCXX_ON_DEVICE(__dpcxx_begin_work_items(dpcxx::builtin::WorkItems::Internal));
+  }
+
+  template <typename Function> static void at_work_group_scope(const Function &function) {
+    detail::call_kernel(function, group<Dimensions>(internal_tag()));
   }
 };
 
