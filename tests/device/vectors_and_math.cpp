@@ -36,6 +36,15 @@ template <typename T> constexpr T clamp(T, T, T high) { return high; }
 static_assert(min(-1, size_t(2)) == -1 && clamp<half>(half(5), 0, 1) == 1);
 } // namespace with_own_functions
 
+template <typename T> struct Implicit {
+  operator T() const { return value; }
+  T value;
+};
+static_assert(is_same_v<decltype(sycl::ldexp(Implicit<half>(), Implicit<int>())), half>);
+static_assert(is_same_v<decltype(sycl::nan(Implicit<uint16_t>())), half>);
+static_assert((half2(1, 2) + half2(3, 4))[1] == 6 && is_same_v<sycl::cl_half4, half4>);
+static_assert(!is_move_constructible_v<specialization_id<int>>);
+
 template <typename A, typename B> bool same(const A &a, const B &b) { return sycl::all(a == b); }
 
 void checkVectors(Verdicts *verdicts) {
@@ -67,8 +76,8 @@ void checkConversions(Verdicts *verdicts) {
   using mode = rounding_mode;
   const int one = verdicts->one;
   const float4 x = float4(2.5f, -2.5f, 3.5f, -0.1f) * one;
-  EXPECT(same(x.convert<int>(), int4(2, -2, 3, 0)));
-  EXPECT(same(x.convert<int, mode::rte>(), int4(2, -2, 4, 0)));
+  EXPECT(same(x.convert<int, mode::rtz>(), int4(2, -2, 3, 0)));
+  EXPECT(same(x.convert<int>(), int4(2, -2, 4, 0)));
   EXPECT(same(x.convert<short, mode::rtp>(), short4(3, -2, 4, 0)));
   EXPECT(same(x.convert<long, mode::rtn>(), long4(2, -3, 3, -1)));
   const int2 odd(INT_MAX * one, -16777217);
@@ -86,6 +95,12 @@ void checkConversions(Verdicts *verdicts) {
   EXPECT(h++ == 2.25f && -h / 2 == -1.625f && sycl::sqrt(half2(4, h - 1))[1] == 1.5f);
   EXPECT(sycl::nextafter(half(one), half(2)) == 0x1.004p0f &&
          !sycl::isnormal(half(0x1p-15f * one)));
+  const half4 halves(2048 * one, 1.5f, -0x1p-24f, 65504);
+  EXPECT(same(halves * 2 - halves.wzyx(), half4(-61408, 3, -1.5f, INFINITY)));
+  EXPECT(same(mhalf2(2048 * one, 2050) + 1, mhalf2(2048, 2052)));
+  EXPECT(sycl::fmin(Implicit<half>{h}, Implicit<half>{2}) == 2);
+  EXPECT(sycl::isnan(sycl::nan(Implicit<uint16_t>{1})) &&
+         upsample(Implicit<uint8_t>{1}, Implicit<uint8_t>{2}) == 258);
   using ext::oneapi::bfloat16;
   const bfloat16 b = 257.0f * one;
   EXPECT(b == 256 && b + 3 == 260 && ext::oneapi::experimental::fma(b, b, b) == 65536);

@@ -42,6 +42,7 @@ void submit(queue &q, float *out, const float *in, unsigned *count, double *wide
   q.parallel_for(100, [=, table = Table()](size_t i) { count[i] = lookUp(table, i); });
   struct alignas(16) Block { float values[4]; };
   q.parallel_for(64, [=](size_t i) { ((Block *)out)[i] = ((const Block *)in)[i]; });
+  q.parallel_for(64, [=](size_t i) { ((half2 *)out)[i] *= *(const half *)in; });
 }
 int main() {}
 )";
@@ -107,7 +108,7 @@ TEST_CASE("optimised PTX uses the hardware's own instructions, and -g adds only 
        {".version 7.0", ".target sm_80\n", ".reqntid 64, 1, 1", "ld.global.b32", "ld.global.v4.b32",
         "st.shared", "shfl.sync.down", "atom.sys.global.add.u32", "atom.global.add.f32",
         "global.cas.b32", "%dynamic_smem_size", "_spill[626]", "fence.acq_rel.sys", "div.rn.f32",
-        "vprintf", "__assertfail"})
+        "mul.rn.f16x2", "vprintf", "__assertfail"})
     CHECK_MESSAGE(contains(ptx, part), part);
   CHECK_FALSE(contains(ptx, "sin.approx"));
   // The table is read from the closure itself, and has no copy on the stack.

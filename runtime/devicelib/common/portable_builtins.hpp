@@ -20,6 +20,8 @@ namespace portable = sycl::detail::portable;
   uint16_t __dpcxx_fma_half(uint16_t a, uint16_t b, uint16_t c) noexcept {                         \
     return portable::fma_half(a, b, c);                                                            \
   }                                                                                                \
+  bool __dpcxx_target_has_half_pairs() noexcept { return false; }                                  \
+  uint32_t __dpcxx_half_pairs(char, uint32_t, uint32_t) noexcept { __builtin_trap(); }             \
   uint16_t __dpcxx_encode_bfloat16(float x) noexcept { return portable::encode_bfloat16(x); }      \
   uint16_t __dpcxx_fma_bfloat16(uint16_t a, uint16_t b, uint16_t c) noexcept {                     \
     return portable::fma_bfloat16(a, b, c);                                                        \

@@ -16,6 +16,13 @@ uint16_t __dpcxx_encode_half(float x) noexcept { return bitsOf(static_cast<_Floa
 float __dpcxx_decode_half(uint16_t x) noexcept { return __builtin_bit_cast(_Float16, x); }
 uint16_t __dpcxx_encode_bfloat16(float x) noexcept { return bitsOf(static_cast<__bf16>(x)); }
 
+bool __dpcxx_target_has_half_pairs() noexcept { return true; }
+uint32_t __dpcxx_half_pairs(char operation, uint32_t a, uint32_t b) noexcept {
+  using Pair = _Float16 __attribute__((ext_vector_type(2)));
+  const auto x = __builtin_bit_cast(Pair, a), y = __builtin_bit_cast(Pair, b);
+  return __builtin_bit_cast(uint32_t, operation == '+' ? x + y : operation == '-' ? x - y : x * y);
+}
+
 // Where there is no instruction, LLVM would compute in `float` and round twice.
 uint16_t __dpcxx_fma_half(uint16_t a, uint16_t b, uint16_t c) noexcept {
   return dpcxx::nvptx::hasHalfFma() ? fusedAs<_Float16>(a, b, c) : portable::fma_half(a, b, c);

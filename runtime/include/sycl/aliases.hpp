@@ -22,6 +22,7 @@ using ulonglong = unsigned long long;
 #define DPCXX_VECTORS(name, T) DPCXX_SIZES(name, vec, T) DPCXX_SIZES(m##name, marray, T)
 #define DPCXX_OPENCL_TYPE(name, T)                                                                 \
   DPCXX_VECTORS(name, T)                                                                           \
+  DPCXX_SIZES(cl_##name, vec, T)                                                                   \
   namespace opencl {                                                                               \
   using cl_##name = T;                                                                             \
   }

@@ -13,7 +13,11 @@ public:
   template <typename... Arguments>
   explicit constexpr specialization_id(Arguments &&...arguments)
       : m_default(make(std::forward<Arguments>(arguments)...)) {}
+  // Each of these would otherwise reach the constructor above.
+  specialization_id(specialization_id &) = delete;
   specialization_id(const specialization_id &) = delete;
+  specialization_id(specialization_id &&) = delete;
+  specialization_id(const specialization_id &&) = delete;
   specialization_id &operator=(const specialization_id &) = delete;
 
 private:

@@ -76,7 +76,7 @@ protected:
   using element = std::conditional_t<Atomic, atomic<T, Space>, T &>;
   using assigned = std::conditional_t<Dimensions == 0 && !std::is_const_v<T>, T, unavailable<0>>;
   template <typename U>
-  using iterator_of = std::conditional_t<rank == 1 || is_local, U *, accessor_iterator<U, rank>>;
+  using iterator_of = std::conditional_t<is_local, U *, accessor_iterator<U, rank>>;
 
 public:
   using value_type = T;

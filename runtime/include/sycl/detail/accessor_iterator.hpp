@@ -27,7 +27,7 @@ public:
 
   reference operator[](difference_type distance) const {
     auto rest = static_cast<std::size_t>(m_position + distance);
-    if (m_box == m_extent)
+    if (Dimensions == 1 || m_box == m_extent)
       return m_first[rest];
     std::size_t index = 0, pitch = 1;
     for (int d = Dimensions - 1; d > 0; --d) {

@@ -18,12 +18,24 @@ template <typename T>
 struct number<T, std::enable_if_t<std::is_arithmetic_v<T> || is_narrow_float<T> || is_vector<T>>> {
   using type = std::conditional_t<__is_same(T, long double), void, whole_t<T>>;
 };
+/// The integer that a class converts to, before unary plus promotes it.
+int8_t unpromoted(int8_t);
+uint8_t unpromoted(uint8_t);
+int16_t unpromoted(int16_t);
+uint16_t unpromoted(uint16_t);
+int unpromoted(int);
+template <typename T, typename Promoted = decltype(+std::declval<T>()), typename = void>
+struct converted : number<Promoted> {};
+template <typename T>
+struct converted<T, int, decltype(void(detail::unpromoted(std::declval<T>())))>
+    : number<decltype(detail::unpromoted(std::declval<T>()))> {};
 /// Enumerators, and classes that convert to a number.
 template <typename T>
 struct number<T,
               std::enable_if_t<!std::is_arithmetic_v<T> && !is_narrow_float<T> && !is_vector<T> &&
-                               std::is_arithmetic_v<decltype(+std::declval<T>())>>>
-    : number<decltype(+std::declval<T>())> {};
+                               (std::is_arithmetic_v<decltype(+std::declval<T>())> ||
+                                is_narrow_float<decltype(+std::declval<T>())>)>>
+    : std::conditional_t<__is_enum(T), number<decltype(+std::declval<T>())>, converted<T>> {};
 
 /// A pointer to the type in which a function of `A` and `B` works, or to `void`.
 template <typename A, typename B> constexpr auto *common_of_two() {
@@ -83,6 +95,8 @@ template <typename Result, typename... Arguments> struct elementwise {
       for (int i = 0; i < shape<Result>::size; ++i)
         result[i] = Function(at<element_t<Result>>(arguments, i)...);
       return result;
+    } else if constexpr (is_narrow_float<Result>) {
+      return Function(at<T>(arguments, 0)...);
     } else {
       return Function(static_cast<T>(arguments)...);
     }

@@ -1,6 +1,7 @@
 // Conversion of one number in each rounding mode.
 #pragma once
 
+#include <sycl/detail/narrow_formats.hpp>
 #include <sycl/detail/scalar_math.hpp>
 #include <sycl/detail/vector_traits.hpp>
 
@@ -39,7 +40,7 @@ template <typename Float, typename From> int rounding_direction(Float rounded, F
 }
 
 template <rounding_mode Mode, typename T> T round_to_integer(T x) {
-  if constexpr (Mode == rounding_mode::rte)
+  if constexpr (Mode == rounding_mode::rte || Mode == rounding_mode::automatic)
     return scalar::rint(x);
   else if constexpr (Mode == rounding_mode::rtp)
     return scalar::ceil(x);

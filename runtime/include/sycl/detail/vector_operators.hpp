@@ -2,6 +2,7 @@
 // new vector type costs no declarations.
 #pragma once
 
+#include <sycl/detail/on_device.hpp>
 #include <sycl/detail/vector_traits.hpp>
 
 #include <utility>
@@ -23,11 +24,36 @@ template <typename A> using unary_result = std::enable_if_t<is_vector<A>, whole_
 
 template <typename Vector> element_t<Vector> some_element();
 
+template <char Operation, typename V>
+inline constexpr bool works_in_pairs = __is_same(element_t<V>, half) && shape<V>::size % 2 == 0 &&
+                                       (Operation == '+' || Operation == '-' || Operation == '*');
+
+/// Whole words also let the loads and stores be as wide as the vector.
+template <char Operation, typename V, typename A, typename B> V in_pairs(const A &a, const B &b) {
+  struct words {
+    uint32_t pairs[sizeof(V) / 4];
+  };
+  const auto words_of = [](const auto &operand) {
+    if constexpr (__is_same(whole_t<std::decay_t<decltype(operand)>>, V))
+      return __builtin_bit_cast(words, static_cast<const V &>(operand));
+    else
+      return __builtin_bit_cast(words, V(at<element_t<V>>(operand, 0)));
+  };
+  words x = words_of(a), y = words_of(b);
+  for (size_t i = 0; i < sizeof(V) / 4; ++i)
+    x.pairs[i] = DPCXX_DEVICE_OR_HOST(__dpcxx_half_pairs(Operation, x.pairs[i], y.pairs[i]), 0);
+  return __builtin_bit_cast(V, x);
+}
+
 #define DPCXX_ARITHMETIC(op)                                                                       \
   template <typename A, typename B, typename V = result<A, B>,                                     \
             typename = decltype(some_element<V>() op some_element<V>())>                           \
   constexpr V operator op(const A &a, const B &b) {                                                \
     using T = element_t<V>;                                                                        \
+    if constexpr (works_in_pairs<*#op, V>)                                                         \
+      if (!__builtin_is_constant_evaluated() &&                                                    \
+          DPCXX_DEVICE_OR_HOST(__dpcxx_target_has_half_pairs(), false))                            \
+        return in_pairs<*#op, V>(a, b);                                                            \
     V values{};                                                                                    \
     for (int i = 0; i < shape<V>::size; ++i)                                                       \
       values[i] = static_cast<T>(at<T>(a, i) op at<T>(b, i));                                      \

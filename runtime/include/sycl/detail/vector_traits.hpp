@@ -76,6 +76,8 @@ template <typename Truth> constexpr Truth truth_value(bool value) {
 template <typename T, typename Operand> constexpr T at(const Operand &operand, int index) {
   if constexpr (is_vector<Operand>)
     return static_cast<T>(operand[shape<Operand>::size == 1 ? 0 : index]);
+  else if constexpr (__is_class(Operand) && !__is_constructible(T, const Operand &))
+    return static_cast<T>(+operand); // It converts to `half`, which converts to `T`.
   else
     return static_cast<T>(operand);
 }

@@ -160,7 +160,8 @@ R nextafter(A... a) {
   return detail::generate<R>([&](int i) { return step(detail::at<T>(a, i)...); });
 }
 
-template <typename Code, typename Bits = detail::element_t<detail::as_integer<Code>>>
+template <typename Code, typename Codes = detail::as_integer<typename detail::number<Code>::type>,
+          typename Bits = detail::element_t<Codes>>
 auto nan(Code code) {
   using T = std::conditional_t<sizeof(Bits) == 2, half,
                                std::conditional_t<sizeof(Bits) == 4, float, double>>;
@@ -168,7 +169,7 @@ auto nan(Code code) {
   // All of the exponent, and the first bit of the fraction.
   constexpr U payload = (U(1) << (std::numeric_limits<T>::digits - 2)) - 1;
   constexpr U quiet = (U(-1) >> 1) & ~payload;
-  return detail::generate<detail::with_element<Code, T>>([&](int i) {
+  return detail::generate<detail::with_element<Codes, T>>([&](int i) {
     return __builtin_bit_cast(T, static_cast<U>(quiet | (detail::at<U>(code, i) & payload)));
   });
 }

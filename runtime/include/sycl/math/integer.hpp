@@ -111,12 +111,14 @@ DPCXX_INTEGER(rotate, 2)
 DPCXX_INTEGER(sub_sat, 2)
 #undef DPCXX_INTEGER
 
-template <typename High, typename Low, typename T = detail::element_t<detail::as_integer<High>>>
+template <typename High, typename Low,
+          typename V = detail::as_integer<typename detail::number<High>::type>,
+          typename T = detail::element_t<V>>
 auto upsample(High high, Low low) {
   static_assert(sizeof(T) < 8, "upsample takes integers of up to 32 bits");
   using Bits = detail::unsigned_of_size<2 * sizeof(T)>;
   using Wide = std::conditional_t<std::is_signed_v<T>, std::make_signed_t<Bits>, Bits>;
-  return detail::generate<detail::with_element<High, Wide>>([&](int i) {
+  return detail::generate<detail::with_element<V, Wide>>([&](int i) {
     return detail::at<Bits>(high, i) << 8 * sizeof(T) | detail::at<std::make_unsigned_t<T>>(low, i);
   });
 }
