@@ -96,9 +96,42 @@ TEST_CASE("information queries agree with aspects and with each other") {
     CHECK(errorOf(freeMemory) == errc::feature_not_supported);
 
   CHECK(errorOf([&] { device.get_info<info::device::parent_device>(); }) == errc::invalid);
-  CHECK(errorOf([&] {
-          device.create_sub_devices<info::partition_property::partition_equally>(1);
-        }) == errc::feature_not_supported);
+}
+
+TEST_CASE("a sub-device has its share of the compute units, and works in its parent's context") {
+  constexpr auto Equally = info::partition_property::partition_equally,
+                 ByCounts = info::partition_property::partition_by_counts;
+  const sycl::device whole;
+  const size_t units = whole.get_info<info::device::max_compute_units>();
+  if (whole.get_backend() != sycl::backend::ext_oneapi_native_cpu || units == 1) {
+    CHECK(whole.get_info<info::device::partition_properties>().empty());
+    CHECK(errorOf([&] { whole.create_sub_devices<Equally>(1); }) == errc::feature_not_supported);
+    return;
+  }
+  CHECK(whole.create_sub_devices<Equally>(1).size() == units);
+  CHECK(errorOf([&] { whole.create_sub_devices<Equally>(0); }) == errc::invalid);
+  CHECK(errorOf([&] { whole.create_sub_devices<ByCounts>({units, 1}); }) == errc::invalid);
+  const std::vector parts = whole.create_sub_devices<ByCounts>({1, 0, units - 1});
+  REQUIRE(parts.size() == 2);
+  CHECK(parts[0] != parts[1]);
+  CHECK(parts[1].get_info<info::device::max_compute_units>() == units - 1);
+  CHECK(parts[1].get_info<info::device::parent_device>() == whole);
+  CHECK(parts[1].get_info<info::device::partition_type_property>() == ByCounts);
+
+  // On one thread no two work-groups overlap, so none sees another's mark.
+  sycl::queue queue(sycl::context(whole), parts[0]);
+  CHECK(queue.get_device() == parts[0]);
+  int *counts = sycl::malloc_shared<int>(2, queue);
+  counts[0] = counts[1] = 0;
+  queue.parallel_for(sycl::nd_range<1>(200000, 1), [=](sycl::nd_item<1>) {
+    using Count = sycl::atomic_ref<int, sycl::memory_order::seq_cst, sycl::memory_scope::device>;
+    Count{counts[1]} += Count { counts[0] }
+    ++== 0;
+    --Count{counts[0]};
+  });
+  queue.wait();
+  CHECK(counts[1] == 200000);
+  sycl::free(counts, queue);
 }
 
 TEST_CASE("native handles need the object's own back end") {

@@ -47,6 +47,22 @@ TEST_CASE("a program takes the device that it has code for, or explains") {
   CHECK_CONTAINS(noCode, "[opencl:0]");
 }
 
+TEST_CASE("the CPU target is not among the devices of a program that only others can run") {
+  Workspace workspace;
+  workspace.write("a.cpp", R"(
+#include <sycl/sycl.hpp>
+int main() {
+  for (const sycl::device &each : sycl::device::get_devices()) {
+    std::cout << each.get_backend() << std::endl;
+    sycl::queue(each).single_task([] {}).wait();
+  }
+})");
+  workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=spir64", "a.cpp", "-o", "a"});
+  CHECK(workspace.succeed({"./a"}, {{"ONEAPI_DEVICE_SELECTOR", "opencl:0;native_cpu:*"}}).out ==
+        "opencl\n");
+  CHECK(workspace.fail({"./a"}, OnCpu).out == "ext_oneapi_native_cpu\n");
+}
+
 TEST_CASE("dpcxx-ls lists what the selector leaves") {
   Workspace workspace;
   std::string tool = buildPath("bin/dpcxx-ls");

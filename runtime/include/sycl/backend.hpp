@@ -52,12 +52,15 @@ DPCXX_NATIVE_TYPE(opencl, context, _cl_context *);
 DPCXX_NATIVE_TYPE(opencl, queue, _cl_command_queue *);
 DPCXX_NATIVE_TYPE(opencl, kernel, _cl_kernel *);
 DPCXX_NATIVE_TYPE(opencl, event, std::vector<_cl_event *>);
-DPCXX_NATIVE_TYPE(opencl, kernel_bundle<bundle_state::executable>, std::vector<_cl_program *>);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, device, int);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, context, CUctx_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, queue, CUstream_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, kernel, CUfunc_st *);
 #undef DPCXX_NATIVE_TYPE
+
+template <bundle_state State> struct native_type<backend::opencl, kernel_bundle<State>> {
+  using type = std::vector<_cl_program *>;
+};
 
 template <backend Backend, typename T, int Dimensions, typename Allocator>
 struct native_type<Backend, buffer<T, Dimensions, Allocator>> {
@@ -74,7 +77,7 @@ template <typename T, int Dimensions, typename Allocator>
 struct native_input<backend::opencl, buffer<T, Dimensions, Allocator>> {
   using type = _cl_mem *;
 };
-template <> struct native_input<backend::opencl, kernel_bundle<bundle_state::executable>> {
+template <bundle_state State> struct native_input<backend::opencl, kernel_bundle<State>> {
   using type = _cl_program *;
 };
 

@@ -45,19 +45,23 @@ public:
     return detail::from_exported<Result>(Param::query(*this));
   }
 
-  // No device can be partitioned, for which the specification prescribes an exception. `Device`
-  // keeps the vector from being instantiated until one of these is used.
-  template <info::partition_property, typename Device = device>
-  std::vector<Device> create_sub_devices(std::size_t) const {
-    refuse_partition();
+  // `Device` keeps the vector from being instantiated until one of these is used.
+  template <info::partition_property Kind, typename Device = device,
+            std::enable_if_t<Kind == info::partition_property::partition_equally, int> = 0>
+  std::vector<Device> create_sub_devices(std::size_t count) const {
+    return detail::from_exported<std::vector<Device>>(partition(Kind, &count, 1));
   }
-  template <info::partition_property, typename Device = device>
-  std::vector<Device> create_sub_devices(const std::vector<std::size_t> &) const {
-    refuse_partition();
+  template <info::partition_property Kind, typename Device = device, typename Size = std::size_t,
+            std::enable_if_t<Kind == info::partition_property::partition_by_counts, int> = 0>
+  std::vector<Device> create_sub_devices(const std::vector<std::remove_cv_t<Size>> &counts) const {
+    return detail::from_exported<std::vector<Device>>(
+        partition(Kind, counts.data(), counts.size()));
   }
-  template <info::partition_property, typename Device = device>
+  template <
+      info::partition_property Kind, typename Device = device,
+      std::enable_if_t<Kind == info::partition_property::partition_by_affinity_domain, int> = 0>
   std::vector<Device> create_sub_devices(info::partition_affinity_domain) const {
-    refuse_partition();
+    return detail::from_exported<std::vector<Device>>(partition(Kind, nullptr, 0));
   }
 
   template <typename Device = device>
@@ -71,7 +75,8 @@ public:
   DPCXX_API void ext_oneapi_disable_peer_access(const device &) const;
 
 private:
-  [[noreturn]] DPCXX_API void refuse_partition() const;
+  DPCXX_API detail::list<device> partition(info::partition_property, const std::size_t *counts,
+                                           std::size_t size) const;
   DPCXX_API bool lists_extension(const char *) const;
   DPCXX_API static detail::list<device> list_devices(info::device_type);
   DPCXX_API static device select_by_type(info::device_type);

@@ -68,7 +68,11 @@ public:
   DPCXX_API context get_context() const;
 
 private:
+  friend int &native_code_of(exception &error) noexcept { return error.m_native_code; }
+
   std::error_code m_code;
+  /// The status of the OpenCL call that failed, or 0.
+  int m_native_code = 0;
   /// A string that is copied without throwing, and has one layout under all macros.
   std::runtime_error m_message;
   std::shared_ptr<void> m_context;

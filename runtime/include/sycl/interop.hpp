@@ -11,7 +11,9 @@
 namespace sycl {
 namespace detail {
 
+class accessor_handle;
 class buffer_base;
+class bundle_base;
 
 // Each throws `errc::backend_mismatch` if the object is of another back end.
 DPCXX_API void require_backend(backend wanted, backend actual);
@@ -20,7 +22,7 @@ DPCXX_API void *native_handle(backend, const device &);
 DPCXX_API void *native_handle(backend, const context &);
 DPCXX_API void *native_handle(backend, const queue &);
 DPCXX_API void *native_handle(backend, const kernel &);
-DPCXX_API list<_cl_program *> opencl_handles(const kernel_bundle<bundle_state::executable> &);
+DPCXX_API list<_cl_program *> opencl_handles(const bundle_base &);
 DPCXX_API list<_cl_event *> opencl_handles(const event &);
 DPCXX_API list<_cl_mem *> opencl_handles(const buffer_base &);
 
@@ -33,6 +35,8 @@ template <backend Backend, typename T, typename Result = backend_return_t<Backen
 Result get_native(const T &object) {
   if constexpr (std::is_class_v<Result>)
     return detail::from_exported<Result>(detail::opencl_handles(object));
+  else if constexpr (std::is_base_of_v<detail::accessor_handle, T>)
+    return const_cast<Result>(object.get_pointer().get());
   else
     return detail::native_cast<Result>(detail::native_handle(Backend, object));
 }

@@ -52,6 +52,16 @@ private:
 };
 
 } // namespace buffer
+
+namespace image {
+struct use_host_ptr : buffer::use_host_ptr {};
+struct use_mutex : buffer::use_mutex {
+  using buffer::use_mutex::use_mutex;
+};
+struct context_bound : buffer::context_bound {
+  using buffer::context_bound::context_bound;
+};
+} // namespace image
 } // namespace property
 
 inline constexpr property::no_init no_init{};

@@ -3,6 +3,7 @@
 
 #include <sycl/accessor.hpp>
 #include <sycl/host_accessor.hpp>
+#include <sycl/image_accessor.hpp>
 #include <sycl/properties.hpp>
 
 #include <type_traits>
@@ -35,5 +36,20 @@ struct is_property_of<property::no_init, accessor<T, Dimensions, Mode, Target, I
 
 template <typename T, int Dimensions, access_mode Mode>
 struct is_property_of<property::no_init, host_accessor<T, Dimensions, Mode>> : std::true_type {};
+
+template <typename Property, int Dimensions, typename Allocator>
+struct is_property_of<Property, unsampled_image<Dimensions, Allocator>>
+    : detail::is_one_of<Property, property::image::use_host_ptr, property::image::use_mutex,
+                        property::image::context_bound> {};
+template <typename Property, int Dimensions, typename Allocator>
+struct is_property_of<Property, sampled_image<Dimensions, Allocator>>
+    : is_property_of<Property, unsampled_image<Dimensions, Allocator>> {};
+
+template <typename T, int Dimensions, access_mode Mode, image_target Target>
+struct is_property_of<property::no_init, unsampled_image_accessor<T, Dimensions, Mode, Target>>
+    : std::true_type {};
+template <typename T, int Dimensions, access_mode Mode>
+struct is_property_of<property::no_init, host_unsampled_image_accessor<T, Dimensions, Mode>>
+    : std::true_type {};
 
 } // namespace sycl

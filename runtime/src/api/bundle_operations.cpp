@@ -67,6 +67,8 @@ template <bundle_state State> std::shared_ptr<const void> handlesOf(const Bundle
 
 std::shared_ptr<void> finish(bundle_state state, BundleState bundle) {
   using enum bundle_state;
+  if (bundle.buildForeignPrograms)
+    bundle.buildForeignPrograms(bundle, state);
   if (state == executable)
     loadKernels(bundle);
   bundle.imageHandles = state == input    ? handlesOf<input>(bundle)
@@ -92,6 +94,8 @@ BundleState combine(const detail::list<Bundle> &parts, const Devices &devices) {
       addOnce(bundle.images, image);
     for (const auto &program : state.foreignPrograms)
       addOnce(bundle.foreignPrograms, program);
+    if (state.buildForeignPrograms)
+      bundle.buildForeignPrograms = state.buildForeignPrograms;
     bundle.values.merge(state.values);
   }
   return bundle;

@@ -97,6 +97,14 @@ device device::select_by_type(device_type type) {
       for (const device &candidate : toSycl(found->devices))
         best.offer(candidate, scoreIfOfType(candidate, type));
   }
+  // The host's device is not listed if only others can run the program.
+  if (best.device && state_of(*best.device).platform.backend.traits.isHost &&
+      codeFor(state_of(*best.device).native) == Code::None &&
+      !ImageRegistry::instance().images().empty()) {
+    best = {};
+    for (const device &candidate : get_devices())
+      best.offer(candidate, scoreIfOfType(candidate, type));
+  }
   if (!best.device)
     fail(errc::runtime, explainNoDevice(type));
   return *best.device;

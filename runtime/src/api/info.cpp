@@ -1,5 +1,6 @@
 // The answers to the information queries of platforms, contexts and devices.
 #include "runtime/src/api/answers.hpp"
+#include "runtime/src/api/image_formats.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/platform/discovery.hpp"
 
@@ -196,22 +197,28 @@ PROPERTY(profiling_timer_resolution, timerResolutionNanoseconds)
 PROPERTY(khr_clock_realtime_ratio, realtimeTicksPerSecond)
 
 DEVICE(image_support, self.has(aspect::image))
-DEVICE(max_read_image_args, 0)
-DEVICE(max_write_image_args, 0)
-DEVICE(image2d_max_width, 0)
-DEVICE(image2d_max_height, 0)
-DEVICE(image3d_max_width, 0)
-DEVICE(image3d_max_height, 0)
-DEVICE(image3d_max_depth, 0)
-DEVICE(image_max_buffer_size, 0)
+// The least that SYCL allows, and what fits in 4 KiB of captures.
+DEVICE(max_read_image_args, 128)
+DEVICE(max_write_image_args, 128)
+DEVICE(max_samplers, 128)
+DEVICE(image_max_buffer_size, MaxImageExtents[0])
+DEVICE(image2d_max_width, MaxImageExtents[1])
+DEVICE(image2d_max_height, MaxImageExtents[1])
+DEVICE(image3d_max_width, MaxImageExtents[2])
+DEVICE(image3d_max_height, MaxImageExtents[2])
+DEVICE(image3d_max_depth, MaxImageExtents[2])
 DEVICE(image_max_array_size, 0)
-DEVICE(max_samplers, 0)
 
-DEVICE(parent_device, refuse<sycl::device>(errc::invalid, "the device is not a sub-device"))
-DEVICE(partition_max_sub_devices, 0)
-DEVICE(partition_properties, {})
+DEVICE(parent_device, state_of(self).parent
+                          ? toSycl(*state_of(self).parent)
+                          : refuse<sycl::device>(errc::invalid, "the device is not a sub-device"))
+PROPERTY(partition_max_sub_devices, maxSubDevices)
+DEVICE(partition_properties, propertiesOf(self).maxSubDevices == 0
+                                 ? return_type()
+                                 : return_type{partition_property::partition_equally,
+                                               partition_property::partition_by_counts})
 DEVICE(partition_affinity_domains, {})
-DEVICE(partition_type_property, partition_property::no_partition)
+DEVICE(partition_type_property, state_of(self).partitionedBy)
 DEVICE(partition_type_affinity_domain, partition_affinity_domain::not_applicable)
 
 } // namespace info::device

@@ -1,6 +1,7 @@
 // The members of platforms, devices and contexts.
 #include "runtime/src/errors.hpp"
 #include "runtime/src/platform/discovery.hpp"
+#include "runtime/src/programs/image_registry.hpp"
 
 #include <algorithm>
 #include <ostream>
@@ -36,11 +37,24 @@ bool platform::lists_extension(const char *extension) const {
 context platform::khr_get_default_context() const { return toSycl(state_of(*this).defaultContext); }
 context platform::ext_oneapi_get_default_context() const { return khr_get_default_context(); }
 
+static bool canRunProgram(const platform &candidate) {
+  return ImageRegistry::instance().anyImage([&](const dpcxx::abi::Image &image) {
+    return std::ranges::any_of(state_of(candidate).devices, [&](const DeviceState *each) {
+      return each->native.suitability(image) != 0;
+    });
+  });
+}
+
 detail::list<platform> platform::list_platforms() {
   std::vector<platform> platforms;
   for (const Backend *each : allBackends())
     for (PlatformState *state : load(*each).platforms)
       platforms.push_back(toSycl(*state));
+  // The host's processors are there on every machine, and programs submit to all that they find.
+  if (std::ranges::any_of(platforms, canRunProgram))
+    std::erase_if(platforms, [](const platform &each) {
+      return state_of(each).backend.traits.isHost && !canRunProgram(each);
+    });
   return platforms;
 }
 
@@ -55,11 +69,6 @@ bool device::has(aspect which) const { return state_of(*this).has(which); }
 
 bool device::lists_extension(const char *extension) const {
   return std::ranges::count(state_of(*this).properties.extensions, extension) != 0;
-}
-
-void device::refuse_partition() const {
-  fail(errc::feature_not_supported,
-       "the device '" + state_of(*this).properties.name + "' cannot be partitioned");
 }
 
 detail::list<device> device::list_devices(device_type type) {

@@ -175,6 +175,8 @@ public:
   virtual bool canAccessPeer(Device &, bool /*withAtomics*/) { return false; }
   /// Only for a peer that can be accessed.
   virtual void setPeerAccess(Device &, bool /*isEnabled*/) {}
+  /// A device that shares this one's memory. Only for those with `maxSubDevices`.
+  virtual std::unique_ptr<Device> createSubDevice(uint32_t /*computeUnits*/) { return nullptr; }
   /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
   virtual uint64_t freeMemory() { return 0; }
   /// Nanoseconds, on the clock of timed markers.

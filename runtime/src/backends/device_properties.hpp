@@ -31,6 +31,8 @@ struct DeviceProperties {
   /// 0 where unknown.
   uint32_t memoryClockMegahertz = 0, memoryBusBits = 0;
   uint32_t computeUnits = 1;
+  /// 0 if the device cannot be partitioned.
+  uint32_t maxSubDevices = 0;
   uint32_t clockMegahertz = 0;
 
   size_t maxWorkGroupSize = 1;

@@ -54,7 +54,7 @@ void *native_handle(backend wanted, const kernel &object) {
                   prepareOnAnyDevice(state_of(object))->kernel.nativeHandle());
 }
 
-list<_cl_program *> opencl_handles(const executable_bundle &object) {
+list<_cl_program *> opencl_handles(const bundle_base &object) {
   const BundleState &bundle = state_of(object);
   requireBackend(backend::opencl, object.get_backend());
   std::vector<_cl_program *> programs;

@@ -61,6 +61,7 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
       {aspect::fp16, device.fp16},
       {aspect::fp64, device.fp64},
       {aspect::atomic64, device.atomic64},
+      {aspect::image, true},
       {aspect::online_compiler, true},
       {aspect::online_linker, true},
       {aspect::queue_profiling, true},

@@ -90,7 +90,7 @@ DeviceState *ContextState::find(const DeviceState &device) const {
   for (DeviceState *each : devices)
     if (each == &device || each->original == &device)
       return each;
-  return nullptr;
+  return device.parent && find(*device.parent) ? const_cast<DeviceState *>(&device) : nullptr;
 }
 
 sycl::device toSycl(DeviceState &state) {

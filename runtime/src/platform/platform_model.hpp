@@ -26,6 +26,9 @@ struct DeviceState {
   DeviceState *original = nullptr;
   /// For such a device: whoever may still use `native` shares this, and the last closes it.
   std::weak_ptr<void> lease = {};
+  /// Null unless this is a sub-device.
+  DeviceState *parent = nullptr;
+  sycl::info::partition_property partitionedBy = sycl::info::partition_property::no_partition;
 
   bool has(sycl::aspect aspect) const {
     return unsigned(aspect) < 64 && aspects >> unsigned(aspect) & 1;
@@ -79,7 +82,8 @@ struct ContextState {
   /// Its default memory pools, once one is used.
   std::shared_ptr<void> memoryPools = {};
 
-  /// The state that the device has in this context; null if it is not in it.
+  /// The state that the device has in this context; null unless it, or a device that it is a part
+  /// of, is in it.
   DeviceState *find(const DeviceState &) const;
 };
 

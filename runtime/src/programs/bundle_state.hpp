@@ -20,6 +20,8 @@ struct BundleState {
   SpecializationValues values;
   /// The user's native programs. Their kernels have no ids.
   std::vector<std::shared_ptr<void>> foreignPrograms;
+  /// Compiles and links them, as far as the state needs. Null if there are none.
+  void (*buildForeignPrograms)(BundleState &, sycl::bundle_state) = nullptr;
   /// Keeps the specialized programs of an executable bundle from being dropped.
   std::vector<PreparedKernelPtr> loadedKernels;
 

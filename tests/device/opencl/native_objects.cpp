@@ -285,3 +285,60 @@ TEST_CASE_FIXTURE(Foreign, "Each misuse of an OpenCL kernel or program throws it
   const auto linked = sycl::make_kernel_bundle<OpenCl, Executable>(compiled, context);
   CHECK(clCreateKernel(sycl::get_native<OpenCl>(linked).at(0), "add", nullptr) != nullptr);
 }
+
+TEST_CASE_FIXTURE(Foreign, "A bundle of programs has any state, and links them") {
+  using sycl::bundle_state;
+  cl_program caller = programOf("int one(void); kernel void set(global int *x) { *x = one(); }");
+  cl_program callee = programOf("int one(void) { return 1; }");
+  const auto input = sycl::make_kernel_bundle<OpenCl, bundle_state::input>(caller, context);
+  CHECK(sycl::opencl::get_reference_count(caller) == 2);
+  const auto object =
+      sycl::opencl::create_bundle<bundle_state::object>(context, {device}, {callee});
+  CHECK(errorOf([&] { sycl::make_kernel_bundle<OpenCl, bundle_state::input>(callee, context); }) ==
+        errc::invalid);
+  const auto programs = sycl::get_native<OpenCl>(sycl::link({sycl::compile(input), object}));
+  REQUIRE(programs.size() == 1);
+  cl_kernel set = clCreateKernel(programs[0], "set", nullptr);
+  CHECK(sycl::get_native<OpenCl>(sycl::opencl::create_bundle(context, {device}, {set})) ==
+        programs);
+
+  cl_mem memory = memoryOf({0});
+  queue.submit([&](sycl::handler &group) {
+    group.set_args(memory);
+    group.single_task(sycl::make_kernel<OpenCl>(set, context));
+  });
+  queue.wait();
+  CHECK(read(memory, 1) == Numbers{1});
+
+  try {
+    sycl::opencl::create_bundle<Executable>(context, {device}, {programOf("not OpenCL C")});
+    FAIL("it was built");
+  } catch (sycl::exception &error) {
+    CHECK(error.code() == errc::build);
+    CHECK(sycl::opencl::get_error_code(error) == CL_BUILD_PROGRAM_FAILURE);
+  }
+}
+
+TEST_CASE_FIXTURE(Foreign, "An image that is made from OpenCL's has its pixels, and writes back") {
+  Numbers pixels(3 * 2 * 4);
+  std::iota(pixels.begin(), pixels.end(), 0);
+  const cl_image_format format = {CL_RGBA, CL_SIGNED_INT32};
+  cl_image_desc shape = {};
+  shape.image_type = CL_MEM_OBJECT_IMAGE2D;
+  shape.image_width = 3;
+  shape.image_height = 2;
+  cl_mem memory =
+      clCreateImage(native, CL_MEM_COPY_HOST_PTR, &format, &shape, pixels.data(), nullptr);
+  CHECK(errorOf([&] { sycl::make_unsampled_image<OpenCl, 3>(memory, context); }) == errc::invalid);
+  {
+    auto image = sycl::make_unsampled_image<OpenCl, 2>(memory, context);
+    CHECK(image.get_range() == sycl::range(3, 2));
+    const auto access = image.get_host_access<sycl::int4>();
+    access.write(sycl::int2(2, 0), access.read(sycl::int2(1, 1)) * 2);
+  }
+  auto sampled = sycl::make_sampled_image<OpenCl, 2>(
+      memory, context,
+      {sycl::addressing_mode::clamp_to_edge, sycl::coordinate_normalization_mode::normalized,
+       sycl::filtering_mode::nearest});
+  CHECK(sampled.get_host_access<sycl::int4>().read(sycl::float2(1, 0))[1] == 34);
+}

@@ -7,6 +7,7 @@
 #include <sycl/event.hpp>
 #include <sycl/handler.hpp>
 #include <sycl/host_accessor.hpp>
+#include <sycl/image.hpp>
 #include <sycl/interop_handle.hpp>
 #include <sycl/local_accessor.hpp>
 #include <sycl/queue.hpp>

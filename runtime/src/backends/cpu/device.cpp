@@ -61,7 +61,7 @@ void identifyProcessor(DeviceProperties &properties) {
   }
 }
 
-DeviceProperties describeDevice() {
+DeviceProperties describeDevice(uint32_t threads) {
   const auto setting = [](int name) { return static_cast<uint64_t>(std::max(sysconf(name), 0L)); };
   constexpr size_t Items = abi::CpuMaxWorkGroupSize;
   const uint64_t memory =
@@ -69,7 +69,8 @@ DeviceProperties describeDevice() {
   DeviceProperties properties = {
       .version = "1.0",
       .driverVersion = std::to_string(abi::CpuKernelVersion) + ".0",
-      .computeUnits = threadLimit(),
+      .computeUnits = threads,
+      .maxSubDevices = threads > 1 ? threads : 0,
       .maxWorkGroupSize = Items,
       .maxWorkItemSizes = {Items, Items, Items},
       .subGroupSizes = {1, 2, 4, 8, 16, 32},
@@ -115,6 +116,10 @@ private:
 
 class CpuDevice final : public Device {
 public:
+  explicit CpuDevice(uint32_t threads) : description(describeDevice(threads)) {}
+  std::unique_ptr<Device> createSubDevice(uint32_t threads) override {
+    return std::make_unique<CpuDevice>(threads);
+  }
   const DeviceProperties &properties() const override { return description; }
   unsigned suitability(const abi::Image &image) const override {
     return image.format == abi::HostCodeFormat;
@@ -123,7 +128,9 @@ public:
                                 std::span<const std::byte>) override {
     return std::make_unique<CpuProgram>();
   }
-  std::unique_ptr<Stream> createStream(StreamOptions) override { return cpu::createStream(); }
+  std::unique_ptr<Stream> createStream(StreamOptions) override {
+    return cpu::createStream(description.computeUnits);
+  }
   void *allocate(MemoryKind, size_t size, size_t alignment) override {
     return allocateBlock(size, alignment);
   }
@@ -137,14 +144,14 @@ public:
   void *nativeContext() override { return this; }
 
 private:
-  const DeviceProperties description = describeDevice();
+  const DeviceProperties description;
 };
 
 Discovery discover() {
   Discovery found;
   Platform &platform = found.platforms.emplace_back(
       Platform{.name = "dpcxx native CPU", .vendor = "dpcxx", .version = "1.0"});
-  platform.devices.push_back(std::make_unique<CpuDevice>());
+  platform.devices.push_back(std::make_unique<CpuDevice>(threadLimit()));
   return found;
 }
 

@@ -267,6 +267,7 @@ private:
 
 class CpuStream final : public Stream {
 public:
+  explicit CpuStream(unsigned threads) { commands->width = threads; }
   void launch(const Launch &launch) override {
     auto &kernel = static_cast<CpuKernel &>(launch.kernel);
     const LaunchShape shape = {launch.info, std::to_array(launch.localSize),
@@ -306,7 +307,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<Stream> createStream() { return std::make_unique<CpuStream>(); }
+std::unique_ptr<Stream> createStream(unsigned threads) {
+  return std::make_unique<CpuStream>(threads);
+}
 
 void *allocateBlock(size_t size, size_t alignment) {
   void *const address = allocateMemory(size, alignment);

@@ -6,7 +6,8 @@
 
 namespace dpcxx::runtime::cpu {
 
-std::unique_ptr<Stream> createStream();
+/// Each of its commands runs on at most that many threads.
+std::unique_ptr<Stream> createStream(unsigned threads);
 
 /// Null if there is not enough memory.
 void *allocateBlock(size_t size, size_t alignment);

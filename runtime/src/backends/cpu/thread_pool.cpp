@@ -49,6 +49,9 @@ unsigned threadLimit() {
   return limit;
 }
 
+/// That of the task that this thread runs.
+static thread_local unsigned taskWidth = threadLimit();
+
 /// Each thread starts on the same part of every loop, whose data is then in its cache and on its
 /// memory node, and then helps with the others.
 struct ThreadPool::SharedLoop {
@@ -59,8 +62,7 @@ struct ThreadPool::SharedLoop {
     bool hasWork() const { return next.load(std::memory_order_relaxed) < end; }
   };
 
-  SharedLoop(Loop &loop, uint64_t count)
-      : loop(loop), parts(std::min<uint64_t>(count, threadLimit())) {
+  SharedLoop(Loop &loop, uint64_t count) : loop(loop), parts(std::min<uint64_t>(count, taskWidth)) {
     uint64_t begin = 0;
     for (size_t i = 0; i < parts.size(); ++i) {
       parts[i].next = begin;
@@ -219,6 +221,7 @@ void ThreadPool::serve() {
       tasks.pop_front();
       running.push_back(task);
       assert(running.size() <= threads);
+      taskWidth = task->width;
       task->run(held);
       assert(held.owns_lock());
       std::erase(running, task);
@@ -234,7 +237,8 @@ bool ThreadPool::helpWithLoop(std::unique_lock<std::mutex> &held) {
   if (loops.empty())
     return false;
   SharedLoop &shared = *loops.front();
-  ++shared.helpers;
+  if (++shared.helpers == shared.parts.size() - 1)
+    std::erase(loops, &shared);
   held.unlock();
   shared.work((threadNumber == 0 ? shared.owner : threadNumber) % shared.parts.size(),
               [] { return true; });
@@ -260,7 +264,7 @@ void ThreadPool::idle(std::unique_lock<std::mutex> &held) {
 }
 
 void ThreadPool::share(Loop &loop, uint64_t count, bool looksBrief) {
-  if (count <= 1 || threadLimit() == 1)
+  if (count <= 1 || taskWidth == 1)
     return loop.run(0, count);
   SharedLoop shared(loop, count);
   shared.owner = threadNumber;

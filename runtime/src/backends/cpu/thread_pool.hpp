@@ -50,6 +50,9 @@ public:
   virtual void run(std::unique_lock<std::mutex> &) = 0;
   /// In a forked child: the piece of work that `run` was in will never end.
   virtual void abandon() = 0;
+
+  /// The most threads that work on one of its loops.
+  unsigned width = threadLimit();
 };
 
 /// Work for all threads.

@@ -70,10 +70,16 @@ std::string describe(cl_int status) {
   return std::string(failureOf(status).name) + " (" + std::to_string(status) + ")";
 }
 
+void failWith(cl_int status, sycl::errc code, const std::string &message) {
+  sycl::exception error(code, message);
+  native_code_of(error) = status;
+  throw error;
+}
+
 void check(cl_int status, const char *action) {
   if (status != CL_SUCCESS)
-    throw sycl::exception(failureOf(status).code,
-                          std::string("OpenCL could not ") + action + ": " + describe(status));
+    failWith(status, failureOf(status).code,
+             std::string("OpenCL could not ") + action + ": " + describe(status));
 }
 
 std::vector<std::string> split(const std::string &text, char separator) {

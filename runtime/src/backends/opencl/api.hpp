@@ -6,6 +6,8 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+#include <sycl/exception.hpp>
+
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -29,6 +31,7 @@ namespace dpcxx::runtime::opencl {
   X(clReleaseContext) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
   X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainEvent) \
   X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) X(clSetEventCallback) \
+  X(clCompileProgram) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) X(clGetImageInfo) \
   X(clSetKernelArg) X(clSetKernelExecInfo) X(clSetUserEventStatus) X(clWaitForEvents)
 // clang-format on
 
@@ -45,6 +48,9 @@ std::string openLoader();
 
 /// Such as "CL_OUT_OF_RESOURCES (-5)".
 std::string describe(cl_int status);
+
+/// Throws an exception from which `sycl::opencl::get_error_code` gets the status.
+[[noreturn]] void failWith(cl_int status, sycl::errc, const std::string &message);
 
 /// Throws the exception that fits a failure.
 void check(cl_int status, const char *action);

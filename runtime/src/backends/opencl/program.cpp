@@ -208,7 +208,7 @@ private:
         !handle ? ""
                 : query<std::string>(api.clGetProgramBuildInfo, static_cast<cl_program>(handle),
                                      device.id, CL_PROGRAM_BUILD_LOG);
-    throw sycl::exception(sycl::errc::build, message + (log.empty() ? "" : "\n  log:\n" + log));
+    failWith(status, sycl::errc::build, message + (log.empty() ? "" : "\n  log:\n" + log));
   }
 
   OpenClDevice &device;

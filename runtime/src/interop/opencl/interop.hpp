@@ -19,4 +19,7 @@ void checkHandle(const void *handle, const sycl::context &);
 /// The devices of a SYCL context that work in a native one. Throws if there are none.
 std::vector<DeviceState *> devicesIn(cl_context, const sycl::context &);
 
+/// The bundle of a kernel's program, for the devices that it is built for.
+std::shared_ptr<BundleState> bundleOfKernel(cl_kernel, const sycl::context &);
+
 } // namespace dpcxx::runtime::opencl

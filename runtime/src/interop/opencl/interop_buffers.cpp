@@ -1,5 +1,5 @@
-// Buffers live in unified shared memory. One that is made from a memory object is a copy of it,
-// and the memory object that a buffer gives is a view of its own memory.
+// Buffers live in unified shared memory. A buffer or image that is made from a memory object is a
+// copy of it, and the memory object that a buffer gives is a view of its own memory.
 #include "runtime/src/errors.hpp"
 #include "runtime/src/interop/opencl/interop.hpp"
 #include "runtime/src/scheduler/buffer_state.hpp"
@@ -8,6 +8,8 @@
 #include <sycl/detail/opencl_objects.hpp>
 #include <sycl/interop.hpp>
 
+#include <algorithm>
+#include <array>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -20,6 +22,17 @@ namespace {
 
 template <typename Result> Result memoryInfo(cl_mem memory, cl_mem_info name) {
   return query<Result>(api.clGetMemObjectInfo, memory, name);
+}
+
+bool isBuffer(cl_mem memory) {
+  return memoryInfo<cl_mem_object_type>(memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
+}
+
+std::array<size_t, 3> extentOf(cl_mem image) {
+  const auto along = [&](cl_image_info name) {
+    return std::max<size_t>(query<size_t>(api.clGetImageInfo, image, name), 1);
+  };
+  return {along(CL_IMAGE_WIDTH), along(CL_IMAGE_HEIGHT), along(CL_IMAGE_DEPTH)};
 }
 
 DeviceState &deviceFor(cl_mem memory, const sycl::context &owner) {
@@ -58,9 +71,11 @@ public:
   }
 
 private:
-  /// Null unless the object restricts the host's access, and so has to be reached through a copy.
+  /// An image, or an object that restricts the host's access, is reached through a copy. Null for
+  /// any other.
   OwnedMemory stage(size_t size) const {
-    if (!(memoryInfo<cl_mem_flags>(memory, CL_MEM_FLAGS) &
+    if (isBuffer(memory) &&
+        !(memoryInfo<cl_mem_flags>(memory, CL_MEM_FLAGS) &
           (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)))
       return {};
     cl_int status = CL_SUCCESS;
@@ -71,7 +86,14 @@ private:
   }
 
   void copy(cl_mem from, cl_mem to, size_t size) const {
-    check(api.clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr),
+    constexpr size_t Origin[3] = {};
+    check(!isBuffer(from)
+              ? api.clEnqueueCopyImageToBuffer(queue, from, to, Origin, extentOf(from).data(), 0, 0,
+                                               nullptr, nullptr)
+          : !isBuffer(to)
+              ? api.clEnqueueCopyBufferToImage(queue, from, to, 0, Origin, extentOf(to).data(), 0,
+                                               nullptr, nullptr)
+              : api.clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr),
           "copy a memory object");
   }
 
@@ -94,9 +116,34 @@ namespace sycl::detail {
 
 size_t size_of_native(cl_mem native, const context &owner) {
   checkHandle(native, owner);
-  if (memoryInfo<cl_mem_object_type>(native, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
+  if (!isBuffer(native))
     fail(errc::invalid, "the OpenCL memory object is not a buffer");
   return memoryInfo<size_t>(native, CL_MEM_SIZE);
+}
+
+image_format format_of_native(cl_mem native, const context &owner, int dimensions, size_t *extent) {
+  checkHandle(native, owner);
+  constexpr cl_mem_object_type Types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                          CL_MEM_OBJECT_IMAGE3D};
+  const auto type = memoryInfo<cl_mem_object_type>(native, CL_MEM_TYPE);
+  if ((type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? Types[0] : type) != Types[dimensions - 1])
+    fail(errc::invalid, "the OpenCL memory object is not an image of that many dimensions");
+  std::copy_n(extentOf(native).begin(), dimensions, extent);
+
+  // In the order of `image_format`.
+  constexpr cl_image_format Formats[] = {
+      {CL_RGBA, CL_UNORM_INT8},     {CL_RGBA, CL_UNORM_INT16},    {CL_RGBA, CL_SIGNED_INT8},
+      {CL_RGBA, CL_SIGNED_INT16},   {CL_RGBA, CL_SIGNED_INT32},   {CL_RGBA, CL_UNSIGNED_INT8},
+      {CL_RGBA, CL_UNSIGNED_INT16}, {CL_RGBA, CL_UNSIGNED_INT32}, {CL_RGBA, CL_HALF_FLOAT},
+      {CL_RGBA, CL_FLOAT},          {CL_BGRA, CL_UNORM_INT8}};
+  cl_image_format format;
+  check(api.clGetImageInfo(native, CL_IMAGE_FORMAT, sizeof format, &format, nullptr),
+        "query an image");
+  for (const cl_image_format &each : Formats)
+    if (each.image_channel_order == format.image_channel_order &&
+        each.image_channel_data_type == format.image_channel_data_type)
+      return image_format(&each - Formats);
+  fail(errc::invalid, "SYCL has no format like that of the OpenCL image");
 }
 
 void mirror_native(const buffer_base &object, cl_mem native, const context &owner,

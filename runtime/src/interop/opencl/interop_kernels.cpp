@@ -1,4 +1,4 @@
-// Kernels and kernel bundles that are made from OpenCL's kernels and programs.
+// Kernels that are made from OpenCL's.
 #include "runtime/src/backends/opencl/program.hpp"
 #include "runtime/src/backends/opencl/stream.hpp"
 #include "runtime/src/errors.hpp"
@@ -25,70 +25,6 @@ namespace {
 
 template <typename Result> Result kernelInfo(cl_kernel kernel, cl_kernel_info name) {
   return query<Result>(api.clGetKernelInfo, kernel, name);
-}
-
-cl_program_binary_type binaryType(cl_program program, const DeviceState &device) {
-  return query<cl_program_binary_type>(api.clGetProgramBuildInfo, program, nativeOf(device).id,
-                                       CL_PROGRAM_BINARY_TYPE);
-}
-
-std::vector<DeviceState *> devicesOf(cl_program program, const sycl::context &owner) {
-  const auto get = api.clGetProgramInfo;
-  const auto ids = query<std::vector<cl_device_id>>(get, program, CL_PROGRAM_DEVICES);
-  std::vector<DeviceState *> devices =
-      devicesIn(query<cl_context>(get, program, CL_PROGRAM_CONTEXT), owner);
-  std::erase_if(
-      devices, [&](DeviceState *each) { return std::ranges::count(ids, nativeOf(*each).id) == 0; });
-  if (devices.empty())
-    fail(errc::invalid, "the OpenCL program is for no device of the context");
-  return devices;
-}
-
-std::shared_ptr<void> shared(cl_program program) {
-  check(api.clRetainProgram(program), "share a program");
-  return {program, api.clReleaseProgram};
-}
-
-/// Linking makes a new program; building does not.
-std::shared_ptr<void> executableOf(cl_program program, const std::vector<DeviceState *> &devices) {
-  const cl_program_binary_type type = binaryType(program, *devices.front());
-  // A program that was created from an executable binary must still be built.
-  if (type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE &&
-      query<cl_build_status>(api.clGetProgramBuildInfo, program, nativeOf(*devices.front()).id,
-                             CL_PROGRAM_BUILD_STATUS) == CL_BUILD_SUCCESS)
-    return shared(program);
-
-  std::vector<cl_device_id> ids(devices.size());
-  std::ranges::transform(devices, ids.begin(), [](auto *each) { return nativeOf(*each).id; });
-  cl_int status = CL_SUCCESS;
-  OwnedProgram linked;
-  if (type == CL_PROGRAM_BINARY_TYPE_NONE || type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
-    status = api.clBuildProgram(program, ids.size(), ids.data(), "", nullptr, nullptr);
-  else
-    linked =
-        OwnedProgram(api.clLinkProgram(nativeOf(*devices.front()).session().context, ids.size(),
-                                       ids.data(), "", 1, &program, nullptr, nullptr, &status));
-  if (linked)
-    program = linked;
-  if (status != CL_SUCCESS)
-    fail(errc::invalid, "OpenCL could not build the program: " + describe(status) + "\n" +
-                            query<std::string>(api.clGetProgramBuildInfo, program, ids.front(),
-                                               CL_PROGRAM_BUILD_LOG));
-  return shared(program);
-}
-
-std::shared_ptr<BundleState> bundleOf(std::shared_ptr<void> executable,
-                                      const sycl::context &owner) {
-  auto *program = static_cast<cl_program>(executable.get());
-  std::vector<DeviceState *> devices = devicesOf(program, owner);
-  std::erase_if(devices, [&](DeviceState *each) {
-    return binaryType(program, *each) != CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-  });
-  if (devices.empty())
-    fail(errc::invalid, "the OpenCL program is built for no device of the context");
-  return std::make_shared<BundleState>(BundleState{.context = shared_state(owner),
-                                                   .devices = devices,
-                                                   .foreignPrograms = {std::move(executable)}});
 }
 
 class UserKernel final : public ForeignKernel {
@@ -185,16 +121,8 @@ private:
 
 namespace sycl::detail {
 
-executable_bundle bundle_of_native(cl_program native, const context &owner) {
-  checkHandle(native, owner);
-  return {from_state, bundleOf(executableOf(native, devicesOf(native, owner)), owner)};
-}
-
 kernel kernel_of_native(cl_kernel native, const context &owner) {
-  checkHandle(native, owner);
-  auto *program = kernelInfo<cl_program>(native, CL_KERNEL_PROGRAM);
-  checkHandle(program, owner);
-  const std::shared_ptr<BundleState> bundle = bundleOf(shared(program), owner);
+  const std::shared_ptr<BundleState> bundle = bundleOfKernel(native, owner);
   return {from_state, std::make_shared<KernelState>(KernelState{
                           bundle, nullptr, std::make_shared<UserKernel>(native, bundle->devices)})};
 }
