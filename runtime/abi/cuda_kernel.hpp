@@ -27,4 +27,12 @@ inline constexpr uint32_t SpillUnit = 128;
 /// Of one call to the driver's `vprintf`, beside the format.
 inline constexpr unsigned MaxPrintfArguments = 32;
 
+/// The last is a warp, and the others are parts of one.
+inline constexpr uint32_t CudaSubGroupSizes[] = {8, 16, 32};
+
+/// The runtime refuses to launch a kernel that requires any other size.
+constexpr uint32_t cudaSubGroupSize(uint32_t required) {
+  return required == 8 || required == 16 ? required : 32;
+}
+
 } // namespace dpcxx::abi

@@ -1,4 +1,5 @@
-// Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp.
+// Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp or an aligned part of
+// one.
 #include "runtime/devicelib/nvptx/settings.hpp"
 
 #include <sycl/detail/builtins.hpp>
@@ -19,6 +20,8 @@ extern "C" {
 // The step `ptx` reads these from the kernel's `abi::GridPart`, for the axes 1 and 2.
 uint32_t __dpcxx_nvptx_first_group(int axis) DPCXX_PURE;
 uint32_t __dpcxx_nvptx_group_count(int axis) DPCXX_PURE;
+/// See toolchains/targets/nvptx/passes/sub_group_width.hpp.
+uint32_t __dpcxx_nvptx_sub_group_width() DPCXX_PURE;
 /// See toolchains/targets/nvptx/passes/narrow_arithmetic.hpp.
 uint32_t __dpcxx_nvptx_small(uint32_t) DPCXX_PURE;
 
@@ -28,10 +31,32 @@ extern __attribute__((address_space(3), aligned(128))) char __dpcxx_nvptx_local_
 
 namespace {
 
-constexpr uint32_t WarpSize = 32;
-static_assert(WarpSize == IndependentSubGroupSize);
-/// Lanes that have exited or were never launched do not count, so this suits partial warps too.
-constexpr uint32_t AllLanes = ~0U;
+[[gnu::always_inline]] uint32_t width() { return __dpcxx_nvptx_sub_group_width(); }
+
+[[gnu::always_inline]] uint32_t firstLane() { return __nvvm_read_ptx_sreg_laneid() & -width(); }
+
+/// Lanes that have exited or were never launched do not count, so this suits partial ones too.
+[[gnu::always_inline]] uint32_t subGroupLanes() {
+  return ~0U >> (WarpSize - width()) << firstLane();
+}
+
+/// Within aligned parts of the warp that have `size` lanes each.
+[[gnu::always_inline]] uint32_t shuffleAmong(uint32_t members, uint32_t size, Shuffle kind,
+                                             uint32_t value, uint32_t operand) {
+  constexpr uint32_t LastLane = WarpSize - 1;
+  const uint32_t parts = (WarpSize - size) << 8;
+  switch (kind) {
+  case Shuffle::Index:
+    return __nvvm_shfl_sync_idx_i32(members, value, operand, parts | LastLane);
+  case Shuffle::Up:
+    return __nvvm_shfl_sync_up_i32(members, value, operand, parts);
+  case Shuffle::Down:
+    return __nvvm_shfl_sync_down_i32(members, value, operand, parts | LastLane);
+  case Shuffle::Xor:
+    return __nvvm_shfl_sync_bfly_i32(members, value, operand, parts | LastLane);
+  }
+  __builtin_unreachable();
+}
 
 [[gnu::always_inline]] uint32_t pick(int axis, uint32_t x, uint32_t y, uint32_t z) {
   return axis == 0 ? x : axis == 1 ? y : z;
@@ -55,6 +80,10 @@ constexpr uint32_t AllLanes = ~0U;
 
 [[gnu::always_inline]] uint32_t workGroupSize() {
   return localSize(0) * localSize(1) * localSize(2);
+}
+
+[[gnu::always_inline]] uint32_t linearId() {
+  return (localId(2) * localSize(1) + localId(1)) * localSize(0) + localId(0);
 }
 
 template <typename T> [[gnu::always_inline]] void storeAsBytes(void *to, T value) {
@@ -86,43 +115,42 @@ size_t __dpcxx_fits_in_int(size_t value) noexcept {
 }
 size_t __dpcxx_row_offset(size_t offset, size_t) noexcept { return offset; }
 
-uint32_t __dpcxx_sub_group_id() noexcept {
-  return ((localId(2) * localSize(1) + localId(1)) * localSize(0) + localId(0)) / WarpSize;
-}
-uint32_t __dpcxx_sub_group_count() noexcept { return (workGroupSize() + WarpSize - 1) / WarpSize; }
-uint32_t __dpcxx_sub_group_local_id() noexcept { return __nvvm_read_ptx_sreg_laneid(); }
+uint32_t __dpcxx_sub_group_id() noexcept { return linearId() / width(); }
+uint32_t __dpcxx_sub_group_count() noexcept { return (workGroupSize() + width() - 1) / width(); }
+uint32_t __dpcxx_sub_group_local_id() noexcept { return __nvvm_read_ptx_sreg_laneid() % width(); }
 uint32_t __dpcxx_sub_group_size() noexcept {
-  const uint32_t rest = workGroupSize() % WarpSize;
-  return rest != 0 && __dpcxx_sub_group_id() == workGroupSize() / WarpSize ? rest : WarpSize;
+  const uint32_t rest = workGroupSize() % width();
+  return rest != 0 && __dpcxx_sub_group_id() == workGroupSize() / width() ? rest : width();
 }
-uint32_t __dpcxx_sub_group_max_size() noexcept { return WarpSize; }
+uint32_t __dpcxx_sub_group_max_size() noexcept { return width(); }
 
-void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(AllLanes); }
+void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(subGroupLanes()); }
 /// ptxas brings a warp together before a barrier, and may move a store past that point. If the
 /// store releases a lock that another lane waits for, neither arrives. No store moves past a warp
 /// barrier that is written out.
 void __dpcxx_work_group_barrier() noexcept {
-  __dpcxx_sub_group_barrier();
+  __nvvm_bar_warp_sync(~0U);
   __syncthreads();
 }
 
 void __dpcxx_order_sub_group_memory() noexcept { __dpcxx_sub_group_barrier(); }
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
-  constexpr int LastLane = WarpSize - 1;
-  switch (kind) {
-  case Shuffle::Index:
-    return __nvvm_shfl_sync_idx_i32(AllLanes, value, operand, LastLane);
-  case Shuffle::Up:
-    return __nvvm_shfl_sync_up_i32(AllLanes, value, operand, 0);
-  case Shuffle::Down:
-    return __nvvm_shfl_sync_down_i32(AllLanes, value, operand, LastLane);
-  case Shuffle::Xor:
-    return __nvvm_shfl_sync_bfly_i32(AllLanes, value, operand, LastLane);
-  }
-  __builtin_unreachable();
+  return shuffleAmong(subGroupLanes(), width(), kind, value, operand);
 }
 uint64_t __dpcxx_ballot(bool predicate) noexcept {
-  return __nvvm_vote_ballot_sync(AllLanes, predicate);
+  return (__nvvm_vote_ballot_sync(subGroupLanes(), predicate) & subGroupLanes()) >> firstLane();
+}
+
+uint32_t __dpcxx_warp_id() noexcept { return linearId() / WarpSize; }
+uint32_t __dpcxx_warp_lane() noexcept { return __nvvm_read_ptx_sreg_laneid(); }
+uint32_t __dpcxx_warp_active() noexcept { return __nvvm_activemask(); }
+void __dpcxx_warp_barrier(uint32_t members) noexcept { __nvvm_bar_warp_sync(members); }
+uint32_t __dpcxx_warp_ballot(uint32_t members, bool predicate) noexcept {
+  return __nvvm_vote_ballot_sync(members, predicate);
+}
+uint32_t __dpcxx_warp_shuffle(uint32_t members, Shuffle kind, uint32_t value,
+                              uint32_t operand) noexcept {
+  return shuffleAmong(members, WarpSize, kind, value, operand);
 }
 
 bool __dpcxx_can_fold(Fold kind, AtomicOp, size_t size, bool isFloat) noexcept {
@@ -135,14 +163,15 @@ uint32_t __dpcxx_fold_u32(Fold, AtomicOp op, uint32_t value) noexcept {
   // Unoptimised code keeps its calls of this, even for an architecture without the instructions.
   if (!dpcxx::nvptx::hasWarpReductions())
     __builtin_trap();
-  return op == AtomicOp::Add           ? addInWarp(value, AllLanes)
-         : op == AtomicOp::And         ? andInWarp(value, AllLanes)
-         : op == AtomicOp::Or          ? orInWarp(value, AllLanes)
-         : op == AtomicOp::Xor         ? xorInWarp(value, AllLanes)
-         : op == AtomicOp::Min         ? minInWarp(value, AllLanes)
-         : op == AtomicOp::Max         ? maxInWarp(value, AllLanes)
-         : op == AtomicOp::UnsignedMin ? uminInWarp(value, AllLanes)
-                                       : umaxInWarp(value, AllLanes);
+  const uint32_t lanes = subGroupLanes();
+  return op == AtomicOp::Add           ? addInWarp(value, lanes)
+         : op == AtomicOp::And         ? andInWarp(value, lanes)
+         : op == AtomicOp::Or          ? orInWarp(value, lanes)
+         : op == AtomicOp::Xor         ? xorInWarp(value, lanes)
+         : op == AtomicOp::Min         ? minInWarp(value, lanes)
+         : op == AtomicOp::Max         ? maxInWarp(value, lanes)
+         : op == AtomicOp::UnsignedMin ? uminInWarp(value, lanes)
+                                       : umaxInWarp(value, lanes);
 }
 
 void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_nvptx_local_memory; }

@@ -17,6 +17,9 @@ template <typename Group, typename Result>
 using if_group = std::enable_if_t<is_group_v<std::decay_t<Group>>, Result>;
 template <typename Group, typename Result>
 using if_sub_group = std::enable_if_t<std::is_same_v<std::decay_t<Group>, sub_group>, Result>;
+template <typename Group, typename Result>
+using if_shuffles =
+    std::enable_if_t<is_group_v<Group> && Group::fence_scope == memory_scope::sub_group, Result>;
 } // namespace detail
 
 template <typename Group>
@@ -44,23 +47,23 @@ detail::if_group<Group, T> group_broadcast(Group g, T x, typename Group::id_type
 }
 
 template <typename Group, typename T>
-detail::if_sub_group<Group, T> select_from_group(Group g, T x, typename Group::id_type source) {
+detail::if_shuffles<Group, T> select_from_group(Group g, T x, typename Group::id_type source) {
   return g.shuffle(x, source);
 }
 template <typename Group, typename T>
-detail::if_sub_group<Group, T> shift_group_left(Group g, T x,
-                                                typename Group::linear_id_type delta = 1) {
+detail::if_shuffles<Group, T> shift_group_left(Group g, T x,
+                                               typename Group::linear_id_type delta = 1) {
   return g.shuffle_down(x, delta);
 }
 template <typename Group, typename T>
-detail::if_sub_group<Group, T> shift_group_right(Group g, T x,
-                                                 typename Group::linear_id_type delta = 1) {
+detail::if_shuffles<Group, T> shift_group_right(Group g, T x,
+                                                typename Group::linear_id_type delta = 1) {
   return g.shuffle_up(x, delta);
 }
 template <typename Group, typename T>
-detail::if_sub_group<Group, T> permute_group_by_xor(Group, T x,
-                                                    typename Group::linear_id_type mask) {
-  return detail::ordered_shuffle<detail::shuffle_kind::Xor>(x, mask);
+detail::if_shuffles<Group, T> permute_group_by_xor(Group g, T x,
+                                                   typename Group::linear_id_type mask) {
+  return g.shuffle_xor(x, mask);
 }
 
 } // namespace sycl

@@ -110,6 +110,25 @@ public:
            detail::shape_of(nd_range<Dimensions>(groups * size, size)));
   }
 
+  // With properties. `parallel_for` takes them as the first of `rest`.
+  template <typename Name = detail::no_name, typename List, typename Function>
+  DPCXX_HIDDEN void single_task(const detail::syclex::properties<List> &list,
+                                const Function &function) {
+    single_task<Name>(detail::attach(list, function, 0));
+  }
+  template <typename Name = detail::no_name, int Dimensions, typename List, typename Function>
+  DPCXX_HIDDEN void parallel_for_work_group(range<Dimensions> groups,
+                                            const detail::syclex::properties<List> &list,
+                                            const Function &function) {
+    parallel_for_work_group<Name>(groups, detail::attach(list, function, 0));
+  }
+  template <typename Name = detail::no_name, int Dimensions, typename List, typename Function>
+  DPCXX_HIDDEN void parallel_for_work_group(range<Dimensions> groups, range<Dimensions> size,
+                                            const detail::syclex::properties<List> &list,
+                                            const Function &function) {
+    parallel_for_work_group<Name>(groups, size, detail::attach(list, function, 0));
+  }
+
   // These take only kernels from `make_kernel`, and must throw for all others.
   void single_task(const kernel &object) { launch_foreign(object, {}); }
   template <int Dimensions> void parallel_for(range<Dimensions> extent, const kernel &object) {
@@ -243,6 +262,11 @@ private:
   DPCXX_HIDDEN void dispatch(const Extent &extent, const id<Extent::dimensions> &offset,
                              const Function &function) {
     parallel_for<Name>(extent, offset, function);
+  }
+  template <typename Name, typename Extent, typename List, typename... Rest>
+  DPCXX_HIDDEN void dispatch(const Extent &extent, const detail::syclex::properties<List> &list,
+                             const Rest &...rest) {
+    dispatch<Name>(extent, detail::attach(list, rest, 0)...);
   }
   template <typename Name, typename Extent, typename First, typename... Rest,
             typename = typename First::totals>

@@ -43,6 +43,10 @@ public:
   template <typename Param> typename Param::return_type get_info(const device &target) const {
     return Param::query(*this, target);
   }
+  template <typename Param, typename... Launch>
+  typename Param::return_type ext_oneapi_get_info(const queue &on, const Launch &...launch) const {
+    return Param::query(*this, on, launch...);
+  }
   template <typename Param, typename Result = typename Param::return_type>
   Result get_backend_info() const {
     return detail::from_exported<Result>(Param::query(*this));

@@ -7,6 +7,10 @@
 
 namespace sycl {
 
+namespace ext::oneapi::experimental {
+template <int Dimensions> class root_group;
+} // namespace ext::oneapi::experimental
+
 /// Holds only the launch's offset, and asks the device for the rest.
 template <int Dimensions = 1> class nd_item {
   using id_type = id<Dimensions>;
@@ -35,6 +39,9 @@ public:
 
   group<Dimensions> get_group() const noexcept { return group<Dimensions>(detail::internal_tag()); }
   sub_group get_sub_group() const noexcept { return sub_group(detail::internal_tag()); }
+  ext::oneapi::experimental::root_group<Dimensions> ext_oneapi_get_root_group() const {
+    return {detail::internal_tag(), *this};
+  }
   size_t get_group(int dimension) const noexcept {
     return detail::group_id(Dimensions - 1 - dimension);
   }

@@ -19,6 +19,9 @@ public:
   std::vector<Device> get_devices(info::device_type type = info::device_type::all) const {
     return detail::from_exported<std::vector<Device>>(list_devices(type));
   }
+  template <typename Device = device> std::vector<Device> ext_oneapi_get_composite_devices() const {
+    return {};
+  }
   DPCXX_API bool has(aspect) const;
   bool has_extension(const std::string &name) const { return lists_extension(name.c_str()); }
 

@@ -98,6 +98,16 @@ public:
     return launch(detail::make_kernel<Name, detail::single_task_invoker>(function), {},
                   dependencies);
   }
+  template <typename Name = detail::no_name, typename List, typename Function>
+  DPCXX_HIDDEN event single_task(const detail::syclex::properties<List> &list,
+                                 const Function &function) {
+    return single_task<Name>(detail::attach(list, function, 0));
+  }
+  template <typename Name = detail::no_name, typename List, typename Function>
+  DPCXX_HIDDEN event single_task(events dependencies, const detail::syclex::properties<List> &list,
+                                 const Function &function) {
+    return single_task<Name>(dependencies, detail::attach(list, function, 0));
+  }
 
   template <typename Name = detail::no_name, int Dimensions, typename Function>
   DPCXX_HIDDEN event parallel_for(range<Dimensions> extent, const Function &function) {

@@ -1,6 +1,7 @@
 #include "runtime/src/commands/accessor.hpp"
 
 #include "runtime/src/errors.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/buffer_state.hpp"
 
 #include <sycl/handler.hpp>
@@ -8,11 +9,22 @@
 #include <algorithm>
 #include <utility>
 
+/// Tells a `weak_object` its accessor's state, until that has no references left.
+struct dpcxx::runtime::AccessorAnchor {
+  AccessorState *state;
+};
+
 namespace sycl::detail {
 
 using namespace dpcxx::runtime;
 
 namespace {
+
+/// Guards all anchors. Only accessors with a `weak_object` take it.
+ForkSafeMutex &anchorMutex() {
+  static ForkSafeMutex &mutex = *new ForkSafeMutex;
+  return mutex;
+}
 
 Region regionOf(const sycl::detail::access_request &request) {
   // Padded to three dimensions.
@@ -49,8 +61,13 @@ void dropReference(AccessorState *state, const accessor_handle *from) {
     return;
   if (state->hostAccess)
     state->hostAccess->countCopy(from, -1);
-  if (--state->references == 0)
-    delete state;
+  if (--state->references != 0)
+    return;
+  if (state->anchor) {
+    const std::lock_guard lock(anchorMutex());
+    state->anchor->state = nullptr;
+  }
+  delete state;
 }
 
 } // namespace
@@ -72,6 +89,32 @@ accessor_handle &accessor_handle::operator=(const accessor_handle &other) noexce
 }
 
 accessor_handle::~accessor_handle() { dropReference(stateOf(*this), this); }
+
+std::shared_ptr<void> accessor_handle::anchor() const {
+  AccessorState *const state = stateOf(*this);
+  if (!state)
+    return nullptr;
+  const std::lock_guard lock(anchorMutex());
+  if (!state->anchor)
+    state->anchor = std::make_shared<AccessorAnchor>(AccessorAnchor{state});
+  return state->anchor;
+}
+
+bool accessor_handle::attach_to(const std::shared_ptr<void> &anchor) noexcept {
+  std::unique_lock lock(anchorMutex());
+  AccessorState *const state =
+      anchor ? static_cast<AccessorAnchor *>(anchor.get())->state : nullptr;
+  size_t count = state ? state->references.load() : 0;
+  while (count != 0 && !state->references.compare_exchange_weak(count, count + 1)) {
+  }
+  lock.unlock();
+  if (count == 0)
+    return false;
+  if (state->hostAccess)
+    state->hostAccess->countCopy(this, +1);
+  m_word = static_cast<accessor_status *>(state);
+  return true;
+}
 
 void accessor_handle::open_buffer(const buffer_base &buffer, handler *group,
                                   const access_request &request) {

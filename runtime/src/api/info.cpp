@@ -5,6 +5,7 @@
 #include "runtime/src/platform/discovery.hpp"
 
 #include <sycl/ext/oneapi/device_info.hpp>
+#include <sycl/ext/oneapi/experimental/composite_device.hpp>
 #include <sycl/ext/oneapi/experimental/device_architecture.hpp>
 #include <sycl/info.hpp>
 #include <sycl/kernel.hpp>
@@ -227,6 +228,8 @@ namespace ext::oneapi::experimental::info::device {
 
 DEVICE(max_global_work_groups, std::ranges::max(groupCounts(self)))
 PROPERTY(architecture, knownArchitecture)
+DEVICE(component_devices, {})
+DEVICE(composite_device, refuse<sycl::device>(errc::invalid, "the device is no component"))
 
 } // namespace ext::oneapi::experimental::info::device
 

@@ -70,6 +70,8 @@ struct Launch {
   size_t localMemorySize;
   /// The addresses in this many bytes at the end of the closure receive a reduction's results.
   size_t resultsSize = 0;
+  /// The work-groups, no more than `Device::concurrentGroups`, must run at the same time.
+  bool isCooperative = false;
 };
 
 /// Rows of bytes, whose starts are a pitch apart.
@@ -177,6 +179,10 @@ public:
   virtual void setPeerAccess(Device &, bool /*isEnabled*/) {}
   /// A device that shares this one's memory. Only for those with `maxSubDevices`.
   virtual std::unique_ptr<Device> createSubDevice(uint32_t /*computeUnits*/) { return nullptr; }
+  /// How many work-groups of a cooperative launch can run at once.
+  virtual size_t concurrentGroups(Kernel &, size_t /*groupSize*/, size_t /*localMemorySize*/) {
+    return 1;
+  }
   /// In bytes; only for devices with `DeviceProperties::reportsFreeMemory`.
   virtual uint64_t freeMemory() { return 0; }
   /// Nanoseconds, on the clock of timed markers.

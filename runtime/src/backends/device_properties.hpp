@@ -44,6 +44,8 @@ struct DeviceProperties {
   /// the largest listed size for the one that their kernels get.
   size_t unlistedSubGroupSize = 0;
   bool subGroupsProgressIndependently = false;
+  /// Some work-items of a sub-group can shuffle and vote while the others are elsewhere.
+  bool subGroupsDiverge = false;
   size_t maxParameterSize = 1024;
   /// The width of the device's vector registers, or 0 where work-items are scalar.
   uint32_t vectorBytes = 0;

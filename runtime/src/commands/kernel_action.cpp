@@ -1,5 +1,6 @@
 #include "runtime/src/commands/kernel_action.hpp"
 
+#include "runtime/src/commands/launch_options.hpp"
 #include "runtime/src/errors.hpp"
 
 #include <algorithm>
@@ -80,7 +81,12 @@ bool isEmpty(const launch_shape &shape) {
 }
 
 KernelAction::KernelAction(const sycl::detail::kernel_closure &kernel, const launch_shape &shape)
-    : handle(*kernel.handle), shape(shape), closure(kernel.object, kernel.size) {}
+    : handle(*kernel.handle), shape(shape), closure(kernel.object, kernel.size) {
+  if (kernel.read_options) {
+    kernel.read_options(kernel.object, options);
+    localMemorySize = options.scratch_size;
+  }
+}
 
 /// Returns the offset in units.
 size_t KernelAction::reserveLocalMemory(size_t size, size_t alignment) {
@@ -186,6 +192,7 @@ void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
 void KernelAction::prepare(ContextState &context, DeviceState &device,
                            const SpecializationValues *values) {
   prepared = prepareKernel(handle, device, values);
+  preparedFor = &device;
   if (prepared->description.flags & abi::UsesDeviceGlobals)
     deviceGlobals = deviceGlobalTable(*prepared->image, context, device);
   accessorMemorySize = localMemorySize;
@@ -208,6 +215,8 @@ void KernelAction::fit(const DeviceProperties &device) {
     for (int axis = 0; axis < 3; ++axis)
       shape.global[axis] *= shape.local[axis];
   }
+  if (shape.local[0] == sycl::detail::automatic_size)
+    chooseAutomaticSize(shape, options, *prepared, device);
   if (reduction)
     planReduction(device);
   if (shape.kind == launch_kind::nd_range && !isEmpty(shape))
@@ -220,6 +229,8 @@ void KernelAction::fit(const DeviceProperties &device) {
          std::string("the kernel '") + prepared->description.displayName + "' needs " +
              std::to_string(needed) + " bytes of local memory, and the device has " +
              std::to_string(device.localMemorySize));
+  if (!isEmpty(shape))
+    checkOptions(shape, options, *prepared, *preparedFor, localMemorySize);
 }
 
 void KernelAction::issue(IssueTarget &target, const Bindings &bindings) const {
@@ -245,6 +256,7 @@ void KernelAction::issue(IssueTarget &target, const Bindings &bindings) const {
 void KernelAction::launch(IssueTarget &target, std::span<const std::byte> placed) const {
   Launch launch = {
       prepared->kernel, placed, {}, {}, localMemorySize, reduction ? reduction->variables_size : 0};
+  launch.isCooperative = options.is_cooperative;
   launch.info.specializationConstants = prepared->constants.empty()
                                             ? prepared->defaultConstants
                                             : target.constants(prepared->constants);

@@ -86,7 +86,9 @@ private:
   void planReduction(const DeviceProperties &);
 
   sycl::detail::launch_shape shape;
+  sycl::detail::launch_options options;
   PreparedKernelPtr prepared;
+  DeviceState *preparedFor = nullptr;
   void *const *deviceGlobals = nullptr;
   std::vector<LocalAccessor> localAccessors;
   /// With and without what `fit` adds to the accessors' needs.

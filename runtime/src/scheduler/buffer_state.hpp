@@ -63,6 +63,8 @@ struct Region {
 
 struct AccessorState : sycl::detail::accessor_status {
   std::atomic<size_t> references = 1;
+  /// For `weak_object`, and made for the first one.
+  std::shared_ptr<struct AccessorAnchor> anchor;
   sycl::target target = sycl::target::local;
   /// Relative to the buffer. For local memory, `region` has only the size.
   Region region;

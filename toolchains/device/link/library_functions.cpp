@@ -15,7 +15,7 @@ constexpr llvm::StringLiteral MathFunctions =
     "csqrt ctan ctanh";
 
 constexpr llvm::StringLiteral OtherFunctions =
-    "abs labs llabs div ldiv lldiv lgamma_r lgammaf_r printf vprintf "
+    "abs labs llabs div ldiv lldiv lgamma_r lgammaf_r printf vprintf rand srand "
     "bcmp memchr memcmp memcpy memmove memset strchr strcmp strcpy strlen strncmp strncpy";
 
 static bool lists(llvm::StringRef words, llvm::StringRef name) {

@@ -81,6 +81,14 @@ static bool isAtomic64(const llvm::Instruction &instruction) {
          });
 }
 
+static uint64_t aspectsRequiredBy(const llvm::Instruction &instruction) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  if (!call || call->getCalledOperand()->getName() != "__dpcxx_require_aspect")
+    return 0;
+  const auto *aspect = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+  return aspect ? uint64_t{1} << aspect->getLimitedValue(63) : 0;
+}
+
 static Features featuresOf(const llvm::Function &function,
                            llvm::DenseMap<const llvm::Function *, Features> &known) {
   if (const auto [found, isNew] = known.try_emplace(&function); !isNew)
@@ -93,6 +101,7 @@ static Features featuresOf(const llvm::Function &function,
       features |= needs(abi::Aspect::Fp16);
     if (isAtomic64(instruction))
       features |= needs(abi::Aspect::Atomic64);
+    features.aspects |= aspectsRequiredBy(instruction);
     for (const llvm::Value *operand : instruction.operands())
       if (const auto *callee = llvm::dyn_cast<llvm::Function>(operand))
         features |= featuresOf(*callee, known);

@@ -117,6 +117,7 @@ public:
       records.push_back(kernel->record);
       if (const clang::FunctionDecl *body = callOperatorOf(*function, *kernel))
         readKernelAttributes(*body, records.back());
+      readProperties(*function, records.back());
     }
     for (Function &function : module)
       if (function.isDeclaration())
@@ -225,6 +226,25 @@ private:
             queue.insert(callee);
     }
     return nullptr;
+  }
+
+  std::vector<std::pair<Function *, const clang::FunctionDecl *>> calleesOf(Function &caller) {
+    std::vector<std::pair<Function *, const clang::FunctionDecl *>> callees;
+    for (llvm::Instruction &instruction : llvm::instructions(caller))
+      if (const auto *call = dyn_cast<llvm::CallBase>(&instruction))
+        if (Function *callee = call->getCalledFunction())
+          if (const auto *declaration =
+                  dyn_cast_or_null<clang::FunctionDecl>(declarationOf(*callee)))
+            callees.emplace_back(callee, declaration);
+    return callees;
+  }
+
+  /// See sycl/detail/launch_options.hpp.
+  void readProperties(Function &entry, KernelRecord &record) {
+    for (const auto &[callee, declaration] : calleesOf(entry))
+      if (declaration->getIdentifier() && declaration->getName() == "declare_properties")
+        for (const auto &property : calleesOf(*callee))
+          readKernelAttributes(*property.second, record);
   }
 
   /// Any function might hold a barrier, except those of libraries that do not say so.

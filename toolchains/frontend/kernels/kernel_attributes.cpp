@@ -245,6 +245,12 @@ void readKernelAttributes(const FunctionDecl &callOperator, KernelRecord &record
           record.requiredAspects |= maskOf(aspect);
         continue;
       }
+      const auto require = [&]<typename T>(T &field, const T &value) {
+        if (const T before = std::exchange(field, value); before != T() && before != value)
+          reportError(context.getDiagnostics(), attribute->getLocation(),
+                      "the kernel '" + record.displayName + "' is given two values of '" + name +
+                          "'");
+      };
       const size_t mostArguments = name == "reqd_sub_group_size" ? 1 : 3;
       const std::vector<uint32_t> sizes =
           evaluateArguments(context, *attribute, name, 1, UINT64_MAX);
@@ -253,11 +259,12 @@ void readKernelAttributes(const FunctionDecl &callOperator, KernelRecord &record
                     "'" + name + "' takes " +
                         (mostArguments == 1 ? "one argument" : "one to three arguments"));
       } else if (name == "reqd_work_group_size") {
-        record.requiredWorkGroupSize = {1, 1, 1};
-        llvm::copy(llvm::reverse(sizes), record.requiredWorkGroupSize.begin());
+        std::array<uint32_t, 3> byAxis = {1, 1, 1};
+        llvm::copy(llvm::reverse(sizes), byAxis.begin());
+        require(record.requiredWorkGroupSize, byAxis);
         record.requiredWorkGroupDimensions = sizes.size();
       } else if (name == "reqd_sub_group_size" && !sizes.empty()) {
-        record.requiredSubGroupSize = sizes.front();
+        require(record.requiredSubGroupSize, sizes.front());
       }
     }
   }

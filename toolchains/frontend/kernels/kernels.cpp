@@ -60,11 +60,17 @@ static QualType typeArgument(const FunctionDecl &instance, unsigned index) {
   return instance.getTemplateSpecializationArgs()->get(index).getAsType();
 }
 
+/// The headers wrap a function object to give it the properties of a launch.
+static QualType withoutProperties(QualType function) {
+  const auto *wrapper = asSyclTemplate(function, "kernel_with_properties");
+  return wrapper ? wrapper->getTemplateArgs()[0].getAsType() : function;
+}
+
 /// An unnamed kernel goes by the type of its function object.
 static QualType nameTypeOf(const FunctionDecl &instance) {
   const QualType name = typeArgument(instance, 0);
   const auto *unnamed = asSyclTemplate(name, "unnamed_kernel");
-  return unnamed ? unnamed->getTemplateArgs()[0].getAsType() : name;
+  return unnamed ? withoutProperties(unnamed->getTemplateArgs()[0].getAsType()) : name;
 }
 
 static Kernel namedKernel(FunctionDecl &instance, Identities &identities) {
@@ -80,7 +86,7 @@ static Kernel describeKernel(FunctionDecl &instance, Identities &exact, Identiti
   const QualType name = nameTypeOf(instance);
   Kernel kernel = namedKernel(instance, exact);
   kernel.closure = typeArgument(instance, 2);
-  kernel.function = typeArgument(instance, 3);
+  kernel.function = withoutProperties(typeArgument(instance, 3));
   kernel.isUnnamedLambda = isLambda(name);
   const CXXRecordDecl *object = kernel.function->getAsCXXRecordDecl();
   kernel.location = object ? object->getLocation() : instance.getPointOfInstantiation();

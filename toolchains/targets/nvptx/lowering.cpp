@@ -11,6 +11,7 @@
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
+#include "toolchains/targets/nvptx/passes/sub_group_width.hpp"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -46,6 +47,7 @@ static void addBuiltins(PassList &passes, const LoweringOptions &options, bool o
   if (optimize)
     passes.add("nvptx-mark-builtins-inline", inlineWhereFree);
   passes.addPipeline("nvptx-inline-builtins", "always-inline");
+  passes.add("nvptx-sub-group-width", resolveSubGroupWidth);
   // No kernel's parameters can serve the external functions of a relocatable module.
   if (!options.relocatable)
     passes.add("nvptx-inline-launch-queries",

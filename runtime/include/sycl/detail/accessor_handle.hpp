@@ -7,10 +7,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace sycl::detail {
 
 class buffer_base;
+class weak_reference;
 
 /// The start of the runtime's record of an accessor.
 struct accessor_status {
@@ -53,6 +55,11 @@ public:
     return a.m_word != b.m_word;
   }
 
+  /// `Other` is an accessor or its `weak_object`.
+  template <typename Other> bool ext_oneapi_owner_before(const Other &other) const noexcept {
+    return is_owner_before(*this, other, static_cast<weak_reference *>(nullptr));
+  }
+
 protected:
   /// Without a handler this makes a placeholder, or for `target::host_buffer` waits for the data.
   DPCXX_API void open_buffer(const buffer_base &, handler *, const access_request &);
@@ -74,6 +81,12 @@ protected:
   };
 
 private:
+  friend class weak_reference;
+  /// An object that lives as long as the accessor's copies do; null for an empty accessor.
+  DPCXX_API std::shared_ptr<void> anchor() const;
+  /// Makes an empty accessor a copy of the anchor's, unless that has just ended.
+  DPCXX_API bool attach_to(const std::shared_ptr<void> &anchor) noexcept;
+
   friend accessor_status *status_of(const accessor_handle &accessor) noexcept {
     return accessor.status();
   }

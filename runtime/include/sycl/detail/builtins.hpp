@@ -49,8 +49,9 @@ enum class LocalBlock : uint64_t { Own, Inbox, Outbox };
 /// function for each physical work-item or each id of a logical range.
 enum class WorkItems : int { Internal, Physical, Logical };
 
-/// Where sub-groups are independent, their size, and the most that a work-group has of them.
-inline constexpr uint32_t IndependentSubGroupSize = 32;
+/// Where sub-groups are independent, each is a warp or an aligned part of one. This is the size of
+/// a warp, and the most that a work-group has of them.
+inline constexpr uint32_t WarpSize = 32;
 
 } // namespace dpcxx::builtin
 
@@ -110,6 +111,28 @@ uint32_t __dpcxx_shuffle(dpcxx::builtin::Shuffle, uint32_t value,
                          uint32_t operand) DPCXX_COLLECTIVE;
 /// Bit i is the predicate of the sub-group's work-item i.
 uint64_t __dpcxx_ballot(bool predicate) DPCXX_COLLECTIVE;
+
+// Only where sub-groups are independent; no other target defines these. `members` has a bit for
+// each lane of the warp that takes part.
+uint32_t __dpcxx_warp_id() DPCXX_PURE;
+uint32_t __dpcxx_warp_lane() DPCXX_PURE;
+/// Some of the lanes that are at this call, the caller among them.
+uint32_t __dpcxx_warp_active() DPCXX_COLLECTIVE;
+void __dpcxx_warp_barrier(uint32_t members) DPCXX_COLLECTIVE;
+uint32_t __dpcxx_warp_ballot(uint32_t members, bool predicate) DPCXX_COLLECTIVE;
+uint32_t __dpcxx_warp_shuffle(uint32_t members, dpcxx::builtin::Shuffle, uint32_t value,
+                              uint32_t operand) DPCXX_COLLECTIVE;
+
+/// One work-item of each work-group of a cooperative launch waits here for the others, and orders
+/// global memory with them. It is never called in a launch of one work-group.
+void __dpcxx_meet_work_groups(uint32_t count, bool isFirstGroup) noexcept;
+
+/// Makes the kernel need a `sycl::aspect`, which must be written as a constant.
+void __dpcxx_require_aspect(unsigned) noexcept;
+
+/// `c` plus the products of the bytes of `a` and `b`.
+uint32_t __dpcxx_dot_bytes(uint32_t a, bool isASigned, uint32_t b, bool isBSigned,
+                           uint32_t c) DPCXX_PURE;
 
 // A device's own reductions and scans of a sub-group, for the cases that `can_fold` accepts.
 bool __dpcxx_can_fold(dpcxx::builtin::Fold, dpcxx::builtin::AtomicOp, size_t size,

@@ -2,6 +2,7 @@
 // barrier of its group, and a broadcast or a reduction gives all its work-items the same bits.
 #pragma once
 
+#include <sycl/detail/lane_set.hpp>
 #include <sycl/detail/native_folds.hpp>
 #include <sycl/group.hpp>
 #include <sycl/sub_group.hpp>

@@ -8,6 +8,8 @@
 
 namespace sycl::detail {
 
+class weak_reference;
+
 /// Selects the constructor that makes an object from its state.
 inline constexpr struct from_state_t {
   explicit from_state_t() = default;
@@ -24,11 +26,17 @@ public:
   }
   friend bool operator!=(const Self &a, const Self &b) noexcept { return !(a == b); }
 
+  /// `Other` is `Self` or its `weak_object`.
+  template <typename Other> bool ext_oneapi_owner_before(const Other &other) const noexcept {
+    return is_owner_before(*this, other, static_cast<weak_reference *>(nullptr));
+  }
+
 protected:
   handle() = default;
   std::shared_ptr<void> m_state;
 
 private:
+  friend class weak_reference;
   template <typename S, typename T> friend T *state_pointer(const handle<S, T> &) noexcept;
   template <typename S, typename T> friend std::shared_ptr<T> shared_state(const handle<S, T> &);
 };

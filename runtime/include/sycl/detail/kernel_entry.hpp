@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/detail/kernel_abi.hpp>
+#include <sycl/detail/launch_options.hpp>
 
 extern "C" __attribute__((visibility("hidden"))) void *__dso_handle;
 
@@ -18,6 +19,9 @@ template <typename Function> struct unnamed_kernel;
 /// Where a work-item starts. `Invoker` builds the item and calls the closure.
 template <typename Name, typename Invoker, typename Closure, typename Function>
 void kernel_entry(const Closure &closure, const dpcxx::abi::LaunchInfo &launch) {
+  if constexpr (has_properties<Function>)
+    detail::declare_properties(
+        static_cast<decltype(detail::properties_of(std::declval<Function>())) *>(nullptr));
   Invoker::invoke(closure, launch);
 }
 #endif

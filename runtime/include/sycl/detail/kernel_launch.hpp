@@ -27,6 +27,8 @@ struct kernel_closure {
   std::size_t size;
   /// Null if the closure cannot hold an accessor.
   void (*find_accessors)(const void *object);
+  /// Null if the kernel has no properties.
+  void (*read_options)(const void *object, launch_options &);
 };
 
 DPCXX_API void closure_was_copied(const void *copy) noexcept;
@@ -41,15 +43,20 @@ template <typename Name, typename Invoker, typename Closure, typename Function =
 DPCXX_HIDDEN kernel_closure make_kernel(const Closure &closure) {
   using name = typename kernel_name<Name>::template of<Function>;
   kernel_closure result = {&detail::kernel_handle<name, Invoker, Closure, Function>(),
-                           __builtin_addressof(closure), sizeof(Closure), nullptr};
+                           __builtin_addressof(closure), sizeof(Closure), nullptr, nullptr};
 #ifndef __SYCL_DEVICE_ONLY__
   if constexpr (!__is_trivially_copyable(Closure))
     result.find_accessors = find_accessors<Closure>;
+  if constexpr (has_properties<Function>)
+    result.read_options = read_options<Closure, Function>;
 #endif
   return result;
 }
 
 enum class launch_kind { single_task, range, nd_range, work_groups };
+
+/// The local size of an nd-range that leaves it to the runtime.
+inline constexpr std::size_t automatic_size = SIZE_MAX;
 
 /// By axis, fastest first. For `work_groups`, `global` counts groups of a size not yet chosen.
 struct launch_shape {

@@ -86,23 +86,23 @@ T combine_in_leader(T x, const Operation &op, size_t position, size_t count) {
   return Kind == scan_kind::Total ? sums.read(total, x) : x;
 }
 
-/// Each sub-group reduces its values, and then the first reduces their results.
+/// Each warp reduces its values, and then the first reduces their results.
 template <typename T, typename Operation>
 T reduce_in_two_levels(T x, const Operation &op, uint32_t count) {
-  constexpr uint32_t width = dpcxx::builtin::IndependentSubGroupSize;
-  const uint32_t index = __dpcxx_sub_group_id(), lane = __dpcxx_sub_group_local_id();
+  constexpr uint32_t width = dpcxx::builtin::WarpSize;
+  const uint32_t index = __dpcxx_warp_id(), lane = __dpcxx_warp_lane();
   const uint32_t parts = (count + width - 1) / width;
   const inbox<T, width> partials;
   const outbox<T, 1> total;
   if (index < parts) {
     const uint32_t remaining = count - index * width;
-    x = detail::reduce_by_shuffles(x, op, remaining < width ? remaining : width);
+    x = detail::reduce_by_shuffles<true>(x, op, remaining < width ? remaining : width);
     if (lane == 0)
       partials.write(index, x);
   }
   __dpcxx_work_group_barrier();
   if (index == 0) {
-    x = detail::reduce_by_shuffles(partials.read(lane < parts ? lane : 0, x), op, parts);
+    x = detail::reduce_by_shuffles<true>(partials.read(lane < parts ? lane : 0, x), op, parts);
     if (lane == 0)
       total.write(0, x);
   }
@@ -110,17 +110,17 @@ T reduce_in_two_levels(T x, const Operation &op, uint32_t count) {
   return total.read(0, x);
 }
 
-/// Each sub-group scans its values, and then adds the totals of the sub-groups before it.
+/// Each warp scans its values, and then adds the totals of the warps before it.
 template <scan_kind Kind, typename T, typename Operation>
 T scan_in_two_levels(T x, const Operation &op) {
-  constexpr uint32_t width = dpcxx::builtin::IndependentSubGroupSize;
-  const uint32_t index = __dpcxx_sub_group_id(), lane = __dpcxx_sub_group_local_id();
+  constexpr uint32_t width = dpcxx::builtin::WarpSize;
+  const uint32_t index = __dpcxx_warp_id(), lane = __dpcxx_warp_lane();
   const inbox<T, width> totals;
-  x = detail::scan_by_shuffles<scan_kind::Inclusive>(x, op);
+  x = detail::scan_by_shuffles<scan_kind::Inclusive, true>(x, op);
   if (lane == width - 1)
     totals.write(index, x);
   if constexpr (Kind == scan_kind::Exclusive)
-    x = shuffle<shuffle_kind::Up>(x, 1);
+    x = shuffle<shuffle_kind::Up, true>(x, 1);
   __dpcxx_work_group_barrier();
   if (index > 0) {
     T before = totals.read(0, x);
@@ -135,7 +135,7 @@ T scan_in_two_levels(T x, const Operation &op) {
 /// `count` is the size of the work-group, or for a total any number from 1 up to that.
 template <scan_kind Kind, typename T, typename Operation>
 T combine_in_work_group(T x, const Operation &op, size_t position, size_t count) {
-  // Two levels keep a value for each sub-group, which is too much local memory for a large type.
+  // Two levels keep a value for each warp, which is too much local memory for a large type.
   if constexpr (sizeof(T) <= 256)
     if (__dpcxx_target_has_independent_sub_groups()) {
       if constexpr (Kind == scan_kind::Total)

@@ -75,6 +75,7 @@ DeviceProperties describeDevice(uint32_t threads) {
       .maxWorkItemSizes = {Items, Items, Items},
       .subGroupSizes = {1, 2, 4, 8, 16, 32},
       .unlistedSubGroupSize = 64,
+      .subGroupsDiverge = true,
       .maxParameterSize = size_t(1) << 20,
       .vectorBytes = std::min(vectorBytes(), 32U),
       .globalMemorySize = memory,

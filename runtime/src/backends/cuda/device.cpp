@@ -78,8 +78,9 @@ DeviceProperties propertiesOf(int device) {
           .maxWorkGroupSize = query(MaxThreadsPerBlock),
           .maxWorkItemSizes = {query(MaxBlockSizeX), query(MaxBlockSizeY), query(MaxBlockSizeZ)},
           .maxGroupCounts = {MaxGroups, MaxGroups, MaxGroups},
-          .subGroupSizes = {WarpSize},
+          .subGroupSizes = {std::begin(abi::CudaSubGroupSizes), std::end(abi::CudaSubGroupSizes)},
           .subGroupsProgressIndependently = true,
+          .subGroupsDiverge = true,
           .maxParameterSize = capability >= 70 ? 32600U : 4000U,
           .globalMemorySize = memory,
           .maxAllocationSize = memory,
@@ -175,6 +176,16 @@ public:
     // A CUDA library in the same process may have been first.
     if (status != Status::PeerAccessAlreadyEnabled && status != Status::PeerAccessNotEnabled)
       check(status, "change the access to a peer");
+  }
+
+  size_t concurrentGroups(Kernel &kernel, size_t groupSize, size_t localMemorySize) override {
+    auto &native = static_cast<CudaKernel &>(kernel);
+    const Context::Scope scope(context);
+    int perUnit = 0;
+    const Status status =
+        driver.getOccupancy(&perUnit, native.function, static_cast<int>(groupSize),
+                            native.reserveSharedMemory(localMemorySize));
+    return status == Status::Success ? size_t(perUnit) * known.computeUnits : 1;
   }
 
   uint64_t freeMemory() override {

@@ -176,6 +176,9 @@ inline constexpr unsigned StreamNonBlocking = 1, EventDisableTiming = 2, MemoryA
 #define DPCXX_CUDA_HINTS(X)                                                                        \
   X(getLimit, cuCtxGetLimit, size_t *, Limit)                                                      \
   X(setLimit, cuCtxSetLimit, Limit, size_t)                                                        \
+  X(getOccupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, CUfunc_st *, int, size_t)    \
+  X(launchCooperative, cuLaunchCooperativeKernel, CUfunc_st *, unsigned, unsigned, unsigned,       \
+    unsigned, unsigned, unsigned, unsigned, CUstream_st *, void **)                                \
   X(prefetch, cuMemPrefetchAsync, const void *, size_t, int, CUstream_st *)                        \
   X(advise, cuMemAdvise, const void *, size_t, Advice, int)                                        \
   X(pinMemory, cuMemHostRegister_v2, void *, size_t, unsigned)                                     \

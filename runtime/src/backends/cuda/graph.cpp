@@ -63,6 +63,8 @@ public:
   }
 
   void launch(const Launch &launch) override {
+    if (launch.isCooperative)
+      fail(Status::NotSupported, "record a cooperative launch");
     sharedScalars.observe(launch);
     encodeLaunch(launch, device, [&](const KernelCall &call) { add(driver.addKernelNode, &call); });
   }

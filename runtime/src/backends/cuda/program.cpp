@@ -72,7 +72,7 @@ CudaKernel::CudaKernel(CUfunc_st *function, const abi::Kernel &description,
                  .preferredWorkGroupMultiple = WarpSize,
                  .privateMemorySize = attributeOf(function, FunctionAttribute::LocalSize),
                  .staticLocalMemorySize = roundUpToUnit(staticSize) + spillSize,
-                 .subGroupSize = WarpSize};
+                 .subGroupSize = abi::cudaSubGroupSize(description.requiredSubGroupSize)};
   availableSize = device.localMemorySize - roundUpToUnit(staticSize);
   reservedSize = attributeOf(function, FunctionAttribute::MaxDynamicSharedSize);
 }

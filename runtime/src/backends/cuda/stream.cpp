@@ -43,6 +43,11 @@ void CudaStream::launch(const Launch &launch) {
   allocator.noteWork(user);
   allocator.sharedScalars.observe(launch);
   encodeLaunch(launch, device, [&](const KernelCall &call) {
+    if (launch.isCooperative && uint64_t{call.grid[0]} * call.grid[1] * call.grid[2] > 1)
+      return require(driver.launchCooperative(
+                         call.function, call.grid[0], call.grid[1], call.grid[2], call.block[0],
+                         call.block[1], call.block[2], call.sharedSize, stream, call.arguments),
+                     "launch a kernel");
     require(driver.launchKernel(call.function, call.grid[0], call.grid[1], call.grid[2],
                                 call.block[0], call.block[1], call.block[2], call.sharedSize,
                                 stream, call.arguments, nullptr),

@@ -3,6 +3,7 @@
 
 #include <sycl/detail/builtins.hpp>
 #include <sycl/exception.hpp>
+#include <sycl/ext/oneapi/properties/properties.hpp>
 #include <sycl/multi_ptr.hpp>
 
 #include <cstddef>
@@ -13,21 +14,16 @@
 
 namespace sycl::ext::oneapi::experimental {
 
-/// A list of compile-time properties. Those of `device_global` only permit optimisations.
-template <typename... Values> struct properties {
-  constexpr properties(Values...) {}
-};
-template <typename... Values> using properties_t = properties<Values...>;
-using empty_properties_t = properties<>;
-
-struct device_image_scope_key {
-  struct value_t {};
+// These two properties only permit optimisations.
+struct device_image_scope_key : sycl::detail::property_key {
+  using value_t = property_value<device_image_scope_key>;
 };
 inline constexpr device_image_scope_key::value_t device_image_scope{};
 
 enum class host_access_enum { read, write, read_write, none };
-struct host_access_key {
-  template <host_access_enum> struct value_t {};
+struct host_access_key : sycl::detail::property_key {
+  template <host_access_enum Access>
+  using value_t = property_value<host_access_key, std::integral_constant<host_access_enum, Access>>;
 };
 template <host_access_enum Access> inline constexpr host_access_key::value_t<Access> host_access{};
 inline constexpr host_access_key::value_t<host_access_enum::read> host_access_read{};
@@ -39,6 +35,7 @@ inline constexpr host_access_key::value_t<host_access_enum::none> host_access_no
 template <typename T, typename Properties = empty_properties_t> class device_global {
 public:
   using element_type = std::remove_extent_t<T>;
+  static_assert(is_property_list_v<Properties>, "the second argument must be a list of properties");
   static_assert(std::is_trivially_destructible_v<T>, "a device_global is never destroyed");
 
   constexpr device_global() = default;
@@ -73,6 +70,13 @@ public:
     return multi_ptr<const T, access::address_space::global_space, Decorated>(address());
   }
 
+  template <typename Key> static constexpr bool has_property() {
+    return Properties::template has_property<Key>();
+  }
+  template <typename Key> static constexpr auto get_property() {
+    return Properties::template get_property<Key>();
+  }
+
 private:
   T *address() const {
 #ifdef __SYCL_DEVICE_ONLY__
@@ -85,5 +89,10 @@ private:
 
   T m_initial{};
 };
+
+template <typename T, typename Properties>
+struct is_property_key_of<device_image_scope_key, device_global<T, Properties>> : std::true_type {};
+template <typename T, typename Properties>
+struct is_property_key_of<host_access_key, device_global<T, Properties>> : std::true_type {};
 
 } // namespace sycl::ext::oneapi::experimental
