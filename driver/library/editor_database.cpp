@@ -2,6 +2,7 @@
 #include "driver/options/command_line.hpp"
 #include "driver/options/compilation_database.hpp"
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
 #include "phases/views/print.hpp"
@@ -42,6 +43,8 @@ static Arguments viewOf(const Request &request, std::optional<BoundTarget> pass,
   llvm::append_range(view, passMacros(request, request.targets, pass));
   llvm::append_values(view, "-DSYCL_LANGUAGE_VERSION=202012L",
                       "-DSYCL_EXTERNAL=", "-Wno-unknown-attributes", "-isystem", prefix.headers());
+  for (const std::string &word : libraryIncludeArguments(request, prefix))
+    view.push_back(word == "-internal-isystem" ? "-isystem" : word);
   for (const Input &input : request.inputs)
     llvm::append_values(view, "-x", input.language, input.path);
   return view;

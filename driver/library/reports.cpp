@@ -2,6 +2,7 @@
 
 #include "driver/options/option_table.hpp"
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "driver/run/cache.hpp"
 #include "phases/planning/target.hpp"
@@ -15,6 +16,7 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 #include <llvm/TargetParser/Host.h>
 
 namespace dpcxx {
@@ -65,6 +67,11 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
   line("runtime", presence(prefix.libraries() + "/libdpcxx-rt.so", Reinstall));
   line("lld",
        presence(llvmProgramFolder() + "/ld.lld", "links are slower without it (Debian: lld-22)"));
+  line("OpenMP",
+       presence(llvm::sys::path::parent_path(llvmProgramFolder()).str() + "/lib/libomp.so",
+                "-fopenmp needs it (Debian: libomp-22-dev)"));
+  line("oneDPL", findOneDpl(prefix).value_or("not found; DPL_ROOT may name its prefix"));
+  line("oneMath", findOneMath(prefix).value_or("not found; ONEMATH_ROOT may name its prefix"));
   const auto cache = llvm::expectedToOptional(Cache::fromEnvironment());
   line("cache", !cache || cache->reuse == Cache::Reuse::Nothing ? "off"
                 : cache->open()

@@ -4,6 +4,7 @@
 #include "driver/worker/worker.hpp"
 
 #include <dpcxx/driver.hpp>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/raw_ostream.h>
@@ -86,7 +87,9 @@ static int run(const Arguments &arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   Terminal terminal;
-  if (command == "cache")
+  if (llvm::sys::path::filename(arguments.front()).starts_with("clang-scan-deps"))
+    runModuleScan(from(1), terminal);
+  else if (command == "cache")
     runCacheCommand(from(2), terminal);
   else if (command == "compile-commands")
     runCompileCommands(from(2), terminal);

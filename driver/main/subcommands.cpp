@@ -1,5 +1,7 @@
 #include "driver/main/subcommands.hpp"
 
+#include "support/process.hpp"
+
 #include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -54,6 +56,18 @@ static std::string toJsonText(const std::vector<driver::Kernel> &kernels) {
       "{0:2}\n",
       llvm::json::Value(llvm::json::Object{
           {"version", 1}, {"kernels", llvm::json::Array(llvm::map_range(kernels, toJson))}}));
+}
+
+void runModuleScan(const Arguments &arguments, Terminal &terminal) {
+  const driver::ModuleScan scan = driver::scanForModules(arguments);
+  terminal.report(scan.diagnostics);
+  terminal.print(scan.output);
+  if (!scan.diagnostics.empty() || scan.command.empty())
+    return;
+  if (llvm::Error error = runProgram(scan.command))
+    terminal.report(driver::Diagnostic{
+        .message = "cannot scan for C++20 modules with Clang's scanner (Debian: clang-tools-22): " +
+                   llvm::toString(std::move(error))});
 }
 
 void runKernelsCommand(Arguments arguments, Terminal &terminal) {

@@ -12,5 +12,7 @@ void runCacheCommand(const Arguments &, Terminal &);
 void runCompileCommands(const Arguments &, Terminal &);
 /// `dpcxx kernels [--json] ARGUMENTS...`: the kernels of the sources, as a table or as JSON.
 void runKernelsCommand(Arguments, Terminal &);
+/// What dpcxx does when it is called as clang-scan-deps.
+void runModuleScan(const Arguments &, Terminal &);
 
 } // namespace dpcxx::program

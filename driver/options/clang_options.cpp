@@ -133,7 +133,6 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
       oldStandard = request.clangArguments.size();
     break;
   }
-  case OPT_static_libstdcxx:
   case OPT_static:
   case OPT_static_pie:
   case OPT_ffreestanding:
@@ -212,6 +211,8 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
     if (request.mode > Mode::Preprocess)
       return createStringError("-E or -x required when input is from standard input");
     type = request.sycl ? types::TY_CXX : types::TY_C;
+  } else if (programName == "icx" && !request.sycl) {
+    type = types::lookupTypeForExtension(extension);
   } else {
     type = types::lookupCXXTypeForCType(types::lookupTypeForExtension(extension));
     if (extension == "c")
@@ -246,7 +247,7 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
   return llvm::Error::success();
 }
 
-llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings) {
+llvm::Error ClangOptionReader::finish(std::vector<Diagnostic> &warnings) {
   if (request.sycl && incompatibleWithSycl)
     return createStringError("'" + incompatibleWithSycl->first +
                              "' cannot be used with -fsycl: " + incompatibleWithSycl->second);
@@ -258,7 +259,7 @@ llvm::Error ClangOptionReader::finish(bool calledAsIcpx, std::vector<Diagnostic>
     words = {llvm::StringRef(words.back()).contains("gnu") ? "-std=gnu++17" : "-std=c++17"};
   }
   // It comes first, so that a level for one side wins.
-  if (calledAsIcpx && !choosesOptimization)
+  if ((programName == "icpx" || programName == "icx") && !choosesOptimization)
     request.clangArguments.insert(request.clangArguments.begin(), {.words = {"-O2"}});
   for (Input &input : request.inputs)
     if (llvm::Error error = classify(input, warnings))

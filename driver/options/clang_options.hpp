@@ -15,13 +15,14 @@ bool asksForFastMath(const Arguments &flags);
 
 class ClangOptionReader {
 public:
-  explicit ClangOptionReader(CommandLine &commandLine)
-      : commandLine(commandLine), request(commandLine.request) {}
+  /// Called as icpx or icx, dpcxx takes their defaults.
+  ClangOptionReader(CommandLine &commandLine, llvm::StringRef programName)
+      : commandLine(commandLine), request(commandLine.request), programName(programName) {}
 
   /// `words` are the argument as it was written.
   llvm::Error read(const llvm::opt::Arg &, Arguments words);
   /// Needs `Request::sycl`, which a later argument may set.
-  llvm::Error finish(bool calledAsIcpx, std::vector<Diagnostic> &warnings);
+  llvm::Error finish(std::vector<Diagnostic> &warnings);
 
   bool hasLinkerArguments = false;
   bool suppressesWarnings = false;
@@ -31,6 +32,7 @@ private:
 
   CommandLine &commandLine;
   Request &request;
+  llvm::StringRef programName;
   std::string language;
   std::optional<size_t> oldStandard;
   /// An argument that -fsycl rules out, and why.

@@ -17,10 +17,25 @@ using llvm::createStringError;
 using llvm::opt::Arg;
 using llvm::opt::InputArgList;
 
+Arguments clangFlags(const Request &request, Sides side) {
+  Arguments flags;
+  for (const ClangArgument &argument : request.clangArguments)
+    if (argument.sides == Sides::Both || argument.sides == side)
+      llvm::append_range(flags, argument.words);
+  return flags;
+}
+
 /// The flag of Clang's that one of icpx's stands for; empty for all others.
 static std::string clangSpellingOf(const Arg &argument) {
   if (argument.getOption().matches(OPT_respelt))
     return argument.getOption().getHelpText().str();
+  if (argument.getOption().matches(OPT_fp_speculation_eq)) {
+    const std::string mode = argument.getValue();
+    return "-ffp-exception-behavior=" + (mode == "fast"   ? "ignore"
+                                         : mode == "safe" ? "maytrap"
+                                         : mode == "off"  ? "strict"
+                                                          : mode);
+  }
   if (!argument.getOption().matches(OPT_fp_model_eq))
     return "";
   const llvm::StringRef model = llvm::StringRef(argument.getValue()).split('=').first;
@@ -185,6 +200,7 @@ static void readSwitches(const InputArgList &list, Request &request) {
   request.compressImages = list.hasFlag(OPT_compress, OPT_no_compress, false);
   request.hugeDeviceCode = list.hasFlag(OPT_huge, OPT_no_huge, false);
   request.linkRuntime = !list.hasArg(OPT_nolibsycl);
+  request.usesOneMath = list.hasArg(OPT_mkl);
   if (list.hasArg(OPT_save_offload_code))
     request.deviceCodeFolder = list.getLastArgValue(OPT_save_offload_code);
   request.trace.enabled = list.hasArg(OPT_time_trace, OPT_time_trace_eq, OPT_time_trace_per_pass);
@@ -201,6 +217,12 @@ static llvm::Error settleMode(const InputArgList &list, Request &request) {
           list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only);
       needsSycl && !request.sycl)
     return createStringError("'" + needsSycl->getSpelling() + "' must be used with -fsycl");
+  if (request.usesOneMath && !request.sycl)
+    return createStringError("-qmkl gives only oneMKL's SYCL interface, and must be used with "
+                             "-fsycl; link its C interface with -l");
+  if (list.hasArg(OPT_no_ftz) && (asksForFastMath(clangFlags(request, Sides::HostOnly)) ||
+                                  asksForFastMath(clangFlags(request, Sides::DeviceOnly))))
+    return createStringError("-no-ftz cannot be used with fast math, which may flush denormals");
   if (list.hasArg(OPT_sycl_link) && request.sides != Sides::Both)
     return createStringError("-fsycl-link cannot be used with '" +
                              list.getLastArg(OPT_device_only, OPT_host_only)->getSpelling() + "'");
@@ -226,10 +248,7 @@ static llvm::Error settleMode(const InputArgList &list, Request &request) {
 
 /// Images get the fast math library only if no device compile is told to be precise.
 static bool devicesUseFastMath(const InputArgList &list, const Request &request) {
-  Arguments flags;
-  for (const ClangArgument &argument : request.clangArguments)
-    if (argument.sides != Sides::HostOnly)
-      llvm::append_range(flags, argument.words);
+  const Arguments flags = clangFlags(request, Sides::DeviceOnly);
   const auto staysFast = [&](const Arg *addressed) {
     Arguments own = flags;
     llvm::append_range(own, splitWords(addressed->getValues().back()));
@@ -254,15 +273,14 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
     words.push_back(word.c_str());
   InputArgList list(words.data(), words.data() + words.size());
 
-  ClangOptionReader clang(commandLine);
+  ClangOptionReader clang(commandLine, llvm::sys::path::filename(arguments.front()));
   if (llvm::Error error = sortArguments(list, clang, request))
     return error;
   readSwitches(list, request);
   commandLine.sarif = list.hasArg(OPT_diagnostics_sarif);
   if (llvm::Error error = readValues(list, commandLine))
     return error;
-  if (llvm::Error error =
-          clang.finish(llvm::sys::path::filename(arguments.front()) == "icpx", warnings))
+  if (llvm::Error error = clang.finish(warnings))
     return error;
   if (llvm::Error error = settleMode(list, request))
     return error;

@@ -33,4 +33,7 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
                                              llvm::ArrayRef<const Target *> knownTargets,
                                              std::vector<Diagnostic> &warnings);
 
+/// The user's flags for one side, without inputs.
+Arguments clangFlags(const Request &, Sides);
+
 } // namespace dpcxx

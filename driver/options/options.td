@@ -95,6 +95,12 @@ let Group = implemented in {
 
   def fp_model_eq : J<"fp-model=", "<model>", "-ffp-model=<model>">;
   def fp_model : Separate<["-"], "fp-model">, Alias<fp_model_eq>;
+  def fp_speculation_eq : J<"fp-speculation=", "<fast|safe|strict>", "-ffp-exception-behavior=ignore, maytrap or strict, on the host">;
+  def fp_speculation : Separate<["-"], "fp-speculation">, Alias<fp_speculation_eq>;
+  def no_ftz : F<"no-ftz", "Keep denormals (default); refused with fast math, which may flush them">;
+  def mkl : J<"qmkl", "<...>", "Give SYCL code oneMKL's interface, through oneMath">;
+  def old_mkl : Joined<["-"], "mkl">, Alias<mkl>;
+  def dry_run : Flag<["-"], "dryrun">, Alias<print_commands>;
 }
 
 let Group = for_targets in {
@@ -102,6 +108,8 @@ let Group = for_targets in {
                                "Let NVIDIA GPUs approximate it">;
   defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
                              "Let NVIDIA GPUs approximate them">;
+  def cuda_precise_sqrt : Flag<["-"], "fcuda-prec-sqrt">, Alias<precise_sqrt>;
+  def no_cuda_precise_sqrt : Flag<["-"], "fno-cuda-prec-sqrt">, Alias<no_precise_sqrt>;
   def old_precise_sqrt : Flag<["-"], "fsycl-fp32-prec-sqrt">, Alias<precise_sqrt>;
   // The options.td in each target's folder.
   include "target_options.td"
@@ -124,6 +132,18 @@ let Group = respelt in {
   def fma : F<"fma", "-ffp-contract=fast">;
   def no_fma : F<"no-fma", "-ffp-contract=off">;
   def unroll : F<"unroll", "-funroll-loops">;
+  def no_ipo : F<"no-ipo", "-fno-lto">;
+  def fiopenmp_simd : F<"fiopenmp-simd", "-fopenmp-simd">;
+  def ansi_alias : F<"ansi-alias", "-fstrict-aliasing">;
+  def no_ansi_alias : F<"no-ansi-alias", "-fno-strict-aliasing">;
+  def vec : F<"vec", "-fvectorize">;
+  def no_vec : F<"no-vec", "-fno-vectorize">;
+  def nolib_inline : F<"nolib-inline", "-fno-builtin">;
+  def fstack_security_check : F<"fstack-security-check", "-fstack-protector-strong">;
+  def fhonor_nan_compares : F<"fhonor-nan-compares", "-fhonor-nans">;
+  def qopt_zmm_usage_high : F<"qopt-zmm-usage=high", "-mprefer-vector-width=512">;
+  def qopt_zmm_usage_low : F<"qopt-zmm-usage=low", "-mprefer-vector-width=256">;
+  def fortlib : F<"fortlib", "-lgfortran">;
 }
 
 let Group = accepted in {
@@ -137,6 +157,16 @@ let Group = accepted in {
   def no_version_check : FF<"no-cuda-version-check", "Any version of the toolkit is tried">;
   def static_intel : F<"static-intel", "No library of Intel's is linked">;
   def shared_intel : F<"shared-intel", "No library of Intel's is linked">;
+  def no_intel_lib : J<"no-intel-lib", "<...>", "No library of Intel's is linked">;
+  def tuning_hint : J<"qopt-prefetch", "<...>", "It only tunes Intel's optimiser, as do -fvec-*, -qno-opt-* and their kin">;
+  foreach name = ["fvec-", "fno-vec-", "qno-opt-", "qopt-streaming-stores", "qopt-dynamic-align",
+                  "qopt-mem-layout-trans", "qopt-multiple-gather-scatter-by-shuffles", "qopt-for-throughput",
+                  "qopt-jump-tables", "qopt-assume-no-loop-carried-dep", "qopt-dword-index-for-array-of-structs",
+                  "qoverride-limits", "vec-threshold", "inline-level=", "inline-forceinline", "scalar-rep",
+                  "no-scalar-rep", "global-hoist", "no-global-hoist", "floop-scalar-replacement",
+                  "fno-loop-scalar-replacement", "fno-alias", "fargument-noalias", "fno-honor-nan-compares",
+                  "fuse-complex-intrinsics", "fprofile-ml-use"] in
+    def : Joined<["-"], name>, Alias<tuning_hint>;
   def diag_disable : J<"diag-disable=", "<list>", "dpcxx has no numbered diagnostics">;
   def diag_disable_separate : Separate<["-"], "diag-disable">, Alias<diag_disable>;
   def no_remark_debug : F<"Rno-debug-disables-optimization", "dpcxx has no such remark">;
@@ -165,23 +195,35 @@ let Group = refused in {
   def link_early : J<"fsycl-link=", "<...>", "it is for FPGAs; use -fsycl-link">;
   def static_lib : J<"foffload-static-lib=", "<...>", "name the archive as any other input">;
   def openmp_targets : J<"fopenmp-targets=", "<...>", "OpenMP runs only on the host">;
+  foreach name = ["fopenmp-target-", "fopenmp-device-", "fno-openmp-device-",
+                  "fopenmp-concurrent-host-device-compile", "fopenmp-declare-target-",
+                  "fopenmp-max-parallel-link-jobs="] in
+    def : Joined<["-"], name>, Alias<openmp_targets>;
   def external_assembler : F<"fno-integrated-as", "objects are always written by LLVM">;
   def other_sycl : J<"fsycl", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
   def other_no_sycl : J<"fno-sycl-", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
   def intel_target : J<"ftarget-", "<...>", "it is for Intel's GPU compiler">;
-  def mkl : J<"qmkl", "<...>", "oneMKL's SYCL interface needs DPC++'s runtime; link its C interface with -l">;
-  def old_mkl : Joined<["-"], "mkl">, Alias<mkl>;
   def tbb : F<"qtbb", "link with -ltbb">;
   def old_tbb : Flag<["-"], "tbb">, Alias<tbb>;
   def fast : F<"fast", "name its parts: -O3 -ffast-math -flto">;
   def debug : J<"debug", "<...>", "use -g">;
   def old_openmp : F<"openmp", "use -fopenmp">;
   def other_icpx : J<"q", "<...>", "it is an option of icpx that dpcxx does not have">;
-  def dispatch : Joined<["-"], "ax">, Alias<other_icpx>;
-  def math_library : Joined<["-"], "fimf-">, Alias<other_icpx>;
-  def ftz : Flag<["-"], "ftz">, Alias<other_icpx>;
-  def unroll_eq : Joined<["-"], "unroll=">, Alias<other_icpx>;
-  def optimized_headers : Flag<["-"], "use-intel-optimized-headers">, Alias<other_icpx>;
+  foreach name = ["ax", "fimf-", "unroll=", "Qoption", "daal", "ipp", "device-math-lib=", "falign-stack=",
+                  "ffp-accuracy=", "fheader-search=", "fintel-long-double-size=", "fprofile-dwo-dir=",
+                  "fprofile-sample-generate", "fstack-limit-register=", "iexternal", "isystem-env=",
+                  "ivfsoverlay-lib", "mauto-arch=", "mdebug-line-version=", "parallel-source-info", "sox",
+                  "vecabi="] in
+    def : Joined<["-"], name>, Alias<other_icpx>;
+  def ftz : F<"ftz", "it is an option of icpx that dpcxx does not have; -ffast-math flushes denormals">;
+  def other_icpx_flag : F<"use-intel-optimized-headers", "it is an option of icpx that dpcxx does not have">;
+  foreach name = ["align", "fhelp", "femit-class-debug-always", "fno-emit-class-debug-always",
+                  "fmaintain-32-byte-stack-align", "fmerge-debug-strings", "fno-merge-debug-strings",
+                  "fsystem-debug", "fno-system-debug", "gintel-sti", "mintrinsic-promote", "mllvm-lto",
+                  "mstackrealignext", "no-parallel-source-info", "no-sox", "pc32", "pc64", "pc80", "pch-use",
+                  "regcall", "strict-ansi", "traceback", "use-msasm"] in
+    def : Flag<["-"], name>, Alias<other_icpx_flag>;
+  def preprocess_plain : F<"EP", "use -E -P">;
   def working_directory : J<"working-directory", "<...>", "run dpcxx in that folder">;
   def process_report : J<"fproc-stat-report", "<...>", "use -ftime-report">;
   def no_bundle_arch : F<"fno-bundle-offload-arch", "fat objects always name their architecture">;

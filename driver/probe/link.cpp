@@ -1,5 +1,6 @@
 #include "driver/options/response_files.hpp"
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
 #include "phases/planning/target.hpp"
@@ -84,6 +85,8 @@ static Arguments driverArguments(const Request &request, const Prefix &prefix) {
     llvm::append_values(arguments, "-L" + prefix.compatibilityLibraries(),
                         prefix.libraries() + "/libdpcxx-rt.so", "-Xlinker", "-rpath", "-Xlinker",
                         prefix.libraries());
+  if (request.sycl && !request.partialLink)
+    llvm::append_range(arguments, libraryLinkArguments(request, prefix));
   if (prefersLld(clangFlags(request, Sides::HostOnly)))
     llvm::append_values(arguments, "-fuse-ld=lld", "--ld-path=" + llvmProgramFolder() + "/ld.lld");
   return arguments;

@@ -24,14 +24,6 @@ Prefix Prefix::find() {
   return {llvm::sys::path::parent_path(llvm::sys::path::parent_path(file)).str()};
 }
 
-Arguments clangFlags(const Request &request, Sides side) {
-  Arguments flags;
-  for (const ClangArgument &argument : request.clangArguments)
-    if (argument.sides == Sides::Both || argument.sides == side)
-      llvm::append_range(flags, argument.words);
-  return flags;
-}
-
 static llvm::Error checkInputs(const Request &request, std::vector<Diagnostic> &warnings) {
   llvm::Error errors = llvm::Error::success();
   for (const Input &input : request.inputs) {

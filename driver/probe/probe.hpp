@@ -1,6 +1,7 @@
 // Probing reads the machine, so that planning does not have to.
 #pragma once
 
+#include "driver/options/command_line.hpp"
 #include "phases/planning/installation.hpp"
 #include "support/diagnostic.hpp"
 
@@ -20,6 +21,7 @@ struct Prefix {
   std::string libraries() const { return root + "/lib"; }
   std::string deviceLibraries() const { return root + "/lib/dpcxx"; }
   std::string compatibilityLibraries() const { return root + "/lib/dpcxx/compat/lib"; }
+  std::string mklHeaders() const { return root + "/lib/dpcxx/compat/mkl/include"; }
 };
 
 /// Looks only for what the request needs.
@@ -32,8 +34,5 @@ llvm::Expected<SourceFacts> probeSource(const Request &, const Input &, const Pr
 /// Fills in the linker's command, and for a SYCL link the inputs that hold device code.
 llvm::Error probeLink(const Request &, const Prefix &, Installation &,
                       std::vector<Diagnostic> &warnings);
-
-/// The user's flags for one side, without inputs.
-Arguments clangFlags(const Request &, Sides);
 
 } // namespace dpcxx

@@ -1,4 +1,5 @@
 #include "driver/probe/clang_driver.hpp"
+#include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
 #include "phases/planning/target.hpp"
@@ -98,6 +99,7 @@ constexpr llvm::StringLiteral HostOnly[] = {
     "header-include-file",
     "mconstructor-aliases",
     "fmath-errno",
+    "ffp-exception-behavior",
     "fsplit-stack",
     "fembed-bitcode",
     "fpass-plugin",
@@ -202,8 +204,11 @@ static llvm::Expected<Arguments> frontEndArguments(const Request &request, const
     return command.takeError();
   // The program and "-cc1" go.
   Arguments arguments(command->begin() + 2, command->end());
-  if (request.sycl && input.language.starts_with("c++"))
+  if (request.sycl && input.language.starts_with("c++")) {
+    const Arguments libraries = libraryIncludeArguments(request, prefix);
+    arguments.insert(arguments.begin(), libraries.begin(), libraries.end());
     arguments.insert(arguments.begin(), {"-internal-isystem", prefix.headers()});
+  }
   for (const auto &[path, text] : request.unsavedFiles)
     llvm::append_values(arguments, "-remap-file", path + ";" + text);
   return arguments;

@@ -121,6 +121,8 @@ struct Request {
   bool compressImages = false;
   bool hugeDeviceCode = false;
   bool linkRuntime = true;
+  /// By -qmkl.
+  bool usesOneMath = false;
 
   /// The folders for -save-temps and -save-offload-code; an empty one is the current folder.
   std::optional<std::string> temporariesFolder, deviceCodeFolder;

@@ -121,3 +121,79 @@ TEST_CASE_FIXTURE(Workspace, "every jobserver token is given back") {
   CHECK(succeed({"make", "-s", "-j5", "CXX=" + buildPath("bin/dpcxx")}).err == "");
   CHECK(exists("3.o"));
 }
+
+TEST_CASE_FIXTURE(Workspace, "the scanner that CMake finds beside dpcxx takes dpcxx's options") {
+  std::string scanner;
+  for (const auto &entry : std::filesystem::directory_iterator(buildPath("bin")))
+    if (entry.path().filename().string().starts_with("clang-scan-deps-"))
+      scanner = entry.path();
+  const Arguments scan = {scanner,      "-format=p1689", "--", buildPath("bin/dpcxx"),
+                          "-std=c++20", "-xHost"};
+  const Arguments files = {"-x",  "c++",   "a.cpp", "-c",  "-o", "a.o",
+                           "-MT", "a.ddi", "-MD",   "-MF", "a.d"};
+  write("a.cpp", "#include <sycl/sycl.hpp>\n");
+  CHECK_CONTAINS(succeed(scan + Arguments{"-fsycl", CpuOnly} + files).out,
+                 R"("primary-output": "a.o")");
+  CHECK(read("a.d") == "a.ddi:\n");
+  write("a.cpp", "export module shapes;\n");
+  CHECK_CONTAINS(succeed(scan + files).out, R"("logical-name": "shapes")");
+}
+
+TEST_CASE_FIXTURE(Workspace, "icx compiles C, and a SYCL program may have its own C++ library") {
+  write("answer.c", "int answer(void) { int class = 42; return class; }\n");
+  CHECK(succeed({buildPath("lib/dpcxx/compat/bin/icx"), "-std=c11", "-c", "answer.c"}).err == "");
+  write("a.cpp", R"(#include <sycl/sycl.hpp>
+extern "C" int answer();
+int main() {
+  sycl::queue queue([](const sycl::exception_list &errors) { std::rethrow_exception(*errors.begin()); });
+  queue.submit([](sycl::handler &group) { group.host_task([] { throw std::runtime_error("late "); }); });
+  try { queue.wait_and_throw(); } catch (const std::runtime_error &error) { std::cout << error.what(); }
+  try { queue.parallel_for(sycl::nd_range<1>(3, 2), [](auto) {}); }
+  catch (const sycl::exception &error) { std::cout << (error.code() == sycl::errc::nd_range) * answer(); }
+})");
+  succeed({"dpcxx", "-fsycl", CpuOnly, "-static-libstdc++", "-no-ftz", "-fp-speculation=safe",
+           "-qopt-prefetch=3", "-Werror", "a.cpp", "answer.o"});
+  CHECK(succeed({"./a.out"}, OnCpu).out == "late 42");
+}
+
+TEST_CASE_FIXTURE(Workspace,
+                  "oneDPL and oneMath need no flags, and oneMKL's interface leads to oneMath") {
+  write("a.cpp", R"(#include <oneapi/dpl/execution>
+#include <oneapi/mkl/blas.hpp>
+int main() { return oneapi::mkl::blas::dot() + oneapi::mkl::blas::column_major::dot() + Extra; }
+)");
+  const Arguments build = {"dpcxx", "-fsycl", CpuOnly, "-qmkl=parallel", "a.cpp"};
+  const Environment home = {{"HOME", path("home")}};
+  // Unless this machine has them, the errors say how to get them.
+  const std::string report = succeed({"dpcxx", "--doctor"}, home).out;
+  if (contains(report, "DPL_ROOT"))
+    CHECK_CONTAINS(fail(build, home).err, "note: oneDPL is not installed");
+  write("home/.local/include/oneapi/dpl/execution", "constexpr int Extra = 2;\n");
+  if (contains(report, "ONEMATH_ROOT"))
+    CHECK_CONTAINS(fail(build, home).err, "or set ONEMATH_ROOT");
+
+  for (const std::string header : {"math", "math/types", "math/exceptions", "math/blas"})
+    write("math/include/oneapi/" + header + ".hpp",
+          "namespace oneapi::math::blas::column_major { int dot(); }\n");
+  write("math/lib/dot.cpp",
+        "namespace oneapi::math::blas::column_major { int dot() { return 20; } }\n");
+  succeed({"dpcxx", "-shared", "-fPIC", "math/lib/dot.cpp", "-o", "math/lib/libonemath.so"});
+  const Environment both = {{"HOME", path("home")}, {"ONEMATH_ROOT", path("math")}};
+  succeed(build, both);
+  CHECK(run({"./a.out"}).status == 42);
+  succeed({"dpcxx", "-fsycl", CpuOnly, "a.cpp", "-lonemkl", "-o", "named"}, both);
+  CHECK(run({"./named"}).status == 42);
+
+  write("CMakeLists.txt", R"(
+cmake_minimum_required(VERSION 3.25)
+project(example CXX)
+find_package(MKL REQUIRED)
+add_executable(app a.cpp)
+target_link_libraries(app PRIVATE MKL::MKL_SYCL::BLAS)
+)");
+  succeed({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_CXX_COMPILER=" + buildPath("bin/dpcxx"),
+           "-DCMAKE_PREFIX_PATH=" + buildPath("lib/dpcxx/compat")},
+          both);
+  succeed({"cmake", "--build", "build"}, both);
+  CHECK(run({"build/app"}).status == 42);
+}

@@ -17,6 +17,17 @@ std::vector<Diagnostic> writeEditorDatabase(const std::string &buildFolder,
                                             const std::string &outputFolder,
                                             const std::string &target = "");
 
+struct ModuleScan {
+  /// What clang-scan-deps would print, unless there is a `command` to run in its place.
+  std::string output;
+  std::vector<std::string> command;
+  std::vector<Diagnostic> diagnostics;
+};
+
+/// Answers the arguments of clang-scan-deps, which build systems run on each C++20 file and which
+/// does not know dpcxx's options. It may write the depfile that they name.
+ModuleScan scanForModules(const std::vector<std::string> &arguments);
+
 struct CacheUsage {
   struct Section {
     std::string name;

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SmallString.h>
@@ -95,6 +96,22 @@ SourceRange DiagnosticRecorder::rangeOf(const clang::SourceManager &sources,
   return range;
 }
 
+/// How to get a missing header that icpx has beside it; empty for all other diagnostics.
+static std::string remedyFor(const clang::Diagnostic &info) {
+  if (info.getID() != clang::diag::err_pp_file_not_found ||
+      info.getArgKind(0) != clang::DiagnosticsEngine::ak_std_string)
+    return "";
+  const llvm::StringRef header = info.getArgStdStr(0);
+  if (header.starts_with("oneapi/dpl/"))
+    return "oneDPL is not installed. Get it from https://github.com/uxlfoundation/oneDPL, and "
+           "install it in dpcxx's prefix, ~/.local or /usr/local, or set DPL_ROOT";
+  if (header.starts_with("oneapi/math") || header.starts_with("oneapi/mkl"))
+    return "oneMath, which also gives oneMKL's SYCL interface, is not installed. Build "
+           "https://github.com/uxlfoundation/oneMath with dpcxx, and install it in dpcxx's prefix, "
+           "~/.local or /usr/local, or set ONEMATH_ROOT";
+  return header == "omp.h" ? "OpenMP is not installed (Debian: libomp-22-dev)" : "";
+}
+
 void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &info) {
   DiagnosticConsumer::HandleDiagnostic(level, info);
   for (const auto &observer : observers)
@@ -126,6 +143,10 @@ void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &
 
   if (level != Level::Note || recorded.empty()) {
     diagnostic.text = std::move(rendered);
+    if (std::string remedy = remedyFor(info); !remedy.empty()) {
+      diagnostic.notes.push_back({.severity = Severity::Note, .message = std::move(remedy)});
+      diagnostic.text += render(diagnostic.notes.back());
+    }
     recorded.push_back(std::move(diagnostic));
     return;
   }
