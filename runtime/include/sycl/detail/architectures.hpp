@@ -6,7 +6,7 @@ namespace sycl::ext::oneapi::experimental {
 /// The upper half of an architecture's value.
 enum class arch_category { intel_gpu = 1, nvidia_gpu = 2, amd_gpu = 3 };
 
-/// Within a category, a later architecture has a larger value. NVIDIA's count as `__CUDA_ARCH__`.
+/// Within a category, a later architecture has a larger value. NVIDIA's count ten to a version.
 // clang-format off
 enum class architecture : unsigned {
   unknown, x86_64, intel_cpu_spr, intel_cpu_gnr, intel_cpu_dmr,
