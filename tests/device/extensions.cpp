@@ -174,15 +174,21 @@ TEST_CASE("a kernel's own properties join those of its launch") {
   collectVerdicts(queue, [&](Verdicts *verdicts) {
     const auto launch = [&](sycl::range<1> local) {
       queue.submit([&](sycl::handler &group) {
-        group.parallel_for(
-            sycl::nd_range<1>(32, local),
-            syclex::properties(syclex::work_group_size<8>, syclex::work_group_size_hint<8>),
+        syclex::nd_launch(
+            group,
+            syclex::launch_config(sycl::nd_range<1>(32, local),
+                                  syclex::properties(syclex::work_group_size<8>,
+                                                     syclex::max_linear_work_group_size<8>)),
             Reverser{verdicts, {8, group}, {group}});
       });
     };
     launch(syclex::auto_range<1>());
     CHECK(errorOf([&] { launch(16); }) == sycl::errc::nd_range);
   });
+  const syclex::launch_config tooWide(sycl::nd_range<1>(8, 8),
+                                      syclex::properties(syclex::max_linear_work_group_size<4>));
+  CHECK(errorOf([&] { syclex::nd_launch(queue, tooWide, [](sycl::nd_item<1>) {}); }) ==
+        sycl::errc::nd_range);
   CHECK(errorOf([&] {
           queue.single_task(syclex::properties(syclex::device_has<sycl::aspect::custom>), [] {});
         }) == sycl::errc::kernel_not_supported);

@@ -78,15 +78,21 @@ DPCXX_HIDDEN void nd_launch(sycl::detail::command_target target, nd_range<Dimens
                             const Rest &...rest) {
   sycl::detail::enqueue_kernel<Name>(target, extent, rest...);
 }
-template <typename Name = sycl::detail::no_name, int Dimensions, typename... Rest>
+template <typename Name = sycl::detail::no_name, int Dimensions, typename Properties,
+          typename... Rest>
 DPCXX_HIDDEN void parallel_for(sycl::detail::command_target target,
-                               launch_config<range<Dimensions>> config, const Rest &...rest) {
-  sycl::detail::enqueue_kernel<Name>(target, config.m_range, rest...);
+                               launch_config<range<Dimensions>, Properties> config,
+                               const Rest &...rest) {
+  sycl::detail::enqueue_kernel<Name>(target, config.m_range,
+                                     sycl::detail::attach(config.m_properties, rest, 0)...);
 }
-template <typename Name = sycl::detail::no_name, int Dimensions, typename... Rest>
+template <typename Name = sycl::detail::no_name, int Dimensions, typename Properties,
+          typename... Rest>
 DPCXX_HIDDEN void nd_launch(sycl::detail::command_target target,
-                            launch_config<nd_range<Dimensions>> config, const Rest &...rest) {
-  sycl::detail::enqueue_kernel<Name>(target, config.m_range, rest...);
+                            launch_config<nd_range<Dimensions>, Properties> config,
+                            const Rest &...rest) {
+  sycl::detail::enqueue_kernel<Name>(target, config.m_range,
+                                     sycl::detail::attach(config.m_properties, rest, 0)...);
 }
 
 DPCXX_API void memcpy(sycl::detail::command_target, void *destination, const void *source,
