@@ -11,12 +11,21 @@
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Regex.h>
 
 namespace dpcxx {
 
 static bool isDpcxx(const std::string &program) {
   const llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(program);
   return path && llvm::sys::fs::equivalent(*path, Prefix::find().driver());
+}
+
+/// CMake scans a library's module units with the flags of each target that links it, whether or not
+/// that imports them. A module's declaration cannot come from a macro or a header.
+static bool mayDeclareModule(const Input &input) {
+  const auto text = llvm::expectedToOptional(readFile(input.path));
+  return text && llvm::Regex("^[ \t]*(export[ \t]+)?module[ \t;]", llvm::Regex::Newline)
+                     .match((*text)->getBuffer());
 }
 
 /// A SYCL file can neither be a module nor import one, whatever its headers say. So the answer
@@ -53,7 +62,7 @@ static llvm::Error scan(const Arguments &arguments, driver::ModuleScan &result) 
   if (!parsed)
     return parsed.takeError();
   const Request &request = parsed->request;
-  if (request.sycl) {
+  if (request.sycl && llvm::none_of(request.inputs, mayDeclareModule)) {
     if (!llvm::is_contained(arguments, "-format=p1689") || request.inputs.size() != 1)
       return llvm::createStringError("a SYCL file can be scanned only alone, with -format=p1689");
     result.command.clear();
@@ -61,6 +70,8 @@ static llvm::Error scan(const Arguments &arguments, driver::ModuleScan &result) 
   }
   result.command.insert(result.command.end(), arguments.begin(), separator + 1);
   llvm::append_range(result.command, clangInvocation(clangFlags(request, Sides::HostOnly)));
+  if (request.sycl)
+    llvm::append_values(result.command, "-isystem", Prefix::find().headers());
   if (!request.output.empty())
     llvm::append_values(result.command, "-o", request.output);
   for (const Input &input : request.inputs)

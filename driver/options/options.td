@@ -195,7 +195,7 @@ let Group = refused in {
   def link_early : J<"fsycl-link=", "<...>", "it is for FPGAs; use -fsycl-link">;
   def static_lib : J<"foffload-static-lib=", "<...>", "name the archive as any other input">;
   def openmp_targets : J<"fopenmp-targets=", "<...>", "OpenMP runs only on the host">;
-  foreach name = ["fopenmp-target-", "fopenmp-device-", "fno-openmp-device-",
+  foreach name = ["Xopenmp-target-", "fopenmp-target-", "fopenmp-device-", "fno-openmp-device-",
                   "fopenmp-concurrent-host-device-compile", "fopenmp-declare-target-",
                   "fopenmp-max-parallel-link-jobs="] in
     def : Joined<["-"], name>, Alias<openmp_targets>;
@@ -223,6 +223,7 @@ let Group = refused in {
                   "mstackrealignext", "no-parallel-source-info", "no-sox", "pc32", "pc64", "pc80", "pch-use",
                   "regcall", "strict-ansi", "traceback", "use-msasm"] in
     def : Flag<["-"], name>, Alias<other_icpx_flag>;
+  def : Flag<["--"], "intel">, Alias<other_icpx_flag>;
   def preprocess_plain : F<"EP", "use -E -P">;
   def working_directory : J<"working-directory", "<...>", "run dpcxx in that folder">;
   def process_report : J<"fproc-stat-report", "<...>", "use -ftime-report">;

@@ -137,6 +137,7 @@ TEST_CASE_FIXTURE(Workspace, "the scanner that CMake finds beside dpcxx takes dp
   CHECK(read("a.d") == "a.ddi:\n");
   write("a.cpp", "export module shapes;\n");
   CHECK_CONTAINS(succeed(scan + files).out, R"("logical-name": "shapes")");
+  CHECK_CONTAINS(succeed(scan + Arguments{"-fsycl"} + files).out, R"("logical-name": "shapes")");
 }
 
 TEST_CASE_FIXTURE(Workspace, "icx compiles C, and a SYCL program may have its own C++ library") {
