@@ -51,11 +51,13 @@ TEST_CASE("the CPU target is not among the devices of a program that only others
   Workspace workspace;
   workspace.write("a.cpp", R"(
 #include <sycl/sycl.hpp>
-int main() {
+int main() try {
   for (const sycl::device &each : sycl::device::get_devices()) {
     std::cout << each.get_backend() << std::endl;
     sycl::queue(each).single_task([] {}).wait();
   }
+} catch (const sycl::exception &) {
+  return 1;
 })");
   workspace.succeed({"dpcxx", "-fsycl", "-fsycl-targets=spir64", "a.cpp", "-o", "a"});
   CHECK(workspace.succeed({"./a"}, {{"ONEAPI_DEVICE_SELECTOR", "opencl:0;native_cpu:*"}}).out ==
