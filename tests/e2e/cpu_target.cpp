@@ -424,6 +424,9 @@ int main() {
   CHECK(sycl::clamp(i, -60, n + 60));
   CHECK(i == n ? 0 : i - 1);
   CHECK(i >= n ? i - n : i + 5);
+  // A division keeps a branch from becoming a `select`.
+  CHECK(i > 70 ? i + 1000 / n : i - 999 / (n + 2));
+  CHECK(i > 70 ? (i < 100 ? i + 1000 / n : i) : short(i - 999 / (n + 2)));
   checkOverflow<int>();
   checkOverflow<unsigned>();
   checkObjects<char, 1>();
@@ -440,7 +443,7 @@ TEST_CASE("Vector accesses are right where indices wrap around, and for arrays o
   workspace.write("k.cpp", Indices);
   for (const char *processor : {"-march=x86-64-v2", "-march=native"}) {
     build(workspace, {"-O2", processor});
-    CHECK(workspace.succeed({"./k"}).out == "26 cases\n");
+    CHECK(workspace.succeed({"./k"}).out == "28 cases\n");
   }
 }
 

@@ -158,6 +158,27 @@ TEST_CASE("An entry point takes in the barriers, which alone stay convergent") {
     })");
 }
 
+TEST_CASE("Copies of the closure are dropped unless they are written") {
+  check({"cpu-read-only-copies"}, entryPoint(R"(
+    ; CHECK-NOT: alloca
+    ; CHECK: %written = alloca
+    ; CHECK-NOT: alloca
+    ; CHECK: call void @llvm.memcpy
+    ; CHECK-NOT: call
+    ; CHECK: load i8
+    %second = alloca i32
+    %first = alloca i64
+    %written = alloca i64
+    call void @llvm.memcpy.p0.p0.i64(ptr %first, ptr %closure, i64 8, i1 false)
+    %half = getelementptr i8, ptr %first, i64 4
+    call void @llvm.memcpy.p0.p0.i64(ptr %second, ptr %half, i64 4, i1 false)
+    call void @llvm.memcpy.p0.p0.i64(ptr %written, ptr %closure, i64 8, i1 false)
+    %element = getelementptr i8, ptr %second, i64 %x
+    %value = load i8, ptr %element
+    store i8 %value, ptr %written
+    ret void)"));
+}
+
 TEST_CASE("A jump into a loop of barriers becomes a natural loop, which is not unrolled") {
   check({"cpu-keep-single", "cpu-fix-irreducible"}, entryPoint(R"(
       ; CHECK: noduplicate

@@ -8,6 +8,7 @@
 #include "toolchains/targets/cpu/passes/local_atomics.hpp"
 #include "toolchains/targets/cpu/passes/lock_step.hpp"
 #include "toolchains/targets/cpu/passes/preparation.hpp"
+#include "toolchains/targets/cpu/passes/read_only_copies.hpp"
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
@@ -69,6 +70,8 @@ void limitBuildTime() {
   // Below this many blocks CodeGenPrepare starts a function anew after each change to its control
   // flow, which takes quadratic time.
   setOptionUnlessGiven("cgpp-huge-func", "200");
+  // The scheduler compares all accesses of a block with each other, up to this many at a time.
+  setOptionUnlessGiven("dag-maps-huge-region", "100");
 }
 
 Error inlineCalls(Module &module, TargetMachine &machine, std::optional<unsigned> threshold) {
@@ -139,8 +142,10 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
     });
   passes.add("cpu-entry-points", createEntryPoints);
   passes.add("cpu-drop-device-assumptions", dropDeviceAssumptions);
-  if (optimize)
+  if (optimize) {
+    passes.addForKernels("cpu-read-only-copies", dropReadOnlyCopies);
     passes.addPipeline("cpu-simplify", Simplify);
+  }
   passes.add("cpu-fix-irreducible", fixIrreducibleLoops);
   passes.add("cpu-spin-loops", findSpinLoops);
   passes.add("cpu-volatile-steps", stepAroundVolatileStores);

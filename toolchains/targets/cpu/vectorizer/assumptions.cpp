@@ -3,6 +3,7 @@
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/vectorizer/divergence.hpp"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -29,16 +30,23 @@ public:
       if (divergence.shapeOf(&instruction).kind == Shape::Likely && widensIndex(instruction))
         candidates.push_back(&instruction);
     for (Instruction *extension : candidates) {
-      const AffineRule rule = divergence.ruleFor(*extension);
-      if (isa<SExtInst, ZExtInst>(extension) && rule.isSigned)
+      const bool isSigned = divergence.ruleFor(*extension).isSigned;
+      if (!assume(*extension, isSigned) && isa<SExtInst, ZExtInst>(extension) && isSigned)
         distribute(*extension);
-      else if (canAssume(extension, rule.isSigned))
-        assume(*extension);
     }
-    return count != 0;
+    for (const auto &[key, range] : ranges)
+      test(std::get<0>(key), std::get<1>(key), std::get<2>(key), range);
+    return !ranges.empty();
   }
 
 private:
+  /// The index without its constant part, the bits of it that count, and whether they are signed.
+  using Key = std::tuple<Value *, unsigned, int>;
+  /// What is added to its base, in any lane.
+  struct Range {
+    int64_t lowest, highest;
+  };
+
   /// In any of the forms that LLVM gives to a conversion from 32 bits.
   bool widensIndex(const Instruction &instruction) const {
     if (!instruction.getType()->isIntegerTy(64) || isa<PHINode>(instruction) ||
@@ -67,13 +75,6 @@ private:
                   [&](const Value *operand) { return isKnownAtStart(operand, isSigned, budget); });
   }
 
-  bool canAssume(const Value *value, bool isSigned) const {
-    // Each is tested for every gang, and keeps a register or a place in its frame.
-    constexpr unsigned Most = 16;
-    unsigned budget = 32;
-    return count < Most && isKnownAtStart(value, isSigned, budget);
-  }
-
   void hoist(Value *value) {
     auto *instruction = dyn_cast<Instruction>(value);
     if (!instruction || instruction->getParent() == &entry)
@@ -84,18 +85,53 @@ private:
     instruction->moveBefore(entry.getTerminator()->getIterator());
   }
 
-  void assume(Instruction &extension) {
-    hoist(&extension);
-    extension.setMetadata(Assumed, MDNode::get(entry.getContext(), {}));
-    ++count;
+  /// Indices that differ by constants share one assumption.
+  bool assume(Instruction &extension, bool isSigned) {
+    // Each is tested for every gang.
+    constexpr size_t Most = 16;
+    Value *index = extension.getOperand(0), *root = index;
+    const unsigned bits =
+        extension.getOpcode() == Instruction::AShr ? index->getType()->getIntegerBitWidth() : 32;
+    const int64_t limit = int64_t(1) << (bits - 3);
+    int64_t offset = 0;
+    Value *term = nullptr;
+    if (const APInt *constant = nullptr; match(index, m_AddLike(m_Value(term), m_APInt(constant))))
+      root = term, offset = SignExtend64(constant->getZExtValue(), bits);
+    const int64_t stride = SignExtend64(divergence.shapeOf(index).stride, bits);
+    const Key key = {root, bits, isSigned};
+    if (unsigned budget = 32; offset < (isSigned ? -limit : 0) || offset > limit ||
+                              stride < -limit / 64 || stride > limit / 64 ||
+                              (ranges.size() == Most && !ranges.contains(key)) ||
+                              !isKnownAtStart(root, isSigned, budget))
+      return false;
+    const int64_t last = offset + stride * (divergence.width - 1);
+    Range &range = ranges.try_emplace(key, Range{offset, offset}).first->second;
+    range = {std::min({range.lowest, offset, last}), std::max({range.highest, offset, last})};
+    mark(extension);
+    return true;
   }
 
-  /// A sum that cannot overflow is extended term by term, so `a[i - 1]` and `a[k * n + i]` need
-  /// only the assumption about `i`.
+  static void mark(Instruction &instruction) {
+    instruction.setMetadata(Assumed, MDNode::get(instruction.getContext(), {}));
+  }
+
+  void test(Value *root, unsigned bits, bool isSigned, Range range) {
+    hoist(root);
+    IRBuilder<> builder(entry.getTerminator());
+    Value *lowest = builder.CreateAdd(builder.CreateTrunc(root, builder.getIntNTy(bits)),
+                                      builder.getInt(APInt(bits, range.lowest, true)));
+    const APInt end = isSigned ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
+    mark(*cast<Instruction>(
+        builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, lowest,
+                           builder.getInt(end - (range.highest - range.lowest)))));
+  }
+
+  /// A sum that cannot overflow is extended term by term, so `a[k * n + i]` needs only an
+  /// assumption about `i`.
   void distribute(Instruction &extension) {
     Value *index = extension.getOperand(0);
     SmallVector<std::pair<Instruction::BinaryOps, Value *>> terms;
-    for (Value *left = nullptr, *right = nullptr; !extensions.contains(index);) {
+    for (Value *left = nullptr, *right = nullptr;;) {
       const bool isSum = match(index, m_NSWAddLike(m_Value(left), m_Value(right)));
       if (isSum && divergence.shapeOf(left).isUniform())
         std::swap(left, right);
@@ -105,17 +141,15 @@ private:
       terms.emplace_back(isSum ? Instruction::Add : Instruction::Sub, right);
       index = left;
     }
-    if (!extensions.contains(index)) {
-      if (!canAssume(index, /*isSigned=*/true))
-        return;
-      hoist(index);
-      auto *wide = new SExtInst(index, extension.getType(), "",
-                                *cast<Instruction>(index)->getInsertionPointAfterDef());
-      assume(*wide);
-      extensions[index] = wide;
-    }
+    if (terms.empty())
+      return;
     IRBuilder<> builder(&extension);
-    Value *sum = extensions.at(index);
+    Instruction *wide = builder.Insert(new SExtInst(index, extension.getType()));
+    if (!assume(*wide, /*isSigned=*/true)) {
+      wide->eraseFromParent();
+      return;
+    }
+    Value *sum = wide;
     for (const auto &[operation, term] : reverse(terms))
       sum = builder.CreateBinOp(operation, sum, builder.CreateSExt(term, sum->getType()));
     extension.replaceAllUsesWith(sum);
@@ -123,8 +157,7 @@ private:
 
   const Divergence &divergence;
   BasicBlock &entry;
-  DenseMap<Value *, Value *> extensions;
-  unsigned count = 0;
+  MapVector<Key, Range> ranges;
 };
 
 } // namespace

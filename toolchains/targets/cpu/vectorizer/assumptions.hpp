@@ -11,10 +11,12 @@ namespace dpcxx::cpu {
 
 class Divergence;
 
-/// Moves extensions of such indices to the entry block, and marks them. That voids the analysis.
-/// Says whether there was one.
+/// Marks the extensions of such indices, and adds comparisons to the entry block that are marked
+/// too. That voids the analysis. Says whether there was one.
 bool assumeNoOverflow(const Divergence &);
 
+/// A marked extension is exactly affine if the marked comparisons hold for the bases of their
+/// operands.
 bool isAssumed(const llvm::Instruction &);
 
 } // namespace dpcxx::cpu

@@ -150,13 +150,15 @@ AffineRule Divergence::ruleFor(const Instruction &instruction) const {
 }
 
 Shape Divergence::shapeOfPhi(const PHINode &phi) const {
-  if (states[order.positionOf(phi.getParent())].isMixed)
-    return Varying;
   Shape shape;
   for (const Value *incoming : phi.incoming_values())
     if (!isa<UndefValue>(incoming))
       shape = join(shape, shapeOf(incoming));
-  return shape.kind == Shape::Unknown ? Uniform : shape;
+  if (!isMixed(order.positionOf(phi.getParent())))
+    return shape.kind == Shape::Unknown ? Uniform : shape;
+  // In most gangs, all lanes take the same side of a test for the edge of the data.
+  return shape.stride != 0 && phi.getNumIncomingValues() > 1 ? Shape{Shape::Likely, shape.stride}
+                                                             : Varying;
 }
 
 /// `Unknown` for a function of its arguments.

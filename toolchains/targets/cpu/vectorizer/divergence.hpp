@@ -38,6 +38,7 @@ public:
   llvm::ArrayRef<unsigned> waitingAt(unsigned node) const { return states[node].waiting; }
   /// The gang may get there with no lane that needs it, and must then skip it.
   bool needsGuard(unsigned node) const;
+  bool isMixed(unsigned node) const { return states[node].isMixed; }
   bool isDivergent(const llvm::Loop *loop) const { return divergentLoops.contains(loop); }
   bool isDivergent(const llvm::Instruction &terminator) const;
 

@@ -31,8 +31,18 @@ SmallVector<Type *, 2> leafTypesOf(Type *type) {
   return leaves;
 }
 
+static bool hasManyAccesses(const BlockOrder &order) {
+  constexpr int Many = 150;
+  int count = 0;
+  for (const unsigned position : seq(order.size()))
+    if (const BasicBlock *block = order[position].block)
+      count += count_if(*block, IsaPred<LoadInst, StoreInst>);
+  return count > Many;
+}
+
 Gang::Gang(BasicBlock &entry, const Divergence &divergence, const VectorUnit &unit)
-    : divergence(divergence), unit(unit), width(divergence.width), builder(&entry), entry(entry) {}
+    : divergence(divergence), unit(unit), width(divergence.width),
+      savesBranches(hasManyAccesses(divergence.order)), builder(&entry), entry(entry) {}
 
 Leaves Gang::leavesOf(Value *whole) {
   Type *type = whole->getType();

@@ -82,6 +82,9 @@ public:
   const Divergence &divergence;
   const VectorUnit &unit;
   const unsigned width;
+  /// The code generator's time grows faster than the number of blocks, so a kernel with very many
+  /// accesses gets no path that only saves a mask.
+  const bool savesBranches;
   llvm::IRBuilder<> builder;
   llvm::Value *mask = nullptr;
 

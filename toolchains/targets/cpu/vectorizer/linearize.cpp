@@ -65,6 +65,8 @@ private:
   /// Those of `Gang::Forms` that a phi has.
   struct PhiVariables {
     AllocaInst *base = nullptr, *condition = nullptr;
+    /// Whether any lane has brought a value, if they may bring several and it is affine.
+    AllocaInst *isTaken = nullptr;
     SmallVector<AllocaInst *, 2> vectors;
   };
 
@@ -86,6 +88,8 @@ private:
       own.base = newVariable(phi.getType());
     if (shape.kind == Shape::Likely)
       own.condition = newVariable(builder.getInt1Ty());
+    if (shape.isAffine() && divergence.isMixed(order.positionOf(phi.getParent())))
+      own.isTaken = newVariable(builder.getInt1Ty());
     if (shape.kind != Shape::Exact)
       for (Type *leaf : leafTypesOf(phi.getType()))
         own.vectors.push_back(newVariable(gang.vectorType(leaf)));
@@ -152,7 +156,25 @@ private:
       for (AllocaInst *variable : all)
         if (variable)
           builder.CreateStore(PoisonValue::get(variable->getAllocatedType()), variable);
+      if (own.isTaken)
+        for (AllocaInst *flag : {own.isTaken, own.condition})
+          builder.CreateStore(builder.getFalse(), flag);
     }
+  }
+
+  void sendBase(const PhiVariables &own, Value *value, Value *mask) {
+    Value *base = gang.baseOf(value), *condition = gang.conditionOf(value);
+    if (own.isTaken) {
+      // The phi is affine only if a single edge has lanes.
+      Value *hasLanes = builder.CreateIsNotNull(gang.bitsOf(mask)), *isTaken = read(own.isTaken);
+      condition = builder.CreateLogicalAnd(builder.CreateNot(isTaken), condition);
+      condition = builder.CreateSelect(hasLanes, condition, read(own.condition));
+      base = builder.CreateSelect(hasLanes, base, read(own.base));
+      builder.CreateStore(builder.CreateOr(isTaken, hasLanes), own.isTaken);
+    }
+    builder.CreateStore(base, own.base);
+    if (own.condition)
+      builder.CreateStore(condition, own.condition);
   }
 
   /// Hands the lanes of `mask` to the target, with the values of its phis.
@@ -169,11 +191,10 @@ private:
     for (const PHINode &phi : block->phis()) {
       Value *value = phi.getIncomingValueForBlock(order[from].block);
       const PhiVariables &own = phis.at(&phi);
-      assert(!blends || !own.base);
-      if (own.base)
-        builder.CreateStore(gang.baseOf(value), own.base);
-      if (own.condition)
-        builder.CreateStore(gang.conditionOf(value), own.condition);
+      assert(!blends || !own.base || own.isTaken);
+      // Lanes that bring no value may as well get that of the others.
+      if (own.base && !(own.isTaken && isa<UndefValue>(value)))
+        sendBase(own, value, mask);
       if (own.vectors.empty())
         continue;
       for (auto [variable, vector] : zip_equal(own.vectors, gang.vectorsOf(value)))

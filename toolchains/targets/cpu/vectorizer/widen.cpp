@@ -50,8 +50,6 @@ static Gang::Forms widenScalar(Gang &gang, Instruction &instruction) {
     gang.forgetVectors();
   Gang::Forms forms = widenAffine(gang, instruction);
   const Shape shape = gang.shapeOf(&instruction);
-  if (isAssumed(instruction))
-    callPrimitive(gang.builder, Primitive::Assume, forms.condition);
   if (shape.kind != Shape::Likely)
     return forms;
 
@@ -94,6 +92,10 @@ void widenBlock(Gang &gang, BasicBlock &block) {
   for (Instruction &instruction :
        make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator())) {
     gang.builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+    if (isa<ICmpInst>(instruction) && isAssumed(instruction)) {
+      callPrimitive(gang.builder, Primitive::Assume, gang.copyWithBases(instruction));
+      continue;
+    }
     switch (wideningOf(instruction, gang.divergence, gang.unit)) {
     case Widening::Dropped:
       break;

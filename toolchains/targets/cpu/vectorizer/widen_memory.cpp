@@ -108,7 +108,8 @@ private:
                        builder.getTrue(), [&] { return accessRegular(Idle::Masked); }, irregular)
                  : irregular();
     };
-    if (std::abs(stride) != size * std::ssize(members))
+    if (std::abs(stride) != size * std::ssize(members) ||
+        (gang.savesBranches && canMask(size, gang.unit)))
       return masked();
     return ifAffine(gang.isFull(), [&] { return accessRegular(Idle::None); }, masked);
   }
