@@ -284,9 +284,9 @@ TEST_CASE("a pool lends its memory in the order of a queue, and keeps its thresh
   namespace limits = ext::property::memory_pool;
   int errors = 0, seen[2] = {};
   sycl::queue queue([&](const sycl::exception_list &list) { errors += int(list.size()); }, InOrder);
-  const ext::memory_pool pool(
-      queue, alloc::device,
-      {limits::initial_threshold(256), limits::maximum_size(1024), limits::zero_init()});
+  const ext::memory_pool pool(queue, alloc::device,
+                              ext::properties{limits::initial_threshold(256),
+                                              limits::maximum_size(1024), limits::zero_init()});
   void *const large = ext::async_malloc_from_pool(queue, 768, pool);
   for (int &result : seen) {
     auto *const number = static_cast<int *>(ext::async_malloc_from_pool(queue, 256, pool));

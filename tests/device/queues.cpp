@@ -270,6 +270,9 @@ TEST_CASE("each misuse throws its error code, and leaves the queue usable") {
   namespace hints = sycl::ext::oneapi::property::queue;
   CHECK(errorOf([] { sycl::queue({hints::priority_low(), hints::priority_high()}); }) ==
         errc::invalid);
+  using namespace sycl::ext::intel::property::queue;
+  CHECK(errorOf([] { sycl::queue({immediate_command_list(), no_immediate_command_list()}); }) ==
+        errc::invalid);
   queue.single_task(AppendDigit{number.get(), 1}).wait();
   CHECK(number[0] == 1);
 }

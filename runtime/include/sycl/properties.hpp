@@ -10,6 +10,7 @@
 #include <mutex>
 #endif
 
+#define SYCL_EXT_INTEL_QUEUE_IMMEDIATE_COMMAND_LIST 1
 #define SYCL_EXT_ONEAPI_QUEUE_PRIORITY 1
 
 #define DPCXX_FLAG_PROPERTY(name)                                                                  \
@@ -77,6 +78,12 @@ namespace usm {
 DPCXX_FLAG_PROPERTY(device_read_only);
 } // namespace usm
 } // namespace ext::oneapi::property
+
+// Hints that only Level Zero takes.
+namespace ext::intel::property::queue {
+DPCXX_FLAG_PROPERTY(immediate_command_list);
+DPCXX_FLAG_PROPERTY(no_immediate_command_list);
+} // namespace ext::intel::property::queue
 
 } // namespace sycl
 

@@ -23,6 +23,8 @@ enum class property_kind : unsigned {
   priority_normal,
   priority_high,
   device_read_only,
+  immediate_command_list,
+  no_immediate_command_list,
   // Of command graphs and their nodes.
   no_cycle_check,
   assume_buffer_outlives_graph,

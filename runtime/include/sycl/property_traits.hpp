@@ -20,6 +20,8 @@ template <typename Property>
 struct is_property_of<Property, queue>
     : detail::is_one_of<Property, property::queue::in_order, property::queue::enable_profiling,
                         ext::oneapi::property::queue::discard_events,
+                        ext::intel::property::queue::immediate_command_list,
+                        ext::intel::property::queue::no_immediate_command_list,
                         ext::oneapi::property::queue::priority_low,
                         ext::oneapi::property::queue::priority_normal,
                         ext::oneapi::property::queue::priority_high> {};

@@ -10,13 +10,16 @@ using namespace dpcxx::runtime;
 
 namespace {
 
-void checkPriority(const property_list &properties) {
+void checkHints(const property_list &properties) {
   namespace hints = ext::oneapi::property::queue;
   const int count = properties.has_property<hints::priority_low>() +
                     properties.has_property<hints::priority_normal>() +
                     properties.has_property<hints::priority_high>();
   if (count > 1)
     fail(errc::invalid, "a queue can have only one priority");
+  if (properties.has_property<ext::intel::property::queue::immediate_command_list>() &&
+      properties.has_property<ext::intel::property::queue::no_immediate_command_list>())
+    fail(errc::invalid, "a queue cannot both ask for immediate command lists and refuse them");
 }
 
 template <typename Record>
@@ -42,7 +45,7 @@ queue::queue(const detail::handler_ref &onError, const context &owner, const dev
   DeviceState *inContext = state_of(owner).find(state_of(target));
   if (!inContext)
     fail(errc::invalid, "the queue's device is not in its context");
-  checkPriority(properties);
+  checkHints(properties);
   m_state = std::make_shared<QueueOwner>(std::make_shared<QueueState>(
       shared_state(owner), *inContext, ownCopyOf(onError), properties));
 }
