@@ -58,6 +58,11 @@ static_assert(std::is_same_v<Scoped, decltype(syclex::properties(syclex::host_ac
                                                                  syclex::device_image_scope))>);
 static_assert(syclex::device_global<int, Scoped>::get_property<syclex::host_access_key>() ==
               syclex::host_access_read);
+template <typename T, typename = void> constexpr bool IsSubscriptable = false;
+template <typename T>
+constexpr bool IsSubscriptable<T, decltype(void(std::declval<T &>()[0]))> = true;
+static_assert(IsSubscriptable<syclex::device_global<int[2]>> &&
+              !IsSubscriptable<syclex::device_global<Counter>>);
 static_assert(!Scoped::has_property<syclex::use_root_sync_key>());
 static_assert(syclex::properties(syclex::use_root_sync, syclex::work_group_scratch_size(24))
                   .get_property<syclex::work_group_scratch_size>()
@@ -354,7 +359,8 @@ TEST_CASE("a weak_object gives its object back while that lives") {
     const sycl::host_accessor view(strong, sycl::range(2), sycl::id(1));
     buffer = strong;
     accessor = view;
-    view[1] = 7;
+    const sycl::accessor legacy = view;
+    legacy[1] = 7;
     CHECK((buffer.lock() == strong && buffer.lock().size() == 5));
     CHECK((accessor.lock() == view && accessor.lock().size() == 2 && accessor.lock()[1] == 7));
     CHECK(buffer.owner_before(other) != other.ext_oneapi_owner_before(buffer));

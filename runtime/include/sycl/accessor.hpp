@@ -7,6 +7,8 @@
 
 namespace sycl {
 
+template <typename DataT, int Dimensions, access_mode AccessMode> class host_accessor;
+
 template <typename DataT, int Dimensions = 1, access_mode AccessMode = detail::default_mode<DataT>,
           target AccessTarget = target::device,
           access::placeholder IsPlaceholder = access::placeholder::false_t>
@@ -42,6 +44,10 @@ public:
             detail::if_access_converts<T, Mode, DataT, AccessMode> = 0>
   accessor(const accessor<T, Dimensions, Mode, AccessTarget, Placeholder> &other)
       : base(detail::internal_tag(), other) {}
+  /// In DPC++, a host accessor is one of SYCL 1.2.1's.
+  template <target Kind = AccessTarget, std::enable_if_t<Kind == target::host_buffer, int> = 0>
+  accessor(const host_accessor<DataT, Dimensions, AccessMode> &other)
+      : base(detail::internal_tag(), other) {}
 
   DPCXX_ACCESSOR_MEMBERS(accessor)
 
@@ -66,6 +72,8 @@ template <typename T, int Dimensions, typename Allocator, typename A = detail::a
 accessor(buffer<T, Dimensions, Allocator>, const A & = {}, const B & = {}, const C & = {},
          const D & = {}, const property_list & = {})
     -> accessor<T, Dimensions, Access::mode, Access::kind>;
+template <typename T, int Dimensions, access_mode Mode>
+accessor(host_accessor<T, Dimensions, Mode>) -> accessor<T, Dimensions, Mode, target::host_buffer>;
 
 } // namespace sycl
 

@@ -55,8 +55,15 @@ public:
     return *this;
   }
 
-  decltype(auto) operator[](std::ptrdiff_t index) noexcept { return get()[index]; }
-  decltype(auto) operator[](std::ptrdiff_t index) const noexcept { return get()[index]; }
+  template <typename U = T>
+  auto operator[](std::ptrdiff_t index) noexcept -> decltype(std::declval<U &>()[index]) {
+    return get()[index];
+  }
+  template <typename U = T>
+  auto operator[](std::ptrdiff_t index) const noexcept
+      -> decltype(std::declval<const U &>()[index]) {
+    return get()[index];
+  }
   T &operator->() noexcept { return get(); }
   const T &operator->() const noexcept { return get(); }
 
