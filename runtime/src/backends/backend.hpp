@@ -148,6 +148,8 @@ class Device {
 public:
   virtual ~Device() = default;
   virtual const DeviceProperties &properties() const = 0;
+  /// Called at discovery if the program may choose the device. No other device is ever used.
+  virtual void noteVisible() {}
   /// Zero if the device cannot run the image; of several images, the highest wins.
   virtual unsigned suitability(const abi::Image &) const = 0;
   /// What an image of the device's own format needs and the device lacks; empty if nothing.

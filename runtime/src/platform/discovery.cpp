@@ -122,8 +122,10 @@ LoadedBackend discover(const Backend &backend) {
       bool visible = deviceFilter().allows(backend.name, state->indexInBackend,
                                            [&](device_type type) { return state->isOfType(type); });
       loaded.found.push_back({native, properties, state, visible});
-      if (visible)
+      if (visible) {
+        device->noteVisible();
         platform->devices.push_back(state);
+      }
     }
     platform->defaultContext =
         std::make_shared<ContextState>(ContextState{.devices = platform->devices});

@@ -128,10 +128,17 @@ cl_int buildProgram(Object &program) {
 
 cl_int getProgramInfo(cl_program program, cl_program_info name, size_t size, void *result,
                       size_t *actualSize) {
+  // As if its context had another device first, for which it is not built.
+  static Object other;
   const std::string &code = objectOf(program).code;
+  if (name == CL_PROGRAM_DEVICES)
+    return answer(bytes(handleOf<cl_device_id>(other), handleOf<cl_device_id>()), size, result,
+                  actualSize);
   if (name == CL_PROGRAM_BINARY_SIZES)
-    return answer(bytes(code.size()), size, result, actualSize);
-  return answer(code, code.size(), *static_cast<char **>(result), nullptr);
+    return answer(bytes<size_t, size_t>(0, code.size()), size, result, actualSize);
+  if (size < 2 * sizeof(char *))
+    return CL_INVALID_VALUE;
+  return answer(code, code.size(), static_cast<char **>(result)[1], nullptr);
 }
 
 void *allocate(cl_context, const cl_mem_properties_intel *, size_t size, cl_uint, cl_int *status) {

@@ -12,41 +12,32 @@
 
 namespace dpcxx::runtime::opencl {
 
-OpenClDevice::OpenClDevice(cl_platform_id platform, const std::string &platformName,
+OpenClDevice::OpenClDevice(std::shared_ptr<Context> context, const std::string &platformName,
                            cl_device_id id)
-    : id(id), isPocl(platformName == PoclName), platform(platform),
+    : id(id), isPocl(platformName == PoclName), context(std::move(context)),
       described(readProperties(id, isPocl)), capabilities(id, described) {}
 
 OpenClDevice::OpenClDevice(const OpenClDevice &original, cl_context context)
-    : id(original.id), isPocl(original.isPocl), platform(original.platform),
-      described(original.described), capabilities(original.capabilities) {
-  check(api.clRetainContext(context), "share a context");
-  this->context = OwnedContext(context);
-}
+    : id(original.id), isPocl(original.isPocl),
+      context(Context::adopt(original.context->platform, context)), described(original.described),
+      capabilities(original.capabilities) {}
 
 OpenClDevice::~OpenClDevice() {
+  // The context's other devices may still be at work.
   if (state)
-    state->memory.free(state->trapped);
+    state->memory.free(state->trapped, [](cl_command_queue) { return false; });
 }
 
-Session::Session(cl_platform_id platform, cl_device_id device, cl_context context)
-    : context(context), memory(platform, device, context),
+Session::Session(Context &shared, cl_device_id device)
+    : context(shared.handle()), memory(shared.memory()),
       trapped(static_cast<uint32_t *>(
-          memory.allocate(MemoryKind::Host, sizeof(uint32_t), alignof(uint32_t)))) {
+          memory.allocate(device, MemoryKind::Host, sizeof(uint32_t), alignof(uint32_t)))) {
   check(trapped ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, "allocate host memory");
   *trapped = 0;
 }
 
 Session &OpenClDevice::session() {
-  std::call_once(opened, [&] {
-    const cl_context_properties properties[] = {
-        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
-    cl_int status = CL_SUCCESS;
-    if (!context)
-      context = OwnedContext(api.clCreateContext(properties, 1, &id, nullptr, nullptr, &status));
-    check(status, "create a context");
-    state.emplace(platform, id, context);
-  });
+  std::call_once(opened, [&] { state.emplace(*context, id); });
   return *state;
 }
 
@@ -81,7 +72,7 @@ std::unique_ptr<Stream> OpenClDevice::createStream(StreamOptions options) {
 }
 
 void *OpenClDevice::allocate(MemoryKind kind, size_t size, size_t alignment) {
-  return session().memory.allocate(kind, size, alignment);
+  return session().memory.allocate(id, kind, size, alignment);
 }
 
 void OpenClDevice::free(MemoryKind, void *address) { session().memory.free(address); }

@@ -3,7 +3,7 @@
 #include "runtime/src/backends/backend.hpp"
 #include "runtime/src/backends/opencl/api.hpp"
 #include "runtime/src/backends/opencl/capabilities.hpp"
-#include "runtime/src/backends/opencl/unified_memory.hpp"
+#include "runtime/src/backends/opencl/context.hpp"
 
 #include <mutex>
 #include <optional>
@@ -13,10 +13,10 @@ namespace dpcxx::runtime::opencl {
 
 /// What a device needs once it is used. Discovery leaves it alone, since it costs time.
 struct Session {
-  Session(cl_platform_id, cl_device_id, cl_context);
+  Session(Context &, cl_device_id);
 
   const cl_context context;
-  UnifiedMemory memory;
+  UnifiedMemory &memory;
   /// See `abi::SpirVLaunch`.
   uint32_t *const trapped;
 };
@@ -27,12 +27,13 @@ DeviceProperties readProperties(cl_device_id, bool isPocl);
 
 class OpenClDevice final : public Device {
 public:
-  OpenClDevice(cl_platform_id, const std::string &platformName, cl_device_id);
+  OpenClDevice(std::shared_ptr<Context>, const std::string &platformName, cl_device_id);
   /// The same device in a context of the user's, which it retains.
   OpenClDevice(const OpenClDevice &original, cl_context);
   ~OpenClDevice() override;
 
   const DeviceProperties &properties() const override { return described; }
+  void noteVisible() override { context->add(id); }
   unsigned suitability(const abi::Image &) const override;
   std::string unmetNeed(const abi::Image &) const override;
   std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,
@@ -58,11 +59,10 @@ public:
   bool serializesKernels() const { return isPocl && described.type == DeviceProperties::Type::Cpu; }
 
 private:
-  cl_platform_id platform;
+  const std::shared_ptr<Context> context;
   DeviceProperties described;
   Capabilities capabilities;
   std::once_flag opened;
-  OwnedContext context;
   std::optional<Session> state;
 };
 

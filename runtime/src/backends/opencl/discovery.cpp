@@ -27,8 +27,9 @@ Platform describePlatform(cl_platform_id id) {
                     .version = text(CL_PLATFORM_VERSION),
                     .extensions = split(text(CL_PLATFORM_EXTENSIONS), ' '),
                     .nativeHandle = id};
+  const auto context = std::make_shared<Context>(id);
   for (cl_device_id device : list<cl_device_id>(api.clGetDeviceIDs, id, CL_DEVICE_TYPE_ALL))
-    platform.devices.push_back(std::make_unique<OpenClDevice>(id, platform.name, device));
+    platform.devices.push_back(std::make_unique<OpenClDevice>(context, platform.name, device));
   return platform;
 }
 

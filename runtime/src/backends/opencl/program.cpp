@@ -178,13 +178,21 @@ private:
     return status == CL_SUCCESS && build() == CL_SUCCESS;
   }
 
+  /// The driver answers for all devices of the context, and skips those that get no room.
   std::string binary() const {
-    std::string bytes(query<size_t>(api.clGetProgramInfo, static_cast<cl_program>(handle),
-                                    CL_PROGRAM_BINARY_SIZES),
-                      0);
-    char *data = bytes.data();
-    return api.clGetProgramInfo(handle, CL_PROGRAM_BINARIES, sizeof(data), &data, nullptr) ==
-                   CL_SUCCESS
+    const cl_program program = handle;
+    const auto ids =
+        query<std::vector<cl_device_id>>(api.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+    const auto sizes =
+        query<std::vector<size_t>>(api.clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const size_t own = std::ranges::find(ids, device.id) - ids.begin();
+    if (own == ids.size() || sizes.size() != ids.size())
+      return "";
+    std::string bytes(sizes[own], 0);
+    std::vector<char *> places(ids.size());
+    places[own] = bytes.data();
+    return api.clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char *),
+                                places.data(), nullptr) == CL_SUCCESS
                ? bytes
                : "";
   }

@@ -19,8 +19,7 @@ UnifiedMemory::User::~User() {
   memory.users.erase(this);
 }
 
-UnifiedMemory::UnifiedMemory(cl_platform_id platform, cl_device_id device, cl_context context)
-    : device(device), context(context) {
+UnifiedMemory::UnifiedMemory(cl_platform_id platform, cl_context context) : context(context) {
   const auto find = [&]<typename Function>(Function &function, const char *name,
                                            bool isNeeded = true) {
     function =
@@ -39,7 +38,7 @@ UnifiedMemory::UnifiedMemory(cl_platform_id platform, cl_device_id device, cl_co
   find(passPointer, "clSetKernelArgMemPointerINTEL", false);
 }
 
-void *UnifiedMemory::allocateBase(MemoryKind kind, size_t size) const {
+void *UnifiedMemory::allocateBase(cl_device_id device, MemoryKind kind, size_t size) const {
   cl_int status = CL_SUCCESS;
   void *base = kind == MemoryKind::Host ? allocateHost(context, nullptr, size, 0, &status)
                : kind == MemoryKind::Device
@@ -48,7 +47,7 @@ void *UnifiedMemory::allocateBase(MemoryKind kind, size_t size) const {
   return status == CL_SUCCESS ? base : nullptr;
 }
 
-void *UnifiedMemory::allocate(MemoryKind kind, size_t size, size_t alignment) {
+void *UnifiedMemory::allocate(cl_device_id device, MemoryKind kind, size_t size, size_t alignment) {
   // Drivers align to their largest type, and may refuse to do more.
   constexpr size_t DriverAlignment = 128;
   const size_t slack = alignment > DriverAlignment ? alignment : 0;
@@ -56,9 +55,9 @@ void *UnifiedMemory::allocate(MemoryKind kind, size_t size, size_t alignment) {
   if (__builtin_add_overflow(size, slack, &total))
     return nullptr;
   releaseFinished();
-  void *base = allocateBase(kind, total);
+  void *base = allocateBase(device, kind, total);
   if (!base && releaseDeferred(true))
-    base = allocateBase(kind, total);
+    base = allocateBase(device, kind, total);
   if (!base)
     return nullptr;
   void *aligned = base;

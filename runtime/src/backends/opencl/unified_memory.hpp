@@ -11,14 +11,14 @@
 
 namespace dpcxx::runtime::opencl {
 
-/// A device's allocations in one context, by cl_intel_unified_shared_memory.
+/// The allocations of one context, by cl_intel_unified_shared_memory.
 ///
 /// Memory must outlast the commands that use it, and the pointers inside closures are hidden from
 /// the driver and from us. But a command cannot use what was allocated after it was enqueued. So
 /// allocations are numbered, and each queue notes the newest that its commands could know.
 class UnifiedMemory {
 public:
-  /// A queue whose commands may use the memory.
+  /// A queue, of any of the context's devices, whose commands may use the memory.
   class User {
   public:
     User(UnifiedMemory &, cl_command_queue);
@@ -33,11 +33,11 @@ public:
     std::atomic<uint64_t> newestKnown = 0;
   };
 
-  UnifiedMemory(cl_platform_id, cl_device_id, cl_context);
+  UnifiedMemory(cl_platform_id, cl_context);
   ~UnifiedMemory() { releaseDeferred(true); }
 
   /// Null if there is not enough memory.
-  void *allocate(MemoryKind, size_t size, size_t alignment);
+  void *allocate(cl_device_id, MemoryKind, size_t size, size_t alignment);
   /// Waits for the queues that may use the memory. With `isAwaited` it waits only for those:
   /// the memory is then released by a later call, once the others have got as far.
   void free(void *address, const std::function<bool(cl_command_queue)> &isAwaited = nullptr);
@@ -62,11 +62,10 @@ private:
     std::vector<OwnedEvent> markers;
   };
 
-  void *allocateBase(MemoryKind, size_t size) const;
+  void *allocateBase(cl_device_id, MemoryKind, size_t size) const;
   /// Says whether it released any.
   bool releaseDeferred(bool waits);
 
-  cl_device_id device;
   cl_context context;
   clHostMemAllocINTEL_fn allocateHost;
   clDeviceMemAllocINTEL_fn allocateDevice;
