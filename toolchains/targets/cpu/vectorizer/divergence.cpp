@@ -183,8 +183,10 @@ Shape Divergence::shapeOfCall(const CallInst &call) const {
 Shape Divergence::compute(const Instruction &instruction) const {
   if (const auto *phi = dyn_cast<PHINode>(&instruction))
     return shapeOfPhi(*phi);
-  if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
+  if (const auto *variable = dyn_cast<AllocaInst>(&instruction)) {
+    assert(variable->isStaticAlloca());
     return {Shape::Exact, isInterleaved(*variable) ? 0 : int64_t(roomFor(*variable))};
+  }
   if (const auto *call = dyn_cast<CallInst>(&instruction))
     if (const Shape shape = shapeOfCall(*call); shape.kind != Shape::Unknown)
       return shape;

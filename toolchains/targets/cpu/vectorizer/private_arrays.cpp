@@ -136,6 +136,9 @@ void prepareVariables(Function &kernel) {
   for (Instruction &instruction : kernel.getEntryBlock())
     if (auto *variable = dyn_cast<AllocaInst>(&instruction))
       variables.push_back(variable);
+  // A copy that becomes a loop splits its block, and must take no variable out of the entry.
+  for (AllocaInst *variable : reverse(variables))
+    variable->moveBefore(kernel.getEntryBlock().begin());
   // A copy between two variables is cut for one of them, which may make its pieces too small for
   // the other. So no variable is marked before all copies are gone.
   for (AllocaInst *variable : variables)
