@@ -328,6 +328,27 @@ int main(int one, char **) {
     sycl::group_barrier(item.get_group());
     return own[one] + int(address % 16384);
   });
+  // The closure is copied by a loop, since the kernel picks one of its arrays at run time.
+  const int even[40] = {1, 2, 3}, odd[40] = {4, 5, 6};
+  check("an array beside a large closure", [](int i) { return 6 * i + (i % 2 ? 15 : 6); },
+        [=](Item item, size_t i) {
+    sycl::group_barrier(item.get_sub_group());
+    int own[24], sum = 0;
+    for (int k = 0; k < 24; ++k)
+      own[(k + one) % 24] = i * k;
+    for (const int *term = i % 2 ? odd : even, *end = term + 3 * one; term != end; ++term)
+      sum += *term;
+    return own[6 + one] + sum;
+  });
+  check("a shift that is too long only in idle lanes",
+        [](int i) { return i % 32 < 3 ? 0 : 2 * (i % 32 + 1); }, [=](Item item, size_t) {
+    sycl::group_barrier(item.get_sub_group());
+    const unsigned lane = item.get_sub_group().get_local_linear_id();
+    if (lane < 3)
+      return 0;
+    const unsigned next = lane + (1u << (lane - 3) / 64);
+    return a[uint8_t(next)] + a[next % (one + 40)];
+  });
 })";
 
 TEST_CASE("A work-item's accesses keep their order, and its values stay its own") {
@@ -335,7 +356,7 @@ TEST_CASE("A work-item's accesses keep their order, and its values stay its own"
   workspace.write("k.cpp", ValidCode);
   build(workspace, {"-O2"});
   const std::string out = workspace.succeed({"./k"}).out;
-  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 6, out);
+  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 8, out);
 }
 
 // The sub-group barrier makes sure that each kernel is vectorised.

@@ -184,7 +184,8 @@ private:
         all = all ? builder.CreateAnd(all, holds) : holds;
         call.eraseFromParent();
       }
-    return all;
+    // They may rest on arithmetic that the kernel skips, and that gives poison.
+    return all ? builder.CreateFreeze(all) : nullptr;
   }
 
   /// The inner loop runs along axis 0; the outer one over the rows, whichever axis they are on.

@@ -134,6 +134,8 @@ void Gang::start(Value *itemCount, Value *isFull) {
 
 Value *Gang::masked(Value *booleans) { return builder.CreateLogicalAnd(mask, booleans); }
 
+Value *Gang::lanesWith(Value *booleans) { return bitsOf(masked(builder.CreateFreeze(booleans))); }
+
 Value *Gang::both(Value *a, Value *b) {
   if (a == builder.getFalse() || b == builder.getFalse())
     return builder.getFalse();

@@ -10,6 +10,8 @@
 // - All but plain arithmetic runs only while the mask has a lane. So it may do once whatever all
 //   lanes would do.
 // - Idle lanes hold anything. No vector instruction traps on them or promises anything about them.
+// - A base may be poison, as after a shift by what an idle lane holds. A condition never is, since
+//   the gang branches on it.
 #pragma once
 
 #include "toolchains/targets/cpu/processors.hpp"
@@ -61,6 +63,8 @@ public:
   llvm::Value *isFull();
   /// The booleans, with false in idle lanes.
   llvm::Value *masked(llvm::Value *booleans);
+  /// The bits of `masked`, for booleans that may be poison where a lane makes no use of them.
+  llvm::Value *lanesWith(llvm::Value *booleans);
   llvm::Value *both(llvm::Value *, llvm::Value *);
   /// The instruction with the bases of its operands.
   llvm::Instruction *copyWithBases(const llvm::Instruction &);

@@ -60,8 +60,7 @@ static Gang::Forms widenScalar(Gang &gang, Instruction &instruction) {
     forms.cost += gang.costOf(operand);
   if (instruction.isIntDivRem()) {
     forms.vectors = gang.choose(
-        gang.builder.CreateFreeze(forms.condition),
-        [&] { return Leaves{gang.progression(forms.base, shape.stride)}; },
+        forms.condition, [&] { return Leaves{gang.progression(forms.base, shape.stride)}; },
         [&] { return vectorsFor(gang, instruction); });
   } else if (forms.cost > MostOnDemand || !hasVectorForm(instruction, gang.divergence)) {
     forms.vectors = vectorsFor(gang, instruction);

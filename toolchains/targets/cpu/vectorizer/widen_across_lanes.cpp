@@ -16,7 +16,11 @@ static Gang::Forms exchange(Gang &gang, CallInst &call) {
   if (gang.shapeOf(&call).isUniform())
     return {builder.CreateExtractElement(values, gang.baseOf(source))};
 
-  Value *sources = builder.CreateAnd(gang.vectorOf(source), gang.width - 1);
+  // Idle lanes take part in the gather, so even poison must become the number of a lane.
+  Value *sources = gang.vectorOf(source);
+  if (!isa<ConstantDataVector>(sources))
+    sources = builder.CreateFreeze(sources);
+  sources = builder.CreateAnd(sources, gang.width - 1);
   if (const auto *known = dyn_cast<ConstantDataVector>(sources)) {
     SmallVector<int, 64> lanes;
     ShuffleVectorInst::getShuffleMask(known, lanes);

@@ -1,6 +1,8 @@
 // The scalar code for affine values: their bases, and the tests of `AffineRule`.
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 
+#include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -22,7 +24,9 @@ public:
     Value *condition = builder.getTrue(), *result = base();
     for (const Value *operand : instruction.operands())
       condition = gang.both(condition, gang.conditionOf(operand));
-    return {result, rule.test == AffineRule::None ? condition : gang.both(condition, test(result))};
+    if (rule.test != AffineRule::None && !isAssumed(instruction))
+      condition = gang.both(condition, builder.CreateFreeze(test(result)));
+    return {result, condition};
   }
 
 private:
@@ -90,7 +94,7 @@ private:
   }
 
   Gang::Forms choice() {
-    Value *chosen = gang.bitsOf(gang.masked(gang.vectorOf(instruction.getOperand(0))));
+    Value *chosen = gang.lanesWith(gang.vectorOf(instruction.getOperand(0)));
     Value *all = builder.CreateICmpEQ(chosen, gang.bitsOf(gang.mask));
     Value *none = builder.CreateIsNull(chosen);
     Value *ifTrue = gang.both(all, gang.conditionOf(instruction.getOperand(1)));

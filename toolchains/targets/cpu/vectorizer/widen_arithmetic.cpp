@@ -131,7 +131,7 @@ static Value *divide(Gang &gang, Instruction &division) {
   Value *isLarge =
       builder.CreateIsNotNull(builder.CreateLShr(builder.CreateOr(dividend, divisor), 31));
   return gang.choose(
-      builder.CreateIsNull(gang.bitsOf(gang.masked(isLarge))),
+      builder.CreateIsNull(gang.lanesWith(isLarge)),
       [&] { return Leaves{throughDoubles(gang.vectorType(builder.getInt32Ty()), true)}; },
       [&] { return gang.replicate(division); })[0];
 }
