@@ -68,7 +68,7 @@ TEST_CASE("an argument that no field takes is an error") {
       {{"--split=all"},
        "invalid value in '--split=all'; it takes off, per_kernel, per_source, auto"},
       {{"--split"}, "'--split' needs a value"},
-      {{"--host-code=0"}, "'--host-code' takes no value"},
+      {{"--parts-are-images=0"}, "'--parts-are-images' takes no value"},
       {{"a", "b"}, "it takes one input file, but got 'a' and 'b'"},
       {{"--images=i", "--properties=p"}, "it needs an input file"},
       {{"a", "--images=i"}, "it needs --properties=FILE"}};
