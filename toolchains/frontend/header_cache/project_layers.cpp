@@ -92,10 +92,6 @@ bool HeaderCache::addNestedLayer(std::string &key, const Segment &segment) {
     if (header.isIncludedByMainFile && header.directive == segment.text)
       continue;
     const std::string above = DiskStore::keyOf({key, folder, header.directive});
-    if (!store.contains(above)) {
-      noteSeen(above, {});
-      continue;
-    }
     std::optional<Layer> layer = loadUnchanged(above);
     if (!layer)
       continue;
