@@ -1,4 +1,4 @@
-// What lies beyond a limit of docs/formats.md is refused, under a cap on memory and CPU time.
+// What lies beyond a limit of docs/options.md is refused, under a cap on memory and CPU time.
 #include "tests/support/workspace.hpp"
 
 #include <cstdint>
