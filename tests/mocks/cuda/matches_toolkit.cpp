@@ -5,38 +5,18 @@
 #include <cuda.h>
 
 #include "runtime/src/backends/cuda/driver_api.hpp"
+#include "tests/mocks/gpu/declarations.hpp"
 
-#include <cstddef>
-#include <type_traits>
+namespace dpcxx::runtime::gpu::mock {
 
-namespace dpcxx::runtime::cuda {
-namespace {
+DPCXX_HANDLES(CUcontext, CUmodule, CUfunction, CUstream, CUevent, CUgraph, CUgraphExec, CUgraphNode)
 
-/// Device addresses are pointers to us, and enumerations are our own.
-template <typename Ours, typename Theirs> constexpr bool passesAlike() {
-  using OurTarget = std::remove_cv_t<std::remove_pointer_t<Ours>>;
-  using TheirTarget = std::remove_cv_t<std::remove_pointer_t<Theirs>>;
-  if constexpr (std::is_same_v<OurTarget, TheirTarget>)
-    return std::is_pointer_v<Ours> == std::is_pointer_v<Theirs>;
-  else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>)
-    return passesAlike<OurTarget, TheirTarget>();
-  else if constexpr (std::is_pointer_v<Ours>)
-    return std::is_void_v<OurTarget> && std::is_same_v<Theirs, CUdeviceptr>;
-  else
-    return (std::is_enum_v<Theirs> || std::is_class_v<Theirs>) && sizeof(Ours) == sizeof(Theirs);
-}
+using namespace cuda;
 
-template <typename... Ours, typename... Theirs>
-constexpr bool callsAlike(Status (*)(Ours...), CUresult (*)(Theirs...)) {
-  return (passesAlike<Ours, Theirs>() && ...);
-}
-
-#define DPCXX_CHECK(member, name, ...)                                                             \
-  static_assert(callsAlike(decltype(Driver::member)(), decltype (&::name)()), #name);
+#define DPCXX_CHECK(member, name) DPCXX_SAME_CALL(CudaDriver, member, name)
 DPCXX_CUDA_FUNCTIONS(DPCXX_CHECK)
 DPCXX_CUDA_HINTS(DPCXX_CHECK)
 
-#define DPCXX_SAME(ours, theirs) static_assert(int(ours) == int(theirs))
 DPCXX_SAME(Status::Success, CUDA_SUCCESS);
 DPCXX_SAME(Status::InvalidValue, CUDA_ERROR_INVALID_VALUE);
 DPCXX_SAME(Status::OutOfMemory, CUDA_ERROR_OUT_OF_MEMORY);
@@ -97,8 +77,6 @@ DPCXX_SAME(HostMemoryMapped, CU_MEMHOSTALLOC_DEVICEMAP);
 DPCXX_SAME(DeviceAttribute::PciDeviceAndVendor, CU_DEVICE_ATTRIBUTE_GPU_PCI_DEVICE_ID);
 #endif
 
-#define DPCXX_FIELD(Ours, ours, Theirs, theirs)                                                    \
-  DPCXX_SAME(offsetof(Ours, ours), offsetof(Theirs, theirs))
 DPCXX_FIELD(Copy2D, source.type, CUDA_MEMCPY2D, srcMemoryType);
 DPCXX_FIELD(Copy2D, source.host, CUDA_MEMCPY2D, srcHost);
 DPCXX_FIELD(Copy2D, source.device, CUDA_MEMCPY2D, srcDevice);
@@ -128,5 +106,4 @@ DPCXX_FIELD(KernelCall, sharedSize, CUDA_KERNEL_NODE_PARAMS_v1, sharedMemBytes);
 DPCXX_FIELD(KernelCall, arguments, CUDA_KERNEL_NODE_PARAMS_v1, kernelParams);
 DPCXX_FIELD(KernelCall, extra, CUDA_KERNEL_NODE_PARAMS_v1, extra);
 
-} // namespace
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu::mock

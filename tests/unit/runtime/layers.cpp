@@ -31,7 +31,8 @@ TEST_CASE("a folder of the runtime includes only those below it") {
       INFO(file.string(), ": ", line);
       CHECK((found[1] == folder || below.at(folder).contains(found[1])));
       // What is in a back end's own folder is for that back end and its interop.
-      CHECK((!found[2].matched || found[2] == std::next(file.begin())->string() + '/'));
+      CHECK((!found[2].matched || found[2] == std::next(file.begin())->string() + '/' ||
+             (folder == "backends" && found[2] == "gpu/")));
     }
   }
 }

@@ -1,7 +1,7 @@
 // Generated commands, from several threads, must leave what they would leave if run one by one.
 // They are submitted at once, recorded, or added to a graph, on the CPU's threads and on two mock
 // GPUs.
-#include "tests/mocks/cuda/hooks.hpp"
+#include "tests/mocks/gpu/hooks.hpp"
 
 #include <doctest/doctest.h>
 #include <sycl/buffer.hpp>
@@ -257,5 +257,5 @@ TEST_CASE("generated commands and graphs from several threads agree with a seria
         check(seed, shared);
     });
   threads.clear();
-  CHECK(mockCudaCalls("cuGraphLaunch") != 0);
+  CHECK(MockGpu::of("libcuda.so.1").calls("launchInstance") != 0);
 }

@@ -6,23 +6,57 @@
 
 namespace dpcxx::runtime::cuda {
 
-Driver driver;
+CudaDriver driver;
 
-static constexpr char LibraryName[] = "libcuda.so.1";
+namespace {
 
-template <typename Function> static void bind(void *library, const char *name, Function &function) {
-  function = reinterpret_cast<Function>(dlsym(library, name));
-  if (!function)
-    throw sycl::exception(sycl::errc::runtime,
-                          std::string("the NVIDIA driver is too old: it lacks ") + name);
+constexpr char LibraryName[] = "libcuda.so.1";
+
+Status canAccessPeer(bool *answer, int device, int peer, bool withAtomics) {
+  int value = 0;
+  const Status status = driver.getPeerAttribute(
+      &value, withAtomics ? PeerAttribute::NativeAtomics : PeerAttribute::AccessSupported, device,
+      peer);
+  *answer = value != 0;
+  return status;
 }
 
-template <typename... Parameters>
-static void bindHint(void *library, const char *name, Status (*&function)(Parameters...)) {
-  function = reinterpret_cast<Status (*)(Parameters...)>(dlsym(library, name));
-  if (!function)
-    function = [](Parameters...) { return Status::NotSupported; };
+template <typename Side> Side sideOf(const void *address, size_t pitch) {
+  const bool isHost = driver.isPageable(address);
+  return {.type = isHost ? MemoryType::Host : MemoryType::Unified,
+          .host = isHost ? address : nullptr,
+          .device = isHost ? nullptr : address,
+          .pitch = pitch};
 }
+
+Status copyRows(const Copy &task, opaque::Stream *stream) {
+  const Copy2D copy = {sideOf<CopySide2D>(task.source, task.sourcePitch),
+                       sideOf<CopySide2D>(task.destination, task.destinationPitch), task.rows.width,
+                       task.rows.count};
+  return driver.copy2D(&copy, stream);
+}
+
+Status addCopyNode(opaque::GraphNode **node, opaque::Graph *graph,
+                   opaque::GraphNode *const *predecessors, size_t count, const Copy *task,
+                   opaque::Context *context) {
+  const bool hasRows = task->rows.count > 1;
+  Copy3D copy = {sideOf<CopySide3D>(task->source, hasRows ? task->sourcePitch : 0),
+                 sideOf<CopySide3D>(task->destination, hasRows ? task->destinationPitch : 0),
+                 task->rows.width, task->rows.count, 1};
+  copy.source.height = copy.destination.height = hasRows ? task->rows.count : 0;
+  return driver.addCopy3DNode(node, graph, predecessors, count, &copy, context);
+}
+
+Status set(const Memset &task, opaque::Stream *stream) {
+  const auto &[start, pitch, value, elementSize, width, height] = task;
+  if (elementSize == 1)
+    return height == 1 ? driver.setBytes(start, value, width, stream)
+                       : driver.setByteColumn(start, pitch, value, width, height, stream);
+  return height == 1 ? driver.setWords(start, value, width, stream)
+                     : driver.setWordColumn(start, pitch, value, width, height, stream);
+}
+
+} // namespace
 
 bool keepDriverUntilExit() {
   const bool wasLoaded = dlopen(LibraryName, RTLD_LAZY | RTLD_NOLOAD) != nullptr;
@@ -38,36 +72,26 @@ void loadDriver() {
   if (!library)
     throw sycl::exception(sycl::errc::runtime,
                           std::string("no NVIDIA driver is installed (") + dlerror() + ")");
-#define DPCXX_BIND_FUNCTION(member, name, ...) bind(library, #name, driver.member);
+  const Binder binder{library, "the NVIDIA driver"};
+#define DPCXX_BIND_FUNCTION(member, name) binder.bind(#name, driver.member);
   DPCXX_CUDA_FUNCTIONS(DPCXX_BIND_FUNCTION)
 #undef DPCXX_BIND_FUNCTION
-#define DPCXX_BIND_HINT(member, name, ...) bindHint(library, #name, driver.member);
+#define DPCXX_BIND_HINT(member, name) binder.bindHint(#name, driver.member);
   DPCXX_CUDA_HINTS(DPCXX_BIND_HINT)
 #undef DPCXX_BIND_HINT
-  if (const Status status = driver.init(0); status != Status::Success)
-    fail(status, "start");
+  driver.name = "CUDA";
+  driver.maxMemsetRows = 65536;
+  driver.canAccessPeer = canAccessPeer;
+  driver.copyRows = copyRows;
+  driver.addCopyNode = addCopyNode;
+  driver.set = set;
+  driver.require(driver.init(0), "start");
 }
 
 std::string driverVersion() {
   int version = 0;
   driver.getVersion(&version);
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10);
-}
-
-std::string describe(Status status) {
-  const char *name = nullptr, *text = nullptr;
-  driver.getErrorName(status, &name);
-  driver.getErrorString(status, &text);
-  if (!name || !text)
-    return "error " + std::to_string(static_cast<int>(status));
-  return std::string(name) + " (" + text + ")";
-}
-
-void fail(Status status, const char *action) {
-  const sycl::errc code = status == Status::OutOfMemory            ? sycl::errc::memory_allocation
-                          : status == Status::LaunchOutOfResources ? sycl::errc::nd_range
-                                                                   : sycl::errc::runtime;
-  throw sycl::exception(code, std::string("CUDA could not ") + action + ": " + describe(status));
 }
 
 } // namespace dpcxx::runtime::cuda

@@ -1,8 +1,8 @@
-#include "runtime/src/backends/cuda/shared_scalars.hpp"
+#include "runtime/src/backends/gpu/shared_scalars.hpp"
 
 #include <cstring>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 bool SharedScalars::wants(size_t size) const {
   // The limit on pages keeps the nodes of a linked structure from getting one each.
@@ -52,4 +52,4 @@ void SharedScalars::advise(uintptr_t page, bool stayOnHost) const {
   driver.advise(address, PageSize, stayOnHost ? SetAccessedBy : UnsetAccessedBy, device);
 }
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

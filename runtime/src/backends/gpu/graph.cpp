@@ -1,31 +1,30 @@
 // Graphs are built node by node. Capturing a stream would take less code, but while a capture
 // lasts, any thread's wait for the whole context fails and spoils it.
-#include "runtime/src/backends/cuda/graph.hpp"
+#include "runtime/src/backends/gpu/graph.hpp"
 
-#include "runtime/src/backends/cuda/encoding.hpp"
-#include "runtime/src/backends/cuda/pinned_memory.hpp"
-#include "runtime/src/backends/cuda/stream.hpp"
+#include "runtime/src/backends/gpu/encoding.hpp"
+#include "runtime/src/backends/gpu/stream.hpp"
 
 #include <algorithm>
 #include <list>
 #include <unordered_set>
 #include <utility>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 namespace {
 
 /// The patterns of fills, which a graph copies from the host at each launch.
 using Patterns = std::list<std::vector<std::byte>>;
 
-struct CudaGraph final : NativeGraph {
-  explicit CudaGraph(Context &context) : context(context) {}
-  ~CudaGraph() override {
+struct GpuGraph final : NativeGraph {
+  explicit GpuGraph(Context &context) : context(context) {}
+  ~GpuGraph() override {
     const Context::Scope scope(context);
     if (instance)
-      driver.destroyInstance(instance);
+      context.driver.destroyInstance(instance);
   }
   void launch(Stream &stream) override {
-    static_cast<CudaStream &>(stream).launchGraph(instance);
+    static_cast<GpuStream &>(stream).launchGraph(instance);
     // A later copy from that memory may read it as soon as it is called. In a stream, a copy to it
     // waits too.
     if (writesOrdinaryMemory)
@@ -33,18 +32,19 @@ struct CudaGraph final : NativeGraph {
   }
 
   Context &context;
-  CUgraphExec_st *instance = nullptr;
+  opaque::GraphInstance *instance = nullptr;
   Patterns patterns;
   bool writesOrdinaryMemory = false;
 };
 
-class CudaGraphBuilder final : public GraphBuilder {
+class GpuGraphBuilder final : public GraphBuilder {
 public:
-  CudaGraphBuilder(Context &context, SharedScalars &sharedScalars, const DeviceProperties &device)
-      : context(context), scope(context), sharedScalars(sharedScalars), device(device) {
-    require(driver.createGraph(&graph, 0), "create a graph");
+  GpuGraphBuilder(Context &context, SharedScalars &sharedScalars, const DeviceProperties &device)
+      : driver(context.driver), context(context), scope(context), sharedScalars(sharedScalars),
+        device(device) {
+    driver.require(driver.createGraph(&graph, 0), "create a graph");
   }
-  ~CudaGraphBuilder() override { driver.destroyGraph(graph); }
+  ~GpuGraphBuilder() override { driver.destroyGraph(graph); }
 
   void beginNode(std::span<const size_t> predecessors) override {
     // A node without commands stands for what it follows, and must not pass on a long list.
@@ -57,14 +57,14 @@ public:
       if (ends[each])
         frontier.push_back(ends[each]);
     // The driver takes no dependency twice. To update a graph it pairs them by their order.
-    std::unordered_set<CUgraphNode_st *> seen;
+    std::unordered_set<opaque::GraphNode *> seen;
     if (frontier.size() > 1)
-      std::erase_if(frontier, [&](CUgraphNode_st *node) { return !seen.insert(node).second; });
+      std::erase_if(frontier, [&](opaque::GraphNode *node) { return !seen.insert(node).second; });
   }
 
   void launch(const Launch &launch) override {
     if (launch.isCooperative)
-      fail(Status::NotSupported, "record a cooperative launch");
+      driver.fail(Status::NotSupported, "record a cooperative launch");
     sharedScalars.observe(launch);
     encodeLaunch(launch, device, [&](const KernelCall &call) { add(driver.addKernelNode, &call); });
   }
@@ -76,24 +76,24 @@ public:
 
   void copyRows(std::byte *destination, size_t destinationPitch, const std::byte *source,
                 size_t sourcePitch, Rows rows) override {
-    const Copy3D copy = {sideOf(source, sourcePitch, rows),
-                         sideOf(destination, destinationPitch, rows), rows.width, rows.count, 1};
+    const Copy copy = {destination, destinationPitch, source, sourcePitch, rows};
+    const bool readsPageable = isPageable(source, sourcePitch, rows),
+               writesPageable = isPageable(destination, destinationPitch, rows);
     // The driver does not say when in a graph it reads ordinary host memory.
-    if (copy.destination.type == MemoryType::Host) {
+    if (writesPageable) {
       writtenBegin = std::min(writtenBegin, uintptr_t(destination));
       writtenEnd = std::max(writtenEnd, uintptr_t(destination) + rows.count * destinationPitch);
     }
-    if (copy.source.type == MemoryType::Host &&
-        (copy.destination.type == MemoryType::Host ||
-         (uintptr_t(source) < writtenEnd &&
-          uintptr_t(source) + rows.count * sourcePitch > writtenBegin)))
-      fail(Status::NotSupported, "record such a copy from ordinary host memory");
+    if (readsPageable &&
+        (writesPageable || (uintptr_t(source) < writtenEnd &&
+                            uintptr_t(source) + rows.count * sourcePitch > writtenBegin)))
+      driver.fail(Status::NotSupported, "record such a copy from ordinary host memory");
     add(driver.addCopyNode, &copy, context.handle());
   }
 
   void fill(void *destination, std::span<const std::byte> pattern, size_t count) override {
     const std::span memory(static_cast<std::byte *>(destination), pattern.size() * count);
-    if (encodeFill(memory, pattern, *this, [&](const Memset &task) { set(task); }))
+    if (encodeFill(driver, memory, pattern, *this, [&](const Memset &task) { set(task); }))
       return;
     copy(destination, patterns.emplace_back(pattern.begin(), pattern.end()).data(), pattern.size());
     repeatByCopying(*this, memory, pattern.size());
@@ -110,15 +110,15 @@ public:
   void prefetch(const void *, size_t) override {}
 
   std::unique_ptr<NativeGraph> finish(std::unique_ptr<NativeGraph> reusable) override {
-    CUgraphNode_st *obstacle = nullptr;
+    opaque::GraphNode *obstacle = nullptr;
     int reason = 0;
-    if (!reusable || driver.updateInstance(static_cast<CudaGraph &>(*reusable).instance, graph,
+    if (!reusable || driver.updateInstance(static_cast<GpuGraph &>(*reusable).instance, graph,
                                            &obstacle, &reason) != Status::Success) {
-      auto fresh = std::make_unique<CudaGraph>(context);
-      require(driver.instantiateGraph(&fresh->instance, graph, 0), "instantiate a graph");
+      auto fresh = std::make_unique<GpuGraph>(context);
+      driver.require(driver.instantiateGraph(&fresh->instance, graph, 0), "instantiate a graph");
       reusable = std::move(fresh);
     }
-    auto &result = static_cast<CudaGraph &>(*reusable);
+    auto &result = static_cast<GpuGraph &>(*reusable);
     result.patterns = std::move(patterns);
     result.writesOrdinaryMemory = writtenEnd != 0;
     return reusable;
@@ -127,38 +127,33 @@ public:
 private:
   template <typename Function, typename... Details>
   void add(Function function, Details... details) {
-    CUgraphNode_st *node = nullptr;
-    require(function(&node, graph, frontier.empty() ? nullptr : frontier.data(), frontier.size(),
-                     details...),
-            "add a node to a graph");
+    opaque::GraphNode *node = nullptr;
+    driver.require(function(&node, graph, frontier.empty() ? nullptr : frontier.data(),
+                            frontier.size(), details...),
+                   "add a node to a graph");
     frontier = {node};
   }
 
   void set(const Memset &task) { add(driver.addMemsetNode, &task, context.handle()); }
 
-  static CopySide3D sideOf(const void *address, size_t pitch, Rows rows) {
+  bool isPageable(const void *address, size_t pitch, Rows rows) const {
     // The graph may outlive the lock on those pages.
-    if (touchesPinnedMemory(address, (rows.count - 1) * pitch + rows.width))
-      fail(Status::NotSupported, "record a copy of memory that is pinned for a time");
-    const MemoryType type = memoryTypeOf(address);
-    const bool isHost = type == MemoryType::Host, hasRows = rows.count > 1;
-    return {.type = type,
-            .host = isHost ? address : nullptr,
-            .device = isHost ? nullptr : address,
-            .pitch = hasRows ? pitch : 0,
-            .height = hasRows ? rows.count : 0};
+    if (context.pinned->overlaps(address, (rows.count - 1) * pitch + rows.width))
+      driver.fail(Status::NotSupported, "record a copy of memory that is pinned for a time");
+    return driver.isPageable(address);
   }
 
+  const Driver &driver;
   Context &context;
   const Context::Scope scope;
   SharedScalars &sharedScalars;
   const DeviceProperties &device;
-  CUgraph_st *graph = nullptr;
+  opaque::Graph *graph = nullptr;
   Patterns patterns;
   /// What the next command follows.
-  std::vector<CUgraphNode_st *> frontier;
+  std::vector<opaque::GraphNode *> frontier;
   /// For each finished node of ours, the driver's node with which it ends; null if there is none.
-  std::vector<CUgraphNode_st *> ends;
+  std::vector<opaque::GraphNode *> ends;
   bool hasBegun = false;
   /// Around all the ordinary host memory that the commands so far write.
   uintptr_t writtenBegin = UINTPTR_MAX, writtenEnd = 0;
@@ -168,7 +163,7 @@ private:
 
 std::unique_ptr<GraphBuilder> createGraphBuilder(Context &context, SharedScalars &sharedScalars,
                                                  const DeviceProperties &device) {
-  return std::make_unique<CudaGraphBuilder>(context, sharedScalars, device);
+  return std::make_unique<GpuGraphBuilder>(context, sharedScalars, device);
 }
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -1,19 +1,19 @@
-#include "tests/mocks/cuda/machine.hpp"
+#include "tests/mocks/gpu/machine.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <list>
 
-struct CUevent_st {
+struct dpcxx::runtime::gpu::opaque::Event {
   using Time = std::chrono::steady_clock::time_point;
-  CUctx_st *context;
+  opaque::Context *context;
   bool isTimed;
-  dpcxx::runtime::cuda::Point point = {};
+  mock::Point point = {};
   /// Of the last recording, once that is reached.
   std::shared_ptr<Time> time = {};
 };
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu::mock {
 namespace {
 
 auto &lanes = *new std::list<std::shared_ptr<Lane>>;
@@ -44,12 +44,12 @@ bool reach(const Point &goal, const char *waiter) {
   return true;
 }
 
-template <typename Action> Status inContextOf(const CUstream_st *stream, const Action &action) {
+template <typename Action> Status inContextOf(const opaque::Stream *stream, const Action &action) {
   return inContext(
       [&] { return stream->lane->context == currentContext() ? action() : InvalidHandle; });
 }
 
-template <typename Action> Status inContextOf(const CUevent_st *event, const Action &action) {
+template <typename Action> Status inContextOf(const opaque::Event *event, const Action &action) {
   return inContext([&] {
     if (event->context != currentContext())
       violate("an event is used outside its context");
@@ -59,29 +59,25 @@ template <typename Action> Status inContextOf(const CUevent_st *event, const Act
 
 } // namespace
 
-Status enqueue(CUstream_st *stream, Lane::Command command) {
+Status enqueue(opaque::Stream *stream, Lane::Command command) {
   return inContextOf(stream, [&] {
     return command.work ? (stream->lane->pending.push_back(std::move(command)), Success)
                         : InvalidValue;
   });
 }
 
-bool isBusy(const CUctx_st *context) {
+bool isBusy(const opaque::Context *context) {
   return std::ranges::any_of(
       lanes, [&](const auto &each) { return each->context == context && !each->pending.empty(); });
 }
 
 bool isLongKernelRunning() {
-  return std::getenv("MOCK_CUDA_LONG_KERNEL") && std::ranges::any_of(lanes, [](const auto &each) {
+  return setting("LONG_KERNEL") && std::ranges::any_of(lanes, [](const auto &each) {
            return std::ranges::any_of(each->pending, &Lane::Command::isLongKernel);
          });
 }
 
-extern "C" {
-
-int mockCudaPriority(const CUstream_st *stream) { return stream->priority; }
-
-Status cuCtxSynchronize() {
+Status finishContext() {
   return inContext([] {
     for (const auto &lane : lanes)
       if (lane->context == currentContext())
@@ -89,47 +85,44 @@ Status cuCtxSynchronize() {
     return Success;
   });
 }
-Status cuCtxGetStreamPriorityRange(int *least, int *greatest) {
-  return inContext([&] { return *least = 0, *greatest = -5, Success; });
-}
 
-Status cuStreamCreateWithPriority(CUstream_st **stream, unsigned, int priority) {
+Status createStream(opaque::Stream **stream, unsigned, int priority) {
   countCall(__func__);
   return inContext([&] {
-    *stream = new CUstream_st{lanes.emplace_back(new Lane{currentContext()}), priority};
+    *stream = new opaque::Stream{lanes.emplace_back(new Lane{currentContext()}), priority};
     return Success;
   });
 }
-Status cuStreamDestroy_v2(CUstream_st *stream) {
+Status destroyStream(opaque::Stream *stream) {
   return inContextOf(stream, [&] {
     if (stream->lane->pending.empty())
       lanes.remove(stream->lane);
     return delete stream, Success;
   });
 }
-Status cuStreamQuery(CUstream_st *stream) {
+Status queryStream(opaque::Stream *stream) {
   return inContextOf(stream, [&] { return stream->lane->pending.empty() ? Success : NotReady; });
 }
-Status cuStreamSynchronize(CUstream_st *stream) {
+Status finishStream(opaque::Stream *stream) {
   return inContextOf(stream, [&] { return reach(endOf(stream->lane), "its queue"), Success; });
 }
-Status cuStreamWaitEvent(CUstream_st *stream, CUevent_st *event, unsigned) {
+Status streamWaitEvent(opaque::Stream *stream, opaque::Event *event, unsigned) {
   return inContext([&] { return enqueue(stream, {[] {}, event->point}); });
 }
 
-Status cuEventCreate(CUevent_st **event, unsigned flags) {
+Status createEvent(opaque::Event **event, unsigned flags) {
   return inContext([&] {
-    return *event = new CUevent_st{currentContext(), !(flags & EventDisableTiming)}, Success;
+    return *event = new opaque::Event{currentContext(), !(flags & EventDisableTiming)}, Success;
   });
 }
-Status cuEventDestroy_v2(CUevent_st *event) {
+Status destroyEvent(opaque::Event *event) {
   if (!isShutDown() && event->context != currentContext())
     violate("an event is destroyed outside its context");
   return delete event, Success;
 }
-Status cuEventRecord(CUevent_st *event, CUstream_st *stream) {
+Status recordEvent(opaque::Event *event, opaque::Stream *stream) {
   return inContextOf(event, [&] {
-    event->time = std::make_shared<CUevent_st::Time>();
+    event->time = std::make_shared<opaque::Event::Time>();
     const bool wasIdle = stream->lane->pending.empty();
     const Status status =
         enqueue(stream, {[time = event->time] { *time = std::chrono::steady_clock::now(); }});
@@ -140,15 +133,15 @@ Status cuEventRecord(CUevent_st *event, CUstream_st *stream) {
   });
 }
 // Polling has to end some time, so it counts as a wait.
-Status cuEventQuery(CUevent_st *event) {
+Status queryEvent(opaque::Event *event) {
   return inContextOf(event, [&] { return reach(event->point, nullptr) ? Success : NotReady; });
 }
-Status cuEventSynchronize(CUevent_st *event) {
+Status waitForEvent(opaque::Event *event) {
   return inContextOf(event, [&] { return reach(event->point, "an event"), Success; });
 }
-Status cuEventElapsedTime(float *milliseconds, CUevent_st *start, CUevent_st *end) {
+Status getElapsedTime(float *milliseconds, opaque::Event *start, opaque::Event *end) {
   return inContextOf(start, [&] {
-    for (const CUevent_st *each : {start, end}) {
+    for (const opaque::Event *each : {start, end}) {
       if (!each->isTimed || !each->point.lane || each->context != start->context)
         return InvalidHandle;
       if (each->point.lane->done < each->point.count)
@@ -158,6 +151,5 @@ Status cuEventElapsedTime(float *milliseconds, CUevent_st *start, CUevent_st *en
     return Success;
   });
 }
-}
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu::mock

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "runtime/src/backends/cuda/allocator.hpp"
-#include "runtime/src/backends/cuda/marker.hpp"
 #include "runtime/src/backends/fill_by_copying.hpp"
+#include "runtime/src/backends/gpu/allocator.hpp"
+#include "runtime/src/backends/gpu/marker.hpp"
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
-class CudaStream final : public Stream {
+class GpuStream final : public Stream {
 public:
-  CudaStream(Context &, Allocator &, Clock &, const DeviceProperties &, Priority);
-  ~CudaStream() override;
+  GpuStream(Context &, Allocator &, Clock &, const DeviceProperties &, Priority);
+  ~GpuStream() override;
 
   void launch(const Launch &) override;
   void copy(void *destination, const void *source, size_t size) override;
@@ -19,22 +19,21 @@ public:
                 size_t sourcePitch, Rows) override;
   void fillRows(std::byte *destination, size_t pitch, std::span<const std::byte> pattern,
                 Rows) override;
-  void launchGraph(CUgraphExec_st *);
+  void launchGraph(opaque::GraphInstance *);
   std::shared_ptr<Marker> mark(bool timed) override;
   void waitFor(const std::shared_ptr<Marker> &) override;
   void finish() override;
   void *nativeHandle() override;
 
 private:
-  Status set(const Memset &);
-
+  const Driver &driver;
   Context &context;
   Allocator &allocator;
   Clock &clock;
   const DeviceProperties &device;
-  CUstream_st *const stream;
+  opaque::Stream *const stream;
   Allocator::User user;
   PatternCopier patternCopier;
 };
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

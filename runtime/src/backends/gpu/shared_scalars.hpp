@@ -1,13 +1,13 @@
 #pragma once
 
-#include "runtime/src/backends/cuda/driver_api.hpp"
+#include "runtime/src/backends/gpu/driver.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 /// Tiny shared allocations, each on a page of its own. One that kernels use only for the result of
 /// a reduction stays in the host's memory: a single write across the bus is far cheaper than moving
@@ -16,7 +16,7 @@ class SharedScalars {
 public:
   static constexpr size_t PageSize = 4096;
 
-  explicit SharedScalars(int device) : device(device) {}
+  SharedScalars(const Driver &driver, int device) : driver(driver), device(device) {}
 
   /// Whether an allocation of this size should get a page, and be added.
   bool wants(size_t size) const;
@@ -30,6 +30,7 @@ private:
 
   void advise(uintptr_t page, bool stayOnHost) const;
 
+  const Driver &driver;
   const int device;
   std::mutex mutex;
   std::map<uintptr_t, Use> pages;
@@ -37,4 +38,4 @@ private:
   std::atomic<size_t> count = 0;
 };
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -1,9 +1,9 @@
-#include "runtime/src/backends/cuda/marker.hpp"
+#include "runtime/src/backends/gpu/marker.hpp"
 
 #include <algorithm>
 #include <chrono>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 static uint64_t hostNanoseconds() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
@@ -11,8 +11,10 @@ static uint64_t hostNanoseconds() {
 
 void Clock::renewAnchor() {
   const Context::Scope scope(context);
+  const Driver &driver = context.driver;
   if (!idleStream)
-    check(driver.createStream(&idleStream, StreamNonBlocking, 0), "create a stream");
+    driver.check(driver.createStream(&idleStream, StreamNonBlocking, driver.clockPriority),
+                 "create a stream");
   auto next = std::make_shared<Anchor>(context, idleStream);
   next->event.wait();
   next->hostTime = hostNanoseconds();
@@ -38,19 +40,20 @@ std::shared_ptr<const Clock::Anchor> Clock::anchor() {
   return latest;
 }
 
-bool CudaMarker::isReached() {
+bool GpuMarker::isReached() {
   const Context::Scope scope(event.context);
+  const Driver &driver = event.context.driver;
   const Status status = driver.queryEvent(event.handle);
   if (status == Status::NotReady)
     return false;
-  check(status, "finish a command");
+  driver.check(status, "finish a command");
   return true;
 }
 
-uint64_t CudaMarker::nanoseconds() {
+uint64_t GpuMarker::nanoseconds() {
   if (!anchor)
     throw sycl::exception(sycl::errc::runtime, "the command was not timed");
   return anchor->deviceTime + event.nanosecondsSince(anchor->event);
 }
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -1,13 +1,13 @@
 // Launches, copies and fills in the driver's terms, for streams and graphs alike.
 #pragma once
 
-#include "runtime/abi/cuda_kernel.hpp"
-#include "runtime/src/backends/cuda/driver_api.hpp"
+#include "runtime/abi/gpu_kernel.hpp"
+#include "runtime/src/backends/gpu/driver.hpp"
 
 #include <algorithm>
 #include <optional>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 /// Without arguments, and with a grid that may exceed the driver's limits. Needs the context.
 KernelCall wholeCallOf(const Launch &, const DeviceProperties &);
@@ -37,10 +37,7 @@ std::optional<Memset> memsetOf(void *destination, size_t pitch, std::span<const 
 
 /// Fills memory by calls of `set` and by copies in the sink. False, with nothing done, if the
 /// pattern is better copied from the host.
-bool encodeFill(std::span<std::byte> memory, std::span<const std::byte> pattern, CommandSink &,
-                const std::function<void(const Memset &)> &set);
+bool encodeFill(const Driver &, std::span<std::byte> memory, std::span<const std::byte> pattern,
+                CommandSink &, const std::function<void(const Memset &)> &set);
 
-/// `Host` for memory that the driver knows nothing of. Needs a context.
-MemoryType memoryTypeOf(const void *);
-
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

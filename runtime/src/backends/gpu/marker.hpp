@@ -1,20 +1,20 @@
 // Markers, and the clock that gives them absolute times.
 #pragma once
 
-#include "runtime/src/backends/cuda/allocator.hpp"
+#include "runtime/src/backends/gpu/allocator.hpp"
 
 #include <cstdint>
 #include <memory>
 #include <mutex>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
-/// CUDA gives only the time between two events, as a `float`. To stay precise, each time is
+/// The driver gives only the time between two events, as a `float`. To stay precise, each time is
 /// measured from a recent anchor: an event whose time is known.
 class Clock {
 public:
   struct Anchor {
-    Anchor(Context &context, CUstream_st *stream) : event(context, stream, true) {}
+    Anchor(Context &context, opaque::Stream *stream) : event(context, stream, true) {}
     Event event;
     uint64_t deviceTime = 0;
     /// Read just after the event was reached, so that `now` is never ahead of the device.
@@ -32,16 +32,16 @@ private:
 
   Context &context;
   std::mutex mutex;
-  CUstream_st *idleStream = nullptr;
+  opaque::Stream *idleStream = nullptr;
   std::shared_ptr<const Anchor> latest;
   uint64_t lastReading = 0;
 };
 
-class CudaMarker final : public Marker {
+class GpuMarker final : public Marker {
 public:
   /// `anchor` is null for an untimed marker.
-  CudaMarker(Context &context, Allocator &allocator, CUstream_st *stream,
-             std::shared_ptr<const Clock::Anchor> anchor)
+  GpuMarker(Context &context, Allocator &allocator, opaque::Stream *stream,
+            std::shared_ptr<const Clock::Anchor> anchor)
       : allocator(allocator), event(context, stream, anchor != nullptr), anchor(std::move(anchor)) {
   }
 
@@ -59,4 +59,4 @@ private:
   std::shared_ptr<const Clock::Anchor> anchor;
 };
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

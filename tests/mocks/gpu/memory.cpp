@@ -1,4 +1,4 @@
-#include "tests/mocks/cuda/machine.hpp"
+#include "tests/mocks/gpu/machine.hpp"
 
 #include <sys/mman.h>
 
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <map>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu::mock {
 namespace {
 
 enum class Kind { Device, Managed, Host, Pinned };
@@ -71,16 +71,12 @@ Status release(void *address, bool isHost) {
     const std::shared_ptr<Block> block = blockTouching(address, 1);
     if (!block || block->begin != uintptr_t(address) || (block->kind == Kind::Host) != isHost)
       violate("memory is freed that was not allocated in that way");
-    if (std::getenv("MOCK_CUDA_LONG_KERNEL"))
+    if (setting("LONG_KERNEL"))
       std::puts(isBusy(currentContext()) ? "memory freed while the device is busy" : "free");
     blocks.erase(block->begin + block->size);
     munmap(address, block->size);
     return Success;
   });
-}
-
-Status set(const Memset &task, CUstream_st *stream) {
-  return inContext([&] { return enqueue(stream, {workOf(task)}); });
 }
 
 Work copyOf(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t width,
@@ -99,22 +95,16 @@ Work copyOf(void *to, size_t toPitch, const void *from, size_t fromPitch, size_t
   };
 }
 
-/// Null unless the side's type fits its memory.
-void *addressOf(const CopySide2D &side) {
-  const bool isHost = side.type == MemoryType::Host;
-  const void *const address = isHost ? side.host : side.device;
-  const std::shared_ptr<Block> block = blockTouching(address, 1);
-  const bool fits = isHost ? !block || block->kind != Kind::Device : block != nullptr;
-  return fits && side.x == 0 && side.y == 0 ? const_cast<void *>(address) : nullptr;
-}
-
 } // namespace
 
-Work workOf(const Copy2D &copy) {
-  void *const to = addressOf(copy.destination), *const from = addressOf(copy.source);
-  return to && from
-             ? copyOf(to, copy.destination.pitch, from, copy.source.pitch, copy.width, copy.height)
-             : nullptr;
+std::pair<bool, bool> accessOf(const void *address) {
+  const std::shared_ptr<Block> block = blockTouching(address, 1);
+  return {!block || block->kind != Kind::Device, block != nullptr};
+}
+
+Work workOf(const Copy &copy) {
+  return copyOf(copy.destination, copy.destinationPitch, copy.source, copy.sourcePitch,
+                copy.rows.width, copy.rows.count);
 }
 
 Work workOf(const Memset &task) {
@@ -133,32 +123,31 @@ Work workOf(const Memset &task) {
   };
 }
 
-extern "C" {
-
-Status cuMemAlloc_v2(void **result, size_t size) {
+Status allocateDevice(void **result, size_t size) {
   countCall(__func__);
   return allocate(result, size, Kind::Device);
 }
-Status cuMemAllocManaged(void **result, size_t size, unsigned) {
-  if (std::getenv("MOCK_CUDA_NO_PAGING"))
+Status allocateManaged(void **result, size_t size, unsigned) {
+  if (setting("NO_PAGING"))
     std::puts("managed memory that the host may not touch");
   return allocate(result, size, Kind::Managed);
 }
-Status cuMemHostAlloc(void **result, size_t size, unsigned flags) {
-  return flags & HostMemoryPortable ? allocate(result, size, Kind::Host) : InvalidValue;
+Status allocateHost(void **result, size_t size, unsigned flags) {
+  return (flags & HostMemoryFlags) == HostMemoryFlags ? allocate(result, size, Kind::Host)
+                                                      : InvalidValue;
 }
-Status cuMemFree_v2(void *address) {
+Status freeDevice(void *address) {
   countCall(__func__);
   return release(address, false);
 }
-Status cuMemFreeHost(void *address) { return release(address, true); }
+Status freeHost(void *address) { return release(address, true); }
 
-Status cuMemHostRegister_v2(void *address, size_t size, unsigned) {
+Status pinMemory(void *address, size_t size, unsigned) {
   return inContext([&] {
     return blockTouching(address, size) ? AlreadyPinned : add(address, size, Kind::Pinned);
   });
 }
-Status cuMemHostUnregister(void *address) {
+Status unpinMemory(void *address) {
   return inContext([&] {
     const std::shared_ptr<Block> block = blockTouching(address, 1);
     if (!block || block->kind != Kind::Pinned || block->begin != uintptr_t(address))
@@ -166,7 +155,7 @@ Status cuMemHostUnregister(void *address) {
     return blocks.erase(block->begin + block->size), Success;
   });
 }
-Status cuPointerGetAttribute(void *value, PointerAttribute, const void *address) {
+Status getPointerAttribute(void *value, PointerAttribute, const void *address) {
   return inContext([&] {
     const std::shared_ptr<Block> block = blockTouching(address, 1);
     if (!block)
@@ -177,38 +166,26 @@ Status cuPointerGetAttribute(void *value, PointerAttribute, const void *address)
   });
 }
 
-// There is no cuMemPrefetchAsync, which is only a hint.
-Status cuMemAdvise(const void *address, size_t size, Advice advice, int device) {
+// There is no `prefetch`, which is only a hint.
+Status advise(const void *address, size_t size, Advice advice, int device) {
   if ((uintptr_t(address) | size) % 4096 != 0)
     return InvalidValue;
   return inContext([&] { return std::printf("advice %d for %d\n", int(advice), device), Success; });
 }
 
-Status cuMemcpyAsync(void *destination, const void *source, size_t size, CUstream_st *stream) {
+Status copy(void *destination, const void *source, size_t size, opaque::Stream *stream) {
   countCall(__func__);
   return inContext([&] { return enqueue(stream, {copyOf(destination, 0, source, 0, size, 1)}); });
 }
-Status cuMemcpy2DAsync_v2(const Copy2D *copy, CUstream_st *stream) {
-  countCall(__func__);
-  // The documentation lets the driver refuse pitches that it did not choose.
-  if ((copy->source.pitch | copy->destination.pitch) % 2 != 0)
-    return InvalidValue;
-  return inContext([&] { return enqueue(stream, {workOf(*copy)}); });
-}
-Status cuMemsetD8Async(void *start, unsigned char value, size_t count, CUstream_st *stream) {
-  return set({start, 0, value, 1, count, 1}, stream);
-}
-Status cuMemsetD32Async(void *start, unsigned value, size_t count, CUstream_st *stream) {
-  return set({start, 0, value, 4, count, 1}, stream);
-}
-Status cuMemsetD2D8Async(void *start, size_t pitch, unsigned char value, size_t width, size_t rows,
-                         CUstream_st *stream) {
-  return set({start, pitch, value, 1, width, rows}, stream);
-}
-Status cuMemsetD2D32Async(void *start, size_t pitch, unsigned value, size_t width, size_t rows,
-                          CUstream_st *stream) {
-  return set({start, pitch, value, 4, width, rows}, stream);
-}
+Status set(const Memset &task, opaque::Stream *stream) {
+  return inContext([&] { return enqueue(stream, {workOf(task)}); });
 }
 
-} // namespace dpcxx::runtime::cuda
+Status setBytes(void *start, unsigned char value, size_t count, opaque::Stream *stream) {
+  return set({start, 0, value, 1, count, 1}, stream);
+}
+Status setWords(void *start, unsigned value, size_t count, opaque::Stream *stream) {
+  return set({start, 0, value, 4, count, 1}, stream);
+}
+
+} // namespace dpcxx::runtime::gpu::mock

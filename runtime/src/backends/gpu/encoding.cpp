@@ -1,21 +1,21 @@
-#include "runtime/src/backends/cuda/encoding.hpp"
+#include "runtime/src/backends/gpu/encoding.hpp"
 
-#include "runtime/src/backends/cuda/block_shape.hpp"
-#include "runtime/src/backends/cuda/program.hpp"
 #include "runtime/src/backends/fill_by_copying.hpp"
+#include "runtime/src/backends/gpu/block_shape.hpp"
+#include "runtime/src/backends/gpu/program.hpp"
 
 #include <cstring>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 namespace {
 
-std::array<size_t, 3> blockShapeOf(const Launch &launch, const CudaKernel &kernel,
+std::array<size_t, 3> blockShapeOf(const Launch &launch, const GpuKernel &kernel,
                                    const DeviceProperties &device) {
   if (launch.localSize[0] != 0)
     return std::to_array(launch.localSize);
   if (const auto &required = kernel.description.requiredWorkGroupSize; required[0] != 0)
     return {required[0], required[1], required[2]};
-  return chooseBlockShape(launch.info.range, kernel.limits().maxWorkGroupSize, device.computeUnits);
+  return chooseBlockShape(launch.info.range, kernel.limits().maxWorkGroupSize, device);
 }
 
 uint32_t groupCountOf(uint64_t range, size_t block, size_t limit) {
@@ -46,7 +46,7 @@ bool isWordAligned(const void *address) {
 } // namespace
 
 KernelCall wholeCallOf(const Launch &launch, const DeviceProperties &device) {
-  auto &kernel = static_cast<CudaKernel &>(launch.kernel);
+  auto &kernel = static_cast<GpuKernel &>(launch.kernel);
   const std::array<size_t, 3> block = blockShapeOf(launch, kernel, device);
   KernelCall call = {.function = kernel.function};
   for (int axis = 0; axis < 3; ++axis) {
@@ -55,6 +55,7 @@ KernelCall wholeCallOf(const Launch &launch, const DeviceProperties &device) {
         groupCountOf(launch.info.range[axis], block[axis], device.maxGroupCounts[axis]);
   }
   call.sharedSize = kernel.reserveSharedMemory(launch.localMemorySize);
+  kernel.adapt(call, launch);
   return call;
 }
 
@@ -67,7 +68,8 @@ std::optional<Memset> memsetOf(void *destination, size_t pitch, std::span<const 
   return std::nullopt;
 }
 
-bool encodeFill(std::span<std::byte> memory, std::span<const std::byte> pattern, CommandSink &sink,
+bool encodeFill(const Driver &driver, std::span<std::byte> memory,
+                std::span<const std::byte> pattern, CommandSink &sink,
                 const std::function<void(const Memset &)> &set) {
   if (memory.empty())
     return true;
@@ -76,8 +78,8 @@ bool encodeFill(std::span<std::byte> memory, std::span<const std::byte> pattern,
     return true;
   }
   // Each column of a strided memset costs a call, and is slow over much memory.
-  constexpr size_t MaxColumns = 16, MaxRows = 65536;
-  const size_t size = pattern.size(), rows = std::min(memory.size() / size, MaxRows);
+  constexpr size_t MaxColumns = 16;
+  const size_t size = pattern.size(), rows = std::min(memory.size() / size, driver.maxMemsetRows);
   const unsigned step = isWordAligned(memory.data()) && size % 4 == 0 ? 4 : 1;
   if (rows == 1 || size / step > MaxColumns)
     return false;
@@ -88,10 +90,4 @@ bool encodeFill(std::span<std::byte> memory, std::span<const std::byte> pattern,
   return true;
 }
 
-MemoryType memoryTypeOf(const void *address) {
-  unsigned type = 0;
-  const Status status = driver.getPointerAttribute(&type, PointerAttribute::MemoryType, address);
-  return status == Status::Success && type != 0 ? MemoryType::Unified : MemoryType::Host;
-}
-
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -1,7 +1,7 @@
 // The runtime on three mock GPUs, whose streams run only as far as they are waited for.
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/abi/image_table.hpp"
-#include "tests/mocks/cuda/hooks.hpp"
+#include "tests/mocks/gpu/hooks.hpp"
 #include "tests/support/error_of.hpp"
 
 #include <doctest/doctest.h>
@@ -18,13 +18,13 @@ using sycl::errc;
 namespace {
 
 constexpr auto Cuda = sycl::backend::ext_oneapi_cuda;
+const MockGpu &mock = MockGpu::of("libcuda.so.1");
 const sycl::property::queue::in_order InOrder;
 
-struct Append : MockCudaCall {
+struct Append : MockGpuCall {
   Append(int &number, int digit)
-      : MockCudaCall{
-            [](const MockCudaCall &self) { *self.number = *self.number * 10 + self.digit; },
-            &number, digit} {}
+      : MockGpuCall{[](const MockGpuCall &self) { *self.number = *self.number * 10 + self.digit; },
+                    &number, digit} {}
   void operator()() const {}
 };
 
@@ -57,8 +57,8 @@ sycl::device gpu(size_t index) {
 /// How often a driver function is called from now on.
 class Calls {
 public:
-  explicit Calls(const char *name) : name(name), before(mockCudaCalls(name)) {}
-  size_t operator()() const { return mockCudaCalls(name) - before; }
+  explicit Calls(const char *name) : name(name), before(mock.calls(name)) {}
+  size_t operator()() const { return mock.calls(name) - before; }
 
 private:
   const char *name;
@@ -97,9 +97,8 @@ TEST_CASE("a queue whose stream the program takes runs in that stream") {
 
 TEST_CASE("priorities reach the driver") {
   namespace hints = sycl::ext::oneapi::property::queue;
-  CHECK(mockCudaPriority(sycl::get_native<Cuda>(sycl::queue(gpu(0), hints::priority_high()))) ==
-        -5);
-  CHECK(mockCudaPriority(sycl::get_native<Cuda>(sycl::queue(gpu(0)))) == 0);
+  CHECK(mock.priority(sycl::get_native<Cuda>(sycl::queue(gpu(0), hints::priority_high()))) == -5);
+  CHECK(mock.priority(sycl::get_native<Cuda>(sycl::queue(gpu(0)))) == 0);
 }
 
 TEST_CASE("freeing a buffer or a queue waits for no other queue") {
@@ -117,24 +116,20 @@ TEST_CASE("freeing a buffer or a queue waits for no other queue") {
 
 TEST_CASE("the thread's context is left as it was found") {
   sycl::queue queue(gpu(1), InOrder);
-  CUctx_st *const other = sycl::get_native<Cuda>(sycl::context(gpu(0))), *const own =
-                                                                             sycl::get_native<Cuda>(
-                                                                                 sycl::context(
-                                                                                     gpu(1)));
-  for (CUctx_st *before : {other, static_cast<CUctx_st *>(nullptr)}) {
-    mockCudaSwapContext(before);
+  for (const int before : {0, -1}) {
+    mock.swapDevice(before);
     int number = 0;
-    CUctx_st *inside = nullptr;
+    int inside = -1;
     sycl::free(sycl::malloc_device(8, queue), queue);
     queue.single_task(Append(number, 1));
     queue.submit([&](sycl::handler &group) {
       group.ext_codeplay_enqueue_native_command(
-          [&](sycl::interop_handle) { inside = mockCudaSwapContext(own); });
+          [&](sycl::interop_handle) { inside = mock.swapDevice(1); });
     });
     CHECK_MESSAGE(number == 0, "a native command waits for nothing");
     queue.wait();
-    CHECK(inside == own);
-    CHECK(mockCudaSwapContext(nullptr) == before);
+    CHECK(inside == 1);
+    CHECK(mock.swapDevice(-1) == before);
   }
 }
 
@@ -146,10 +141,10 @@ TEST_CASE("peer access is enabled in one direction, where it is possible") {
   CHECK(errorOf([] { gpu(0).ext_oneapi_enable_peer_access(gpu(2)); }) ==
         errc::feature_not_supported);
   gpu(0).ext_oneapi_enable_peer_access(gpu(1));
-  CHECK((mockCudaHasPeer(0, 1) && !mockCudaHasPeer(1, 0)));
+  CHECK((mock.hasPeer(0, 1) && !mock.hasPeer(1, 0)));
   CHECK(errorOf([] { gpu(0).ext_oneapi_enable_peer_access(gpu(1)); }) == errc::invalid);
   gpu(0).ext_oneapi_disable_peer_access(gpu(1));
-  CHECK_FALSE(mockCudaHasPeer(0, 1));
+  CHECK_FALSE(mock.hasPeer(0, 1));
   CHECK(errorOf([] { gpu(0).ext_oneapi_disable_peer_access(gpu(1)); }) == errc::invalid);
 }
 
@@ -158,7 +153,7 @@ TEST_CASE("a buffer moves between GPUs in one copy, for which the host does not 
   sycl::buffer<int> buffer(1);
   int seen = 0, number = 0;
   one.fill(buffer.get_access(sycl::no_init), 7);
-  const Calls copies("cuMemcpyAsync");
+  const Calls copies("copy");
   other.copy(buffer.get_access(sycl::read_only), &seen);
   other.single_task(one.single_task(Append(number, 1)), Append(number, 2));
   CHECK(copies() == 2);
@@ -193,8 +188,7 @@ TEST_CASE("a graph is one launch, is updated in place, and outlasts its runs") {
     queue.single_task(Append(number, 0));
     return graph;
   };
-  const Calls kernels("cuLaunchKernel"), launches("cuGraphLaunch"),
-      instances("cuGraphInstantiateWithFlags");
+  const Calls kernels("launchKernel"), launches("launchInstance"), instances("instantiateGraph");
   {
     auto graph = record(1).finalize(ext::property::graph::updatable());
     queue.ext_oneapi_graph(graph).wait();
@@ -242,7 +236,7 @@ TEST_CASE("copies and fills of every form give the same in a stream and in a gra
   graph.begin_recording(queue);
   submit(replayed);
   graph.end_recording();
-  const Calls launches("cuGraphLaunch");
+  const Calls launches("launchInstance");
   queue.ext_oneapi_graph(graph.finalize()).wait();
   CHECK(launches() == 1);
   CHECK(replayed == direct);
@@ -255,7 +249,7 @@ TEST_CASE("a copy may reach beyond memory that is prepared for it") {
   std::vector<char> source(Size, 1), destination(Size);
   char *const device = sycl::malloc_device<char>(Size, queue);
   ext::prepare_for_device_copy(&source[5000], Size / 2, queue);
-  const Calls copies("cuMemcpyAsync");
+  const Calls copies("copy");
   queue.memcpy(device, source.data(), Size).wait();
   CHECK(copies() == 3);
   ext::release_from_device_copy(&source[5000], queue);
@@ -268,7 +262,7 @@ TEST_CASE("a copy may reach beyond memory that is prepared for it") {
 
 TEST_CASE("a pool reuses memory in the order of its queue") {
   sycl::queue queue(gpu(0), InOrder);
-  const Calls allocations("cuMemAlloc_v2");
+  const Calls allocations("allocateDevice");
   int number = 0;
   queue.single_task(Append(number, 1));
   for (int round = 0; round < 100; ++round) {

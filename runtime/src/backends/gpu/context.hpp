@@ -1,25 +1,26 @@
 #pragma once
 
-#include "runtime/src/backends/cuda/driver_api.hpp"
+#include "runtime/src/backends/gpu/pinned_memory.hpp"
 
 #include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
-/// A device's primary context, which CUDA libraries in the same process share. It is made on first
+/// A device's primary context, which libraries in the same process share. It is made on first
 /// use, since that takes a large part of a second, and is never released.
 class Context {
 public:
-  explicit Context(int device) : device(device) {}
+  Context(const Driver &driver, std::shared_ptr<PinnedMemory> pinned, int device)
+      : driver(driver), pinned(std::move(pinned)), device(device) {}
 
   /// Makes the context current. Afterwards the thread has what it had before, even if nothing.
   class Scope {
   public:
-    explicit Scope(Context &context) {
-      CUctx_st *const wanted = context.handle();
+    explicit Scope(Context &context) : driver(context.driver) {
+      opaque::Context *const wanted = context.handle();
       driver.getCurrentContext(&previous);
       hasSwitched = previous != wanted;
       if (hasSwitched)
@@ -33,35 +34,39 @@ public:
     Scope &operator=(const Scope &) = delete;
 
   private:
-    CUctx_st *previous = nullptr;
+    const Driver &driver;
+    opaque::Context *previous = nullptr;
     bool hasSwitched;
   };
 
-  CUctx_st *handle() {
-    if (CUctx_st *const known = primary.load(std::memory_order_acquire))
+  opaque::Context *handle() {
+    if (opaque::Context *const known = primary.load(std::memory_order_acquire))
       return known;
     return retain();
   }
 
   /// Records an event, which goes back to `recycle`. The context must be current.
-  CUevent_st *record(CUstream_st *, bool timed);
-  void recycle(CUevent_st *, bool timed);
+  opaque::Event *record(opaque::Stream *, bool timed);
+  void recycle(opaque::Event *, bool timed);
 
+  const Driver &driver;
+  /// Shared by all devices of the driver.
+  const std::shared_ptr<PinnedMemory> pinned;
   const int device;
 
 private:
-  CUctx_st *retain();
+  opaque::Context *retain();
 
-  std::atomic<CUctx_st *> primary = nullptr;
+  std::atomic<opaque::Context *> primary = nullptr;
   std::mutex mutex;
   /// Untimed, then timed.
-  std::vector<CUevent_st *> spareEvents[2];
+  std::vector<opaque::Event *> spareEvents[2];
 };
 
 /// An event in a stream. The context must be current to construct one.
 class Event {
 public:
-  Event(Context &context, CUstream_st *stream, bool timed)
+  Event(Context &context, opaque::Stream *stream, bool timed)
       : context(context), handle(context.record(stream, timed)), timed(timed) {}
   ~Event() { context.recycle(handle, timed); }
   Event(const Event &) = delete;
@@ -73,8 +78,8 @@ public:
   int64_t nanosecondsSince(const Event &earlier) const;
 
   Context &context;
-  CUevent_st *const handle;
+  opaque::Event *const handle;
   const bool timed;
 };
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -7,8 +7,8 @@
 // - Retired blocks go back to the driver when its device is idle, or memory runs out.
 #pragma once
 
-#include "runtime/src/backends/cuda/context.hpp"
-#include "runtime/src/backends/cuda/shared_scalars.hpp"
+#include "runtime/src/backends/gpu/context.hpp"
+#include "runtime/src/backends/gpu/shared_scalars.hpp"
 
 #include <atomic>
 #include <memory>
@@ -17,24 +17,25 @@
 #include <unordered_map>
 #include <vector>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 class Allocator {
 public:
   /// A stream, as far as it may use memory.
   struct User {
-    User(Context &context, Stream &owner, CUstream_st *stream)
+    User(Context &context, Stream &owner, opaque::Stream *stream)
         : context(context), owner(owner), stream(stream) {}
     Context &context;
     Stream &owner;
-    CUstream_st *const stream;
+    opaque::Stream *const stream;
     /// How many allocations had been made when it last got work.
     std::atomic<uint64_t> lastWork = 0;
     /// The program has the native stream, and so may give it work at any time.
     std::atomic<bool> isExposed = false;
   };
 
-  explicit Allocator(Context &context) : sharedScalars(context.device), context(context) {}
+  explicit Allocator(Context &context)
+      : sharedScalars(context.driver, context.device), driver(context.driver), context(context) {}
 
   void add(User &);
   void remove(User &);
@@ -76,12 +77,13 @@ private:
   void retire(Retired);
   void release(const std::vector<Retired> &);
 
-  // All devices share these.
+  // All devices share these, even those of different drivers.
   static inline std::atomic<uint64_t> allocationCount = 0;
   /// Never held while waiting for a device.
   static inline std::mutex &mutex = *new std::mutex;
   static inline std::vector<User *> &users = *new std::vector<User *>;
 
+  const Driver &driver;
   Context &context;
   /// Whether `retired` has any, for those who hold no lock.
   std::atomic<bool> hasRetired = false;
@@ -90,4 +92,4 @@ private:
   std::vector<Retired> retired;
 };
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

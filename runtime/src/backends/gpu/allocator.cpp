@@ -1,4 +1,4 @@
-#include "runtime/src/backends/cuda/allocator.hpp"
+#include "runtime/src/backends/gpu/allocator.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,12 +7,12 @@
 #include <thread>
 #include <utility>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 /// After a fault nothing runs any more, and waiting for the kernel reports it.
 static bool isBusy(const Allocator::User *user) {
   const Context::Scope scope(user->context);
-  return driver.queryStream(user->stream) == Status::NotReady;
+  return user->context.driver.queryStream(user->stream) == Status::NotReady;
 }
 
 static bool areReached(const std::vector<std::shared_ptr<Event>> &events) {
@@ -58,7 +58,7 @@ auto Allocator::takeFromDriver(MemoryKind kind, size_t size) -> std::optional<Bl
           : driver.allocateHost(&start, size, HostMemoryPortable | HostMemoryMapped);
   if (status == Status::OutOfMemory || status == Status::InvalidValue)
     return std::nullopt;
-  require(status, "allocate memory");
+  driver.require(status, "allocate memory");
   return Block{start, size, kind};
 }
 
@@ -118,7 +118,7 @@ void Allocator::free(void *address, std::optional<std::span<Stream *const>> awai
         freed.overdue.push_back(freed.lastUses.back());
     } catch (const sycl::exception &) {
       // Destructors free memory. Without an event, only a wait for the whole stream is safe.
-      driver.finishStream(user->stream);
+      user->context.driver.finishStream(user->stream);
     }
   }
   const bool hasGivenUp =
@@ -174,10 +174,10 @@ void Allocator::release(const std::vector<Retired> &blocks) {
   for (const Retired &each : blocks) {
     for (const auto &use : each.lastUses) {
       const Context::Scope scope(use->context);
-      driver.waitForEvent(use->handle);
+      use->context.driver.waitForEvent(use->handle);
     }
     (each.block.kind == MemoryKind::Host ? driver.freeHost : driver.freeDevice)(each.block.start);
   }
 }
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

@@ -1,19 +1,19 @@
-#include "runtime/src/backends/cuda/context.hpp"
+#include "runtime/src/backends/gpu/context.hpp"
 
 #include <cmath>
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
-CUctx_st *Context::retain() {
+opaque::Context *Context::retain() {
   // Threads that race here all get the same context.
-  CUctx_st *context = nullptr;
-  check(driver.retainPrimaryContext(&context, device), "open the device");
+  opaque::Context *context = nullptr;
+  driver.check(driver.retainPrimaryContext(&context, device), "open the device");
   primary.store(context, std::memory_order_release);
   return context;
 }
 
-CUevent_st *Context::record(CUstream_st *stream, bool timed) {
-  CUevent_st *event = nullptr;
+opaque::Event *Context::record(opaque::Stream *stream, bool timed) {
+  opaque::Event *event = nullptr;
   {
     const std::lock_guard lock(mutex);
     if (!spareEvents[timed].empty()) {
@@ -22,15 +22,15 @@ CUevent_st *Context::record(CUstream_st *stream, bool timed) {
     }
   }
   if (!event)
-    check(driver.createEvent(&event, timed ? 0 : EventDisableTiming), "create an event");
+    driver.check(driver.createEvent(&event, timed ? 0 : EventDisableTiming), "create an event");
   if (const Status status = driver.recordEvent(event, stream); !succeeded(status)) {
     driver.destroyEvent(event);
-    fail(status, "record an event");
+    driver.fail(status, "record an event");
   }
   return event;
 }
 
-void Context::recycle(CUevent_st *event, bool timed) {
+void Context::recycle(opaque::Event *event, bool timed) {
   constexpr size_t MaxSpareEvents = 1024;
   const std::lock_guard lock(mutex);
   if (spareEvents[timed].size() < MaxSpareEvents)
@@ -41,19 +41,20 @@ void Context::recycle(CUevent_st *event, bool timed) {
 
 void Event::wait() const {
   const Context::Scope scope(context);
-  check(driver.waitForEvent(handle), "finish a command");
+  context.driver.check(context.driver.waitForEvent(handle), "finish a command");
 }
 
 bool Event::isPending() const {
   const Context::Scope scope(context);
-  return driver.queryEvent(handle) == Status::NotReady;
+  return context.driver.queryEvent(handle) == Status::NotReady;
 }
 
 int64_t Event::nanosecondsSince(const Event &earlier) const {
   const Context::Scope scope(context);
   float milliseconds = 0;
-  check(driver.getElapsedTime(&milliseconds, earlier.handle, handle), "read an event's time");
+  context.driver.check(context.driver.getElapsedTime(&milliseconds, earlier.handle, handle),
+                       "read an event's time");
   return std::llround(milliseconds * 1e6);
 }
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu

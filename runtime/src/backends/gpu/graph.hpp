@@ -1,10 +1,10 @@
 #pragma once
 
-#include "runtime/src/backends/cuda/allocator.hpp"
+#include "runtime/src/backends/gpu/allocator.hpp"
 
-namespace dpcxx::runtime::cuda {
+namespace dpcxx::runtime::gpu {
 
 std::unique_ptr<GraphBuilder> createGraphBuilder(Context &, SharedScalars &,
                                                  const DeviceProperties &);
 
-} // namespace dpcxx::runtime::cuda
+} // namespace dpcxx::runtime::gpu
