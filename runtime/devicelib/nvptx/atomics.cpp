@@ -4,6 +4,7 @@
 // compare-exchanges, on which LLVM builds the floating-point minimum and maximum, have the system
 // scope as they are, which includes every other.
 #include "runtime/devicelib/common/atomic_entry_points.hpp"
+#include "runtime/devicelib/gpu/ordering.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
 
 using namespace dpcxx::builtin;
@@ -30,15 +31,6 @@ void fence(Order order, Scope scope) {
   } else {
     __nvvm_membar_cta();
   }
-}
-
-template <typename Access> auto ordered(AtomicOp op, Order order, Scope scope, Access access) {
-  if (order == Order::SequentiallyConsistent || (order != Order::Acquire && op != AtomicOp::Load))
-    fence(order, scope);
-  const auto result = access();
-  if (order != Order::Relaxed && order != Order::Release && op != AtomicOp::Store)
-    fence(Order::Acquire, scope);
-  return result;
 }
 
 /// The driver may leave a contended page of managed memory on the host, where only an update for
@@ -162,18 +154,19 @@ T floatingAccess(T *object, AtomicOp op, T operand, Scope scope) {
 }
 
 template <typename T> T integerAtomic(T *object, AtomicOp op, T operand, Order order, Scope scope) {
-  return ordered(op, order, scope, [&] { return integerAccess(object, op, operand, scope); });
+  return dpcxx::gpu::ordered<fence>(op, order, scope,
+                                    [&] { return integerAccess(object, op, operand, scope); });
 }
 
 template <typename Bits, typename T>
 T floatingAtomic(T *object, AtomicOp op, T operand, Order order, Scope scope) {
-  return ordered(op, order, scope,
-                 [&] { return floatingAccess<Bits>(object, op, operand, scope); });
+  return dpcxx::gpu::ordered<fence>(
+      op, order, scope, [&] { return floatingAccess<Bits>(object, op, operand, scope); });
 }
 
 template <typename T>
 T compareExchange(T *object, T expected, T desired, Order order, Scope scope) {
-  return ordered(AtomicOp::Exchange, order, scope, [&] {
+  return dpcxx::gpu::ordered<fence>(AtomicOp::Exchange, order, scope, [&] {
     __atomic_compare_exchange_n(object, &expected, desired, false, __ATOMIC_RELAXED,
                                 __ATOMIC_RELAXED);
     return expected;

@@ -1,11 +1,10 @@
 // The built-ins of the oneAPI extensions.
+#include "runtime/devicelib/gpu/ordering.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
 
 #include <sycl/detail/architectures.hpp>
 #include <sycl/detail/builtins.hpp>
 #include <sycl/detail/dot_bytes.hpp>
-
-using namespace dpcxx::builtin;
 
 uint32_t workspaceHigh() noexcept __asm__("llvm.nvvm.read.ptx.sreg.envreg1");
 uint32_t workspaceLow() noexcept __asm__("llvm.nvvm.read.ptx.sreg.envreg2");
@@ -25,19 +24,8 @@ extern "C" {
   return unsigned(sycl::detail::nvidia_architecture(dpcxx::nvptx::setting("__CUDA_ARCH")));
 }
 
-// The arrivals add up to 2^31 exactly. So the last one flips the top bit, and leaves the other bits
-// at 0 for the next barrier.
 void __dpcxx_meet_work_groups(uint32_t count, bool isFirstGroup) noexcept {
-  constexpr uint32_t Phase = 1U << 31;
-  uint32_t *const word = barrierWord();
-  const auto access = [word](AtomicOp op, uint32_t operand) {
-    return __dpcxx_atomic_u32(word, op, operand, Order::Relaxed, Scope::Device);
-  };
-  __dpcxx_fence(Order::AcquireRelease, Scope::Device);
-  const uint32_t before = access(AtomicOp::Add, isFirstGroup ? Phase - (count - 1) : 1);
-  while (((access(AtomicOp::Load, 0) ^ before) & Phase) == 0) {
-  }
-  __dpcxx_fence(Order::AcquireRelease, Scope::Device);
+  dpcxx::gpu::meetAt(barrierWord(), count, isFirstGroup);
 }
 
 [[gnu::always_inline]] uint32_t __dpcxx_dot_bytes(uint32_t a, bool isASigned, uint32_t b,

@@ -15,9 +15,6 @@ int setting(const char *name) noexcept __asm__("__dpcxx_nvptx_setting");
 /// Whether there is `redux.sync`, as there is from sm_80 on.
 [[gnu::always_inline]] inline bool hasWarpReductions() { return setting("__CUDA_ARCH") >= 800; }
 
-[[gnu::always_inline]] inline bool hasHalfFma() { return setting("__CUDA_ARCH") >= 530; }
-[[gnu::always_inline]] inline bool hasBfloat16Fma() { return setting("__CUDA_ARCH") >= 800; }
-
 [[gnu::always_inline]] inline bool isFastMath() { return setting("__DPCXX_FAST_MATH") != 0; }
 
 } // namespace dpcxx::nvptx

@@ -1,10 +1,7 @@
-// Ids, barriers, shuffles, address spaces and clocks. A sub-group is a warp or an aligned part of
-// one.
+// Ids, barriers, shuffles, address spaces and clocks.
+#include "runtime/devicelib/gpu/work_items.hpp"
+
 #include "runtime/devicelib/nvptx/settings.hpp"
-
-#include <sycl/detail/builtins.hpp>
-
-using namespace dpcxx::builtin;
 
 // Clang's built-ins for these need sm_80, and this library is for every architecture.
 uint32_t addInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.add");
@@ -17,23 +14,13 @@ uint32_t uminInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.
 uint32_t umaxInWarp(uint32_t, uint32_t lanes) noexcept __asm__("llvm.nvvm.redux.sync.umax");
 
 extern "C" {
-// The step `ptx` reads these from the kernel's `abi::GridPart`, for the axes 1 and 2.
-uint32_t __dpcxx_nvptx_first_group(int axis) DPCXX_PURE;
-uint32_t __dpcxx_nvptx_group_count(int axis) DPCXX_PURE;
-/// See toolchains/targets/nvptx/passes/sub_group_width.hpp.
-uint32_t __dpcxx_nvptx_sub_group_width() DPCXX_PURE;
 /// See toolchains/targets/nvptx/passes/narrow_arithmetic.hpp.
 uint32_t __dpcxx_nvptx_small(uint32_t) DPCXX_PURE;
-
-/// CUDA's dynamic shared memory.
-extern __attribute__((address_space(3), aligned(128))) char __dpcxx_nvptx_local_memory[];
 }
 
 namespace {
 
-[[gnu::always_inline]] uint32_t width() { return __dpcxx_nvptx_sub_group_width(); }
-
-[[gnu::always_inline]] uint32_t firstLane() { return __nvvm_read_ptx_sreg_laneid() & -width(); }
+constexpr uint32_t WarpSize = 32;
 
 /// Lanes that have exited or were never launched do not count, so this suits partial ones too.
 [[gnu::always_inline]] uint32_t subGroupLanes() {
@@ -58,33 +45,24 @@ namespace {
   __builtin_unreachable();
 }
 
-[[gnu::always_inline]] uint32_t pick(int axis, uint32_t x, uint32_t y, uint32_t z) {
-  return axis == 0 ? x : axis == 1 ? y : z;
-}
-
-[[gnu::always_inline]] uint32_t localId(int axis) {
+uint32_t localId(int axis) {
   return pick(axis, __nvvm_read_ptx_sreg_tid_x(), __nvvm_read_ptx_sreg_tid_y(),
               __nvvm_read_ptx_sreg_tid_z());
 }
 
-[[gnu::always_inline]] uint32_t localSize(int axis) {
+uint32_t localSize(int axis) {
   return pick(axis, __nvvm_read_ptx_sreg_ntid_x(), __nvvm_read_ptx_sreg_ntid_y(),
               __nvvm_read_ptx_sreg_ntid_z());
 }
 
-[[gnu::always_inline]] uint32_t groupId(int axis) {
-  return pick(axis, __nvvm_read_ptx_sreg_ctaid_x(),
-              __nvvm_read_ptx_sreg_ctaid_y() + __dpcxx_nvptx_first_group(1),
-              __nvvm_read_ptx_sreg_ctaid_z() + __dpcxx_nvptx_first_group(2));
+uint32_t blockId(int axis) {
+  return pick(axis, __nvvm_read_ptx_sreg_ctaid_x(), __nvvm_read_ptx_sreg_ctaid_y(),
+              __nvvm_read_ptx_sreg_ctaid_z());
 }
 
-[[gnu::always_inline]] uint32_t workGroupSize() {
-  return localSize(0) * localSize(1) * localSize(2);
-}
-
-[[gnu::always_inline]] uint32_t linearId() {
-  return (localId(2) * localSize(1) + localId(1)) * localSize(0) + localId(0);
-}
+uint32_t blocksAlongX() { return __nvvm_read_ptx_sreg_nctaid_x(); }
+uint32_t laneId() { return __nvvm_read_ptx_sreg_laneid(); }
+uint32_t warpSize() { return WarpSize; }
 
 template <typename T> [[gnu::always_inline]] void storeAsBytes(void *to, T value) {
   __builtin_memcpy(static_cast<T *>(to), &value, sizeof value);
@@ -96,33 +74,11 @@ template <typename T> [[gnu::always_inline]] void storeAsBytes(void *to, T value
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 extern "C" {
 
-bool __dpcxx_target_has_independent_sub_groups() noexcept { return true; }
-bool __dpcxx_target_loops_over_work_items() noexcept { return false; }
 bool __dpcxx_target_has_read_only_cache() noexcept { return true; }
 
-size_t __dpcxx_global_id(int axis) noexcept {
-  return size_t{groupId(axis)} * localSize(axis) + localId(axis);
-}
-size_t __dpcxx_local_id(int axis) noexcept { return localId(axis); }
-size_t __dpcxx_group_id(int axis) noexcept { return groupId(axis); }
-size_t __dpcxx_local_size(int axis) noexcept { return localSize(axis); }
-size_t __dpcxx_group_count(int axis) noexcept {
-  return pick(axis, __nvvm_read_ptx_sreg_nctaid_x(), __dpcxx_nvptx_group_count(1),
-              __dpcxx_nvptx_group_count(2));
-}
 size_t __dpcxx_fits_in_int(size_t value) noexcept {
   return __dpcxx_nvptx_small(static_cast<uint32_t>(value));
 }
-size_t __dpcxx_row_offset(size_t offset, size_t) noexcept { return offset; }
-
-uint32_t __dpcxx_sub_group_id() noexcept { return linearId() / width(); }
-uint32_t __dpcxx_sub_group_count() noexcept { return (workGroupSize() + width() - 1) / width(); }
-uint32_t __dpcxx_sub_group_local_id() noexcept { return __nvvm_read_ptx_sreg_laneid() % width(); }
-uint32_t __dpcxx_sub_group_size() noexcept {
-  const uint32_t rest = workGroupSize() % width();
-  return rest != 0 && __dpcxx_sub_group_id() == workGroupSize() / width() ? rest : width();
-}
-uint32_t __dpcxx_sub_group_max_size() noexcept { return width(); }
 
 void __dpcxx_sub_group_barrier() noexcept { __nvvm_bar_warp_sync(subGroupLanes()); }
 /// ptxas brings a warp together before a barrier, and may move a store past that point. If the
@@ -133,7 +89,6 @@ void __dpcxx_work_group_barrier() noexcept {
   __syncthreads();
 }
 
-void __dpcxx_order_sub_group_memory() noexcept { __dpcxx_sub_group_barrier(); }
 uint32_t __dpcxx_shuffle(Shuffle kind, uint32_t value, uint32_t operand) noexcept {
   return shuffleAmong(subGroupLanes(), width(), kind, value, operand);
 }
@@ -141,14 +96,12 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
   return (__nvvm_vote_ballot_sync(subGroupLanes(), predicate) & subGroupLanes()) >> firstLane();
 }
 
-uint32_t __dpcxx_warp_id() noexcept { return linearId() / WarpSize; }
-uint32_t __dpcxx_warp_lane() noexcept { return __nvvm_read_ptx_sreg_laneid(); }
-uint32_t __dpcxx_warp_active() noexcept { return __nvvm_activemask(); }
-void __dpcxx_warp_barrier(uint32_t members) noexcept { __nvvm_bar_warp_sync(members); }
-uint32_t __dpcxx_warp_ballot(uint32_t members, bool predicate) noexcept {
+uint64_t __dpcxx_warp_active() noexcept { return __nvvm_activemask(); }
+void __dpcxx_warp_barrier(uint64_t members) noexcept { __nvvm_bar_warp_sync(members); }
+uint64_t __dpcxx_warp_ballot(uint64_t members, bool predicate) noexcept {
   return __nvvm_vote_ballot_sync(members, predicate);
 }
-uint32_t __dpcxx_warp_shuffle(uint32_t members, Shuffle kind, uint32_t value,
+uint32_t __dpcxx_warp_shuffle(uint64_t members, Shuffle kind, uint32_t value,
                               uint32_t operand) noexcept {
   return shuffleAmong(members, WarpSize, kind, value, operand);
 }
@@ -156,9 +109,6 @@ uint32_t __dpcxx_warp_shuffle(uint32_t members, Shuffle kind, uint32_t value,
 bool __dpcxx_can_fold(Fold kind, AtomicOp, size_t size, bool isFloat) noexcept {
   return dpcxx::nvptx::hasWarpReductions() && kind == Fold::Total && size == 4 && !isFloat;
 }
-uint64_t __dpcxx_fold_u64(Fold, AtomicOp, uint64_t) noexcept { __builtin_trap(); }
-float __dpcxx_fold_f32(Fold, AtomicOp, float) noexcept { __builtin_trap(); }
-double __dpcxx_fold_f64(Fold, AtomicOp, double) noexcept { __builtin_trap(); }
 uint32_t __dpcxx_fold_u32(Fold, AtomicOp op, uint32_t value) noexcept {
   // Unoptimised code keeps its calls of this, even for an architecture without the instructions.
   if (!dpcxx::nvptx::hasWarpReductions())
@@ -174,7 +124,6 @@ uint32_t __dpcxx_fold_u32(Fold, AtomicOp op, uint32_t value) noexcept {
                                        : umaxInWarp(value, lanes);
 }
 
-void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_nvptx_local_memory; }
 bool __dpcxx_is_local(const void *address) noexcept { return __nvvm_isspacep_shared(address); }
 bool __dpcxx_is_global(const void *address) noexcept { return __nvvm_isspacep_global(address); }
 bool __dpcxx_is_private(const void *address) noexcept { return __nvvm_isspacep_local(address); }

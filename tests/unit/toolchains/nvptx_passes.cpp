@@ -63,9 +63,9 @@ TEST_CASE("launch queries become required sizes and reads of the grid's part") {
       ; CHECK: [[FIELD:%.*]] = getelementptr inbounds i8, ptr %grid, i64 12
       ; CHECK: [[COUNT:%.*]] = load i32, ptr [[FIELD]]
       ; CHECK: mul i32 [[COUNT]], 4
-      %count = call i32 @__dpcxx_nvptx_group_count(i32 2)
+      %count = call i32 @__dpcxx_gpu_group_count(i32 2)
       %size = call i32 @llvm.nvvm.read.ptx.sreg.ntid.y()
-      %product = mul i32 %count, %size)") + "declare i32 @__dpcxx_nvptx_group_count(i32)",
+      %product = mul i32 %count, %size)") + "declare i32 @__dpcxx_gpu_group_count(i32)",
                {.requiredWorkGroupSize = {32, 4, 2}});
 }
 

@@ -1,5 +1,9 @@
 #include "toolchains/targets/nvptx/lowering.hpp"
 
+#include "toolchains/device/gpu/inlining.hpp"
+#include "toolchains/device/gpu/libraries.hpp"
+#include "toolchains/device/gpu/local_memory.hpp"
+#include "toolchains/device/gpu/sub_group_width.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/nvptx/passes/attributes.hpp"
 #include "toolchains/targets/nvptx/passes/closure_copies.hpp"
@@ -7,31 +11,31 @@
 #include "toolchains/targets/nvptx/passes/debug_lines.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "toolchains/targets/nvptx/passes/libraries.hpp"
-#include "toolchains/targets/nvptx/passes/local_memory.hpp"
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
-#include "toolchains/targets/nvptx/passes/sub_group_width.hpp"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 
 namespace dpcxx::nvptx {
 
-/// Brings the user's code into its kernels, where the origin of each pointer shows. The built-ins
-/// are still calls here.
+constexpr uint32_t WarpSize = 32, MaxStaticSharedBytes = 48 << 10;
+
+static llvm::Error allocateLocalMemory(llvm::Module &module) {
+  return gpu::allocateLocalMemory(module, MaxStaticSharedBytes, [](llvm::IRBuilderBase &builder) {
+    return builder.CreateIntrinsic(llvm::Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {});
+  });
+}
+
+/// The built-ins are still calls here.
 static void addFlattening(PassList &passes) {
-  passes
-      .add("nvptx-mark-inline", inlineWhereFree)
-      // The last pass finds whether a kernel only reads its closure, which the next three need.
-      .addPipeline(
-          "nvptx-flatten",
-          "always-inline,"
-          "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>)),"
-          "globaldce,cgscc(function-attrs)")
+  passes.add("nvptx-mark-inline", gpu::inlineWhereFree)
+      .addPipeline("nvptx-flatten", gpu::Flattening)
       .addForKernels("nvptx-closure-copies", readClosureInPlace)
       .addForKernels("nvptx-common-case", specializeForCommonCase)
       .addForKernels("nvptx-global-pointers", [](llvm::Function &kernel) {
-        markArgumentPointersGlobal(kernel, GlobalAddressSpace);
+        markArgumentPointersGlobal(kernel, gpu::GlobalAddressSpace);
       });
 }
 
@@ -45,13 +49,14 @@ static void addBuiltins(PassList &passes, const LoweringOptions &options, bool o
         retargetFunctions(module, settings);
       });
   if (optimize)
-    passes.add("nvptx-mark-builtins-inline", inlineWhereFree);
+    passes.add("nvptx-mark-builtins-inline", gpu::inlineWhereFree);
   passes.addPipeline("nvptx-inline-builtins", "always-inline");
-  passes.add("nvptx-sub-group-width", resolveSubGroupWidth);
+  passes.add("nvptx-sub-group-width",
+             [](llvm::Module &module) { return gpu::resolveSubGroupWidth(module, WarpSize); });
   // No kernel's parameters can serve the external functions of a relocatable module.
   if (!options.relocatable)
     passes.add("nvptx-inline-launch-queries",
-               [](llvm::Module &module) { return inlineIntoKernels(module, readsGridPart); });
+               [](llvm::Module &module) { return inlineIntoKernels(module, gpu::readsGridPart); });
   passes.addForKernels("nvptx-launch-queries", resolveLaunchQueries);
 }
 
@@ -83,7 +88,9 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
       .add("nvptx-structure-copies",
            [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); });
   if (!options.relocatable)
-    passes.add("nvptx-check-undefined", checkNothingIsUndefined);
+    passes.add("nvptx-check-undefined", [](llvm::Module &module) {
+      return gpu::checkNothingIsUndefined(module, "NVIDIA", {"vprintf", "__assertfail"});
+    });
   return passes;
 }
 

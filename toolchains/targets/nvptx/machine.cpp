@@ -1,7 +1,7 @@
 #include "toolchains/targets/nvptx/machine.hpp"
 
+#include "toolchains/device/gpu/entry_points.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/IR/InstIterator.h>
@@ -31,12 +31,12 @@ static llvm::Expected<std::string> versionFeature(llvm::Module &module, const Se
   bool largeParameters = false;
   for (const llvm::Function *kernel : kernelsOf(module)) {
     const KernelRecord record = *getKernelRecord(*kernel);
-    if (parameterBytes(record) > limit)
+    if (gpu::parameterBytes(record) > limit)
       return llvm::createStringError(
           llvm::Twine(record.file) + ":" + llvm::Twine(record.line) + ": the kernel '" +
-          record.displayName + "' needs " + llvm::Twine(parameterBytes(record)) +
+          record.displayName + "' needs " + llvm::Twine(gpu::parameterBytes(record)) +
           " bytes of arguments, and " + settings.architecture + " allows " + llvm::Twine(limit));
-    largeParameters |= parameterBytes(record) > ClassicLimit;
+    largeParameters |= gpu::parameterBytes(record) > ClassicLimit;
   }
   const bool newerThanCuda12 = settings.capability > 90 || settings.capability == 88;
   if (newerThanCuda12)

@@ -49,9 +49,10 @@ enum class LocalBlock : uint64_t { Own, Inbox, Outbox };
 /// function for each physical work-item or each id of a logical range.
 enum class WorkItems : int { Internal, Physical, Logical };
 
-/// Where sub-groups are independent, each is a warp or an aligned part of one. This is the size of
-/// a warp, and the most that a work-group has of them.
-inline constexpr uint32_t WarpSize = 32;
+/// Where sub-groups are independent, each is a warp or an aligned part of one. These are the most
+/// lanes that a warp has, and the most warps that a work-group has, which are never more than
+/// lanes.
+inline constexpr uint32_t MaxWarpSize = 64, MaxWarpCount = 32;
 
 } // namespace dpcxx::builtin
 
@@ -114,13 +115,14 @@ uint64_t __dpcxx_ballot(bool predicate) DPCXX_COLLECTIVE;
 
 // Only where sub-groups are independent; no other target defines these. `members` has a bit for
 // each lane of the warp that takes part.
+uint32_t __dpcxx_warp_size() DPCXX_PURE;
 uint32_t __dpcxx_warp_id() DPCXX_PURE;
 uint32_t __dpcxx_warp_lane() DPCXX_PURE;
 /// Some of the lanes that are at this call, the caller among them.
-uint32_t __dpcxx_warp_active() DPCXX_COLLECTIVE;
-void __dpcxx_warp_barrier(uint32_t members) DPCXX_COLLECTIVE;
-uint32_t __dpcxx_warp_ballot(uint32_t members, bool predicate) DPCXX_COLLECTIVE;
-uint32_t __dpcxx_warp_shuffle(uint32_t members, dpcxx::builtin::Shuffle, uint32_t value,
+uint64_t __dpcxx_warp_active() DPCXX_COLLECTIVE;
+void __dpcxx_warp_barrier(uint64_t members) DPCXX_COLLECTIVE;
+uint64_t __dpcxx_warp_ballot(uint64_t members, bool predicate) DPCXX_COLLECTIVE;
+uint32_t __dpcxx_warp_shuffle(uint64_t members, dpcxx::builtin::Shuffle, uint32_t value,
                               uint32_t operand) DPCXX_COLLECTIVE;
 
 /// One work-item of each work-group of a cooperative launch waits here for the others, and orders

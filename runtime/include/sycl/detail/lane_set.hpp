@@ -101,7 +101,7 @@ private:
   }
 #ifdef __SYCL_DEVICE_ONLY__
   static uint32_t first_in_warp() { return __dpcxx_warp_lane() - lane(); }
-  uint32_t in_warp() const { return static_cast<uint32_t>(m_members) << first_in_warp(); }
+  uint64_t in_warp() const { return m_members << first_in_warp(); }
 #endif
 
   uint64_t m_members;

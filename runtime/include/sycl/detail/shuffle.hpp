@@ -24,7 +24,7 @@ template <typename T, typename Move> DPCXX_INLINE T move_words(T value, Move mov
 template <shuffle_kind Kind, bool InWarp> struct word_shuffle {
   DPCXX_INLINE uint32_t operator()(uint32_t word) const {
     if constexpr (InWarp)
-      return DPCXX_DEVICE_OR_HOST(__dpcxx_warp_shuffle(~0U, Kind, word, operand), word);
+      return DPCXX_DEVICE_OR_HOST(__dpcxx_warp_shuffle(~0ULL, Kind, word, operand), word);
     else
       return DPCXX_DEVICE_OR_HOST(__dpcxx_shuffle(Kind, word, operand), word);
   }

@@ -21,7 +21,10 @@ template <bool InWarp> struct lanes {
       return __dpcxx_sub_group_local_id();
   }
   DPCXX_INLINE static uint32_t width() {
-    return InWarp ? dpcxx::builtin::WarpSize : __dpcxx_sub_group_max_size();
+    if constexpr (InWarp)
+      return __dpcxx_warp_size();
+    else
+      return __dpcxx_sub_group_max_size();
   }
   DPCXX_INLINE static bool are_sub_group() {
     return !InWarp || __dpcxx_sub_group_max_size() == width();
@@ -39,7 +42,7 @@ T reduce_by_shuffles(T x, const Operation &op, uint32_t count) {
 
   if (__dpcxx_target_has_independent_sub_groups() && count == width) {
 #pragma unroll
-    for (uint32_t mask = 1; mask < dpcxx::builtin::WarpSize; mask *= 2)
+    for (uint32_t mask = 1; mask < dpcxx::builtin::MaxWarpSize; mask *= 2)
       if (mask < width)
         x = op(x, shuffle<shuffle_kind::Xor, InWarp>(x, mask));
     // Each work-item has combined the values in an order of its own, which only integers forgive.

@@ -89,10 +89,10 @@ T combine_in_leader(T x, const Operation &op, size_t position, size_t count) {
 /// Each warp reduces its values, and then the first reduces their results.
 template <typename T, typename Operation>
 T reduce_in_two_levels(T x, const Operation &op, uint32_t count) {
-  constexpr uint32_t width = dpcxx::builtin::WarpSize;
+  const uint32_t width = __dpcxx_warp_size();
   const uint32_t index = __dpcxx_warp_id(), lane = __dpcxx_warp_lane();
   const uint32_t parts = (count + width - 1) / width;
-  const inbox<T, width> partials;
+  const inbox<T, dpcxx::builtin::MaxWarpCount> partials;
   const outbox<T, 1> total;
   if (index < parts) {
     const uint32_t remaining = count - index * width;
@@ -113,9 +113,9 @@ T reduce_in_two_levels(T x, const Operation &op, uint32_t count) {
 /// Each warp scans its values, and then adds the totals of the warps before it.
 template <scan_kind Kind, typename T, typename Operation>
 T scan_in_two_levels(T x, const Operation &op) {
-  constexpr uint32_t width = dpcxx::builtin::WarpSize;
+  const uint32_t width = __dpcxx_warp_size();
   const uint32_t index = __dpcxx_warp_id(), lane = __dpcxx_warp_lane();
-  const inbox<T, width> totals;
+  const inbox<T, dpcxx::builtin::MaxWarpCount> totals;
   x = detail::scan_by_shuffles<scan_kind::Inclusive, true>(x, op);
   if (lane == width - 1)
     totals.write(index, x);

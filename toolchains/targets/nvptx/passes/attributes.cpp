@@ -14,12 +14,4 @@ void retargetFunctions(llvm::Module &module, const Settings &settings) {
   }
 }
 
-void inlineWhereFree(llvm::Module &module) {
-  for (llvm::Function &function : module)
-    if (!function.isDeclaration() && !function.hasKernelCallingConv() &&
-        !function.hasFnAttribute(llvm::Attribute::NoInline) &&
-        (function.hasOneUse() || function.getName().starts_with("__dpcxx_")))
-      function.addFnAttr(llvm::Attribute::AlwaysInline);
-}
-
 } // namespace dpcxx::nvptx

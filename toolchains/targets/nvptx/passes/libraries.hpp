@@ -8,7 +8,4 @@ namespace dpcxx::nvptx {
 llvm::Error linkLibraries(llvm::Module &, llvm::StringRef library, llvm::StringRef libdevice,
                           const Settings &);
 
-/// Fails if the module calls a function that neither it nor the driver defines.
-llvm::Error checkNothingIsUndefined(const llvm::Module &);
-
 } // namespace dpcxx::nvptx

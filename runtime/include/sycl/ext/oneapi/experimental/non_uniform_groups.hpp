@@ -55,7 +55,7 @@ template <typename Result = opportunistic_group> Result get_opportunistic_group(
 #ifdef __SYCL_DEVICE_ONLY__
   if (__dpcxx_target_has_independent_sub_groups()) {
     const uint32_t first = __dpcxx_warp_lane() - __dpcxx_sub_group_local_id();
-    const uint32_t own = ~0U >> (dpcxx::builtin::WarpSize - __dpcxx_sub_group_max_size());
+    const uint64_t own = ~uint64_t(0) >> (64 - __dpcxx_sub_group_max_size());
     return {sycl::detail::internal_tag(), __dpcxx_warp_active() >> first & own};
   }
 #endif

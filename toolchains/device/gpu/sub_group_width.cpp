@@ -1,18 +1,17 @@
-#include "toolchains/targets/nvptx/passes/sub_group_width.hpp"
+#include "toolchains/device/gpu/sub_group_width.hpp"
 
-#include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/abi/gpu_kernel.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "wrapper/kernel_record.hpp"
 
-namespace dpcxx::nvptx {
+namespace dpcxx::gpu {
 
-static uint32_t widthOf(const llvm::Function *function) {
-  return abi::cudaSubGroupSize(
-      getKernelRecord(*function).value_or(KernelRecord()).requiredSubGroupSize);
-}
-
-llvm::Error resolveSubGroupWidth(llvm::Module &module) {
-  llvm::Function *query = module.getFunction("__dpcxx_nvptx_sub_group_width");
+llvm::Error resolveSubGroupWidth(llvm::Module &module, uint32_t warpSize) {
+  const auto widthOf = [&](const llvm::Function *function) {
+    return abi::gpuSubGroupSize(
+        getKernelRecord(*function).value_or(KernelRecord()).requiredSubGroupSize, warpSize);
+  };
+  llvm::Function *query = module.getFunction("__dpcxx_gpu_sub_group_width");
   if (!query)
     return llvm::Error::success();
   // Kernels of different widths share an image only if code is not split.
@@ -32,4 +31,4 @@ llvm::Error resolveSubGroupWidth(llvm::Module &module) {
   return llvm::Error::success();
 }
 
-} // namespace dpcxx::nvptx
+} // namespace dpcxx::gpu

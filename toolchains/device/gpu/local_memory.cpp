@@ -1,16 +1,15 @@
-#include "toolchains/targets/nvptx/passes/local_memory.hpp"
+#include "toolchains/device/gpu/local_memory.hpp"
 
-#include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/abi/gpu_kernel.hpp"
+#include "toolchains/device/gpu/entry_points.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/targets/nvptx/passes/entry_points.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include <cassert>
 
-namespace dpcxx::nvptx {
+namespace dpcxx::gpu {
 
 namespace {
 
@@ -36,13 +35,12 @@ void resolve(const Allocation &allocation, llvm::Value *address) {
   allocation.placeholder->eraseFromParent();
 }
 
-/// In whatever order ptxas lays them out.
-bool fitStaticMemory(llvm::ArrayRef<Allocation> allocations) {
-  constexpr uint64_t Limit = 48 << 10;
+/// In whatever order the code generator lays them out.
+bool fitStaticMemory(llvm::ArrayRef<Allocation> allocations, uint64_t limit) {
   uint64_t size = Unit.value();
   for (const Allocation &allocation : allocations)
     size += allocation.size + allocation.alignment.value();
-  return size <= Limit;
+  return size <= limit;
 }
 
 void placeInStaticMemory(llvm::ArrayRef<Allocation> allocations) {
@@ -56,16 +54,15 @@ void placeInStaticMemory(llvm::ArrayRef<Allocation> allocations) {
 }
 
 /// Returns the size of the area. The allocations are laid out from its end, which is known.
-uint64_t placeInSpillArea(llvm::Function &kernel, llvm::ArrayRef<Allocation> allocations) {
+uint64_t placeInSpillArea(llvm::Function &kernel, llvm::ArrayRef<Allocation> allocations,
+                          llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)> dynamicSize) {
   uint64_t size = 0;
   for (const Allocation &allocation : allocations) {
     llvm::IRBuilder<> builder(allocation.placeholder);
     llvm::Value *start = builder.CreateAddrSpaceCast(
         callLibrary(builder, "__dpcxx_local_memory", builder.getPtrTy(), {}),
         builder.getPtrTy(SharedAddressSpace));
-    llvm::Value *end = builder.CreateZExt(
-        builder.CreateIntrinsic(llvm::Intrinsic::nvvm_read_ptx_sreg_dynamic_smem_size, {}),
-        builder.getInt64Ty());
+    llvm::Value *end = builder.CreateZExt(dynamicSize(builder), builder.getInt64Ty());
     size = llvm::alignTo(size + allocation.size, std::min(allocation.alignment, Unit));
     llvm::Value *address =
         builder.CreateInBoundsPtrAdd(start, builder.CreateSub(end, builder.getInt64(size)));
@@ -82,7 +79,9 @@ uint64_t placeInSpillArea(llvm::Function &kernel, llvm::ArrayRef<Allocation> all
 
 } // namespace
 
-llvm::Error allocateLocalMemory(llvm::Module &module) {
+llvm::Error
+allocateLocalMemory(llvm::Module &module, uint64_t staticLimit,
+                    llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)> dynamicSize) {
   llvm::MapVector<llvm::Function *, llvm::SmallVector<Allocation>> allocationsOf;
   for (llvm::Function *kernel : kernelsOf(module))
     allocationsOf.try_emplace(kernel);
@@ -99,10 +98,10 @@ llvm::Error allocateLocalMemory(llvm::Module &module) {
 
   for (const auto &[function, allocations] : allocationsOf) {
     uint64_t spillSize = 0;
-    if (!isKernel(*function) || fitStaticMemory(allocations))
+    if (!isKernel(*function) || fitStaticMemory(allocations, staticLimit))
       placeInStaticMemory(allocations);
     else
-      spillSize = placeInSpillArea(*function, allocations);
+      spillSize = placeInSpillArea(*function, allocations, dynamicSize);
     assert(llvm::isAligned(Unit, spillSize));
     if (isKernel(*function))
       createBytes(module, 1 + spillSize / abi::SpillUnit,
@@ -112,4 +111,4 @@ llvm::Error allocateLocalMemory(llvm::Module &module) {
   return llvm::Error::success();
 }
 
-} // namespace dpcxx::nvptx
+} // namespace dpcxx::gpu

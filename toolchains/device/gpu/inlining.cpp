@@ -1,0 +1,13 @@
+#include "toolchains/device/gpu/inlining.hpp"
+
+namespace dpcxx::gpu {
+
+void inlineWhereFree(llvm::Module &module) {
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration() && !function.hasKernelCallingConv() &&
+        !function.hasFnAttribute(llvm::Attribute::NoInline) &&
+        (function.hasOneUse() || function.getName().starts_with("__dpcxx_")))
+      function.addFnAttr(llvm::Attribute::AlwaysInline);
+}
+
+} // namespace dpcxx::gpu
