@@ -3,11 +3,10 @@
 
 #include "toolchains/device/device_abi.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
-#include "toolchains/device/passes/pass_observers.hpp"
+#include "toolchains/device/passes/pass_runner.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 
 namespace dpcxx {
@@ -27,19 +26,14 @@ void applyInlineThreshold(std::optional<unsigned> threshold) {
         0, Name, std::to_string(std::min<unsigned>(*threshold, INT_MAX)));
 }
 
-/// Runs a module's pipeline, or a function's on each of `functions` if there are any.
-static llvm::Error runPipeline(llvm::Module &module, llvm::ArrayRef<llvm::Function *> functions,
-                               llvm::TargetMachine *machine, llvm::StringRef pipeline,
-                               bool vectorize) {
+static llvm::PipelineTuningOptions tuningFor(bool vectorize) {
   llvm::PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving = vectorize;
-  PassObservers observers;
-  llvm::PassBuilder builder(machine, tuning, std::nullopt, &observers.callbacks);
+  return tuning;
+}
 
-  llvm::LoopAnalysisManager loopAnalyses;
-  llvm::FunctionAnalysisManager functionAnalyses;
-  llvm::CGSCCAnalysisManager callGraphAnalyses;
-  llvm::ModuleAnalysisManager moduleAnalyses;
+PassRunner::PassRunner(const llvm::Module &module, llvm::TargetMachine *machine, bool vectorize)
+    : builder(machine, tuningFor(vectorize), std::nullopt, &observers.callbacks) {
   functionAnalyses.registerPass(
       [&] { return llvm::TargetLibraryAnalysis(libraryInfoFor(module)); });
   builder.registerModuleAnalyses(moduleAnalyses);
@@ -47,47 +41,48 @@ static llvm::Error runPipeline(llvm::Module &module, llvm::ArrayRef<llvm::Functi
   builder.registerFunctionAnalyses(functionAnalyses);
   builder.registerLoopAnalyses(loopAnalyses);
   builder.crossRegisterProxies(loopAnalyses, functionAnalyses, callGraphAnalyses, moduleAnalyses);
-
-  if (!functions.empty()) {
-    llvm::FunctionPassManager passes;
-    if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
-      return error;
-    for (llvm::Function *function : functions) {
-      passes.run(*function, functionAnalyses);
-      functionAnalyses.clear();
-    }
-    return llvm::Error::success();
-  }
-  llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
-    return error;
-  passes.run(module, moduleAnalyses);
-  return llvm::Error::success();
 }
 
 llvm::Error runPasses(llvm::Module &module, llvm::TargetMachine *machine, llvm::StringRef pipeline,
                       bool vectorize) {
-  return runPipeline(module, {}, machine, pipeline, vectorize);
+  PassRunner runner(module, machine, vectorize);
+  llvm::ModulePassManager passes;
+  if (llvm::Error error = runner.builder.parsePassPipeline(passes, pipeline))
+    return error;
+  passes.run(module, runner.moduleAnalyses);
+  return llvm::Error::success();
 }
 
 llvm::Error runFunctionPasses(llvm::ArrayRef<llvm::Function *> functions,
                               llvm::TargetMachine *machine, llvm::StringRef pipeline) {
   if (functions.empty())
     return llvm::Error::success();
-  return runPipeline(*functions.front()->getParent(), functions, machine, pipeline, false);
+  PassRunner runner(*functions.front()->getParent(), machine);
+  llvm::FunctionPassManager passes;
+  if (llvm::Error error = runner.builder.parsePassPipeline(passes, pipeline))
+    return error;
+  for (llvm::Function *function : functions)
+    runner.run(passes, *function);
+  return llvm::Error::success();
 }
 
 llvm::Expected<std::string> emitCode(llvm::Module &module, llvm::TargetMachine &machine,
                                      llvm::CodeGenFileType type) {
+  return emitCode(module, machine, type, std::make_unique<llvm::legacy::PassManager>());
+}
+
+llvm::Expected<std::string> emitCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                     llvm::CodeGenFileType type, std::unique_ptr<llvm::legacy::PassManager> manager) {
   llvm::SmallString<0> code;
   {
     llvm::raw_svector_ostream stream(code);
-    llvm::legacy::PassManager passes;
-    passes.add(new llvm::TargetLibraryInfoWrapperPass(libraryInfoFor(module)));
-    if (machine.addPassesToEmitFile(passes, stream, nullptr, type))
+    // The passes must end before their stream does.
+    const std::unique_ptr<llvm::legacy::PassManager> passes = std::move(manager);
+    passes->add(new llvm::TargetLibraryInfoWrapperPass(libraryInfoFor(module)));
+    if (machine.addPassesToEmitFile(*passes, stream, nullptr, type))
       return llvm::createStringError(llvm::Twine("LLVM cannot emit this kind of file for ") +
                                      machine.getTargetTriple().str());
-    passes.run(module);
+    passes->run(module);
   }
   return std::string(code);
 }

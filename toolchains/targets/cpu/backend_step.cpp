@@ -2,6 +2,7 @@
 
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/steps/module_files.hpp"
+#include "toolchains/targets/cpu/code_generator.hpp"
 #include "toolchains/targets/cpu/lowering.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
 
@@ -26,7 +27,7 @@ Expected<std::string> compileImage(const BackendStep<Path> &options, Module &mod
     return error;
   if (options.emit == Output::Ir)
     return formatv("{0}", module).str();
-  return emitCode(module, **machine,
+  return runCodeGenerator(module, **machine,
                   options.emit == Output::Object ? CodeGenFileType::ObjectFile
                                                  : CodeGenFileType::AssemblyFile);
 }

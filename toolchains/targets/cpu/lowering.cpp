@@ -3,12 +3,14 @@
 #include "toolchains/device/passes/coverage.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/cpu/code_generator.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/half_conversions.hpp"
 #include "toolchains/targets/cpu/passes/local_atomics.hpp"
 #include "toolchains/targets/cpu/passes/lock_step.hpp"
 #include "toolchains/targets/cpu/passes/preparation.hpp"
 #include "toolchains/targets/cpu/passes/read_only_copies.hpp"
+#include "toolchains/targets/cpu/passes/simplification.hpp"
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
@@ -26,18 +28,6 @@ using namespace llvm;
 namespace dpcxx::cpu {
 namespace {
 
-// Each function is tidied before it is copied into its callers. That includes the loops over the
-// dimensions of an `id`, which take quadratic time to unroll in a large function.
-constexpr char Inline[] = "cgscc(inline<only-mandatory>,"
-                          "function(sroa,instsimplify,simplifycfg,loop(loop-unroll-full),sroa))";
-// The pipelines are far shorter than -O2: after inlining there is one function for each kernel.
-// The first keeps the control flow structured, so it threads no jumps.
-constexpr char Simplify[] =
-    "globaldce,function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(loop-rotate,licm),loop(loop-deletion),"
-    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa,gvn<no-pre;no-load-pre>,"
-    "instcombine<no-verify-fixpoint>,"
-    "dse,simplifycfg)";
 // A gang's code is written as it should stay, so this removes only what is unused or repeated.
 constexpr char CleanUpGangs[] = "early-cse,adce,simplifycfg<no-speculate-blocks>";
 // Code that runs lane by lane may still have loops and statements that LLVM can vectorise.
@@ -67,20 +57,12 @@ void setOptionUnlessGiven(StringRef name, StringRef value) {
 void limitBuildTime() {
   // `#pragma unroll` is meant for a GPU's many registers.
   setOptionUnlessGiven("pragma-unroll-threshold", "400");
+  setOptionUnlessGiven("unroll-peel-max-count", "0");
   // Below this many blocks CodeGenPrepare starts a function anew after each change to its control
   // flow, which takes quadratic time.
   setOptionUnlessGiven("cgpp-huge-func", "200");
   // The scheduler compares all accesses of a block with each other, up to this many at a time.
   setOptionUnlessGiven("dag-maps-huge-region", "100");
-}
-
-Error inlineCalls(Module &module, TargetMachine &machine, std::optional<unsigned> threshold) {
-  if (!threshold) {
-    markForInlining(module);
-    return runPasses(module, &machine, Inline);
-  }
-  applyInlineThreshold(threshold);
-  return runPasses(module, &machine, "cgscc(inline,function(sroa,instsimplify,simplifycfg))");
 }
 
 std::vector<Function *> optimizedFunctions(Module &module, bool vectorized) {
@@ -144,7 +126,7 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
   passes.add("cpu-drop-device-assumptions", dropDeviceAssumptions);
   if (optimize) {
     passes.addForKernels("cpu-read-only-copies", dropReadOnlyCopies);
-    passes.addPipeline("cpu-simplify", Simplify);
+    passes.add("cpu-simplify", [&machine](Module &module) { return simplify(module, machine); });
   }
   passes.add("cpu-fix-irreducible", fixIrreducibleLoops);
   passes.add("cpu-spin-loops", findSpinLoops);
@@ -177,6 +159,8 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
     passes.add("cpu-optimize-scalars", [&machine](Module &module) {
       return runFunctionPasses(optimizedFunctions(module, false), &machine, OptimizeScalars);
     });
+    passes.add("cpu-reduce-strength",
+               [&machine](Module &module) { return reduceStrength(module, machine); });
   }
   passes.addForKernels("cpu-descriptors", defineDescriptor);
   passes.addPipeline("cpu-sanitize",

@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,24 +19,6 @@ void allowFastMathInLibrary(Module &module) {
       for (Instruction &instruction : instructions(function))
         if (isa<FPMathOperator>(instruction))
           instruction.setFast(true);
-}
-
-void markForInlining(Module &module) {
-  constexpr size_t Large = 2000;
-  DenseMap<const Function *, size_t> inlinedSizes;
-  CallGraph graph(module);
-  for (CallGraphNode *node : post_order(&graph)) {
-    Function *function = node->getFunction();
-    if (!function || function->isDeclaration() || function->hasFnAttribute(Attribute::NoInline))
-      continue;
-    size_t size = function->getInstructionCount();
-    for (const auto &[call, callee] : *node)
-      size += inlinedSizes.lookup(callee->getFunction());
-    if (size < Large || function->hasOneUse()) {
-      function->addFnAttr(Attribute::AlwaysInline);
-      inlinedSizes[function] = size;
-    }
-  }
 }
 
 void dropDeviceAssumptions(Module &module) {

@@ -8,9 +8,6 @@ namespace dpcxx::cpu {
 
 void allowFastMathInLibrary(llvm::Module &);
 
-/// A call runs lane by lane, so only large functions with several callers remain.
-void markForInlining(llvm::Module &);
-
 /// Clang takes every device function to hold a barrier, and the program to be no shared library.
 /// The first stops being true once the barriers are in the entry points.
 void dropDeviceAssumptions(llvm::Module &);
