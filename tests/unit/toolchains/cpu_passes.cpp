@@ -140,6 +140,58 @@ TEST_CASE("Calls are inlined unless they say otherwise, and the kernel is simpli
     })");
 }
 
+TEST_CASE("A recursive function stays a call, and so does one that is passed to itself") {
+  check({"cpu-inline"}, R"(
+    ; CHECK: define void @k
+    ; CHECK: call void @down(
+    ; CHECK: call void @apply(ptr @apply)
+    define internal void @down(i32 %n) { call void @down(i32 %n)  ret void }
+    define internal void @apply(ptr %f) { call void %f(ptr %f)  ret void }
+    define void @k() #0 {
+      call void @down(i32 3)
+      call void @apply(ptr @apply)
+      ret void
+    })");
+}
+
+TEST_CASE("A large body reaches its kernel through wrappers, unless one of them must stay a call") {
+  std::string body = "define internal void @body(ptr %p) {\n";
+  for (int i = 0; i < 150; ++i)
+    body += "store volatile i32 1, ptr %p\n";
+  body += R"(ret void }
+    define internal void @inner(ptr %p) { call void @body(ptr %p)  ret void }
+    define internal void @outer(ptr %p) { call void @inner(ptr %p)  ret void }
+    ; CHECK-NOT: @{{body|inner}}
+    ; CHECK-COUNT-150: store volatile
+    ; CHECK-NOT: store volatile
+    define void @k(ptr %p) #0 { call void @outer(ptr %p) )";
+  check({"cpu-inline"}, body + "ret void }\n; CHECK-NOT: @outer");
+  check({"cpu-inline"}, body + "noinline ret void }\n; CHECK: call void @outer");
+}
+
+TEST_CASE("A loop is unrolled for its private array, but not into many accesses to other memory") {
+  const auto checkLoop = [](const std::string &target, int trips, const std::string &checks) {
+    check({"cpu-simplify"}, entryPoint(llvm::formatv(R"(
+        %array = alloca [16 x i64]
+        br label %loop
+      loop:
+        %i = phi i64 [0, %start], [%next, %loop]
+        %place = getelementptr i64, ptr {0}, i64 %i
+        store i64 %x, ptr %place
+        %next = add i64 %i, 1
+        %again = icmp ult i64 %next, {1}
+        br i1 %again, label %loop, label %end
+      end:
+        call void @unknown(ptr %array)
+        ret void
+        {2})",
+                                                     target, trips, checks)));
+  };
+  checkLoop("%array", 16, "; CHECK-COUNT-16: store i64");
+  checkLoop("%own", 8, "; CHECK-COUNT-8: store i64");
+  checkLoop("%own", 16, "; CHECK: phi i64");
+}
+
 TEST_CASE("An entry point takes in the barriers, which alone stay convergent") {
   check({"cpu-entry-points", "cpu-drop-device-assumptions"}, R"(
     ; CHECK: Function Attrs: convergent
@@ -531,6 +583,134 @@ TEST_CASE("Without mask registers, masks pass between blocks as integers") {
     end:
       ret void)"),
         "x86-64-v3");
+}
+
+/// The mask of a shuffle in which each lane reads `lane ^ bits`.
+static std::string lanesWith(int bits) {
+  std::string mask;
+  for (int lane = 0; lane < 32; ++lane)
+    mask += (lane == 0 ? "i32 " : ", i32 ") + std::to_string(lane ^ bits);
+  return mask;
+}
+
+/// Runs `body` as a gang of 32, in which `%v` is a vector and `%V` its type.
+static void checkStrips(std::string body) {
+  for (size_t at = 0; (at = body.find("%V")) != std::string::npos;)
+    body.replace(at, 2, "<32 x i32>");
+  std::string padding;
+  for (int i = 0; i < 200; ++i)
+    padding += llvm::formatv("%pad{0} = load volatile <4 x i32>, ptr %q\n", i);
+  check({"cpu-processor", "cpu-strip-mine"},
+        R"(define void @k(ptr %p, ptr %q, i1 %c) #0 "dpcxx-gang-width"="32" { start: )" + padding +
+            "%v = load <32 x i32>, ptr %p\n" + body + "\n}\n",
+        "x86-64-v3");
+}
+
+TEST_CASE("A strip is one loop over the chunks, which collects the bits of a mask") {
+  checkStrips(R"(
+    ; CHECK: chunk:
+    ; CHECK: load <8 x i32>
+    ; CHECK-NEXT: shufflevector <8 x i32> {{.*}} <i32 1, i32 0, i32 3, i32 2, i32 5, i32 4, i32 7, i32 6>
+    ; CHECK: store <8 x i32>
+    ; CHECK: bitcast <8 x i1>
+    ; CHECK: shl i32
+    ; CHECK: icmp eq i64 {{.*}}, 32
+    ; CHECK-NOT: <32 x
+    ; CHECK: store i32
+    %swapped = shufflevector %V %v, %V poison, %V <)" +
+              lanesWith(1) + R"(>
+    store %V %swapped, ptr %p
+    %less = icmp slt %V %v, %swapped
+    %bits = bitcast <32 x i1> %less to i32
+    store i32 %bits, ptr %q
+    ret void)");
+}
+
+TEST_CASE("All chunks load before one stores what another may have read") {
+  checkStrips(R"(
+    ; CHECK: load <8 x i32>
+    ; CHECK: br i1
+    ; CHECK: store <8 x i32>
+    ; CHECK-NEXT: mul <8 x i32>
+    ; CHECK-NEXT: store <8 x i32>
+    %twice = add %V %v, %v
+    %other = getelementptr i32, ptr %p, i64 1
+    store %V %twice, ptr %other
+    %square = mul %V %twice, %twice
+    store %V %square, ptr %other
+    ret void)");
+}
+
+TEST_CASE("A shuffle across chunks starts a strip, whose results do not overwrite its operand") {
+  checkStrips(R"(
+    ; CHECK: alloca [256 x i8], align 32, !dpcxx.scratch
+    ; CHECK: add <8 x i32>
+    ; CHECK: br i1
+    ; CHECK: xor i64 {{.*}}, 16
+    ; CHECK: mul <8 x i32>
+    %twice = add %V %v, %v
+    %far = shufflevector %V %twice, %V poison, %V <)" +
+              lanesWith(16) + R"(>
+    %square = mul %V %far, %far
+    store volatile %V %square, ptr %q
+    ret void)");
+}
+
+TEST_CASE("A phi shares the slot of its operands, which is no scratch if it lives at a barrier") {
+  checkStrips(R"(
+      ; CHECK: alloca [128 x i8], align 32{{$}}
+      ; CHECK-NOT: {{alloca|phi <|copies|store <32}}
+      %twice = add %V %v, %v
+      br i1 %c, label %side, label %end
+    side:
+      %square = mul %V %twice, %twice
+      %more = xor %V %square, %twice
+      br label %end
+    end:
+      %either = phi %V [%twice, %start], [%more, %side]
+      call void @__dpcxx_work_group_barrier()
+      store volatile %V %either, ptr %q
+      ret void)");
+}
+
+TEST_CASE("Phis that swap their values are both read first, and a small loop keeps its registers") {
+  const std::string loop = R"(
+      br label %loop
+    loop:
+      %a = phi %V [%v, %start], [%b, %loop]
+      %b = phi %V [zeroinitializer, %start], [%a, %loop]
+      store volatile %V %a, ptr %q
+  )",
+                    end = "\nbr i1 %c, label %loop, label %end\nend: ret void";
+  checkStrips(loop + "; CHECK-COUNT-2: phi <32 x i32>" + end);
+  checkStrips(loop + R"(
+      ; CHECK: loop.copies:
+      ; CHECK-NOT: store
+      ; CHECK: load <32 x i32>
+      ; CHECK-NOT: store
+      ; CHECK: load <32 x i32>
+      ; CHECK-COUNT-2: store <32 x i32>
+      call void @__dpcxx_work_group_barrier())" +
+              end);
+}
+
+TEST_CASE("Strength reduction is for small loops that may run long") {
+  for (const bool isLong : {true, false})
+    check({"cpu-reduce-strength"},
+          entryPoint(llvm::formatv(R"(
+        ; CHECK{0}: lsr.iv
+        br label %loop
+      loop:
+        %i = phi i64 [0, %start], [%next, %loop]
+        %offset = mul i64 %i, %x
+        %place = getelementptr i32, ptr %p, i64 %offset
+        store i32 0, ptr %place
+        %next = add i64 %i, 1
+        %again = icmp ult i64 %next, {1}
+        br i1 %again, label %loop, label %end
+      end:
+        ret void)",
+                                   isLong ? "" : "-NOT", isLong ? 1000 : 16)));
 }
 
 TEST_CASE("A kernel that was compiled for AddressSanitizer is instrumented") {

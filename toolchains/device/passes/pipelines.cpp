@@ -72,7 +72,8 @@ llvm::Expected<std::string> emitCode(llvm::Module &module, llvm::TargetMachine &
 }
 
 llvm::Expected<std::string> emitCode(llvm::Module &module, llvm::TargetMachine &machine,
-                                     llvm::CodeGenFileType type, std::unique_ptr<llvm::legacy::PassManager> manager) {
+                                     llvm::CodeGenFileType type,
+                                     std::unique_ptr<llvm::legacy::PassManager> manager) {
   llvm::SmallString<0> code;
   {
     llvm::raw_svector_ostream stream(code);

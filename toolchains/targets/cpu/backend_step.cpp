@@ -28,8 +28,8 @@ Expected<std::string> compileImage(const BackendStep<Path> &options, Module &mod
   if (options.emit == Output::Ir)
     return formatv("{0}", module).str();
   return runCodeGenerator(module, **machine,
-                  options.emit == Output::Object ? CodeGenFileType::ObjectFile
-                                                 : CodeGenFileType::AssemblyFile);
+                          options.emit == Output::Object ? CodeGenFileType::ObjectFile
+                                                         : CodeGenFileType::AssemblyFile);
 }
 
 Error runBackend(const BackendStep<Path> &options, Step &step) {

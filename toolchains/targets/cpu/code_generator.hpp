@@ -9,7 +9,7 @@ namespace dpcxx::cpu {
 
 /// Loop strength reduction. `runCodeGenerator` leaves it out, since LLVM would analyse the loops
 /// even of functions that it does not optimise.
-llvm::Error reduceStrength(llvm::Module &, llvm::TargetMachine &);
+void reduceStrength(llvm::Module &, llvm::TargetMachine &);
 
 llvm::Expected<std::string> runCodeGenerator(llvm::Module &, llvm::TargetMachine &,
                                              llvm::CodeGenFileType);

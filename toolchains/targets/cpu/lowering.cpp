@@ -14,6 +14,7 @@
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
+#include "toolchains/targets/cpu/strip_mining/strip_mining.hpp"
 #include "toolchains/targets/cpu/vectorizer/masks.hpp"
 #include "toolchains/targets/cpu/vectorizer/pauses.hpp"
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
@@ -65,11 +66,12 @@ void limitBuildTime() {
   setOptionUnlessGiven("dag-maps-huge-region", "100");
 }
 
+/// What strip mining repeats would only be spilled if it were shared again.
 std::vector<Function *> optimizedFunctions(Module &module, bool vectorized) {
   std::vector<Function *> functions;
   for (Function &function : module)
     if (!function.isDeclaration() && versionOf(function) != Version::Portable &&
-        (gangShapeOf(function).width > 1) == vectorized)
+        !isStripMined(function) && (gangShapeOf(function).width > 1) == vectorized)
       functions.push_back(&function);
   return functions;
 }
@@ -146,6 +148,10 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
       if (gangShapeOf(kernel).width > 1 && !vectorUnitOf(kernel, machine).hasMaskRegisters)
         widenMasks(kernel);
     });
+    passes.addForKernels("cpu-strip-mine", [&machine](Function &kernel) {
+      if (gangShapeOf(kernel).width > 1)
+        stripMine(kernel, vectorUnitOf(kernel, machine));
+    });
   }
   passes.add("cpu-lock-step", keepInLockStep);
   passes.add("cpu-yields", yieldInSpinLoops);
@@ -160,7 +166,7 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
       return runFunctionPasses(optimizedFunctions(module, false), &machine, OptimizeScalars);
     });
     passes.add("cpu-reduce-strength",
-               [&machine](Module &module) { return reduceStrength(module, machine); });
+               [&machine](Module &module) { reduceStrength(module, machine); });
   }
   passes.addForKernels("cpu-descriptors", defineDescriptor);
   passes.addPipeline("cpu-sanitize",

@@ -31,8 +31,8 @@ public:
     for (const BasicBlock *block : loop.blocks())
       for (const Instruction &instruction : *block) {
         // Its size is not known yet.
-        if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction() &&
-            !call->getCalledFunction()->isDeclaration())
+        if (const auto *call = dyn_cast<CallInst>(&instruction);
+            call && call->getCalledFunction() && !call->getCalledFunction()->isDeclaration())
           return PreservedAnalyses::all();
         costly += isCostly(instruction, loop);
       }
@@ -55,7 +55,8 @@ private:
 };
 
 /// LLVM's passes around `UnrollCheapLoops`.
-Expected<FunctionPassManager> passesFor(PassRunner &runner, StringRef before, int level, StringRef after) {
+Expected<FunctionPassManager> passesFor(PassRunner &runner, StringRef before, int level,
+                                        StringRef after) {
   FunctionPassManager passes;
   if (Error error = runner.builder.parsePassPipeline(passes, before))
     return error;
@@ -94,7 +95,8 @@ public:
       tidy(*function);
       const size_t size = function->getInstructionCount() + postponed;
       if (mayBeInlined && isInlineViable(*function).isSuccess() &&
-          (size < Large || function->hasOneUse() || function->hasFnAttribute(Attribute::AlwaysInline)))
+          (size < Large || function->hasOneUse() ||
+           function->hasFnAttribute(Attribute::AlwaysInline)))
         sizes[function] = size;
       else if (postponed != 0)
         inlineInto(*function, /*mayPostpone=*/false);
@@ -179,11 +181,11 @@ Error inlineCalls(Module &module, TargetMachine &machine, std::optional<unsigned
 
 Error simplify(Module &module, TargetMachine &machine) {
   PassRunner runner(module, &machine);
-  auto passes = passesFor(runner,
-                          "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-                          "loop-mssa(loop-rotate,licm),loop(loop-deletion)",
-                          3,
-                          "sroa,gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,dse,simplifycfg");
+  auto passes =
+      passesFor(runner,
+                "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+                "loop-mssa(loop-rotate,licm),loop(loop-deletion)",
+                3, "sroa,gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,dse,simplifycfg");
   if (!passes)
     return passes.takeError();
   ModulePassManager all;
