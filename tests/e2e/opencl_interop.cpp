@@ -8,6 +8,7 @@ TEST_CASE("SYCL and OpenCL share contexts, queues, events, buffers and kernels")
   workspace.succeed(
       {"dpcxx", "-fsycl", "-fsycl-targets=spir64,native_cpu", "-Wall", "-Wextra", "-Werror",
        "-I" + sourcePath(""), sourcePath("tests/device/opencl/native_objects.cpp"),
+       sourcePath("tests/device/opencl/kernel_compiler.cpp"),
        sourcePath("tests/device/opencl/shared_context.cpp"),
        sourcePath("tests/support/doctest_main.cpp"), "-l:libOpenCL.so.1", "-o", "interop"});
   const Arguments forOneDevice = {"./interop", "--test-suite-exclude=two devices"};

@@ -74,7 +74,28 @@ public:
   DPCXX_API void ext_oneapi_enable_peer_access(const device &) const;
   DPCXX_API void ext_oneapi_disable_peer_access(const device &) const;
 
+  DPCXX_API bool ext_oneapi_can_build(ext::oneapi::experimental::source_language) const;
+  bool ext_oneapi_can_compile(ext::oneapi::experimental::source_language language) const {
+    return ext_oneapi_can_build(language);
+  }
+  DPCXX_API bool
+  ext_oneapi_supports_cl_c_version(const ext::oneapi::experimental::cl_version &) const;
+  bool ext_oneapi_supports_cl_c_feature(const std::string &name) const {
+    return lists_cl_feature(name.c_str());
+  }
+  bool
+  ext_oneapi_supports_cl_extension(const std::string &name,
+                                   ext::oneapi::experimental::cl_version *version = nullptr) const {
+    return lists_cl_extension(name.c_str(), version);
+  }
+  template <typename String = std::string> String ext_oneapi_cl_profile() const {
+    return detail::from_exported<String>(cl_profile());
+  }
+
 private:
+  DPCXX_API bool lists_cl_feature(const char *) const;
+  DPCXX_API bool lists_cl_extension(const char *, ext::oneapi::experimental::cl_version *) const;
+  DPCXX_API detail::list<char> cl_profile() const;
   DPCXX_API detail::list<device> partition(info::partition_property, const std::size_t *counts,
                                            std::size_t size) const;
   DPCXX_API bool lists_extension(const char *) const;

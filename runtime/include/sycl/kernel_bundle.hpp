@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -53,17 +54,27 @@ public:
     return detail::copy_of<specialization_value_t<Id>>(get_constant(&Id));
   }
 
+  bool ext_oneapi_has_kernel(const std::string &name) const { return defines_kernel(name.c_str()); }
+  template <typename String = std::string>
+  String ext_oneapi_get_raw_kernel_name(const std::string &name) const {
+    require_kernel(name.c_str());
+    return name;
+  }
+
 protected:
   /// An array of the `device_image` of the bundle's own state.
   DPCXX_API const void *images() const;
   DPCXX_API std::size_t image_count() const;
   DPCXX_API kernel make_kernel(const kernel_id &) const;
+  DPCXX_API kernel make_kernel(const char *name) const;
   DPCXX_API void set_constant(const void *id, const void *value, std::size_t size);
 
 private:
   DPCXX_API list<device> list_devices() const;
   DPCXX_API list<kernel_id> list_kernel_ids() const;
   DPCXX_API bool has_named_kernel(const dpcxx::abi::KernelHandle &, const device *) const noexcept;
+  DPCXX_API bool defines_kernel(const char *name) const;
+  DPCXX_API void require_kernel(const char *name) const;
   DPCXX_API bool uses_constant(const void *id) const noexcept;
   DPCXX_API const void *get_constant(const void *id) const;
 };
@@ -93,6 +104,10 @@ public:
   template <typename KernelName, bundle_state S = State, only_in<S, bundle_state::executable> = 0>
   DPCXX_HIDDEN kernel get_kernel() const {
     return make_kernel(get_kernel_id<KernelName>());
+  }
+  template <bundle_state S = State, only_in<S, bundle_state::executable> = 0>
+  kernel ext_oneapi_get_kernel(const std::string &name) const {
+    return make_kernel(name.c_str());
   }
   template <auto &Id, bundle_state S = State, only_in<S, bundle_state::input> = 0>
   void set_specialization_constant(detail::specialization_value_t<Id> value) {

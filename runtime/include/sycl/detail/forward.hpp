@@ -20,7 +20,7 @@ class platform;
 class queue;
 template <typename T, int Dimensions, typename Allocator> class buffer;
 
-enum class bundle_state { input, object, executable };
+enum class bundle_state { input, object, executable, ext_oneapi_source };
 template <bundle_state State> class kernel_bundle;
 
 namespace usm {
@@ -35,6 +35,8 @@ class modifiable_graph;
 
 namespace ext::oneapi::experimental {
 class memory_pool;
+struct cl_version;
+enum class source_language { opencl, spirv, sycl };
 enum class graph_state { modifiable, executable };
 enum class queue_state { executing, recording };
 template <graph_state State = graph_state::modifiable> class command_graph;

@@ -32,6 +32,7 @@ namespace dpcxx::runtime::opencl {
   X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainEvent) \
   X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) X(clSetEventCallback) \
   X(clCompileProgram) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) X(clGetImageInfo) \
+  X(clCreateProgramWithSource) \
   X(clSetKernelArg) X(clSetKernelExecInfo) X(clSetUserEventStatus) X(clWaitForEvents)
 // clang-format on
 

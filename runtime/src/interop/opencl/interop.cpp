@@ -32,6 +32,12 @@ std::vector<DeviceState *> devicesIn(cl_context context, const sycl::context &ow
   return devices;
 }
 
+std::vector<cl_device_id> idsOf(const std::vector<DeviceState *> &devices) {
+  std::vector<cl_device_id> ids(devices.size());
+  std::ranges::transform(devices, ids.begin(), [](auto *each) { return nativeOf(*each).id; });
+  return ids;
+}
+
 static void addDevice(ContextState &owner, DeviceState &original, cl_context context) {
   if (original.native.nativeContext() == context)
     return owner.devices.push_back(&original);

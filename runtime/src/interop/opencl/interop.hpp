@@ -19,6 +19,15 @@ void checkHandle(const void *handle, const sycl::context &);
 /// The devices of a SYCL context that work in a native one. Throws if there are none.
 std::vector<DeviceState *> devicesIn(cl_context, const sycl::context &);
 
+std::vector<cl_device_id> idsOf(const std::vector<DeviceState *> &);
+
+/// Brings the program to the state, if it is not there yet.
+std::shared_ptr<BundleState> bundleOfProgram(sycl::bundle_state, cl_program, const sycl::context &,
+                                             const std::vector<DeviceState *> &);
+
+/// Retains the kernel, which must be of one of the bundle's programs.
+sycl::kernel kernelIn(const std::shared_ptr<BundleState> &, cl_kernel);
+
 /// The bundle of a kernel's program, for the devices that it is built for.
 std::shared_ptr<BundleState> bundleOfKernel(cl_kernel, const sycl::context &);
 

@@ -57,9 +57,7 @@ std::shared_ptr<void> shared(cl_program program) {
 
 /// Compiling and building change a program; linking makes a new one of all that are objects.
 template <errc Failure> void build(BundleState &bundle, bundle_state wanted) {
-  std::vector<cl_device_id> ids(bundle.devices.size());
-  std::ranges::transform(bundle.devices, ids.begin(),
-                         [](auto *each) { return nativeOf(*each).id; });
+  const std::vector<cl_device_id> ids = idsOf(bundle.devices);
   const auto require = [&](cl_int status, cl_program program) {
     if (status != CL_SUCCESS)
       failWith(status, Failure,
@@ -137,6 +135,13 @@ std::shared_ptr<BundleState> bundleOf(bundle_state wanted, cl_program program,
 }
 
 } // namespace
+
+std::shared_ptr<BundleState> dpcxx::runtime::opencl::bundleOfProgram(bundle_state state,
+                                                                     cl_program program,
+                                                                     const sycl::context &owner,
+                                                                     const Devices &devices) {
+  return bundleOf<errc::build>(state, owner, devices, {program});
+}
 
 std::shared_ptr<BundleState> dpcxx::runtime::opencl::bundleOfKernel(cl_kernel kernel,
                                                                     const sycl::context &owner) {

@@ -119,12 +119,13 @@ private:
 
 } // namespace
 
-namespace sycl::detail {
-
-kernel kernel_of_native(cl_kernel native, const context &owner) {
-  const std::shared_ptr<BundleState> bundle = bundleOfKernel(native, owner);
-  return {from_state, std::make_shared<KernelState>(KernelState{
-                          bundle, nullptr, std::make_shared<UserKernel>(native, bundle->devices)})};
+sycl::kernel dpcxx::runtime::opencl::kernelIn(const std::shared_ptr<BundleState> &bundle,
+                                              cl_kernel native) {
+  return {sycl::detail::from_state,
+          std::make_shared<KernelState>(
+              KernelState{bundle, nullptr, std::make_shared<UserKernel>(native, bundle->devices)})};
 }
 
-} // namespace sycl::detail
+sycl::kernel sycl::detail::kernel_of_native(cl_kernel native, const context &owner) {
+  return kernelIn(bundleOfKernel(native, owner), native);
+}
