@@ -67,6 +67,8 @@ struct CpuWorkGroup {
   /// Opens the barrier if all work-items wait there or are done, marks those that run next as
   /// active, and returns their point, or `CpuNoPoint` once all are done.
   CpuPoint (*schedule)(CpuSchedule *);
+  /// Returns once every work-group of the launch has called it. Since version 2.
+  void (*meetWorkGroups)(const CpuWorkGroup *);
 };
 
 /// What `Kernel::hostEntry` points to.

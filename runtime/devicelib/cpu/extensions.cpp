@@ -1,4 +1,6 @@
 // The built-ins of the oneAPI extensions.
+#include "runtime/devicelib/cpu/primitives.hpp"
+
 #include <sycl/detail/architectures.hpp>
 #include <sycl/detail/builtins.hpp>
 #include <sycl/detail/dot_bytes.hpp>
@@ -11,8 +13,10 @@ extern "C" [[gnu::always_inline]] unsigned __dpcxx_architecture() noexcept {
 #endif
 }
 
-// The runtime allows a cooperative launch only one work-group here.
-extern "C" [[gnu::always_inline]] void __dpcxx_meet_work_groups(uint32_t, bool) noexcept {}
+extern "C" [[gnu::always_inline]] void __dpcxx_meet_work_groups(uint32_t, bool) noexcept {
+  const dpcxx::abi::CpuWorkGroup *group = __dpcxx_item_group();
+  group->meetWorkGroups(group);
+}
 
 extern "C" [[gnu::always_inline]] uint32_t __dpcxx_dot_bytes(uint32_t a, bool isASigned, uint32_t b,
                                                              bool isBSigned, uint32_t c) noexcept {

@@ -50,6 +50,17 @@ public:
   // clang-format on
 #undef DPCXX_WITH_FLOAT
 #undef DPCXX_AS_SIZE
+
+      // SYCL has no such comparison, but the conformance suite uses one. As in the other operators,
+      // the number stands for every dimension.
+      template <typename T, std::enable_if_t<(Dimensions > 1) && detail::is_index<T>, long> = 0>
+      friend constexpr bool operator==(const id &a, const T &b) noexcept {
+    return a == id() + b;
+  }
+  template <typename T, std::enable_if_t<(Dimensions > 1) && detail::is_index<T>, long> = 0>
+  friend constexpr bool operator!=(const id &a, const T &b) noexcept {
+    return !(a == b);
+  }
 };
 
 id(size_t) -> id<1>;

@@ -139,6 +139,10 @@ public:
   void freeAfter(std::span<Stream *const> users, MemoryKind, void *block) override {
     freeBlock(block, users);
   }
+  size_t concurrentGroups(Kernel &, size_t, size_t) override {
+    // If other queues keep the pool busy, each group needs one of the limited extra threads.
+    return std::min(description.computeUnits, 1024U);
+  }
   uint64_t freeMemory() override { return std::min(availableMemory(), Container().freeMemory()); }
   uint64_t now() override { return steadyNanoseconds(); }
   void *nativeHandle() override { return this; }

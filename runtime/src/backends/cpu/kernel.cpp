@@ -104,10 +104,12 @@ public:
   uint64_t count() const { return counts[0] * counts[1] * counts[2]; }
 
   void run(uint64_t begin, uint64_t end) override {
-    abi::CpuWorkGroup group = {.groupId = {begin % counts[0], begin / counts[0] % counts[1],
-                                           begin / counts[0] / counts[1]},
-                               .groupCount = {counts[0], counts[1], counts[2]},
-                               .schedule = scheduleWorkItems};
+    Group group = {{.groupId = {begin % counts[0], begin / counts[0] % counts[1],
+                                begin / counts[0] / counts[1]},
+                    .groupCount = {counts[0], counts[1], counts[2]},
+                    .schedule = scheduleWorkItems,
+                    .meetWorkGroups = meet},
+                   *this};
     if (!assignMemory(group)) {
       lacksMemory = true;
       return;
@@ -132,6 +134,19 @@ public:
   std::atomic<bool> lacksMemory = false;
 
 private:
+  struct Group : abi::CpuWorkGroup {
+    WorkGroups &launch;
+  };
+
+  /// The barrier of a root group. Arrivals are only ever counted up, so each round of them ends at
+  /// a multiple of the number of groups.
+  static void meet(const abi::CpuWorkGroup *group) {
+    WorkGroups &launch = static_cast<const Group *>(group)->launch;
+    const uint64_t end = roundUp(++launch.arrivals, launch.count());
+    while (launch.arrivals < end && !launch.lacksMemory)
+      SpinDetector::current().noteSpin();
+  }
+
   bool assignMemory(abi::CpuWorkGroup &group) const {
     auto &[local, storage] = ownMemory();
     group.staticLocalMemory = local.reserve(LocalMemoryLimit + 2 * abi::CpuMemoryAlignment +
@@ -152,6 +167,7 @@ private:
   const void *closure;
   const LaunchShape &shape;
   Axes size, counts;
+  alignas(64) std::atomic<uint64_t> arrivals = 0;
 };
 
 } // namespace
@@ -211,6 +227,7 @@ void CpuKernel::run(const void *closure, const LaunchShape &shape) {
   WorkGroups groups(code, closure, shape,
                     shape.localSize[0] ? shape.localSize : chooseTile(shape.info, itemCount, code));
   const bool looksBrief =
+      !shape.isCooperative &&
       nanosecondsPerItem.load(std::memory_order_relaxed) * items < ThreadPool::BriefNanoseconds;
   const uint64_t start = steadyNanoseconds();
   ThreadPool::instance().share(groups, groups.count(), looksBrief);

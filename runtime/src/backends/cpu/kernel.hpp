@@ -18,6 +18,7 @@ struct LaunchShape {
   abi::LaunchInfo info;
   std::array<size_t, 3> localSize;
   size_t localMemorySize;
+  bool isCooperative = false;
 };
 
 class CpuKernel final : public Kernel {

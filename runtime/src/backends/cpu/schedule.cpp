@@ -16,6 +16,8 @@ SpinDetector::SpinDetector(Loop &groups, uint64_t begin, uint64_t end)
 
 SpinDetector::~SpinDetector() { detector = nullptr; }
 
+SpinDetector &SpinDetector::current() { return *detector; }
+
 void SpinDetector::noteSpin() {
   constexpr uint64_t SpinsPerLook = 64, SpinLimitNanoseconds = 2'000'000;
   if (std::exchange(spinningIndex, index) != index)

@@ -20,6 +20,9 @@ public:
   SpinDetector(const SpinDetector &) = delete;
   SpinDetector &operator=(const SpinDetector &) = delete;
 
+  /// That of the calling thread, which must be running a work-group.
+  static SpinDetector &current();
+
   /// The running group has gone round a loop in which it may be waiting.
   void noteSpin();
 

@@ -270,8 +270,8 @@ public:
   explicit CpuStream(unsigned threads) { commands->width = threads; }
   void launch(const Launch &launch) override {
     auto &kernel = static_cast<CpuKernel &>(launch.kernel);
-    const LaunchShape shape = {launch.info, std::to_array(launch.localSize),
-                               launch.localMemorySize};
+    const LaunchShape shape = {launch.info, std::to_array(launch.localSize), launch.localMemorySize,
+                               launch.isCooperative};
     kernel.check(shape);
     add(RunKernel{&kernel, Bytes(launch.closure), shape});
   }
