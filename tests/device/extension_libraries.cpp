@@ -6,6 +6,7 @@
 #include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/ext/oneapi/experimental/group_sort.hpp>
 
+#include <cfenv>
 #include <random>
 
 using namespace dpcxx::test;
@@ -81,6 +82,20 @@ static void checkComplexAndBits(Verdicts *verdicts) {
   z /= Complex(0, 1);
   EXPECT(std::complex<float>(z) == std::complex<float>(4, -3));
   EXPECT(syclex::norm(syclex::complex<sycl::half>(z) - sycl::half(1)) == 18);
+  const sycl::marray<Complex, 2> pair(z, Complex(0, unit));
+  EXPECT(syclex::imag(pair * pair + z)[0] == -27 && syclex::abs(-pair)[0] == 5 && (pair != z)[1]);
+  EXPECT(syclex::abs(syclex::pow(pair, 2.0f) - syclex::pow(pair, Complex(2)))[0] < 1e-4f);
+  EXPECT(syclex::abs(syclex::polar(syclex::abs(pair), syclex::arg(pair)) - pair)[0] < 1e-4f);
+
+  const sycl::half nan = std::numeric_limits<sycl::half>::quiet_NaN(), h = unit;
+  const sycl::half2 mixed(-3 * h, nan), small(h / 4, 2 * h);
+  EXPECT(imf::hadd(h, h) == 2 && imf::hadd(one, 4) == 2 && imf::hmul2(small, small)[1] == 4);
+  EXPECT(imf::hbeq2(imf::hadd2_sat(mixed, small), sycl::half2(0)) && imf::hfma_sat(h, h, h) == 1);
+  EXPECT(!imf::hne(nan, h) && imf::hneu(nan, h) && imf::hlt2(mixed, small)[0] == 1);
+  EXPECT(imf::hbltu2(mixed, small) && !imf::hblt2(mixed, small));
+  EXPECT(imf::hmin2(mixed, small)[1] == 2 && imf::hisnan(imf::hmax2_nan(mixed, small)[1]));
+  EXPECT(sycl::signbit(imf::hmin(0 * h, -(0 * h))) && imf::hfma2_relu(mixed, small, small)[0] == 0);
+  EXPECT(imf::hbeq2(imf::hcmadd(small, small, small), sycl::half2(-3.6875f, 3)));
 
   EXPECT(imf::float2int_rd(-1.5f * unit) == -2 && imf::float2int_rn(2.5f * unit) == 2);
   EXPECT(imf::float2int_rz(3e9f * unit) == INT_MAX && imf::float2uint_ru(-5 * unit) == 0);
@@ -92,10 +107,80 @@ static void checkComplexAndBits(Verdicts *verdicts) {
   EXPECT(imf::vaddss4(0x7F80017FU * one, 0x01FF0280) == 0x7F8003FF);
   EXPECT(imf::vcmpltu2(0x0001FFFFU * one, 0x00020001) == 0xFFFF0000 &&
          imf::vsadu4(0xFF01 * one, 0x0003) == 257);
+  EXPECT(imf::vimax3_u32(1, -one, 2) == ~0U && imf::vimin3_s32_relu(1, -one, 2) == 0);
+  EXPECT(imf::viaddmax_s16x2_relu(0x7FFF0003U * one, 0x0001FFFF, 0xFFFE0001) == 2);
+  bool high = false, low = true;
+  EXPECT(imf::vibmin_u16x2(0x00058000U * one, 0x00050001, &high, &low) == 0x00050001 && high &&
+         !low);
 }
 
 TEST_CASE("complex numbers, and Intel's conversions and integer functions") {
   checkOnHostAndDevice<checkComplexAndBits>();
+}
+
+#define IN_EACH_MODE(name, ...)                                                                    \
+  imf::name##_rd(__VA_ARGS__), imf::name##_rn(__VA_ARGS__), imf::name##_ru(__VA_ARGS__),           \
+      imf::name##_rz(__VA_ARGS__)
+#define ALL_ROUNDED(prefix, fused)                                                                 \
+  {IN_EACH_MODE(prefix##sub, x, y), IN_EACH_MODE(prefix##mul, x, y),                               \
+   IN_EACH_MODE(prefix##div, x, y), IN_EACH_MODE(prefix##sqrt, x), IN_EACH_MODE(fused, x, y, z)}
+
+static std::array<float, 20> roundedResults(float x, float y, float z) {
+  return ALL_ROUNDED(f, fmaf);
+}
+static std::array<double, 20> roundedResults(double x, double y, double z) {
+  return ALL_ROUNDED(d, fma);
+}
+
+TEST_CASE_TEMPLATE("Intel's arithmetic rounds as the host's processor does in that mode", T, float,
+                   double) {
+  using Limits = std::numeric_limits<T>;
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  constexpr size_t Count = 4096;
+  constexpr int Modes[] = {FE_DOWNWARD, FE_TONEAREST, FE_UPWARD, FE_TOWARDZERO};
+  sycl::queue queue;
+  const auto arguments = sharedArray<std::array<T, 3>>(queue, Count);
+  const auto results = sharedArray<std::array<T, 20>>(queue, Count);
+  std::mt19937_64 random(20);
+  const auto pick = [&] {
+    const T anywhere = sycl::bit_cast<T>(Bits(random())), tiny = Limits::denorm_min();
+    const T kinds[] = {anywhere,
+                       0,
+                       Limits::infinity(),
+                       Limits::max(),
+                       tiny * T(random() % 99),
+                       T(random() % 99) / 8,
+                       1 + Limits::epsilon() * T(random() % 9),
+                       T(random()) / T(random())};
+    return random() % 2 ? kinds[random() % 8] : -kinds[random() % 8];
+  };
+  std::generate_n(arguments.get(), Count, [&] {
+    const T x = pick(), y = pick();
+    return std::array<T, 3>{x, y, random() % 2 ? pick() : -x * y};
+  });
+  queue
+      .parallel_for(Count, [in = arguments.get(), out = results.get()](
+                               size_t i) { out[i] = roundedResults(in[i][0], in[i][1], in[i][2]); })
+      .wait();
+
+  size_t wrong = 0;
+  for (size_t i = 0; i < Count; ++i) {
+    const volatile T x = arguments[i][0], y = arguments[i][1], z = arguments[i][2];
+    const auto onHost = roundedResults(x, y, z);
+    for (int mode = 0; mode < 4; ++mode) {
+      std::fesetround(Modes[mode]);
+      const volatile T all[] = {x - y, x * y, x / y, std::sqrt(x), std::fma(x, y, z)};
+      std::fesetround(FE_TONEAREST);
+      for (int at = mode; at < 20; at += 4)
+        for (const T got : {results[i][at], onHost[at]}) {
+          const T expected = all[at / 4];
+          wrong += std::isnan(expected)
+                       ? !std::isnan(got)
+                       : sycl::bit_cast<Bits>(got) != sycl::bit_cast<Bits>(expected);
+        }
+    }
+  }
+  CHECK(wrong == 0);
 }
 
 TEST_CASE_TEMPLATE("Intel's special functions agree with the host's library", T, float, double) {

@@ -231,7 +231,9 @@ TEST_CASE("a root group synchronises as many work-groups as the launch query giv
           .get_kernel<Rooted>();
   const sycl::range<1> local(48);
   const size_t groups = kernel.ext_oneapi_get_info<query::max_num_work_groups>(queue, local, 0);
-  REQUIRE(groups >= 1);
+  REQUIRE(groups >= (queue.get_backend() == sycl::backend::opencl
+                         ? 1
+                         : queue.get_device().get_info<sycl::info::device::max_compute_units>()));
   CHECK(kernel.ext_oneapi_get_info<query::max_num_work_groups>(queue, local, SIZE_MAX) == 0);
   CHECK(kernel.ext_oneapi_get_info<query::max_work_group_size>(queue) ==
         sycl::ext::oneapi::get_kernel_info<Rooted,
@@ -345,6 +347,44 @@ TEST_CASE("parts of a sub-group work in diverged control flow, where the device 
     collectVerdicts(queue, launch);
   else
     CHECK(errorOf([&] { launch(nullptr); }) == sycl::errc::kernel_not_supported);
+}
+
+TEST_CASE("parts of a sub-group divide further, and a tangle holds all that take one path") {
+  sycl::queue queue;
+  if (!queue.get_device().has(sycl::aspect::ext_oneapi_tangle)) {
+    CHECK(queue.get_device().get_backend() == sycl::backend::opencl);
+    return;
+  }
+  collectVerdicts(queue, [&](Verdicts *verdicts) {
+    queue.parallel_for(
+        sycl::nd_range<1>(48, 48), syclex::properties(syclex::sub_group_size<16>),
+        [=](sycl::nd_item<1> item) {
+          const sycl::sub_group whole = item.get_sub_group();
+          const uint32_t lane = whole.get_local_linear_id();
+          const auto lanesOf = [lane](auto part) {
+            return sycl::reduce_over_group(part, 1U << lane, sycl::bit_or<>());
+          };
+          const auto two = syclex::chunked_partition<2>(syclex::chunked_partition<8>(whole));
+          EXPECT(lanesOf(two) == 3U << (lane & 14) && two.get_group_linear_id() == lane / 2 % 4);
+          if (const auto side = syclex::binary_partition(whole, lane < 6); lane >= 6)
+            EXPECT(lanesOf(syclex::binary_partition(side, lane & 1)) == 0x5540U << (lane & 1));
+
+          if (lane == 0 || int(lane) > 12 * verdicts->one)
+            EXPECT(lanesOf(syclex::entangle(whole)) == 0xE001);
+          else
+            EXPECT(lanesOf(syclex::entangle(whole)) == 0x1FFE);
+          for (uint32_t round = 0; round <= lane / 4; ++round) {
+            if ((lane + round) % 2 != 0)
+              continue;
+            EXPECT(lanesOf(syclex::entangle(whole)) ==
+                   (0x5555U << round % 2 >> 4 * round << 4 * round));
+          }
+          sycl::group_barrier(item.get_group());
+          if (lane > 2)
+            return;
+          EXPECT(lanesOf(syclex::entangle(whole)) == 7);
+        });
+  });
 }
 
 TEST_CASE("a weak_object gives its object back while that lives") {

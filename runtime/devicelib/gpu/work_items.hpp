@@ -81,6 +81,17 @@ uint32_t __dpcxx_warp_size() noexcept { return warpSize(); }
 uint32_t __dpcxx_warp_id() noexcept { return linearId() / warpSize(); }
 uint32_t __dpcxx_warp_lane() noexcept { return laneId(); }
 
+/// The vote of toolchains/device/gpu/tangles.hpp.
+/// The lanes with the lowest `point` if the caller is one of them, and else 0. No point has a bit
+/// above `highestBit`. Lanes that have returned take no part in a ballot.
+uint64_t __dpcxx_warp_turn(uint32_t point, uint32_t highestBit) noexcept {
+  uint64_t lanes = __dpcxx_warp_ballot(~uint64_t(0), true);
+  for (uint32_t bit = highestBit; bit != 0; bit /= 2)
+    if (const uint64_t lower = lanes & __dpcxx_warp_ballot(~uint64_t(0), (point & bit) == 0))
+      lanes = lower;
+  return lanes >> __dpcxx_warp_lane() & 1 ? lanes : 0;
+}
+
 uint64_t __dpcxx_fold_u64(Fold, AtomicOp, uint64_t) noexcept { __builtin_trap(); }
 float __dpcxx_fold_f32(Fold, AtomicOp, float) noexcept { __builtin_trap(); }
 double __dpcxx_fold_f64(Fold, AtomicOp, double) noexcept { __builtin_trap(); }

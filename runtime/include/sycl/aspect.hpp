@@ -12,6 +12,10 @@ enum class aspect : unsigned {
   ext_oneapi_clock_sub_group = khr_clock_sub_group,
   ext_oneapi_clock_work_group = khr_clock_work_group,
   ext_oneapi_clock_device = khr_clock_device,
+  // The later names of the non-uniform groups.
+  ext_oneapi_fragment = ext_oneapi_ballot_group,
+  ext_oneapi_chunk = ext_oneapi_fixed_size_group,
+  ext_oneapi_tangle = ext_oneapi_tangle_group,
 };
 
 // These hold for every set of targets, so that they agree in all files of a program.

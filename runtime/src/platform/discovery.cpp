@@ -84,6 +84,7 @@ uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
       {aspect::ext_oneapi_ballot_group, device.subGroupsDiverge},
       {aspect::ext_oneapi_fixed_size_group, device.subGroupsDiverge},
       {aspect::ext_oneapi_opportunistic_group, device.subGroupsDiverge},
+      {aspect::ext_oneapi_tangle_group, device.subGroupsDiverge},
       {aspect::khr_clock_sub_group, device.subGroupClock},
       {aspect::khr_clock_work_group, device.workGroupClock},
       {aspect::khr_clock_device, device.deviceClock},

@@ -263,3 +263,31 @@ TEST_CASE("a call to a function that the driver does not supply is refused") {
   CHECK(errorFor("vprintf") == "");
   CHECK_CONTAINS(errorFor("_Z4openv"), "calls 'open()'");
 }
+
+TEST_CASE("lanes take turns at a tangle, at the end of its loop and at a later barrier") {
+  checkKernels("nvptx-tangles", R"(
+    ; CHECK-LABEL: @kernel(
+    ; CHECK: %tangle = freeze i64 [[LANES:%[0-9]+]]
+    ; CHECK: vote:
+    ; CHECK-NEXT: phi i32 [ %point, %vote ], [ 0, %entry{{.*}} ], [ 1, %taken ], [ 2, %latch ], [ 3, %done ]
+    ; CHECK-NEXT: [[LANES]] = call i64 @__dpcxx_warp_turn(i32 %point, i32 4)
+    declare i64 @__dpcxx_warp_tangle() convergent
+    declare void @__dpcxx_work_group_barrier() convergent
+    declare void @__dpcxx_fence() convergent
+    define void @kernel(ptr %out, i1 %takes, i1 %again) {
+    entry:
+      br label %head
+    done:
+      call void @__dpcxx_work_group_barrier()
+      ret void
+    head:
+      br i1 %takes, label %taken, label %latch
+    taken:
+      %lanes = call i64 @__dpcxx_warp_tangle()
+      store i64 %lanes, ptr %out
+      br label %latch
+    latch:
+      call void @__dpcxx_fence()
+      br i1 %again, label %head, label %done
+    })");
+}

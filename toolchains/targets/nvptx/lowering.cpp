@@ -4,6 +4,7 @@
 #include "toolchains/device/gpu/libraries.hpp"
 #include "toolchains/device/gpu/local_memory.hpp"
 #include "toolchains/device/gpu/sub_group_width.hpp"
+#include "toolchains/device/gpu/tangles.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/nvptx/passes/attributes.hpp"
 #include "toolchains/targets/nvptx/passes/closure_copies.hpp"
@@ -71,7 +72,8 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
   passes.add("nvptx-entry-points", createEntryPoints)
       .add("nvptx-retarget", [settings = options.settings](
                                  llvm::Module &module) { retargetFunctions(module, settings); })
-      .add("nvptx-local-memory", allocateLocalMemory);
+      .add("nvptx-local-memory", allocateLocalMemory)
+      .add("nvptx-tangles", gpu::lowerTangles);
   if (optimize)
     addFlattening(passes);
   addBuiltins(passes, options, optimize);

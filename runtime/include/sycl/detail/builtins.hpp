@@ -41,6 +41,8 @@ enum class Shuffle : int { Index, Up, Down, Xor };
 /// SPIR-V's group operations.
 enum class Fold : int { Total, Inclusive, Exclusive };
 
+enum class Rounding : int { Nearest, Zero, Up, Down };
+
 /// A block of local memory belongs to one call, or to all calls of a kernel that name it. The front
 /// end names each `work_group_static` by a further value.
 enum class LocalBlock : uint64_t { Own, Inbox, Outbox };
@@ -120,6 +122,8 @@ uint32_t __dpcxx_warp_id() DPCXX_PURE;
 uint32_t __dpcxx_warp_lane() DPCXX_PURE;
 /// Some of the lanes that are at this call, the caller among them.
 uint64_t __dpcxx_warp_active() DPCXX_COLLECTIVE;
+/// All lanes that reach this call in the same iteration. The target's lowering replaces it.
+uint64_t __dpcxx_warp_tangle() DPCXX_COLLECTIVE;
 void __dpcxx_warp_barrier(uint64_t members) DPCXX_COLLECTIVE;
 uint64_t __dpcxx_warp_ballot(uint64_t members, bool predicate) DPCXX_COLLECTIVE;
 uint32_t __dpcxx_warp_shuffle(uint64_t members, dpcxx::builtin::Shuffle, uint32_t value,
@@ -181,6 +185,15 @@ DPCXX_MATH_BUILTINS(DPCXX_DECLARE_MATH)
 #undef DPCXX_DECLARE_MATH
 float __dpcxx_atan2pi_f32(float y, float x) DPCXX_PURE;
 double __dpcxx_atan2pi_f64(double y, double x) DPCXX_PURE;
+
+// Correctly rounded, whatever the floating-point options of the build are.
+#define DPCXX_DECLARE_ROUNDED(suffix, T)                                                           \
+  T __dpcxx_rounded_fma_##suffix(T, T, T, dpcxx::builtin::Rounding) DPCXX_PURE;                    \
+  T __dpcxx_rounded_divide_##suffix(T, T, dpcxx::builtin::Rounding) DPCXX_PURE;                    \
+  T __dpcxx_rounded_sqrt_##suffix(T, dpcxx::builtin::Rounding) DPCXX_PURE;
+DPCXX_DECLARE_ROUNDED(f32, float)
+DPCXX_DECLARE_ROUNDED(f64, double)
+#undef DPCXX_DECLARE_ROUNDED
 
 // `half` and `bfloat16`, as their bits. Each of these rounds once, to nearest.
 uint16_t __dpcxx_encode_half(float) DPCXX_PURE;

@@ -46,12 +46,12 @@ public:
       __dpcxx_sub_group_barrier();
 #endif
   }
-  bool any(bool predicate) const {
+  uint64_t votes(bool predicate) const {
     barrier();
 #ifdef __SYCL_DEVICE_ONLY__
     if (__dpcxx_target_has_independent_sub_groups())
-      return (__dpcxx_warp_ballot(in_warp(), predicate) & in_warp()) != 0;
-    return (__dpcxx_ballot(predicate) & m_members) != 0;
+      return __dpcxx_warp_ballot(in_warp(), predicate) >> first_in_warp() & m_members;
+    return __dpcxx_ballot(predicate) & m_members;
 #else
     return predicate;
 #endif
@@ -109,10 +109,34 @@ private:
 };
 
 template <uint32_t Size> bool any_of(const lane_set<Size> &g, bool predicate) {
-  return g.any(predicate);
+  return g.votes(predicate) != 0;
+}
+
+/// The members for which the predicate holds, by their ids in the sub-group.
+template <typename Group> uint64_t ballot(const Group &g, bool predicate) {
+  if constexpr (std::is_same_v<Group, sub_group>)
+    return detail::ballot(predicate);
+  else
+    return g.votes(predicate);
+}
+
+/// The `Size` neighbours that the caller is among. `parent` starts at a multiple of that.
+template <typename Chunk, size_t Size, typename Parent> Chunk own_chunk(const Parent &parent) {
+  static_assert(Size != 0 && Size <= 64 && (Size & (Size - 1)) == 0,
+                "the size must be a power of two");
+  const uint32_t first = sub_group(internal_tag()).get_local_linear_id() / Size * Size;
+  return {internal_tag(), ~uint64_t(0) >> (64 - Size) << first,
+          uint32_t(parent.get_local_linear_id() / Size),
+          uint32_t(parent.get_local_linear_range() / Size)};
 }
 
 #ifdef __SYCL_DEVICE_ONLY__
+
+/// Those of a warp's `lanes` that are in the caller's sub-group, by their ids there.
+DPCXX_INLINE uint64_t in_own_sub_group(uint64_t lanes) {
+  const uint32_t first = __dpcxx_warp_lane() - __dpcxx_sub_group_local_id();
+  return lanes >> first & ~uint64_t(0) >> (64 - __dpcxx_sub_group_max_size());
+}
 
 template <uint32_t Size, typename T> T broadcast(const lane_set<Size> &g, T x, size_t source) {
   return g.shuffle(x, source);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <sycl/ext/intel/math/conversions.hpp>
+#include <sycl/ext/intel/math/halves.hpp>
 #include <sycl/ext/intel/math/integers.hpp>
+#include <sycl/ext/intel/math/rounding.hpp>
 #include <sycl/ext/intel/math/special_functions.hpp>
 #include <sycl/sycl.hpp>
 
@@ -23,6 +25,13 @@ template <typename T> T rcbrt(T x) { return T(1) / sycl::cbrt(x); }
 template <typename T> T rhypot(T x, T y) { return T(1) / sycl::hypot(x, y); }
 /// A NaN gives 0.
 template <typename T> T saturate(T x) { return x > 1 ? T(1) : x > 0 ? x : T(0); }
+
+template <typename T> void sincos(T x, T *sine, T *cosine) {
+  *sine = sycl::sin(x), *cosine = sycl::cos(x);
+}
+template <typename T> void sincospi(T x, T *sine, T *cosine) {
+  *sine = sycl::sinpi(x), *cosine = sycl::cospi(x);
+}
 
 template <typename T> T norm3d(T x, T y, T z) { return sycl::hypot(sycl::hypot(x, y), z); }
 template <typename T> T norm4d(T x, T y, T z, T w) {

@@ -22,6 +22,17 @@ template <typename Lane> int saturate_to(int x) {
                      int((std::numeric_limits<Lane>::max)()));
 }
 
+/// The larger or smaller of each pair of lanes. A lane may be the whole word.
+template <typename Lane, bool WantsLarger> unsigned extreme_lanes(unsigned a, unsigned b) {
+  return detail::by_lanes<Lane>(
+      a, b, [](int x, int y) { return (Lane(x) < Lane(y)) == WantsLarger ? y : x; });
+}
+
+/// Wraps around.
+template <typename Lane> unsigned add_lanes(unsigned a, unsigned b) {
+  return detail::by_lanes<Lane>(a, b, [](int x, int y) { return unsigned(x) + unsigned(y); });
+}
+
 template <typename Lane> unsigned sum_of_lanes(unsigned word) {
   unsigned sum = 0;
   for (unsigned shift = 0; shift < 32; shift += 8 * sizeof(Lane))
@@ -128,6 +139,52 @@ DPCXX_INTEGER(unsigned, vsads4, (unsigned x, unsigned y),
               sycl::detail::sum_of_lanes<uint8_t>(vabsdiffs4(x, y)))
 DPCXX_INTEGER(unsigned, vsadu4, (unsigned x, unsigned y),
               sycl::detail::sum_of_lanes<uint8_t>(vabsdiffu4(x, y)))
+
+// The steps of dynamic programming. `relu` makes a negative lane 0, and `vib…` also says where the
+// result is the first operand.
+#define DPCXX_PICK(...) sycl::detail::extreme_lanes<__VA_ARGS__>
+#define DPCXX_OF_THREE(name, larger, suffix, Lane, T)                                              \
+  DPCXX_INTEGER(T, vi##name##3_##suffix, (T x, T y, T z),                                          \
+                DPCXX_PICK(Lane, larger)(DPCXX_PICK(Lane, larger)(x, y), z))                       \
+  DPCXX_INTEGER(T, viadd##name##_##suffix, (T x, T y, T z),                                        \
+                DPCXX_PICK(Lane, larger)(sycl::detail::add_lanes<Lane>(x, y), z))
+#define DPCXX_RELU(name, larger, suffix, Lane, T)                                                  \
+  DPCXX_INTEGER(T, vi##name##_##suffix##_relu, (T x, T y),                                         \
+                DPCXX_PICK(Lane, true)(DPCXX_PICK(Lane, larger)(x, y), 0))                         \
+  DPCXX_INTEGER(T, vi##name##3_##suffix##_relu, (T x, T y, T z),                                   \
+                DPCXX_PICK(Lane, true)(vi##name##3_##suffix(x, y, z), 0))                          \
+  DPCXX_INTEGER(T, viadd##name##_##suffix##_relu, (T x, T y, T z),                                 \
+                DPCXX_PICK(Lane, true)(viadd##name##_##suffix(x, y, z), 0))
+#define DPCXX_OF_WORD(name, larger, suffix, T)                                                     \
+  DPCXX_OF_THREE(name, larger, suffix, T, T)                                                       \
+  template <typename = T> T vib##name##_##suffix(T x, T y, bool *is_first) {                       \
+    *is_first = (larger) ? x >= y : x <= y;                                                        \
+    return *is_first ? x : y;                                                                      \
+  }
+#define DPCXX_OF_PAIR(name, larger, suffix, Lane)                                                  \
+  DPCXX_OF_THREE(name, larger, suffix, Lane, unsigned)                                             \
+  template <typename = unsigned>                                                                   \
+  unsigned vib##name##_##suffix(unsigned x, unsigned y, bool *high_is_first, bool *low_is_first) { \
+    const unsigned result = DPCXX_PICK(Lane, larger)(x, y);                                        \
+    *high_is_first = (result ^ x) >> 16 == 0;                                                      \
+    *low_is_first = uint16_t(result ^ x) == 0;                                                     \
+    return result;                                                                                 \
+  }
+#define DPCXX_EXTREMES(name, larger)                                                               \
+  DPCXX_OF_WORD(name, larger, s32, int)                                                            \
+  DPCXX_OF_WORD(name, larger, u32, unsigned)                                                       \
+  DPCXX_OF_PAIR(name, larger, s16x2, int16_t)                                                      \
+  DPCXX_OF_PAIR(name, larger, u16x2, uint16_t)                                                     \
+  DPCXX_RELU(name, larger, s32, int, int)                                                          \
+  DPCXX_RELU(name, larger, s16x2, int16_t, unsigned)
+DPCXX_EXTREMES(max, true)
+DPCXX_EXTREMES(min, false)
+#undef DPCXX_EXTREMES
+#undef DPCXX_OF_PAIR
+#undef DPCXX_OF_WORD
+#undef DPCXX_RELU
+#undef DPCXX_OF_THREE
+#undef DPCXX_PICK
 #undef DPCXX_ORDER
 #undef DPCXX_EITHER_SIGN
 #undef DPCXX_BINARY
