@@ -8,7 +8,7 @@
 #include <type_traits>
 #include <vector>
 
-// As the OpenCL and CUDA headers declare them, so that neither is needed here.
+// As the OpenCL, CUDA and HIP headers declare them, so that none is needed here.
 struct _cl_command_queue;
 struct _cl_context;
 struct _cl_device_id;
@@ -23,6 +23,9 @@ struct CUctx_st;
 struct CUevent_st;
 struct CUfunc_st;
 struct CUstream_st;
+struct ihipCtx_t;
+struct ihipModuleSymbol_t;
+struct ihipStream_t;
 
 namespace sycl {
 
@@ -56,6 +59,10 @@ DPCXX_NATIVE_TYPE(ext_oneapi_cuda, device, int);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, context, CUctx_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, queue, CUstream_st *);
 DPCXX_NATIVE_TYPE(ext_oneapi_cuda, kernel, CUfunc_st *);
+DPCXX_NATIVE_TYPE(ext_oneapi_hip, device, int);
+DPCXX_NATIVE_TYPE(ext_oneapi_hip, context, ihipCtx_t *);
+DPCXX_NATIVE_TYPE(ext_oneapi_hip, queue, ihipStream_t *);
+DPCXX_NATIVE_TYPE(ext_oneapi_hip, kernel, ihipModuleSymbol_t *);
 #undef DPCXX_NATIVE_TYPE
 
 template <bundle_state State> struct native_type<backend::opencl, kernel_bundle<State>> {

@@ -5,6 +5,8 @@
 #include <dlfcn.h>
 #include <sys/auxv.h>
 
+#include <algorithm>
+
 using namespace dpcxx::runtime;
 
 /// The program itself is never unmapped, so its kernels serve until the last host task has ended.
@@ -17,6 +19,12 @@ static bool staysMapped(const void *table) {
 
 void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *table) {
   ImageRegistry::instance().add(*table);
+  if (table->version > dpcxx::abi::ImageTableVersion)
+    return;
+  for (const Backend *each = Backend::first; each; each = each->next)
+    if (each->traits.prepare && std::ranges::count(std::span(table->images, table->imageCount),
+                                                   each->format, &dpcxx::abi::Image::format) != 0)
+      each->traits.prepare();
 }
 
 // A process that exits frees nothing, since the drivers may have shut down.

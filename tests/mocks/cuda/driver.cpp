@@ -49,7 +49,6 @@ Status getErrorName(Status status, const char **name) {
                                           : nullptr;
   return *name ? Success : InvalidValue;
 }
-Status getErrorString(Status, const char **text) { return *text = "mock", Success; }
 
 Status getDeviceAttribute(int *value, DeviceAttribute attribute, int) {
   // By their numbers in cuda.h; the rest are 0.

@@ -94,6 +94,7 @@ Work workOf(const KernelCall &call) {
   return [] {};
 }
 
+Status getErrorString(Status, const char **text) { return *text = "mock", Success; }
 Status getDeviceCount(int *count) { return *count = setting("DEVICES", 1), Success; }
 Status getDevice(int *device, int ordinal) { return *device = ordinal, Success; }
 Status getDeviceName(char *name, int size, int) {

@@ -1,8 +1,6 @@
 // The runtime on three mock GPUs, whose streams run only as far as they are waited for.
-#include "runtime/abi/cuda_kernel.hpp"
-#include "runtime/abi/image_table.hpp"
-#include "tests/mocks/gpu/hooks.hpp"
 #include "tests/support/error_of.hpp"
+#include "tests/support/mock_gpus.hpp"
 
 #include <doctest/doctest.h>
 
@@ -12,13 +10,11 @@
 #include <vector>
 
 namespace ext = sycl::ext::oneapi::experimental;
-using dpcxx::test::errorOf;
+using namespace dpcxx::test;
 using sycl::errc;
 
 namespace {
 
-constexpr auto Cuda = sycl::backend::ext_oneapi_cuda;
-const MockGpu &mock = MockGpu::of("libcuda.so.1");
 const sycl::property::queue::in_order InOrder;
 
 struct Append : MockGpuCall {
@@ -30,35 +26,29 @@ struct Append : MockGpuCall {
 
 sycl::device gpu(size_t index) {
   static const std::vector<sycl::device> devices = [] {
-    namespace abi = dpcxx::abi;
-    static const uint32_t code[16] = {0xba55ed50};
-    static const abi::Kernel kernel{
-        .symbol = "call", .name = "call", .displayName = "call", .entry = "call"};
-    static const abi::Image image{.format = abi::FatbinaryFormat,
-                                  .target = "nvptx64",
-                                  .architecture = "sm_90",
-                                  .code = reinterpret_cast<const unsigned char *>(code),
-                                  .codeSize = sizeof code,
-                                  .kernels = &kernel,
-                                  .kernelCount = 1};
-    static const abi::ImageTable table{abi::ImageTableVersion, 1, &image, &__dso_handle};
-    __dpcxx_register_images_v2(&table);
+    registerMockImage("call", isHip() ? "gfx90a" : "sm_90");
     int unused = 0;
     sycl::detail::make_kernel<sycl::detail::no_name, sycl::detail::single_task_invoker>(
         Append(unused, 0))
         .handle->symbol = "call";
-    setenv("MOCK_CUDA_DEVICES", "3", 1);
-    setenv("ONEAPI_DEVICE_SELECTOR", "cuda:*", 1);
+    setMock("DEVICES", "3");
+    setenv("ONEAPI_DEVICE_SELECTOR", (mockBackend() + ":*").c_str(), 1);
     return sycl::device::get_devices();
   }();
   return devices.at(index);
 }
 
+void *nativeStream(const sycl::queue &queue) {
+  if (isHip())
+    return sycl::get_native<sycl::backend::ext_oneapi_hip>(queue);
+  return sycl::get_native<sycl::backend::ext_oneapi_cuda>(queue);
+}
+
 /// How often a driver function is called from now on.
 class Calls {
 public:
-  explicit Calls(const char *name) : name(name), before(mock.calls(name)) {}
-  size_t operator()() const { return mock.calls(name) - before; }
+  explicit Calls(const char *name) : name(name), before(mock().calls(name)) {}
+  size_t operator()() const { return mock().calls(name) - before; }
 
 private:
   const char *name;
@@ -90,15 +80,16 @@ TEST_CASE("a queue whose stream the program takes runs in that stream") {
   int first = 0, second = 0;
   queue.single_task(Append(first, 1));
   queue.single_task(Append(second, 1));
-  sycl::get_native<Cuda>(queue);
+  nativeStream(queue);
   queue.single_task(Append(second, 2)).wait();
   CHECK((first == 1 && second == 12));
 }
 
 TEST_CASE("priorities reach the driver") {
   namespace hints = sycl::ext::oneapi::property::queue;
-  CHECK(mock.priority(sycl::get_native<Cuda>(sycl::queue(gpu(0), hints::priority_high()))) == -5);
-  CHECK(mock.priority(sycl::get_native<Cuda>(sycl::queue(gpu(0)))) == 0);
+  CHECK(mock().priority(nativeStream(sycl::queue(gpu(0), hints::priority_high()))) ==
+        (isHip() ? -1 : -5));
+  CHECK(mock().priority(nativeStream(sycl::queue(gpu(0)))) == 0);
 }
 
 TEST_CASE("freeing a buffer or a queue waits for no other queue") {
@@ -116,20 +107,21 @@ TEST_CASE("freeing a buffer or a queue waits for no other queue") {
 
 TEST_CASE("the thread's context is left as it was found") {
   sycl::queue queue(gpu(1), InOrder);
-  for (const int before : {0, -1}) {
-    mock.swapDevice(before);
+  // A thread of HIP always has a device.
+  for (const int before : {0, isHip() ? 2 : -1}) {
+    mock().swapDevice(before);
     int number = 0;
     int inside = -1;
     sycl::free(sycl::malloc_device(8, queue), queue);
     queue.single_task(Append(number, 1));
     queue.submit([&](sycl::handler &group) {
       group.ext_codeplay_enqueue_native_command(
-          [&](sycl::interop_handle) { inside = mock.swapDevice(1); });
+          [&](sycl::interop_handle) { inside = mock().swapDevice(1); });
     });
     CHECK_MESSAGE(number == 0, "a native command waits for nothing");
     queue.wait();
     CHECK(inside == 1);
-    CHECK(mock.swapDevice(-1) == before);
+    CHECK(mock().swapDevice(-1) == before);
   }
 }
 
@@ -141,10 +133,10 @@ TEST_CASE("peer access is enabled in one direction, where it is possible") {
   CHECK(errorOf([] { gpu(0).ext_oneapi_enable_peer_access(gpu(2)); }) ==
         errc::feature_not_supported);
   gpu(0).ext_oneapi_enable_peer_access(gpu(1));
-  CHECK((mock.hasPeer(0, 1) && !mock.hasPeer(1, 0)));
+  CHECK((mock().hasPeer(0, 1) && !mock().hasPeer(1, 0)));
   CHECK(errorOf([] { gpu(0).ext_oneapi_enable_peer_access(gpu(1)); }) == errc::invalid);
   gpu(0).ext_oneapi_disable_peer_access(gpu(1));
-  CHECK_FALSE(mock.hasPeer(0, 1));
+  CHECK_FALSE(mock().hasPeer(0, 1));
   CHECK(errorOf([] { gpu(0).ext_oneapi_disable_peer_access(gpu(1)); }) == errc::invalid);
 }
 
@@ -178,7 +170,7 @@ TEST_CASE("memory outlasts the commands of another GPU, and shared memory may ex
   sycl::free(large, one);
 }
 
-TEST_CASE("a graph is one launch, is updated in place, and outlasts its runs") {
+TEST_CASE("a graph is one launch, is updated, and outlasts its runs") {
   sycl::queue queue(gpu(0), InOrder);
   int number = 0;
   const auto record = [&](int digit) {
@@ -194,7 +186,7 @@ TEST_CASE("a graph is one launch, is updated in place, and outlasts its runs") {
     queue.ext_oneapi_graph(graph).wait();
     graph.update(record(2));
     queue.ext_oneapi_graph(graph);
-    CHECK(instances() == 1);
+    CHECK(instances() == (isHip() ? 2 : 1));
     graph.update(record(3));
     queue.ext_oneapi_graph(graph);
   }
@@ -202,9 +194,9 @@ TEST_CASE("a graph is one launch, is updated in place, and outlasts its runs") {
   CHECK(number == 102030);
   CHECK((kernels() == 0 && launches() == 3));
 
-  setenv("MOCK_CUDA_NO_GRAPHS", "1", 1);
+  setMock("NO_GRAPHS", "1");
   const auto refused = record(4).finalize();
-  unsetenv("MOCK_CUDA_NO_GRAPHS");
+  setMock("NO_GRAPHS", nullptr);
   queue.ext_oneapi_graph(refused).wait();
   CHECK(number == 10203040);
   CHECK(kernels() == 2);

@@ -1,7 +1,7 @@
 // Generated commands, from several threads, must leave what they would leave if run one by one.
 // They are submitted at once, recorded, or added to a graph, on the CPU's threads and on two mock
 // GPUs.
-#include "tests/mocks/gpu/hooks.hpp"
+#include "tests/support/mock_gpus.hpp"
 
 #include <doctest/doctest.h>
 #include <sycl/buffer.hpp>
@@ -237,8 +237,9 @@ void check(unsigned seed, const Queues &shared) {
 } // namespace
 
 TEST_CASE("generated commands and graphs from several threads agree with a serial reference") {
-  setenv("MOCK_CUDA_DEVICES", "2", 1);
-  setenv("ONEAPI_DEVICE_SELECTOR", "native_cpu:*;cuda:*", 1);
+  dpcxx::test::setMock("DEVICES", "2");
+  setenv("ONEAPI_DEVICE_SELECTOR", ("native_cpu:*;" + dpcxx::test::mockBackend() + ":*").c_str(),
+         1);
   Queues shared;
   for (const auto type : {sycl::info::device_type::cpu, sycl::info::device_type::gpu})
     for (const sycl::device &device : sycl::device::get_devices(type)) {
@@ -257,5 +258,5 @@ TEST_CASE("generated commands and graphs from several threads agree with a seria
         check(seed, shared);
     });
   threads.clear();
-  CHECK(MockGpu::of("libcuda.so.1").calls("launchInstance") != 0);
+  CHECK(dpcxx::test::mock().calls("launchInstance") != 0);
 }
