@@ -268,3 +268,38 @@ int main() {
   CHECK(occurrences(calls, "advice") == 4);
   CHECK_LACKS(workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_NO_PAGING", "1"}})).out, "managed");
 }
+
+TEST_CASE("joint matrices stay in registers, and reach each architecture's tensor cores" *
+          needsCuda()) {
+  const Workspace workspace;
+  workspace.write("kernels.cpp", R"(
+#include <sycl/sycl.hpp>
+using namespace sycl;
+using namespace ext::oneapi::experimental::matrix;
+void submit(handler &h, raw_global_ptr<half> in, raw_global_ptr<float> out) {
+  local_accessor<half> tile(256, h);
+  h.parallel_for(nd_range<1>(32, 32), [=](nd_item<1> item) {
+    const sub_group g = item.get_sub_group();
+    joint_matrix<sub_group, half, use::a, 16, 16, layout::col_major> a;
+    joint_matrix<sub_group, half, use::b, 16, 16, layout::row_major> b;
+    joint_matrix<sub_group, float, use::accumulator, 16, 16> c;
+    joint_matrix_load(g, a, in, 16);
+    joint_matrix_load(g, b, tile.get_pointer(), 16);
+    joint_matrix_fill(g, c, 1);
+    joint_matrix_mad(g, c, a, b, c);
+    joint_matrix_store(g, c, out, 16, layout::row_major);
+  });
+}
+int main() {}
+)");
+  for (const auto &[architecture, product] :
+       {std::pair("sm_75", "mma.sync.aligned.m16n8k8."), {"sm_80", "mma.sync.aligned.m16n8k16."}}) {
+    const std::string ptx =
+        ptxOf(workspace, {"-O2", std::string("--offload-arch=") + architecture});
+    for (const char *part :
+         {product, "movmatrix", "ldmatrix.sync.aligned.m8n8.x4.trans", "st.global.v2"})
+      CHECK_MESSAGE(contains(ptx, part), part);
+    CHECK_FALSE(contains(ptx, "shfl"));
+    CHECK_FALSE(contains(ptx, "__local_depot"));
+  }
+}

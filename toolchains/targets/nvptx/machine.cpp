@@ -15,6 +15,8 @@ namespace dpcxx::nvptx {
 /// Inline assembly and NVVM built-ins, whose needs we cannot tell.
 static bool hasHandWrittenPtx(llvm::Module &module) {
   for (llvm::Function &function : module) {
+    if (function.getName().starts_with("__dpcxx_matrix_"))
+      return true;
     if (function.getName().starts_with("llvm.nvvm.") && !function.getName().contains(".ldg."))
       return true;
     for (llvm::Instruction &instruction : llvm::instructions(function))

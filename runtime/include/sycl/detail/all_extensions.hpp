@@ -19,6 +19,8 @@
 #include <sycl/ext/oneapi/experimental/root_group.hpp>
 #include <sycl/ext/oneapi/experimental/work_group_memory.hpp>
 #include <sycl/ext/oneapi/get_kernel_info.hpp>
+#include <sycl/ext/oneapi/matrix/matrix-intel.hpp>
+#include <sycl/ext/oneapi/matrix/query.hpp>
 #include <sycl/ext/oneapi/weak_object.hpp>
 #include <sycl/ext/oneapi/work_group_scratch_memory.hpp>
 #include <sycl/ext/oneapi/work_group_static.hpp>

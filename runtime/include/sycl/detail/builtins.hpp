@@ -56,6 +56,20 @@ enum class WorkItems : int { Internal, Physical, Logical };
 /// lanes.
 inline constexpr uint32_t MaxWarpSize = 64, MaxWarpCount = 32;
 
+/// The elements of a product's left and right factor. Sums are `float`, `int32_t` for bytes,
+/// `double` for `Double`, and `half` for `HalfToHalf`.
+enum class MatrixOperands : int {
+  Half,
+  HalfToHalf,
+  Bfloat16,
+  Tf32,
+  Double,
+  S8S8,
+  S8U8,
+  U8S8,
+  U8U8
+};
+
 } // namespace dpcxx::builtin
 
 #define DPCXX_PURE noexcept __attribute__((const))
@@ -81,6 +95,9 @@ bool __dpcxx_target_has_read_only_cache() DPCXX_PURE;
 unsigned __dpcxx_architecture() DPCXX_PURE;
 /// `__dpcxx_half_pairs` is one instruction.
 bool __dpcxx_target_has_half_pairs() DPCXX_PURE;
+
+/// The `__dpcxx_matrix_` functions exist. This is false unless the target's library says otherwise.
+bool __dpcxx_target_has_matrix_cores() DPCXX_PURE;
 
 // Axis 0 is the fastest. An axis that the launch does not use has id 0 and size 1.
 size_t __dpcxx_global_id(int axis) DPCXX_PURE;
@@ -132,6 +149,25 @@ uint32_t __dpcxx_warp_shuffle(uint64_t members, dpcxx::builtin::Shuffle, uint32_
 /// One work-item of each work-group of a cooperative launch waits here for the others, and orders
 /// global memory with them. It is never called in a launch of one work-group.
 void __dpcxx_meet_work_groups(uint32_t count, bool isFirstGroup) noexcept;
+
+// Only where there are matrix cores. The `void *` are the caller's runs of tiles, which
+// sycl/detail/matrix_fragment.hpp describes.
+/// Whether the architecture and the kernel's sub-groups allow the others. All operands imply
+/// `Half`.
+bool __dpcxx_matrix_has(dpcxx::builtin::MatrixOperands) DPCXX_PURE;
+/// Fails an assertion unless the work-group consists of whole warps.
+void __dpcxx_matrix_require_whole_warps() noexcept;
+/// Reads 1, 2 or 4 tiles from local memory. Lane l names line l % 8 of tile l / 8: 16 aligned
+/// bytes.
+void __dpcxx_matrix_load(void *tiles, unsigned count, bool transpose,
+                         const void *line) DPCXX_COLLECTIVE;
+void __dpcxx_matrix_transpose(void *tile) DPCXX_COLLECTIVE;
+/// Adds `left0 * right0` to `sum`, and if `isDeep` also `left1 * right1`. `sum` and the left
+/// factors are two tiles each, one above the other, except for `Double`, which is never deep
+/// either.
+void __dpcxx_matrix_multiply(dpcxx::builtin::MatrixOperands, bool isDeep, void *sum,
+                             const void *left0, const void *left1, const void *right0,
+                             const void *right1) DPCXX_COLLECTIVE;
 
 /// Makes the kernel need a `sycl::aspect`, which must be written as a constant.
 void __dpcxx_require_aspect(unsigned) noexcept;
