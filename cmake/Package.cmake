@@ -41,7 +41,7 @@ install(DIRECTORY runtime/include/ DESTINATION include/dpcxx-sycl)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/dpcxx ${PROJECT_BINARY_DIR}/lib/cmake ${PROJECT_BINARY_DIR}/lib/pkgconfig
         DESTINATION lib)
 install(FILES ${scanner} DESTINATION bin)
-install(DIRECTORY docs examples DESTINATION share/doc/dpcxx)
+install(DIRECTORY docs examples DESTINATION share/doc/dpcxx USE_SOURCE_PERMISSIONS)
 install(FILES LICENSE CHANGELOG.md DESTINATION share/doc/dpcxx)
 install(DIRECTORY driver/include/ DESTINATION include)
 install(FILES share/dpcxx.1 DESTINATION share/man/man1)
