@@ -165,20 +165,22 @@ static bool lacksOldRuntime(llvm::StringRef errors) {
   });
 }
 
+/// The cause behind a linker's page of undefined symbols; null if it is unknown.
+static const char *causeOfLinkErrors(const Node &node, llvm::StringRef errors) {
+  if (node.command.runs != Command::Runs::Program)
+    return nullptr;
+  if (node.owner.side == Side::Plain && errors.contains("undefined") && errors.contains("sycl::"))
+    return "a link of SYCL code needs -fsycl";
+  return lacksOldRuntime(errors) ? "an object that dpcxx 0.1 or DPC++ compiled calls another SYCL "
+                                   "runtime; recompile it with this dpcxx"
+                                 : nullptr;
+}
+
 Diagnostic ProcessRunner::explainFailure(NodeId id, const Child::Ending &ending) const {
   const Node &node = plan.nodes[id];
-  if (node.command.runs == Command::Runs::Program) {
-    Diagnostic error{.message = "'" + node.command.words.front().text + "' " +
-                                ending.exit.describe() + " (use -v to see its command)"};
-    if (node.owner.side == Side::Plain && llvm::StringRef(ending.errors).contains("sycl::"))
-      error.notes.push_back(
-          {.severity = Severity::Note, .message = "a link of SYCL code needs -fsycl"});
-    else if (lacksOldRuntime(ending.errors))
-      error.notes.push_back({.severity = Severity::Note,
-                             .message = "an object that dpcxx 0.1 or DPC++ compiled calls another "
-                                        "SYCL runtime; recompile it with this dpcxx"});
-    return error;
-  }
+  if (node.command.runs == Command::Runs::Program)
+    return {.message = "'" + node.command.words.front().text + "' " + ending.exit.describe() +
+                       " (use -v to see its command)"};
   const Diagnostic note{.severity = Severity::Note,
                         .message = "to reproduce it, build again with -save-temps and then run:\n" +
                                    quoteForShell(shellCommandOf(plan, node, ""))};
@@ -200,6 +202,9 @@ Outcome ProcessRunner::finish(Running &job) {
     diagnostics.insert(
         diagnostics.begin(),
         {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
+  if (const char *cause = causeOfLinkErrors(plan.nodes[job.task.node], ending.errors);
+      cause && !outcome.succeeded)
+    diagnostics.insert(diagnostics.begin(), {.message = cause});
   if (!outcome.succeeded && (!isExplained || ending.exit.signal() != 0))
     diagnostics.push_back(explainFailure(job.task.node, ending));
 

@@ -168,7 +168,7 @@ int main() { return oneapi::mkl::blas::dot() + oneapi::mkl::blas::column_major::
   // Unless this machine has them, the errors say how to get them.
   const std::string report = succeed({"dpcxx", "--doctor"}, home).out;
   if (contains(report, "DPL_ROOT"))
-    CHECK_CONTAINS(fail(build, home).err, "note: oneDPL is not installed");
+    CHECK_CONTAINS(fail(build, home).err, "; oneDPL is not installed");
   write("home/.local/include/oneapi/dpl/execution", "constexpr int Extra = 2;\n");
   if (contains(report, "ONEMATH_ROOT"))
     CHECK_CONTAINS(fail(build, home).err, "or set ONEMATH_ROOT");

@@ -93,7 +93,7 @@ TEST_CASE("a member that lacks a target is named") {
 }
 
 TEST_CASE("a link without -fsycl says that it is missing") {
-  CHECK_CONTAINS(built().refusal({"-fno-sycl", "a.o"}), "note: a link of SYCL code needs -fsycl");
+  CHECK_CONTAINS(built().refusal({"-fno-sycl", "a.o"}), "error: a link of SYCL code needs -fsycl");
 }
 
 TEST_CASE("damaged bitcode and SPIR-V") {

@@ -177,16 +177,19 @@ void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
   };
   for (int axis = 0; axis < 3; ++axis) {
     if (shape.local[axis] == 0 || shape.global[axis] % shape.local[axis] != 0)
-      refuse("does not divide the global size " + toText(shape.global, shape.dimensions));
+      refuse("does not divide the global size " + toText(shape.global, shape.dimensions) +
+             "; round that up to a multiple");
     if (kernel.requiredWorkGroupSize[0] && shape.local[axis] != kernel.requiredWorkGroupSize[axis])
       refuse("is not the size that it requires, " +
              toText(kernel.requiredWorkGroupSize, int(kernel.requiredWorkGroupDimensions)));
     if (shape.local[axis] > device.maxWorkItemSizes[axis])
       refuse("exceeds the device's limit for a dimension, " +
-             std::to_string(device.maxWorkItemSizes[axis]));
+             std::to_string(device.maxWorkItemSizes[axis]) +
+             "; keep to info::device::max_work_item_sizes");
   }
   if (const size_t limit = prepared.kernel.limits().maxWorkGroupSize; product(shape.local) > limit)
-    refuse("exceeds its limit on this device, " + std::to_string(limit) + " work-items");
+    refuse("exceeds its limit on this device, " + std::to_string(limit) +
+           " work-items; keep to info::kernel_device_specific::work_group_size");
 }
 
 void KernelAction::prepare(ContextState &context, DeviceState &device,

@@ -79,7 +79,7 @@ std::string explainNoImage(const KernelRecord &kernel, const DeviceState &device
     targets.insert(targetOf(each.record->image));
   }
   return "The kernel '" + kernel.displayName + "' has no code for the device '" +
-         device.properties.name + "'.\nThe program holds it for " +
+         device.properties.name + "'. The program holds it for " +
          (targets.empty() ? "no target" : join(targets)) + ". Build with " + flagFor(device) +
          ", or choose another device." + listDevices();
 }

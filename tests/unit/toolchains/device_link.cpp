@@ -450,7 +450,8 @@ TEST_CASE("link errors name their cause and the call path") {
   const Source far{"b.cpp", declare("_Z4gonev", "b.cpp:7:8: far()") +
                                 function("void @_Z3farv()", "call void @_Z4gonev()")};
   CHECK_CONTAINS(link({caller, far}).errors,
-                 "b.cpp:7:8: error: undefined function 'gone()' in device code\n"
+                 "b.cpp:7:8: error: undefined function 'gone()' in device code; mark its "
+                 "definition SYCL_EXTERNAL, and have that file in this device link\n"
                  "b.cpp:7:8: note: called from 'far()'\n"
                  "a.cpp:5:6: note: called from 'near()'\n"
                  "a.cpp:3:4: note: called from 'lambda'\n"

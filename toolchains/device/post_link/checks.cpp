@@ -86,12 +86,9 @@ private:
   void reportUndefined(const llvm::GlobalValue &value) {
     const bool isFunction = llvm::isa<llvm::Function>(value);
     report(std::string("undefined ") + (isFunction ? "function" : "variable") + " '" +
-           readableName(value) + "' in device code");
-    errors.back().notes.push_back(
-        {.severity = Severity::Note,
-         .message = isFunction ? "a function from another file must be marked SYCL_EXTERNAL there, "
-                                 "and that file must be part of this device link"
-                               : "a constant that kernels use must be defined in their file"});
+           readableName(value) + "' in device code; " +
+           (isFunction ? "mark its definition SYCL_EXTERNAL, and have that file in this device link"
+                       : "define it in the file whose kernels use it"));
   }
 
   void report(std::string message) {

@@ -64,7 +64,8 @@ private:
                     "the member into a local variable, or capture '*this'");
       } else if (type->isReferenceType()) {
         reportError(context.getDiagnostics(), field.location,
-                    "a kernel cannot capture '" + field.name + "' by reference");
+                    "a kernel cannot capture '" + field.name +
+                        "' by reference; capture by value, with [=]");
         if (lambda.getLocation() != kernel.location)
           reportNote(context.getDiagnostics(), kernel.location, "this kernel holds the lambda");
       } else if (inner && inner->isLambda()) {
@@ -78,7 +79,7 @@ private:
   void refuseType(SourceLocation location, const llvm::Twine &subject, QualType type) {
     reportError(context.getDiagnostics(), location,
                 subject + " has type '" + displayName(context, type.getUnqualifiedType()) +
-                    "', which is not device-copyable");
+                    "', which is not device-copyable; pass its data through USM or an accessor");
   }
 
   bool isCopyable(QualType type) {

@@ -86,7 +86,9 @@ std::string faultOfVariable(const clang::VarDecl &variable, const llvm::GlobalVa
     if (!variable.getType().isConstant(variable.getASTContext()) ||
         (isClass && record->hasMutableFields()))
       return "use the mutable " + std::string(variable.isStaticLocal() ? "static" : "global") +
-             " variable " + name;
+             " variable " + name +
+             (variable.isInStdNamespace() ? "; print with sycl::stream"
+                                          : "; use a capture or a device_global");
     if (global.isDeclaration())
       return "use the constant " + name + ", whose value this file does not give";
   }

@@ -1,7 +1,9 @@
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
-#include <clang/Basic/DiagnosticLex.h>
+#include "toolchains/frontend/session/advice.hpp"
+
 #include <clang/Basic/SourceManager.h>
+#include <clang/Frontend/TextDiagnostic.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/BinaryFormat/Magic.h>
@@ -96,20 +98,12 @@ SourceRange DiagnosticRecorder::rangeOf(const clang::SourceManager &sources,
   return range;
 }
 
-/// How to get a missing header that icpx has beside it; empty for all other diagnostics.
-static std::string remedyFor(const clang::Diagnostic &info) {
-  if (info.getID() != clang::diag::err_pp_file_not_found ||
-      info.getArgKind(0) != clang::DiagnosticsEngine::ak_std_string)
-    return "";
-  const llvm::StringRef header = info.getArgStdStr(0);
-  if (header.starts_with("oneapi/dpl/"))
-    return "oneDPL is not installed. Get it from https://github.com/uxlfoundation/oneDPL, and "
-           "install it in dpcxx's prefix, ~/.local or /usr/local, or set DPL_ROOT";
-  if (header.starts_with("oneapi/math") || header.starts_with("oneapi/mkl"))
-    return "oneMath, which also gives oneMKL's SYCL interface, is not installed. Build "
-           "https://github.com/uxlfoundation/oneMath with dpcxx, and install it in dpcxx's prefix, "
-           "~/.local or /usr/local, or set ONEMATH_ROOT";
-  return header == "omp.h" ? "OpenMP is not installed (Debian: libomp-22-dev)" : "";
+std::string DiagnosticRecorder::renderAt(const clang::Diagnostic &place, Level level,
+                                         llvm::StringRef message) {
+  clang::TextDiagnostic(stream, *language, options)
+      .emitDiagnostic(clang::FullSourceLoc(place.getLocation(), place.getSourceManager()), level,
+                      message, place.getRanges(), {});
+  return std::exchange(text, {});
 }
 
 void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &info) {
@@ -137,20 +131,31 @@ void DiagnosticRecorder::HandleDiagnostic(Level level, const clang::Diagnostic &
         diagnostic.fixIts.push_back({rangeOf(sources, hint.RemoveRange), hint.CodeToInsert});
     printer.HandleDiagnostic(level, info);
     rendered = std::exchange(text, {});
+    if (const std::string remedy = remedyFor(info); !remedy.empty())
+      rendered = renderAt(info, level, diagnostic.message += "; " + remedy);
   } else {
     takePositionFromMessage(diagnostic);
   }
 
   if (level != Level::Note || recorded.empty()) {
     diagnostic.text = std::move(rendered);
-    if (std::string remedy = remedyFor(info); !remedy.empty()) {
-      diagnostic.notes.push_back({.severity = Severity::Note, .message = std::move(remedy)});
-      diagnostic.text += render(diagnostic.notes.back());
-    }
+    assertion = {.text = libraryAssertionOf(info)};
     recorded.push_back(std::move(diagnostic));
     return;
   }
   Diagnostic &parent = recorded.back();
+  if (!assertion.text.empty()) {
+    const bool isUsers =
+        !rendered.empty() && !info.getSourceManager().isInSystemHeader(info.getLocation());
+    if (isUsers && !std::exchange(assertion.isMoved, true)) {
+      parent = {.message = assertion.text,
+                .range = diagnostic.range,
+                .text = renderAt(info, Level::Error, assertion.text)};
+      return;
+    }
+    if (!isUsers && assertion.isMoved)
+      return;
+  }
   parent.text = render(parent) + (rendered.empty() ? render(diagnostic) : rendered);
   parent.notes.push_back(std::move(diagnostic));
 }

@@ -30,6 +30,8 @@ public:
 
 private:
   SourceRange rangeOf(const clang::SourceManager &, clang::CharSourceRange) const;
+  std::string renderAt(const clang::Diagnostic &place, clang::DiagnosticsEngine::Level,
+                       llvm::StringRef message);
 
   clang::DiagnosticOptions options;
   std::string text;
@@ -37,6 +39,12 @@ private:
   clang::TextDiagnosticPrinter printer{stream, options};
   const clang::LangOptions *language = nullptr;
   std::vector<Diagnostic> recorded;
+  /// The last error, if it is an assertion of the SYCL headers. It moves to the first of its notes
+  /// that is in the user's code, and loses those in system headers.
+  struct {
+    std::string text;
+    bool isMoved = false;
+  } assertion;
 };
 
 /// The place as the user wrote it: outside any macro, and after line markers.

@@ -41,9 +41,9 @@ template <int Dimensions> bool is_in_range(const dpcxx::abi::LaunchInfo &launch)
 }
 
 template <typename Function, typename Item, typename = void>
-inline constexpr bool takes_temporary = false;
+inline constexpr bool takes_item = false;
 template <typename Function, typename Item>
-inline constexpr bool takes_temporary<
+inline constexpr bool takes_item<
     Function, Item, decltype(void(std::declval<const Function &>()(std::declval<Item>())))> = true;
 
 /// Programs take the item as `auto &` too, which needs an lvalue.
@@ -51,12 +51,18 @@ template <typename Function, typename Item>
 void call_kernel(const Function &function, Item &&item) {
   if constexpr (takes_kernel_handler<void, Function, Item>)
     function(static_cast<Item &&>(item), kernel_handler());
-  else if constexpr (takes_temporary<Function, Item>)
+  else if constexpr (takes_item<Function, Item>)
     function(static_cast<Item &&>(item));
   else if constexpr (takes_kernel_handler<void, Function, Item &>)
     function(item, kernel_handler());
-  else
+  else if constexpr (takes_item<Function, Item &>)
     function(item);
+  else
+    static_assert(
+        takes_item<Function, Item &>,
+        "this kernel cannot be called. It must be const, so no 'mutable' lambda, and take "
+        "an item or id for a range, an nd_item for an nd_range, or a group for "
+        "parallel_for_work_group, with the dimensions of the launch");
 }
 
 struct single_task_invoker {
@@ -64,8 +70,12 @@ struct single_task_invoker {
   static void invoke(const Function &function, const dpcxx::abi::LaunchInfo &) {
     if constexpr (takes_kernel_handler<void, Function>)
       function(kernel_handler());
-    else
+    else if constexpr (std::is_invocable_v<const Function &>)
       function();
+    else
+      static_assert(std::is_invocable_v<const Function &>,
+                    "this kernel cannot be called. It must be const, so no 'mutable' lambda, and "
+                    "take no argument for single_task");
   }
 };
 
