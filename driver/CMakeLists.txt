@@ -14,9 +14,7 @@ add_library(dpcxx-driver-core STATIC ${sources} options.inc)
 target_include_directories(dpcxx-driver-core SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(dpcxx-driver-core PUBLIC include)
 target_link_libraries(dpcxx-driver-core PUBLIC dpcxx-targets dpcxx-wrapper dpcxx-clang)
-target_compile_definitions(dpcxx-driver-core PRIVATE
-  DPCXX_VERSION="${PROJECT_VERSION}"
-  DPCXX_LLVM_PROGRAM_FOLDER="${LLVM_TOOLS_BINARY_DIR}")
+target_compile_definitions(dpcxx-driver-core PRIVATE DPCXX_VERSION="${PROJECT_VERSION}")
 dpcxx_use_pch(dpcxx-driver-core support)
 
 add_library(dpcxx-driver SHARED ${PROJECT_BINARY_DIR}/empty.cpp)

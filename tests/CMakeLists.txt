@@ -13,6 +13,7 @@ function(dpcxx_add_test name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
     "DPCXX_TEST_BUILD_DIR=${PROJECT_BINARY_DIR};DPCXX_TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR};\
 DPCXX_TOOLS_DIR=${DPCXX_TOOLS_DIR};OCL_ICD_VENDORS=${DPCXX_TOOLS_DIR}/etc/OpenCL/vendors;OCL_ICD_FILENAMES=;\
+ROCM_PATH=${DPCXX_TOOLS_DIR}/rocm;\
 DPCXX_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/cache;POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl")
 endfunction()
 
@@ -26,19 +27,22 @@ function(dpcxx_test_programs folder pch)
     target_link_libraries(${name} PRIVATE doctest-main test-workspace ${ARGN})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
     dpcxx_use_pch(${name} ${pch})
-    # doctest cannot skip at run time, so the cases that need CUDA are a CTest entry of their own.
+    # doctest cannot skip at run time, so the cases that need a toolkit are a CTest entry of their own.
     file(READ ${source} text)
     string(REGEX MATCHALL "\nTEST_CASE" cases "${text}")
-    string(REGEX MATCHALL "needsCuda\\(\\)" cuda_cases "${text}")
+    string(REGEX MATCHALL "needs(Cuda|Rocm)\\(\\)\\)" marks "${text}")
     list(LENGTH cases count)
-    list(LENGTH cuda_cases cuda_count)
-    if(NOT count EQUAL cuda_count OR count EQUAL 0)
-      dpcxx_add_test(${name} ${name} --test-suite-exclude=cuda)
+    list(LENGTH marks marked_count)
+    if(NOT count EQUAL marked_count OR count EQUAL 0)
+      dpcxx_add_test(${name} ${name} --test-suite-exclude=cuda,rocm)
     endif()
-    if(cuda_count)
-      dpcxx_add_test(${name}-cuda ${CMAKE_CURRENT_SOURCE_DIR}/support/with_cuda_toolkit
-                     $<TARGET_FILE:${name}> --test-suite=cuda)
-    endif()
+    string(TOLOWER "${marks}" marks)
+    foreach(toolkit cuda rocm)
+      if(marks MATCHES ${toolkit})
+        dpcxx_add_test(${name}-${toolkit} ${CMAKE_CURRENT_SOURCE_DIR}/support/with_${toolkit}_toolkit
+                       $<TARGET_FILE:${name}> --test-suite=${toolkit})
+      endif()
+    endforeach()
   endforeach()
 endfunction()
 

@@ -30,9 +30,9 @@ multiclass ForTarget<string name, string help> {
 let Group = implemented in {
   defm sycl : Switch<"sycl", "Compile and link SYCL", "Be an ordinary C++ compiler (default)">;
   def targets : CommaJoined<["-"], "fsycl-targets=">, MetaVarName<"<list>">,
-      HelpText<"spir64, native_cpu, nvptx64-nvidia-cuda, nvidia_gpu_sm_NN (default: spir64,native_cpu)">;
+      HelpText<"spir64, native_cpu, nvptx64-nvidia-cuda, nvidia_gpu_sm_NN, amdgcn-amd-amdhsa, amd_gpu_gfxNNN (default: spir64,native_cpu)">;
   def offload_arch : CommaJoined<["--"], "offload-arch=">, MetaVarName<"<list>">,
-      HelpText<"NVIDIA architectures, such as sm_90, or native">;
+      HelpText<"GPU architectures, such as sm_90 or gfx90a, or native">;
   def cuda_gpu_arch : CommaJoined<["--"], "cuda-gpu-arch=">, Alias<offload_arch>;
   def sycl_std : J<"sycl-std=", "2020", "The SYCL version">;
 
@@ -105,9 +105,9 @@ let Group = implemented in {
 
 let Group = for_targets in {
   defm precise_divide : Switch<"offload-fp32-prec-div", "Round float division correctly on every target",
-                               "Let NVIDIA GPUs approximate it">;
+                               "Let NVIDIA and AMD GPUs approximate it">;
   defm precise_sqrt : Switch<"offload-fp32-prec-sqrt", "Round float square roots correctly on every target",
-                             "Let NVIDIA GPUs approximate them">;
+                             "Let NVIDIA and AMD GPUs approximate them">;
   def cuda_precise_sqrt : Flag<["-"], "fcuda-prec-sqrt">, Alias<precise_sqrt>;
   def no_cuda_precise_sqrt : Flag<["-"], "fno-cuda-prec-sqrt">, Alias<no_precise_sqrt>;
   def old_precise_sqrt : Flag<["-"], "fsycl-fp32-prec-sqrt">, Alias<precise_sqrt>;

@@ -45,6 +45,10 @@ private:
 } // namespace
 
 llvm::Expected<BoundTarget> TargetReader::parseArchitecture(StringRef name) const {
+  // Several targets may know a name, such as "native".
+  for (const BoundTarget &named : request.targets)
+    if (named.target->isArchitecture(name))
+      return BoundTarget{named.target, name.str()};
   std::string hints;
   for (const Target *target : request.knownTargets) {
     if (target->isArchitecture(name))
@@ -52,9 +56,6 @@ llvm::Expected<BoundTarget> TargetReader::parseArchitecture(StringRef name) cons
     if (!target->traits.architectureHint.empty())
       hints += "; " + target->traits.architectureHint.str();
   }
-  if (name.starts_with("gfx"))
-    return createStringError("architecture '" + name +
-                             "' is not supported: dpcxx has no AMD target");
   return createStringError("unknown architecture '" + name + "'" + hints);
 }
 
@@ -74,8 +75,6 @@ llvm::Expected<BoundTarget> TargetReader::parseTarget(StringRef name) const {
     return createStringError("target '" + name +
                              "' is not supported: it needs Intel's offline GPU compiler. Use "
                              "spir64, which the OpenCL driver compiles at run time");
-  if (processor == "amdgcn" || name.starts_with("amd_gpu_"))
-    return createStringError("target '" + name + "' is not supported: dpcxx has no AMD target");
   return createStringError(unknown);
 }
 
@@ -169,7 +168,9 @@ llvm::Error TargetReader::addBackendWords(const Target &target, const Arguments 
   for (StringRef word : words) {
     if (word.consume_front("--cuda-gpu-arch=") || word.consume_front("--offload-arch=")) {
       for (const StringRef name : llvm::split(word, ',')) {
-        llvm::Expected<BoundTarget> bound = parseArchitecture(name);
+        llvm::Expected<BoundTarget> bound = target.isArchitecture(name)
+                                                ? BoundTarget{&target, name.str()}
+                                                : parseArchitecture(name);
         if (!bound)
           return bound.takeError();
         if (bound->target != &target)

@@ -34,8 +34,6 @@ struct Collector : clang::DiagnosticConsumer {
 
 } // namespace
 
-std::string llvmProgramFolder() { return DPCXX_LLVM_PROGRAM_FOLDER; }
-
 Arguments clangInvocation(const Arguments &arguments) {
   // Only the path matters: Clang's own headers and libraries are found from it.
   Arguments invocation = {llvmProgramFolder() + "/clang++", "--driver-mode=g++"};

@@ -4,6 +4,7 @@
 
 #include "phases/planning/request.hpp"
 #include "support/diagnostic.hpp"
+#include "support/llvm_programs.hpp"
 
 #include <llvm/Support/Error.h>
 
@@ -14,8 +15,5 @@ llvm::Expected<Arguments> clangCommand(const Arguments &, std::vector<Diagnostic
 
 /// What Clang's driver is given for these arguments, its own path first.
 Arguments clangInvocation(const Arguments &);
-
-/// The folder of LLVM's own programs.
-std::string llvmProgramFolder();
 
 } // namespace dpcxx

@@ -8,12 +8,23 @@ namespace dpcxx::step {
 /// Liberties that a code generator may take. At a link, each holds only if every file grants it.
 struct Relaxations {
   bool fastMath = false, approximateDivide = false, approximateSqrt = false;
+  /// Floating-point atomics may flush denormals, and need work only in the device's own memory.
+  bool unsafeFloatAtomics = false;
   std::optional<unsigned> inlineThreshold;
+
+  /// Takes -f[no-]offload-fp32-prec-div and -sqrt, and ignores any other option.
+  void readPrecision(llvm::StringRef spelling) {
+    if (spelling.ends_with("offload-fp32-prec-div"))
+      approximateDivide = spelling.starts_with("-fno-");
+    else if (spelling.ends_with("offload-fp32-prec-sqrt"))
+      approximateSqrt = spelling.starts_with("-fno-");
+  }
 
   void fields(auto &field) {
     field("fast-math", fastMath);
     field("approximate-divide", approximateDivide);
     field("approximate-sqrt", approximateSqrt);
+    field("unsafe-float-atomics", unsafeFloatAtomics);
     field("inline-threshold", inlineThreshold);
   }
 };

@@ -61,6 +61,11 @@ template <memory_scope Scope, typename T> void checkCountingWithHost() {
   CHECK(count[0] == 2 * Rounds);
 }
 
+/// AMD's lanes run in lock-step, and its device scope leaves the host out.
+bool isNvidia() {
+  return device::get_devices().empty() || device().get_backend() == backend::ext_oneapi_cuda;
+}
+
 } // namespace
 
 TEST_CASE("an atomic sum of floats is the exact one around the denormals") {
@@ -98,7 +103,8 @@ TEST_CASE("contended sums lose no update in any kind of memory") {
   }
 }
 
-TEST_CASE("a lock that is released just before a barrier reaches every work-item") {
+TEST_CASE("a lock that is released just before a barrier reaches every work-item" *
+          doctest::skip(!isNvidia())) {
   constexpr size_t Count = 256;
   queue queue;
   const auto state = sharedArray<int>(queue, 2), tickets = sharedArray<int>(queue, Count);
@@ -121,6 +127,8 @@ TEST_CASE("the host and a kernel count together in shared memory" *
                         !device().has(aspect::usm_atomic_shared_allocations))) {
   checkCountingWithHost<memory_scope::system, float>();
   checkCountingWithHost<memory_scope::system, uint64_t>();
+  if (!isNvidia())
+    return;
   checkCountingWithHost<memory_scope::device, int>();
   checkCountingWithHost<memory_scope::device, uint64_t>();
   checkCountingWithHost<memory_scope::device, double>();

@@ -4,11 +4,14 @@
 #pragma once
 
 #include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/devicelib/gpu/letters.hpp"
 
 #include <stdarg.h>
 #include <stdint.h>
 
 namespace dpcxx::nvptx {
+
+using gpu::isOneOf;
 
 /// Gathers a format and its arguments, laid out like the members of a structure, and hands them to
 /// `Print` whenever they fill their room.
@@ -30,12 +33,6 @@ public:
 private:
   /// "%-+ #0", a width with its sign, a precision with its point, and "lld".
   static constexpr unsigned LongestConversion = 6 + 11 + 11 + 3;
-
-  static bool isOneOf(char character, const char *set) {
-    while (*set && *set != character)
-      ++set;
-    return *set != 0;
-  }
 
   /// Takes what follows a '%', and returns the rest of the format.
   const char *convert(const char *format) {

@@ -176,7 +176,6 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-fno-exceptons", "a.cpp"}, "did you mean '-fno-exceptions'?"},
       {{"-fsycl", "-fsycl-targets=spir", "a.cpp"}, "unknown target 'spir'"},
       {{"-fsycl", "-fsycl-targets=spir64_gen", "a.cpp"}, "Intel's offline GPU compiler"},
-      {{"-fsycl", "-fsycl-targets=amd_gpu_gfx90a", "a.cpp"}, "no AMD target"},
       {{"-fsycl", "--offload-arch=sm90", "a.cpp"}, "unknown architecture 'sm90'"},
       {{"-fsycl", "--offload-arch=sm_50", "a.cpp"}, "it supports sm_75, sm_80, sm_90"},
       {{"-fsycl", "--offload-arch=native", "a.cpp"}, "finds no NVIDIA GPU"},

@@ -53,15 +53,12 @@ class Nvptx : public Target {
 
   void readOption(llvm::StringRef spelling, const Arguments &values,
                   TargetOptions &options) const override {
-    const bool isOff = spelling.starts_with("-fno-");
     if (spelling == "--cuda-path=")
       options.ownAs<OwnOptions>().cudaPath = values.front();
     else if (spelling == "-Xcuda-ptxas")
       llvm::append_range(options.code.backend, values);
-    else if (spelling.ends_with("offload-fp32-prec-div"))
-      options.code.relaxations.approximateDivide = isOff;
-    else if (spelling.ends_with("offload-fp32-prec-sqrt"))
-      options.code.relaxations.approximateSqrt = isOff;
+    else
+      options.code.relaxations.readPrecision(spelling);
   }
 
   Facts toolkitFor(const Request &request) const {
