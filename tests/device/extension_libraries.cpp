@@ -1,7 +1,10 @@
 // The extensions that are libraries of algorithms and of math.
+// The first header must bring all that it needs.
+// clang-format off
+#include <sycl/ext/intel/math.hpp>
+// clang-format on
 #include "tests/support/kernel_checks.hpp"
 
-#include <sycl/ext/intel/math.hpp>
 #include <sycl/ext/oneapi/experimental/complex/complex.hpp>
 #include <sycl/ext/oneapi/experimental/group_load_store.hpp>
 #include <sycl/ext/oneapi/experimental/group_sort.hpp>

@@ -166,7 +166,7 @@ private:
     return memory.first + (major + line) * memory.stride + (minor + run * Run);
   }
   DPCXX_INLINE static void copy_run(void *to, const void *from) {
-    struct alignas(run_bytes) __attribute__((may_alias)) bytes {
+    struct alignas(run_bytes) [[gnu::may_alias]] bytes {
       char value[run_bytes];
     };
     *static_cast<bytes *>(to) = *static_cast<const bytes *>(from);

@@ -4,6 +4,7 @@
 #include <sycl/detail/builtin_traits.hpp>
 #include <sycl/detail/convert.hpp>
 #include <sycl/detail/scalar_math.hpp>
+#include <sycl/half.hpp>
 
 #include <limits>
 

@@ -1,6 +1,7 @@
 // Arithmetic and comparisons of `half`. The forms with a 2 work on both elements of a `half2`.
 #pragma once
 
+#include <sycl/aliases.hpp>
 #include <sycl/math/floating_point.hpp>
 #include <sycl/math/relational.hpp>
 #include <sycl/vec.hpp>

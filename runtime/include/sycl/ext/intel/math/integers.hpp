@@ -1,6 +1,7 @@
 // Functions of integers, and of the two or four small integers that one word holds.
 #pragma once
 
+#include <sycl/math/common.hpp>
 #include <sycl/math/integer.hpp>
 
 #include <limits>
