@@ -22,10 +22,14 @@ constexpr StringLiteral Unwanted[] = {
     "x86-optimize-leas", "lrshrink",
     // A kernel has no early exit that is worth a prologue of its own.
     "shrink-wrap", "postra-machine-sink"};
-/// Their blocks are short, and pass few values to each other.
-constexpr StringLiteral UnwantedInStrips[] = {
-    "machine-scheduler", "machine-sink",        "machine-cse",   "machine-combiner",
-    "machinelicm",       "machine-latecleanup", "x86-avoid-sfb", "x86-cmov-conversion"};
+/// They gain little where most values are in memory, and some take quadratic time.
+constexpr StringLiteral UnwantedInLarge[] = {"machine-scheduler", "machine-sink", "machine-cse", "early-machinelicm",
+"machine-combiner", "machinelicm", "machine-latecleanup", "x86-avoid-sfb", "x86-cmov-conversion"};
+
+bool isLarge(const Function &function) {
+  constexpr unsigned Large = 3000;
+  return isStripMined(function) || function.getInstructionCount() >= Large;
+}
 
 /// Instruction selection and scheduling take quadratic time in the length of a block. This must
 /// come after CodeGenPrepare, which would join the pieces again.
@@ -115,8 +119,8 @@ public:
   explicit Pipeline(Module &module)
       : context(module.getContext()), usualGate(context.getOptPassGate()) {
     for (const Function &function : module)
-      if (isStripMined(function))
-        stripMined.insert(("function (" + function.getName() + ")").str());
+      if (isLarge(function))
+        large.insert(("function (" + function.getName() + ")").str());
     context.setOptPassGate(*this);
   }
   ~Pipeline() override { context.setOptPassGate(usualGate); }
@@ -127,8 +131,6 @@ public:
     const StringRef name = info ? info->getPassArgument() : "";
     if (is_contained(Unwanted, name))
       return;
-    if (is_contained(UnwantedInStrips, name))
-      skippedInStrips.insert(pass->getPassName());
     PassManager::add(pass.release());
     if (name == "codegenprepare")
       PassManager::add(new SplitLongBlocks);
@@ -137,9 +139,9 @@ public:
   }
 
 private:
-  bool isEnabled() const override { return !stripMined.empty() || usualGate.isEnabled(); }
+  bool isEnabled() const override { return !large.empty() || usualGate.isEnabled(); }
   bool shouldRunPass(StringRef pass, StringRef unit) const override {
-    if (skippedInStrips.contains(pass) && stripMined.contains(unit))
+    if (is_contained(UnwantedInLarge, pass) && large.contains(unit))
       return false;
     return !usualGate.isEnabled() || usualGate.shouldRunPass(pass, unit);
   }
@@ -147,7 +149,7 @@ private:
   LLVMContext &context;
   OptPassGate &usualGate;
   /// In the words that the gate is asked in.
-  StringSet<> skippedInStrips, stripMined;
+  StringSet<> large;
 };
 
 } // namespace

@@ -36,6 +36,9 @@ void addPrologue(Function &kernel) {
 /// Moves to the end of `target` what depends only on it and on the entry block. Vectors stay, since
 /// there are too few registers to keep them in.
 void hoistInvariants(BasicBlock &target) {
+  // Each then lives in all blocks, and register allocation takes time for the product.
+  constexpr unsigned Most = 150;
+  unsigned count = 0;
   const auto isInvariant = [&](const Value *value) {
     const auto *source = dyn_cast<Instruction>(value);
     return !source || ((source->getParent() == &target || source->getParent()->isEntryBlock()) &&
@@ -53,6 +56,8 @@ void hoistInvariants(BasicBlock &target) {
         instruction.dropUBImplyingAttrsAndMetadata();
         instruction.moveBefore(target.getTerminator()->getIterator());
         instruction.updateLocationAfterHoist();
+        if (++count == Most)
+          return;
       }
     }
 }

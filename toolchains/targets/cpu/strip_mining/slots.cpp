@@ -3,6 +3,7 @@
 #include "toolchains/targets/cpu/passes/item_storage.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -70,6 +71,13 @@ public:
       if (isSyncPoint(instruction))
         syncPoints.emplace_back(position, position + 1);
     }
+    for (const BasicBlock &block : function) {
+      numbers[&block] = blocks.size();
+      blocks.push_back({positions.at(&block.front()), positions.at(&block.back()) + 2, {}});
+    }
+    for (const BasicBlock &block : function)
+      for (const BasicBlock *before : predecessors(&block))
+        blocks[numbers.at(&block)].predecessors.push_back(numbers.at(before));
   }
 
   Slots run() {
@@ -103,21 +111,33 @@ private:
   /// Blocks, with the position up to which the value must live there.
   using Places = SmallVector<std::pair<const BasicBlock *, unsigned>, 2>;
 
-  LiveRange rangeOf(const Instruction &value, Places pending) const {
+  LiveRange rangeOf(const Instruction &value, const Places &places) const {
     // The edges into a block write all its phis at once.
-    const unsigned start = isPhiInSlot(value, strips) ? positions.at(&value.getParent()->front())
-                                                      : positions.at(&value) + 1;
+    const unsigned own = numbers.at(value.getParent());
+    const unsigned start = isPhiInSlot(value, strips) ? blocks[own].start : positions.at(&value) + 1;
     LiveRange range = {{start, start + 1}};
-    SmallPtrSet<const BasicBlock *, 16> entered;
-    while (!pending.empty()) {
-      const auto [block, end] = pending.pop_back_val();
-      const bool isOwn = block == value.getParent();
-      range.emplace_back(isOwn ? start : positions.at(&block->front()), end);
+    BitVector liveIn(blocks.size()), liveOut(blocks.size());
+    SmallVector<unsigned> pending;
+    for (const auto &[block, end] : places) {
+      const unsigned number = pending.emplace_back(numbers.at(block));
+      range.emplace_back(number == own ? start : blocks[number].start, end);
       assert(range.back().first < end);
-      if (!isOwn && entered.insert(block).second)
-        for (const BasicBlock *before : predecessors(block))
-          pending.emplace_back(before, positions.at(&before->back()) + 2);
     }
+    while (!pending.empty()) {
+      const unsigned number = pending.pop_back_val();
+      if (number == own || liveIn[number])
+        continue;
+      liveIn.set(number);
+      for (const unsigned before : blocks[number].predecessors) {
+        liveOut.set(before);
+        pending.push_back(before);
+      }
+    }
+    for (const unsigned number : liveOut.set_bits())
+      if (const unsigned from = number == own ? start : blocks[number].start; from == range.back().second)
+        range.back().second = blocks[number].end;
+      else
+        range.emplace_back(from, blocks[number].end);
     normalize(range);
     return range;
   }
@@ -189,6 +209,13 @@ private:
   Function &function;
   const Strips &strips;
   DenseMap<const Instruction *, unsigned> positions;
+  /// Each value may walk all blocks, so they are in a plain array.
+  struct Block {
+    unsigned start, end;
+    SmallVector<unsigned, 2> predecessors;
+  };
+  std::vector<Block> blocks;
+  DenseMap<const BasicBlock *, unsigned> numbers;
   LiveRange syncPoints;
   /// The values that need a slot. Their places here are their numbers.
   MapVector<const Instruction *, Places> reads;

@@ -120,8 +120,11 @@ private:
     auto *source = dyn_cast<Instruction>(value);
     if (!source || !strips.isWide(value))
       return value;
-    if (Value *scalar = getSplatValue(value))
-      return builder.CreateVectorSplat(strips.width, scalar);
+    if (Value *scalar = getSplatValue(value)) {
+      const Loop *loop = strips.keptLoopOf(place.getParent());
+      BasicBlock *outside = loop && loop->isLoopInvariant(scalar) ? loop->getLoopPredecessor() : nullptr;
+      return IRBuilder<>(outside ? outside->getTerminator() : &*builder.GetInsertPoint()).CreateVectorSplat(strips.width, scalar);
+    }
     if (strips.isRepeated(value)) {
       Instruction *copy = source->clone();
       for (Use &operand : copy->operands())
