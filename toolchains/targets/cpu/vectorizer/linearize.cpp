@@ -13,7 +13,7 @@
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -267,7 +267,8 @@ private:
 };
 
 /// Most gangs start with all their lanes. A copy for them needs no mask until they diverge, which
-/// is worth its build time in a small kernel that accesses memory before then.
+/// is worth its build time in a small kernel that accesses memory before then. A division takes far
+/// longer than the tests that the copy saves, and has much code.
 bool deservesCopyForFullGangs(const Divergence &divergence, const VectorUnit &unit) {
   constexpr unsigned Small = 250;
   const BlockOrder &order = divergence.order;
@@ -285,7 +286,7 @@ bool deservesCopyForFullGangs(const Divergence &divergence, const VectorUnit &un
         (keepsAll[node.parent] && (node.rejoins || divergence.waitingAt(position).empty()) &&
          !divergence.isDivergent(node.loop));
     for (const Instruction &access : *node.block)
-      if (isa<AllocaInst>(access))
+      if (isa<AllocaInst>(access) || (access.isIntDivRem() && !isa<Constant>(access.getOperand(1)) && !divergence.shapeOf(&access).isUniform()))
         return false;
       else if (isa<LoadInst, StoreInst>(access) &&
                is_contained({Widening::Contiguous, Widening::Strided},
@@ -293,6 +294,17 @@ bool deservesCopyForFullGangs(const Divergence &divergence, const VectorUnit &un
         balance += keepsAll[position] ? 1 : -1;
   }
   return balance > 0;
+}
+
+/// This visits only the blocks in which the variable lives. `PromoteMemToReg` would walk all that
+/// they dominate, which takes quadratic time in a long row of branches.
+void promote(AllocaInst &variable) {
+  SmallVector<Instruction *> accesses;
+  for (User *user : variable.users())
+    accesses.push_back(cast<Instruction>(user));
+  SSAUpdater updater;
+  LoadAndStorePromoter(accesses, updater).run(accesses);
+  variable.eraseFromParent();
 }
 
 } // namespace
@@ -318,8 +330,8 @@ void linearize(Function &kernel, const Divergence &divergence, const VectorUnit 
     builder.CreateBr(write(isFull));
   }
   EliminateUnreachableBlocks(kernel);
-  DominatorTree dominators(kernel);
-  PromoteMemToReg(variables, dominators);
+  for (AllocaInst *variable : variables)
+    promote(*variable);
 }
 
 } // namespace dpcxx::cpu
