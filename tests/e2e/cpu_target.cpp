@@ -189,6 +189,30 @@ show("spin", 96, KERNEL({
     shared[id] = shared[(id + 31) % 32] + shared[(id + 1) % 32];
     out[id] = shared[31 - id];
   }));
+  show("one lane writes", 32, KERNEL({
+    const long id = item.get_local_id(0);
+    sycl::group_barrier(item.get_sub_group());
+    if (id == 7)
+      out[40] = 5;
+    long sum = out[40];
+    for (long round = 0; round < id; ++round)
+      out[41] = round * out[40];
+    sum += out[41];
+    Flag(out[42]).fetch_add(1000);
+    out[id] = sum + Flag(out[42]).load();
+  }));
+  show("lock that looks like a retry", 32, KERNEL({
+    sycl::group_barrier(item.get_sub_group());
+    for (long free = 0; !Flag(out[1]).compare_exchange_weak(free, free | 1);)
+      free &= ~1;
+    ++out[0];
+    Flag(out[1]).fetch_and(~1);
+  }));
+  show("spin through a pointer", 1, KERNEL({
+    void (*wait)(long &) = await;
+    out[0] = 1;
+    wait(out[0]);
+  }));
   show("write and return", 64, KERNEL({
     const size_t id = item.get_local_id(0);
     if (id % 2) {
@@ -244,6 +268,9 @@ TEST_CASE("Code written for a GPU gives a GPU's results, and a forked child can 
                               "volatile: 2016 0 0\n"
                               "volatile under a lock: 40 0 0\n"
                               "lock step: 30 30 32\n"
+                              "one lane writes: 32155 32155 32155\n"
+                              "lock that looks like a retry: 32 0 0\n"
+                              "spin through a pointer: 1 1 1\n"
                               "write and return: 1 33 0\n";
   const std::string expected = kernels + "all groups: 280\nfork: 6000002 0\n";
   const Workspace workspace;

@@ -298,6 +298,79 @@ TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
   checkLoop(false, "%value = atomicrmw add ptr %p, i32 1 monotonic", shuffle);
 }
 
+TEST_CASE(
+    "An exchange is a retry only if it expects what it saw, and ends the loop by succeeding") {
+  const auto checkLoop = [](bool yields, const std::string &expected, const std::string &done,
+                            const std::string &outerDone = "true") {
+    INFO(expected, done, outerDone);
+    check({"cpu-spin-loops", "cpu-yields"},
+          entryPoint(llvm::formatv(R"(
+        br label %outer
+      outer:
+        %given = load i1, ptr %own
+        br label %loop
+      loop:
+        %seen = phi i32 [0, %outer], [%value, %loop]
+        %expected = {0}
+        %pair = cmpxchg ptr %p, i32 %expected, i32 1 seq_cst seq_cst
+        %value = extractvalue {{i32, i1} %pair, 0
+        %succeeded = extractvalue {{i32, i1} %pair, 1
+        %wasFree = icmp eq i32 %value, 0
+        %done = {1}
+        br i1 %done, label %after, label %loop
+      after:
+        br i1 {2}, label %end, label %outer
+      end:
+        call void @__dpcxx_sub_group_barrier()
+        ret void
+        ; CHECK{3}: call void @__dpcxx_item_yield)",
+                                   expected, done, outerDone, yields ? "" : "-NOT")));
+  };
+  checkLoop(false, "freeze i32 %seen", "or i1 %succeeded, %wasFree", "%given");
+  checkLoop(true, "and i32 %seen, -2", "or i1 %succeeded, false");
+  checkLoop(true, "freeze i32 %seen", "and i1 %succeeded, %wasFree");
+  checkLoop(true, "freeze i32 %seen", "or i1 %succeeded, false", "%wasFree");
+}
+
+TEST_CASE("A loop may wait although it counts, and through a function that answers by reference") {
+  check({"cpu-spin-loops", "cpu-yields"}, entryPoint(R"(
+      ; CHECK: call void @__dpcxx_item_yield
+      br label %loop
+    loop:
+      %count = phi i32 [0, %start], [%next, %more]
+      %unused = call i32 @poll(ptr %p, ptr %own)
+      %done = load i1, ptr %own
+      br i1 %done, label %end, label %more
+    more:
+      %next = add i32 %count, 1
+      %waits = icmp ne i64 %x, 7
+      br i1 %waits, label %loop, label %end
+    end:
+      ret void)") + R"(
+    define i32 @poll(ptr %flag, ptr %answer) {
+      %value = load atomic i32, ptr %flag monotonic, align 4
+      store i32 %value, ptr %answer
+      ret i32 %value
+    })");
+}
+
+TEST_CASE("A library function may write, and whoever passes it by waits before the next read") {
+  check({"cpu-lock-step"}, entryPoint(R"(
+      call void @__dpcxx_sub_group_barrier()
+      %c = icmp eq i64 %x, 0
+      br i1 %c, label %write, label %end
+    write:
+      ; CHECK: call void @__dpcxx_item_step
+      ; CHECK-NEXT: call void @unknown
+      call void @unknown(ptr %p)
+      br label %end
+    end:
+      ; CHECK: end:
+      ; CHECK-NEXT: call void @__dpcxx_item_step
+      %value = load i32, ptr %p
+      ret void)"));
+}
+
 TEST_CASE("What depends only on the arguments moves into a block that runs once") {
   checkLoops(R"(
     ; CHECK: %p = load ptr, ptr %closure

@@ -23,8 +23,10 @@ constexpr StringLiteral Unwanted[] = {
     // A kernel has no early exit that is worth a prologue of its own.
     "shrink-wrap", "postra-machine-sink"};
 /// They gain little where most values are in memory, and some take quadratic time.
-constexpr StringLiteral UnwantedInLarge[] = {"machine-scheduler", "machine-sink", "machine-cse", "early-machinelicm",
-"machine-combiner", "machinelicm", "machine-latecleanup", "x86-avoid-sfb", "x86-cmov-conversion"};
+constexpr StringLiteral UnwantedInLarge[] = {
+    "machine-scheduler",   "machine-sink",     "machine-cse",
+    "early-machinelicm",   "machine-combiner", "machinelicm",
+    "machine-latecleanup", "x86-avoid-sfb",    "x86-cmov-conversion"};
 
 bool isLarge(const Function &function) {
   constexpr unsigned Large = 3000;

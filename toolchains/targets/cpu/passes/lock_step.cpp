@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/passes/lock_step.hpp"
 
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/cpu/passes/block_order.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "wrapper/kernel_record.hpp"
@@ -45,7 +46,7 @@ const Value *objectAt(const Value *address) {
 /// Device code writes no variable of the program but the counters of a coverage tool.
 bool mayBeShared(const Value *object) { return !isa<AllocaInst, GlobalVariable>(object); }
 
-/// Finds the objects that an instruction writes other than atomically. Null stands for any.
+/// Finds the objects that an instruction writes. Null stands for any.
 class Writes {
 public:
   using Objects = SmallSetVector<const Value *, 2>;
@@ -58,13 +59,21 @@ public:
         objects.insert(dyn_cast_or_null<Argument>(object));
     };
     const auto *call = dyn_cast<CallInst>(&instruction);
-    if (const auto *store = dyn_cast<StoreInst>(&instruction))
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    if (const auto *store = dyn_cast<StoreInst>(&instruction)) {
       add(store->getPointerOperand());
-    else if (const auto *block = dyn_cast<MemIntrinsic>(&instruction))
-      add(block->getRawDest());
-    else if (call && call->getCalledFunction())
-      for (const Value *parameter : of(*call->getCalledFunction()))
+    } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+      add(instruction.getOperand(0));
+    } else if (callee && !callee->isDeclaration()) {
+      for (const Value *parameter : of(*callee))
         add(parameter ? call->getArgOperand(cast<Argument>(parameter)->getArgNo()) : nullptr);
+    } else if (call && !call->onlyReadsMemory()) {
+      if (!callee)
+        add(nullptr);
+      for (const Use &argument : call->args())
+        if (argument->getType()->isPointerTy() && !call->onlyReadsMemory(argument.getOperandNo()))
+          add(argument);
+    }
     return objects;
   }
 
@@ -81,6 +90,12 @@ private:
   DenseMap<const Function *, Objects> functions;
 };
 
+bool mayAccessShared(const Instruction &instruction) {
+  const Value *address = getLoadStorePointerOperand(&instruction);
+  return instruction.mayReadOrWriteMemory() && !isa<LifetimeIntrinsic>(instruction) &&
+         (!address || mayBeShared(objectAt(address)));
+}
+
 void stepAround(Function &function, function_ref<bool(const Instruction &)> isWrite) {
   for (BasicBlock &block : function) {
     bool isInStep = false;
@@ -95,11 +110,44 @@ void stepAround(Function &function, function_ref<bool(const Instruction &)> isWr
         builder.SetInsertPoint(&block, next->getIterator());
         if (!isSubGroupSync(*next) && !isBarrier(*next))
           callPrimitive(builder, Primitive::Step);
-      } else if (instruction.mayReadOrWriteMemory()) {
-        const Value *address = getLoadStorePointerOperand(&instruction);
-        isInStep &= address && !mayBeShared(getUnderlyingObject(address));
+      } else if (mayAccessShared(instruction)) {
+        isInStep = false;
       }
     }
+  }
+}
+
+/// A work-item that passes by a write, or leaves its loop, must not read before those that still
+/// write. The earliest sync point runs first, so any later one than the write holds it back.
+void stepWherePathsJoin(Function &kernel, function_ref<bool(const Instruction &)> isWrite) {
+  const BlockOrder order(kernel);
+  // For each node, the latest one whose writes all that come here have waited for.
+  std::vector<unsigned> awaited(order.size(), UINT_MAX);
+  awaited[0] = 0;
+  unsigned lastWrite = 0;
+  for (const unsigned position : seq(order.size() - 1)) {
+    const BlockOrder::Node &node = order[position];
+    if (!node.block) {
+      if (lastWrite >= node.parent)
+        lastWrite = position;
+      continue;
+    }
+    // One before a loop saves one in each iteration.
+    const bool entersLoop =
+        any_of(node.targets, [&](unsigned to) { return order[to].block && order[to].loop; });
+    for (Instruction &instruction : *node.block)
+      if (isSubGroupSync(instruction) || isBarrier(instruction)) {
+        awaited[position] = position;
+      } else if (isWrite(instruction)) {
+        lastWrite = awaited[position] = position;
+      } else if (awaited[position] < lastWrite &&
+                 (instruction.isTerminator() ? entersLoop : mayAccessShared(instruction))) {
+        IRBuilder<> builder(&instruction);
+        callPrimitive(builder, Primitive::Step);
+        awaited[position] = position;
+      }
+    for (const unsigned target : node.targets)
+      awaited[target] = std::min(awaited[target], awaited[position]);
   }
 }
 
@@ -107,14 +155,12 @@ void stepAround(Function &function, function_ref<bool(const Instruction &)> isWr
 
 Error stepAroundVolatileStores(Module &module) {
   for (Function &function : module)
-    // Whoever calls through a pointer or from another file cannot stop and resume.
-    if (isKernel(function) || (!function.hasAddressTaken() && !function.use_empty()))
+    if (isKernel(function) || !function.use_empty())
       stepAround(function, [](const Instruction &store) {
         return isa<StoreInst>(store) && store.isVolatile() &&
                mayBeShared(objectAt(getLoadStorePointerOperand(&store)));
       });
-  return inlineIntoKernels(
-      module, [](const Function &callee) { return primitiveOf(callee) == Primitive::Step; });
+  return bringIntoKernels(module, Primitive::Step);
 }
 
 bool needsLockStep(const Function &kernel) { return any_of(instructions(kernel), isSubGroupSync); }
@@ -131,8 +177,11 @@ void keepInLockStep(Module &module) {
     if (gangShapeOf(*kernel).width > 1)
       continue;
     deriveLaneFromIndex(*kernel);
-    if (needsLockStep(*kernel))
-      stepAround(*kernel, [&](const Instruction &write) { return !writes.of(write).empty(); });
+    if (!needsLockStep(*kernel))
+      continue;
+    const auto isWrite = [&](const Instruction &write) { return !writes.of(write).empty(); };
+    stepAround(*kernel, isWrite);
+    stepWherePathsJoin(*kernel, isWrite);
   }
 }
 

@@ -1,7 +1,8 @@
 // Code for GPUs often has no barrier between a store and the load of a neighbour in the sub-group.
 // A vectorised sub-group runs in lock step anyway. One that runs lane by lane gets the same order
 // from a *step* on each side of whatever may write shared memory: all its work-items finish their
-// earlier accesses, then all write, and only then does one go on.
+// earlier accesses, then all write, and only then does one go on. Those that do not write get a
+// step before they next read.
 #pragma once
 
 #include <llvm/IR/Module.h>

@@ -2,6 +2,7 @@
 
 #include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "wrapper/kernel_record.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -89,6 +90,19 @@ void replaceCalls(Function &function, Primitive primitive,
       call.replaceAllUsesWith(builder.CreateZExtOrTrunc(replacement(builder), call.getType()));
       call.eraseFromParent();
     }
+}
+
+Error bringIntoKernels(Module &module, Primitive primitive) {
+  assert(primitive == Primitive::Yield || primitive == Primitive::Step);
+  if (Error error = inlineIntoKernels(
+          module, [&](const Function &callee) { return primitiveOf(callee) == primitive; }))
+    return error;
+  for (Function &function : module)
+    if (primitiveOf(function) == primitive)
+      for (User *call : make_early_inc_range(function.users()))
+        if (!isKernel(*cast<Instruction>(call)->getFunction()))
+          cast<Instruction>(call)->eraseFromParent();
+  return Error::success();
 }
 
 std::vector<CallInst *> syncPointsOf(Function &function) {

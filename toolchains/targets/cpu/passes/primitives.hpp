@@ -56,6 +56,10 @@ llvm::CallInst *callPrimitive(llvm::IRBuilderBase &, Primitive,
 void replaceCalls(llvm::Function &, Primitive,
                   llvm::function_ref<llvm::Value *(llvm::IRBuilderBase &)> replacement);
 
+/// Inlines the functions with a yield or a step. It is dropped where they are still called through
+/// a pointer or from another file, since such a caller cannot stop and resume.
+llvm::Error bringIntoKernels(llvm::Module &, Primitive);
+
 std::vector<llvm::CallInst *> syncPointsOf(llvm::Function &);
 bool isYield(const llvm::Value &);
 bool isPause(const llvm::Value &);

@@ -38,19 +38,23 @@ public:
   explicit WatchingFunctions(Module &module) {
     CallGraph graph(module);
     for (CallGraphNode *node : post_order(&graph))
-      if (Function *function = node->getFunction())
-        for (const Instruction &instruction : instructions(*function)) {
-          if (addressWatchedBy(instruction) || includeCalleeOf(instruction))
-            watching.insert(function);
-          if (isa<AtomicCmpXchgInst>(instruction) || comparing.contains(calleeOf(instruction)))
-            comparing.insert(function);
-        }
+      if (Function *function = node->getFunction()) {
+        if (any_of(instructions(*function), [&](const Instruction &instruction) {
+              return addressWatchedBy(instruction) || includeCalleeOf(instruction);
+            }))
+          watching.insert(function);
+        if (watching.contains(function) &&
+            any_of(instructions(*function), [&](const Instruction &instruction) {
+              return isa<AtomicCmpXchgInst>(instruction) || storesForCaller(instruction) ||
+                     answering.contains(calleeOf(instruction));
+            }))
+          answering.insert(function);
+      }
   }
 
   bool includeCalleeOf(const Instruction &call) const {
-    // A compare-and-exchange also answers through a reference.
     return watching.contains(calleeOf(call)) &&
-           (!call.use_empty() || call.getType()->isVoidTy() || comparing.contains(calleeOf(call)));
+           (!call.use_empty() || call.getType()->isVoidTy() || answering.contains(calleeOf(call)));
   }
 
 private:
@@ -59,19 +63,28 @@ private:
     return call ? call->getCalledFunction() : nullptr;
   }
 
-  DenseSet<const Function *> watching, comparing;
+  static bool storesForCaller(const Instruction &instruction) {
+    const auto *store = dyn_cast<StoreInst>(&instruction);
+    return store && !store->isAtomic() &&
+           !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(store->getPointerOperand()));
+  }
+
+  /// Of those, the second may answer through a reference, as a compare-and-exchange does.
+  DenseSet<const Function *> watching, answering;
 };
 
 /// The loop ends when a counter reaches its bound, if not before.
 bool endsByItself(const Loop &loop) {
   const ICmpInst *test = loop.getLatchCmpInst();
-  return test && any_of(loop.getHeader()->phis(), [&](const PHINode &counter) {
-           Value *next = counter.getIncomingValueForBlock(loop.getLoopLatch()), *step = nullptr;
-           return match(next, m_BinOp(m_Specific(&counter), m_Value(step))) &&
-                  loop.isLoopInvariant(step) && all_of(test->operands(), [&](const Value *side) {
-                    return side == next || side == &counter || loop.isLoopInvariant(side);
-                  });
-         });
+  if (!test || !loop.isLoopExiting(loop.getLoopLatch()) ||
+      loop.isLoopInvariant(test->getOperand(0)) == loop.isLoopInvariant(test->getOperand(1)))
+    return false;
+  return any_of(loop.getHeader()->phis(), [&](const PHINode &counter) {
+    Value *next = counter.getIncomingValueForBlock(loop.getLoopLatch()), *step = nullptr;
+    return match(next, m_c_BinOp(m_Specific(&counter), m_Value(step))) &&
+           !match(next, m_BitwiseLogic(m_Value(), m_Value())) && loop.isLoopInvariant(step) &&
+           (is_contained(test->operands(), next) || is_contained(test->operands(), &counter));
+  });
 }
 
 /// Whether the value comes from an earlier iteration, or from a read that other work-items change.
@@ -92,8 +105,9 @@ bool changesIn(const Loop &loop, const Value *value) {
 
 bool isReadOnly(const Instruction &access) {
   if (const auto *update = dyn_cast<AtomicRMWInst>(&access))
-    return match(update->getValOperand(), m_Zero()) &&
-           is_contained({AtomicRMWInst::Add, AtomicRMWInst::Or}, update->getOperation());
+    return match(update->getValOperand(), m_CombineOr(m_Zero(), m_AnyZeroFP())) &&
+           is_contained({AtomicRMWInst::Add, AtomicRMWInst::Or, AtomicRMWInst::FAdd},
+                        update->getOperation());
   const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&access);
   return !exchange || exchange->getCompareOperand() == exchange->getNewValOperand();
 }
@@ -101,6 +115,68 @@ bool isReadOnly(const Instruction &access) {
 bool mayTakeLock(const AtomicRMWInst &update) {
   return is_contained({AtomicRMWInst::Xchg, AtomicRMWInst::Or, AtomicRMWInst::And},
                       update.getOperation());
+}
+
+const Value *stripCopies(const Value *value) {
+  while (isa<BitCastInst, PtrToIntInst, IntToPtrInst, FreezeInst>(value))
+    value = cast<Instruction>(value)->getOperand(0);
+  return value;
+}
+
+/// From its second iteration on, the exchange expects exactly what was last seen in its object.
+bool expectsWhatItSaw(const AtomicCmpXchgInst &exchange, const Loop &loop) {
+  SetVector<const Value *> sources;
+  sources.insert(stripCopies(exchange.getCompareOperand()));
+  bool looks = false;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    const auto *source = dyn_cast<Instruction>(sources[i]);
+    if (!source || !loop.contains(source))
+      return false;
+    if (const auto *phi = dyn_cast<PHINode>(source)) {
+      for (const Use &incoming : phi->incoming_values())
+        if (loop.contains(phi->getIncomingBlock(incoming)))
+          sources.insert(stripCopies(incoming));
+    } else if (isa<SelectInst>(source)) {
+      for (const Value *side : drop_begin(source->operands()))
+        sources.insert(stripCopies(side));
+    } else if (match(source, m_CombineOr(m_ExtractValue<0>(m_Specific(&exchange)),
+                                         m_Load(m_Specific(exchange.getPointerOperand()))))) {
+      looks = true;
+    } else {
+      return false;
+    }
+  }
+  return looks;
+}
+
+/// Whether a success of the exchange gives the condition this value.
+bool successImplies(const AtomicCmpXchgInst &exchange, const Value *condition, bool value) {
+  const Value *left = nullptr, *right = nullptr;
+  if (match(condition, m_ExtractValue<1>(m_Specific(&exchange))))
+    return value;
+  if (match(condition, m_Not(m_Value(left))))
+    return successImplies(exchange, left, !value);
+  if (value ? match(condition, m_LogicalOr(m_Value(left), m_Value(right)))
+            : match(condition, m_LogicalAnd(m_Value(left), m_Value(right))))
+    return successImplies(exchange, left, value) || successImplies(exchange, right, value);
+  const auto *test = dyn_cast<CmpInst>(condition);
+  if (!test || !test->isEquality() ||
+      value != is_contained({CmpInst::ICMP_EQ, CmpInst::FCMP_OEQ, CmpInst::FCMP_UEQ},
+                            test->getPredicate()))
+    return false;
+  const Value *expected = stripCopies(exchange.getCompareOperand());
+  left = stripCopies(test->getOperand(0)), right = stripCopies(test->getOperand(1));
+  return (left == expected || right == expected) &&
+         match(left == expected ? right : left, m_ExtractValue<0>(m_Specific(&exchange)));
+}
+
+bool hasResults(const Loop &loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock *block) {
+    return any_of(*block, [&](const Instruction &instruction) {
+      return any_of(instruction.users(),
+                    [&](const User *user) { return !loop.contains(cast<Instruction>(user)); });
+    });
+  });
 }
 
 class SpinLoops {
@@ -130,14 +206,29 @@ public:
 
 private:
   /// Each iteration tries again with the value that it has just seen, which succeeds unless another
-  /// thread has advanced.
+  /// thread has advanced, and a success ends the loop.
   bool isRetry(const AtomicCmpXchgInst &exchange) const {
     const Loop &loop = *loops.getLoopFor(exchange.getParent());
     SmallVector<BasicBlock *> latches;
     loop.getLoopLatches(latches);
-    return changesIn(loop, exchange.getCompareOperand()) && all_of(latches, [&](BasicBlock *latch) {
-             return dominators.dominates(exchange.getParent(), latch);
-           });
+    const auto endsOnSuccess = [&](const BasicBlock *block) {
+      const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+      return branch && loop.isLoopExiting(block) &&
+             all_of(latches,
+                    [&](BasicBlock *latch) { return dominators.dominates(block, latch); }) &&
+             successImplies(exchange, branch->getCondition(),
+                            !loop.contains(branch->getSuccessor(0)));
+    };
+    return expectsWhatItSaw(exchange, loop) && any_of(loop.blocks(), endsOnSuccess);
+  }
+
+  /// To a loop around it, a retry that tells what it has found is an exchange like any other.
+  bool mayTakeLockIn(const Loop &loop, const Instruction &update) const {
+    const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&update);
+    if (!exchange)
+      return mayTakeLock(cast<AtomicRMWInst>(update));
+    const Loop &own = *loops.getLoopFor(update.getParent());
+    return !isRetry(*exchange) || (&own != &loop && hasResults(own));
   }
 
   Spin classify(const Loop &loop) const {
@@ -157,9 +248,8 @@ private:
           polled.insert(address);
           continue;
         }
-        const auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction);
-        const bool locks =
-            exchange ? !isRetry(*exchange) : mayTakeLock(cast<AtomicRMWInst>(instruction));
+        const bool exchange = isa<AtomicCmpXchgInst>(instruction);
+        const bool locks = mayTakeLockIn(loop, instruction);
         if (locks && !changesIn(loop, address))
           spin = std::max(spin, Spin::ForLock);
         spin = std::max(spin, exchange && !locks ? Spin::Retry : Spin::Unlikely);
@@ -210,10 +300,9 @@ static constexpr StringLiteral SpinAttribute = "dpcxx-spin";
 Error findSpinLoops(Module &module) {
   const WatchingFunctions functions(module);
   for (Function &function : module)
-    if (!function.isDeclaration() && !isKernel(function))
+    if (!function.isDeclaration() && !isKernel(function) && !function.use_empty())
       addYields(function, functions);
-  if (Error error = inlineIntoKernels(
-          module, [](const Function &callee) { return primitiveOf(callee) == Primitive::Yield; }))
+  if (Error error = bringIntoKernels(module, Primitive::Yield))
     return error;
   for (Function *kernel : kernelsOf(module)) {
     const Spin spin = any_of(instructions(*kernel), isYield) ? Spin::ForValue

@@ -114,7 +114,8 @@ private:
   LiveRange rangeOf(const Instruction &value, const Places &places) const {
     // The edges into a block write all its phis at once.
     const unsigned own = numbers.at(value.getParent());
-    const unsigned start = isPhiInSlot(value, strips) ? blocks[own].start : positions.at(&value) + 1;
+    const unsigned start =
+        isPhiInSlot(value, strips) ? blocks[own].start : positions.at(&value) + 1;
     LiveRange range = {{start, start + 1}};
     BitVector liveIn(blocks.size()), liveOut(blocks.size());
     SmallVector<unsigned> pending;
@@ -134,7 +135,8 @@ private:
       }
     }
     for (const unsigned number : liveOut.set_bits())
-      if (const unsigned from = number == own ? start : blocks[number].start; from == range.back().second)
+      if (const unsigned from = number == own ? start : blocks[number].start;
+          from == range.back().second)
         range.back().second = blocks[number].end;
       else
         range.emplace_back(from, blocks[number].end);

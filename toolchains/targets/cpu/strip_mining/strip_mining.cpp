@@ -122,8 +122,10 @@ private:
       return value;
     if (Value *scalar = getSplatValue(value)) {
       const Loop *loop = strips.keptLoopOf(place.getParent());
-      BasicBlock *outside = loop && loop->isLoopInvariant(scalar) ? loop->getLoopPredecessor() : nullptr;
-      return IRBuilder<>(outside ? outside->getTerminator() : &*builder.GetInsertPoint()).CreateVectorSplat(strips.width, scalar);
+      BasicBlock *outside =
+          loop && loop->isLoopInvariant(scalar) ? loop->getLoopPredecessor() : nullptr;
+      return IRBuilder<>(outside ? outside->getTerminator() : &*builder.GetInsertPoint())
+          .CreateVectorSplat(strips.width, scalar);
     }
     if (strips.isRepeated(value)) {
       Instruction *copy = source->clone();

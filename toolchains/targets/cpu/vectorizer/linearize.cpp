@@ -286,7 +286,9 @@ bool deservesCopyForFullGangs(const Divergence &divergence, const VectorUnit &un
         (keepsAll[node.parent] && (node.rejoins || divergence.waitingAt(position).empty()) &&
          !divergence.isDivergent(node.loop));
     for (const Instruction &access : *node.block)
-      if (isa<AllocaInst>(access) || (access.isIntDivRem() && !isa<Constant>(access.getOperand(1)) && !divergence.shapeOf(&access).isUniform()))
+      if (isa<AllocaInst>(access) ||
+          (access.isIntDivRem() && !isa<Constant>(access.getOperand(1)) &&
+           !divergence.shapeOf(&access).isUniform()))
         return false;
       else if (isa<LoadInst, StoreInst>(access) &&
                is_contained({Widening::Contiguous, Widening::Strided},
