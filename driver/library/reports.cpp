@@ -81,7 +81,9 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
   text += "\nTargets\n";
   for (const Target *target : request.knownTargets) {
     const std::string name = target->traits.name.str();
-    line(name, presence(prefix.deviceLibraries() + "/device-" + name + ".bc", Reinstall));
+    line(name,
+         presence(prefix.deviceLibraries() + "/device-" + target->traits.root().name.str() + ".bc",
+                  Reinstall));
     for (const auto &[subject, state] : target->diagnose(request))
       line(subject, state);
   }

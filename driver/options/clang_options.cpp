@@ -224,7 +224,8 @@ llvm::Error ClangOptionReader::classify(Input &input, std::vector<Diagnostic> &w
   if (type == types::TY_INVALID || type == types::TY_Object) {
     for (const Target *target : request.knownTargets)
       if (const FileType *module = target->traits.moduleType;
-          request.sycl && module && llvm::StringRef(input.path).ends_with(module->extension))
+          request.sycl && module && !target->traits.base &&
+          llvm::StringRef(input.path).ends_with(module->extension))
         input.target = target;
     input.kind = input.target ? Input::Kind::DeviceModule : Input::Kind::Linkable;
     return llvm::Error::success();

@@ -146,7 +146,7 @@ static llvm::Error readValues(const InputArgList &list, CommandLine &commandLine
   Request &request = commandLine.request;
   std::vector<llvm::StringRef> formats = {"llvmir"};
   for (const Target *target : request.knownTargets)
-    if (target->traits.moduleType)
+    if (target->traits.moduleType && !target->traits.base)
       formats.push_back(target->traits.moduleType->name);
   formats.push_back("asm");
   const auto splitModes = llvm::to_vector_of<llvm::StringRef>(namesOf(request.codeSplit));

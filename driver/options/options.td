@@ -30,9 +30,9 @@ multiclass ForTarget<string name, string help> {
 let Group = implemented in {
   defm sycl : Switch<"sycl", "Compile and link SYCL", "Be an ordinary C++ compiler (default)">;
   def targets : CommaJoined<["-"], "fsycl-targets=">, MetaVarName<"<list>">,
-      HelpText<"spir64, native_cpu, nvptx64-nvidia-cuda, nvidia_gpu_sm_NN, amdgcn-amd-amdhsa, amd_gpu_gfxNNN (default: spir64,native_cpu)">;
+      HelpText<"spir64, native_cpu, nvptx64-nvidia-cuda, nvidia_gpu_sm_NN, amdgcn-amd-amdhsa, amd_gpu_gfxNNN, spir64_gen, intel_gpu_NAME (default: spir64,native_cpu)">;
   def offload_arch : CommaJoined<["--"], "offload-arch=">, MetaVarName<"<list>">,
-      HelpText<"GPU architectures, such as sm_90 or gfx90a, or native">;
+      HelpText<"GPU architectures, such as sm_90, gfx90a or pvc, or native">;
   def cuda_gpu_arch : CommaJoined<["--"], "cuda-gpu-arch=">, Alias<offload_arch>;
   def sycl_std : J<"sycl-std=", "2020", "The SYCL version">;
 
@@ -63,7 +63,7 @@ let Group = implemented in {
   defm instrument : Switch<"sycl-instrument-device-code", "Add ITT annotations to device code", "Do not (default)">;
 
   defm target_frontend : ForTarget<"Xsycl-target-frontend", "Flags for the device compile">;
-  defm target_backend : ForTarget<"Xsycl-target-backend", "OpenCL build options, ptxas options, or the CPU's -march">;
+  defm target_backend : ForTarget<"Xsycl-target-backend", "OpenCL build options, those of ocloc or ptxas, or the CPU's -march">;
   defm target_linker : ForTarget<"Xsycl-target-linker", "OpenCL link options">;
   def Xs : S<"Xs", "<args>", "-Xsycl-target-backend for every target">;
   def Xs_joined : J<"Xs", "<arg>", "The same, passing -<arg>">;
@@ -190,7 +190,7 @@ let Group = accepted in {
 let Group = refused in {
   def host_compiler : J<"fsycl-host-compiler", "<...>", "the host pass must be Clang's, since it records the kernels that are checked against the device's">;
   def pstl : J<"fsycl-pstl-offload", "<...>", "it needs oneDPL's replacement of the standard library">;
-  def fp64_emulation : F<"fsycl-fp64-conv-emu", "it needs Intel's GPU compiler">;
+  def fp64_emulation : F<"fsycl-fp64-conv-emu", "double is never emulated">;
   def fpga : F<"fintelfpga", "there is no FPGA target">;
   def link_early : J<"fsycl-link=", "<...>", "it is for FPGAs; use -fsycl-link">;
   def static_lib : J<"foffload-static-lib=", "<...>", "name the archive as any other input">;
@@ -202,7 +202,7 @@ let Group = refused in {
   def external_assembler : F<"fno-integrated-as", "objects are always written by LLVM">;
   def other_sycl : J<"fsycl", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
   def other_no_sycl : J<"fno-sycl-", "<...>", "it is a rare or Intel-only option of DPC++ that dpcxx does not have">;
-  def intel_target : J<"ftarget-", "<...>", "it is for Intel's GPU compiler">;
+  def intel_target : J<"ftarget-", "<...>", "it is a rare option for Intel's GPU compiler">;
   def tbb : F<"qtbb", "link with -ltbb">;
   def old_tbb : Flag<["-"], "tbb">, Alias<tbb>;
   def fast : F<"fast", "name its parts: -O3 -ffast-math -flto">;

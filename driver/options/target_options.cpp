@@ -70,11 +70,6 @@ llvm::Expected<BoundTarget> TargetReader::parseTarget(StringRef name) const {
     if (!target->traits.aliasPattern.empty())
       unknown += " and " + target->traits.aliasPattern.str();
   }
-  const StringRef processor = name.split('-').first;
-  if (processor == "spir64_gen" || name.starts_with("intel_gpu_"))
-    return createStringError("target '" + name +
-                             "' is not supported: it needs Intel's offline GPU compiler. Use "
-                             "spir64, which the OpenCL driver compiles at run time");
   return createStringError(unknown);
 }
 
@@ -205,8 +200,12 @@ llvm::Error TargetReader::readAddressedOptions() {
     if (!targets)
       return targets.takeError();
     const llvm::opt::Option option = argument->getOption();
-    const Arguments values = valuesOf(*argument);
+    Arguments values = valuesOf(*argument);
     for (const Target *target : *targets) {
+      if (option.matches(OPT_target_backend_eq) || option.matches(OPT_target_linker_eq))
+        if (const auto implied = target->matchAlias(argument->getValue(0));
+            implied && !implied->empty())
+          target->restrictBackendOptions(values, *implied);
       TargetOptions &own = request.targetOptions[target];
       if (option.matches(OPT_for_targets))
         target->readOption(option.getPrefixedName(), values, own);

@@ -51,6 +51,8 @@ llvm::Expected<CodeOptions> linkCodeOptions(const Request &request,
   }
   if (llvm::Error error = parseOptions<step::Relaxations>(relaxations).moveInto(merged.relaxations))
     return error;
+  if (llvm::Error error = target.target->checkCodeOptions(target.architecture, merged))
+    return error;
   return merged;
 }
 

@@ -3,7 +3,8 @@
 namespace dpcxx::planning {
 
 static InstalledFile libraryOf(const Installation &installation, const BoundTarget &bound) {
-  return {installation.deviceLibraryFolder + "/device-" + bound.name().name + ".bc"};
+  return {installation.deviceLibraryFolder + "/device-" + bound.target->traits.root().name.str() +
+          ".bc"};
 }
 
 static CodeSite siteOf(const Context &context, unsigned group, const BoundTarget &bound,

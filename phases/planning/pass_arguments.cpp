@@ -21,7 +21,7 @@ Arguments passMacros(const Request &request, llvm::ArrayRef<BoundTarget> all,
 
 /// Makes the host the auxiliary target, whose macros and type layouts a GPU pass then shares.
 static Arguments retargeted(const Arguments &host, const BoundTarget &bound) {
-  Arguments arguments = {"-triple", bound.name().triple};
+  Arguments arguments = {"-triple", bound.target->traits.root().triple.str()};
   for (const std::string &argument : host) {
     const bool describesHost =
         argument == "-triple" || argument == "-target-cpu" || argument == "-target-feature";

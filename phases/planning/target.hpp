@@ -17,6 +17,8 @@ struct TargetTraits {
   /// The name that DPC++ prints and puts into file names. Unless the target runs on the host, it is
   /// also the triple of its device pass.
   llvm::StringRef triple;
+  /// If set, it only takes that target's code further, and has its device pass and device library.
+  const TargetTraits *base = nullptr;
   /// For messages: the pattern of its other names in -fsycl-targets, and of its architectures.
   llvm::StringRef aliasPattern, architectureHint;
   /// It is built when the command line names no target.
@@ -28,6 +30,8 @@ struct TargetTraits {
   /// If set, its unlinked code is no assembly but a module that a link can take. The type's name is
   /// then a value of -fsycl-device-obj, and files with its extension are inputs.
   const FileType *moduleType = nullptr;
+
+  const TargetTraits &root() const { return base ? *base : *this; }
 };
 
 /// A place in a plan where device IR is to become a target's own code.
@@ -81,6 +85,8 @@ public:
     code.backend.push_back(word.str());
     return llvm::Error::success();
   }
+  /// Is shown the words of -Xsycl-target-backend=NAME first, if NAME implies an architecture.
+  virtual void restrictBackendOptions(Arguments &, const std::string & /*architecture*/) const {}
   /// Called once all options are read.
   virtual void finishOptions(TargetOptions &, std::vector<Diagnostic> & /*warnings*/) const {}
 
@@ -119,6 +125,11 @@ public:
 
   /// Adds the node that turns one source's module into code that is not linked yet.
   virtual AnyFile planUnlinkedCode(const CodeSite &, File<type::Ir> module) const = 0;
+  /// Judges the options of a link, which include those that its objects remember.
+  virtual llvm::Error checkCodeOptions(const std::string & /*architecture*/,
+                                       const CodeOptions &) const {
+    return llvm::Error::success();
+  }
   virtual step::Parts partsOf(const CodeSite &) const { return {}; }
   /// Adds the nodes that turn the list of the images' parts into code.
   virtual PlannedImages planImages(const CodeSite &, File<type::Ir> images) const = 0;

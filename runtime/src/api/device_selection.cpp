@@ -28,8 +28,9 @@ int scoreOf(DeviceProperties::Type type, const Backend &backend, Code code) {
 /// The highest score that a device of the back end is likely to get, known without loading it.
 int bestPossibleScore(const Backend &backend) {
   using enum DeviceProperties::Type;
-  const bool hasImage = ImageRegistry::instance().anyImage(
-      [&](const Image &image) { return image.format == backend.format; });
+  const bool hasImage = ImageRegistry::instance().anyImage([&](const Image &image) {
+    return image.format == backend.format || image.format == backend.traits.otherFormat;
+  });
   return scoreOf(backend.traits.mayHaveGpu() ? Gpu : Cpu, backend,
                  hasImage ? Code::All : Code::None);
 }

@@ -240,6 +240,8 @@ struct Backend {
     bool devicesArePeers = false;
     /// How the names begin of the driver's threads that poll, and never run the program's code.
     const char *threadPrefix = nullptr;
+    /// Of images that its devices run as well.
+    std::optional<abi::ImageFormat> otherFormat;
   };
 
   /// `discover` is called at most once, and never throws.

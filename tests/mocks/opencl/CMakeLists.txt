@@ -3,3 +3,4 @@ set_target_properties(mock-opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_
 dpcxx_use_pch(mock-opencl standard)
 add_dependencies(e2e-opencl_drivers mock-opencl)
 add_dependencies(e2e-spirv_target mock-opencl)
+add_dependencies(e2e-intel_gpus mock-opencl)

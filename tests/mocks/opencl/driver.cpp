@@ -2,7 +2,9 @@
 // is asked to build and launch. MOCK_OPENCL names a fault: old, old-spirv, no-spirv, no-usm,
 // no-shared, minimal, no-hints, static-local, refuse-load or refuse-build. MOCK_OPENCL_VERSION
 // replaces its version. With the fault pocl it poses as PoCL's CPU. MOCK_OPENCL_MODULES names a
-// folder for the modules that it gets.
+// folder for the modules that it gets. With MOCK_OPENCL_INTEL, an IP version as a number, it is
+// that GPU of Intel's and prints build options; the fault refuse-binary then makes it take only
+// SPIR-V.
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -37,6 +39,7 @@ std::string setting(const char *name, const char *fallback) {
   return value ? value : fallback;
 }
 bool hasFault(std::string_view fault) { return setting("MOCK_OPENCL", "") == fault; }
+bool isIntel() { return std::getenv("MOCK_OPENCL_INTEL") != nullptr; }
 
 template <typename... Values> std::string bytes(Values... values) {
   return (std::string(reinterpret_cast<const char *>(&values), sizeof(values)) + ...);
@@ -71,8 +74,11 @@ cl_int getDeviceInfo(cl_device_id, cl_device_info name, size_t size, void *resul
       {CL_DEVICE_IL_VERSION, hasFault("no-spirv")    ? ""
                              : hasFault("old-spirv") ? "SPIR-V_1.1 SPIR-V_1.2"
                                                      : "SPIR-V_1.5"},
-      {CL_DEVICE_EXTENSIONS,
-       usm + (isMinimal ? "" : optional) + (hasFault("pocl") ? " cl_khr_fp64" : "")},
+      {CL_DEVICE_EXTENSIONS, usm + (isIntel() ? "cl_intel_device_attribute_query " : "") +
+                                 (isMinimal ? "" : optional) +
+                                 (hasFault("pocl") ? " cl_khr_fp64" : "")},
+      {CL_DEVICE_VENDOR_ID, bytes<cl_uint>(isIntel() ? 0x8086 : 0)},
+      {CL_DEVICE_IP_VERSION_INTEL, bytes<cl_uint>(std::stoi(setting("MOCK_OPENCL_INTEL", "0")))},
       {FloatAtomics, bytes(all)},
       {CL_DEVICE_SINGLE_FP_CONFIG, bytes(isMinimal ? CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST : all)},
       {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, bytes(isMinimal ? relaxed : all)},
@@ -109,7 +115,10 @@ cl_program createProgram(const char *source, const void *code, size_t size, cl_i
   if (const char *folder = std::getenv("MOCK_OPENCL_MODULES"))
     std::ofstream(folder + ("/" + std::to_string(++count)))
         << std::string_view(static_cast<const char *>(code), size);
-  *status = hasFault("refuse-load") ? CL_INVALID_VALUE : CL_SUCCESS;
+  const bool isBinary = source != std::string_view("SPIR-V");
+  *status = hasFault("refuse-load")                 ? CL_INVALID_VALUE
+            : hasFault("refuse-binary") && isBinary ? CL_INVALID_BINARY
+                                                    : CL_SUCCESS;
   return *status
              ? nullptr
              : handleOf<cl_program>(*new Object{.code = {static_cast<const char *>(code), size}});
@@ -204,7 +213,9 @@ void fillTable() {
                                        auto status) {
     return createProgram("a binary", *binaries, *sizes, status);
   };
-  table.clBuildProgram = [](cl_program program, auto...) {
+  table.clBuildProgram = [](cl_program program, cl_uint, auto, const char *options, auto...) {
+    if (isIntel())
+      std::printf("mock: options '%s'\n", options);
     return buildProgram(objectOf(program));
   };
   table.clGetProgramInfo = getProgramInfo;

@@ -4,6 +4,7 @@
 #include "phases/planning/planner.hpp"
 #include "phases/views/print.hpp"
 #include "tests/support/workspace.hpp"
+#include "toolchains/targets/intel/driver/ocloc_search.hpp"
 #include "toolchains/targets/nvptx/driver/toolkit.hpp"
 #include "toolchains/targets/registry.hpp"
 #include "toolchains/targets/spirv/driver/translator_search.hpp"
@@ -27,6 +28,8 @@ static Installation inventMachine(const Request &request, std::vector<FatInput> 
                             .linkCommand = {"/x/ld"},
                             .fatInputs = std::move(fatInputs)};
   installation.targetFacts[targetNamed("spir64")] = spirv::Facts{"/x/llvm-spirv"};
+  installation.targetFacts[targetNamed("spir64_gen")] =
+      intel::Facts{.ocloc = {.program = "/x/ocloc"}};
   installation.targetFacts[targetNamed("nvptx64")] =
       nvptx::Facts{.toolkit = {{"/cuda",
                                 "/cuda/ptxas",
@@ -175,7 +178,9 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-fsycl-target=spir64", "a.cpp"}, "did you mean '-fsycl-targets=spir64'?"},
       {{"-fno-exceptons", "a.cpp"}, "did you mean '-fno-exceptions'?"},
       {{"-fsycl", "-fsycl-targets=spir", "a.cpp"}, "unknown target 'spir'"},
-      {{"-fsycl", "-fsycl-targets=spir64_gen", "a.cpp"}, "Intel's offline GPU compiler"},
+      {{"-fsycl", "-fsycl-targets=spir64_gen", "a.cpp"}, "spir64_gen needs a device"},
+      {{"-fsycl", "-fsycl-targets=intel_gpu_pvd", "a.cpp"}, "intel_gpu_NAME"},
+      {{"-fsycl", "-ftarget-register-alloc-mode=pvc:huge", "a.cpp"}, "invalid 'pvc:huge'"},
       {{"-fsycl", "--offload-arch=sm90", "a.cpp"}, "unknown architecture 'sm90'"},
       {{"-fsycl", "--offload-arch=sm_50", "a.cpp"}, "it supports sm_75, sm_80, sm_90"},
       {{"-fsycl", "--offload-arch=native", "a.cpp"}, "finds no NVIDIA GPU"},

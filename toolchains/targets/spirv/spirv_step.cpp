@@ -5,6 +5,7 @@
 #include "toolchains/steps/module_files.hpp"
 #include "toolchains/targets/spirv/engines.hpp"
 #include "toolchains/targets/spirv/lowering.hpp"
+#include "toolchains/targets/spirv/passes/instructions.hpp"
 
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -19,6 +20,9 @@ static Expected<std::string> translate(const SpirVStep<Path> &options, Module &m
     return machine.takeError();
   const step::CodeGeneration &generation = options.generation;
   applyInlineThreshold(generation.relaxations.inlineThreshold);
+  if (options.knownArchitecture != 0 && !generation.relocatable)
+    for (CallInst *call : callsTo(module, "__dpcxx_architecture"))
+      replace(*call, ConstantInt::get(call->getType(), options.knownArchitecture));
   const LoweringOptions settings = {.library = generation.library,
                                     .fastMath = generation.relaxations.fastMath,
                                     .relocatable = generation.relocatable};

@@ -16,6 +16,8 @@ template <template <const FileType &> class File> struct SpirVStep {
   static constexpr llvm::StringLiteral Name = "spirv";
   File<type::Ir> image;
   step::CodeGeneration generation;
+  /// What `if_architecture_is` sees, as the value of its enumeration.
+  unsigned knownArchitecture = 0;
   Engine engine = Engine::Llvm;
   InstalledFile translator;
   Arguments translatorArguments;
@@ -26,6 +28,7 @@ template <template <const FileType &> class File> struct SpirVStep {
   void fields(auto &field) {
     field.reads("", image);
     generation.fields(field);
+    field("known-architecture", knownArchitecture);
     field("engine", engine);
     field("llvm-spirv", translator);
     field("translator-argument", translatorArguments);

@@ -1,7 +1,9 @@
 #include "runtime/src/backends/opencl/device.hpp"
 
+#include "runtime/abi/intel_image.hpp"
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/image_code.hpp"
+#include "runtime/src/backends/opencl/intel_gpus.hpp"
 #include "runtime/src/backends/opencl/program.hpp"
 #include "runtime/src/backends/opencl/stream.hpp"
 
@@ -50,15 +52,23 @@ void OpenClDevice::abortIfTrapped() {
   std::abort();
 }
 
+static bool holdsSpirV(const abi::Image &image) {
+  return image.format == abi::SpirVFormat || image.format == abi::IntelGpuFormat;
+}
+
 unsigned OpenClDevice::suitability(const abi::Image &image) const {
-  return image.format == abi::SpirVFormat && described.unusableReason.empty() &&
-         unmetNeed(image).empty();
+  return holdsSpirV(image) && described.unusableReason.empty() && unmetNeed(image).empty()
+             ? rankOf(image, described)
+             : 0;
 }
 
 std::string OpenClDevice::unmetNeed(const abi::Image &image) const {
-  if (image.format != abi::SpirVFormat || capabilities.sufficeForEveryImage())
+  if (!holdsSpirV(image) || capabilities.sufficeForEveryImage())
     return "";
-  return capabilities.unmetNeed(spirv::wordsOf(ImageCode(image).bytes()));
+  const ImageCode code(image);
+  const ImageContents contents = contentsOf(image, code.bytes(), described);
+  // A driver may run from a binary what it does not take as SPIR-V.
+  return contents.binaries.empty() ? capabilities.unmetNeed(spirv::wordsOf(contents.spirV)) : "";
 }
 
 std::unique_ptr<Program> OpenClDevice::load(const abi::Image &image,

@@ -1,3 +1,4 @@
+#include "runtime/abi/intel_image.hpp"
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/device.hpp"
@@ -59,7 +60,7 @@ bool mayHaveGpu() {
 }
 
 const Backend backend("opencl", sycl::backend::opencl, "spir64", abi::SpirVFormat, discover,
-                      {.mayHaveGpu = mayHaveGpu});
+                      {.mayHaveGpu = mayHaveGpu, .otherFormat = abi::IntelGpuFormat});
 
 } // namespace
 } // namespace dpcxx::runtime::opencl

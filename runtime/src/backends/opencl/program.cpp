@@ -2,6 +2,7 @@
 
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
+#include "runtime/src/backends/opencl/intel_gpus.hpp"
 #include "runtime/src/backends/opencl/program_cache.hpp"
 #include "runtime/src/backends/opencl/spirv/serial_kernels.hpp"
 #include "runtime/src/errors.hpp"
@@ -115,9 +116,12 @@ size_t stackForWorkGroups() {
 
 class OpenClProgram final : public Program {
 public:
-  OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module)
+  OpenClProgram(OpenClDevice &device, const abi::Image &image, Words module,
+                std::span<const std::string_view> binaries)
       : device(device), image(image), version(module[1]),
-        options(image.buildOptions ? image.buildOptions : "") {
+        options(buildOptionsFor(image, device.properties())) {
+    if (std::ranges::any_of(binaries, [&](std::string_view each) { return loadBinary(each); }))
+      return;
     const DeviceProperties &properties = device.properties();
     if (device.serializesKernels())
       serialCapacities =
@@ -167,7 +171,7 @@ private:
     return status == CL_SUCCESS ? build() : status;
   }
 
-  bool loadBinary(const std::string &binary) {
+  bool loadBinary(std::string_view binary) {
     if (binary.empty())
       return false;
     const size_t size = binary.size();
@@ -235,8 +239,13 @@ std::unique_ptr<Program> buildProgram(OpenClDevice &device, const abi::Image &im
                                       std::span<const std::byte> code,
                                       std::span<const std::byte> specializationConstants) {
   requireCompiler();
-  auto program = std::make_unique<OpenClProgram>(device, image,
-                                                 specializedModule(code, specializationConstants));
+  ImageContents contents = contentsOf(image, code, device.properties());
+  Words module = specializedModule(contents.spirV, specializationConstants);
+  // They were made of the module as it came.
+  if (!contents.binaries.empty() && module != spirv::wordsOf(contents.spirV))
+    contents.binaries.clear();
+  auto program =
+      std::make_unique<OpenClProgram>(device, image, std::move(module), contents.binaries);
   noteCompilerUse();
   return program;
 }

@@ -1,4 +1,5 @@
 #include "runtime/src/backends/opencl/device.hpp"
+#include "runtime/src/backends/opencl/intel_gpus.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
 
@@ -154,6 +155,7 @@ DeviceProperties readProperties(cl_device_id id, bool isPocl) {
   device.vendorId = deviceInfo<cl_uint>(id, CL_DEVICE_VENDOR_ID);
   if (hasExtension(device, "cl_intel_device_attribute_query"))
     device.deviceId = deviceInfo<cl_uint>(id, CL_DEVICE_ID_INTEL);
+  device.knownArchitecture = intelArchitectureOf(id, device);
   readExecution(id, isPocl && device.type == Type::Cpu, device);
   readArithmetic(id, device);
   readMemory(id, device);

@@ -49,7 +49,7 @@ static void buildEntryPoint(Function &body, const KernelRecord &record) {
   passByValue(*entry.getArg(LaunchParameter), sizeof(abi::SpirVLaunch));
   if (entry.arg_size() > LocalMemoryParameter)
     entry.addParamAttr(LocalMemoryParameter,
-                       Attribute::getWithAlignment(body.getContext(), Align(128)));
+                       Attribute::getWithAlignment(body.getContext(), Align(LocalMemoryAlignment)));
 
   // Drivers promise no alignment for arguments and may share them between work-items. The
   // optimiser removes this copy unless the closure is written to or needs more alignment.

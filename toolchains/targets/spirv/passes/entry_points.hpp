@@ -5,6 +5,9 @@
 
 namespace dpcxx::spirv {
 
+/// Of the memory of local accessors.
+inline constexpr uint64_t LocalMemoryAlignment = 128;
+
 enum Parameter : unsigned { ClosureParameter, LaunchParameter, LocalMemoryParameter };
 
 /// Wraps each kernel in the entry point that runtime/abi/spirv_entry.hpp describes.

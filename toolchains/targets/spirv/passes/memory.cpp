@@ -1,4 +1,5 @@
 // Variables, addresses and the operations on memory.
+#include "toolchains/targets/spirv/passes/entry_points.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "toolchains/targets/spirv/passes/legalize.hpp"
 
@@ -156,6 +157,20 @@ void collectUsers(Value &value, SmallPtrSetImpl<Value *> &users) {
   }
 }
 
+/// Intel's GPUs put a kernel's local accessors after its local variables, and align them by no more
+/// than 32 bytes. So the variables must end where the accessors may start.
+uint64_t sizeUnitOf(GlobalVariable &variable) {
+  SmallPtrSet<Value *, 16> users;
+  if (variable.getAddressSpace() == Local)
+    collectUsers(variable, users);
+  const auto hasAccessors = [](Value *user) {
+    const auto *kernel = dyn_cast<Function>(user);
+    return kernel && kernel->getCallingConv() == CallingConv::SPIR_KERNEL &&
+           kernel->arg_size() > LocalMemoryParameter;
+  };
+  return any_of(users, hasAccessors) ? LocalMemoryAlignment : 8;
+}
+
 } // namespace
 
 // Neither the engines nor the drivers cope with addresses in an initialiser. Instead, each
@@ -168,7 +183,7 @@ void flattenGlobals(Module &module) {
       continue;
     Contents contents;
     const uint64_t size = layout.getTypeAllocSize(variable.getValueType());
-    contents.bytes.resize(alignTo(std::max<uint64_t>(size, 1), 8));
+    contents.bytes.resize(alignTo(std::max<uint64_t>(size, 1), sizeUnitOf(variable)));
     contents.write(layout, variable.getInitializer(), 0);
     SmallPtrSet<Value *, 16> users;
     if (!contents.addresses.empty())
