@@ -3,9 +3,19 @@
 #   dpcxx::sycl          the flags that compile and link SYCL, as an interface library
 #   add_sycl_to_target   applies those flags to a target, or to some of its sources
 #   dpcxx::driver        the driver as a library
+# The variable DPCXX_TARGETS, if set, lists the values for -fsycl-targets. dpcxx::sycl reads it here.
 get_filename_component(_dpcxx_prefix "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLUTE)
 set(DPCXX_INCLUDE_DIR "${_dpcxx_prefix}/include/dpcxx-sycl")
 set(DPCXX_RUNTIME_LIBRARY "${_dpcxx_prefix}/lib/libdpcxx-rt.so")
+
+function(_dpcxx_sycl_flags result)
+  list(JOIN DPCXX_TARGETS , targets)
+  if(targets)
+    set(${result} -fsycl "-fsycl-targets=${targets}" PARENT_SCOPE)
+  else()
+    set(${result} -fsycl PARENT_SCOPE)
+  endif()
+endfunction()
 
 if(NOT TARGET dpcxx::dpcxx)
   add_executable(dpcxx::dpcxx IMPORTED)
@@ -19,15 +29,15 @@ if(NOT TARGET dpcxx::dpcxx)
 
   # The include folder is for editors, which read the compilation database.
   add_library(dpcxx::sycl INTERFACE IMPORTED)
+  _dpcxx_sycl_flags(_dpcxx_flags)
   set_target_properties(dpcxx::sycl PROPERTIES
-    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:-fsycl>"
+    INTERFACE_COMPILE_OPTIONS "$<$<COMPILE_LANGUAGE:CXX>:${_dpcxx_flags}>"
     INTERFACE_LINK_OPTIONS -fsycl
     INTERFACE_INCLUDE_DIRECTORIES "${DPCXX_INCLUDE_DIR}"
     INTERFACE_COMPILE_FEATURES cxx_std_17)
 endif()
 
 # add_sycl_to_target(TARGET <name> [SOURCES <file>...])
-# The variable DPCXX_TARGETS, if set, lists the values for -fsycl-targets.
 function(add_sycl_to_target)
   cmake_parse_arguments(PARSE_ARGV 0 arg "" TARGET SOURCES)
   if(NOT arg_TARGET)
@@ -40,11 +50,7 @@ function(add_sycl_to_target)
                         "Configure a new build folder with -DCMAKE_CXX_COMPILER=${compiler}")
   endif()
 
-  set(flags -fsycl)
-  if(DPCXX_TARGETS)
-    list(JOIN DPCXX_TARGETS , targets)
-    list(APPEND flags "-fsycl-targets=${targets}")
-  endif()
+  _dpcxx_sycl_flags(flags)
   get_target_property(pch ${arg_TARGET} PRECOMPILE_HEADERS)
   # A precompiled header is built with the target's flags, so they must be the same for all sources.
   if(arg_SOURCES AND NOT pch)

@@ -44,9 +44,11 @@ add_executable(app a.cpp)
 target_link_libraries(app PRIVATE IntelSYCL::SYCL_CXX)
 )");
   write("a.cpp", programPrinting("42"));
-  succeed({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + compat},
+  succeed({"cmake", "-B", "build", "-G", "Ninja", "-DCMAKE_PREFIX_PATH=" + compat,
+           "-DDPCXX_TARGETS=native_cpu"},
           {{"CXX", "icpx"}, {"PATH", compat + "/bin:" + std::getenv("PATH")}});
   succeed({"cmake", "--build", "build"});
+  CHECK_LACKS(succeed({"dpcxx", "inspect", "build/app"}).out, "spir64");
   CHECK(succeed({"build/app"}).out == "42");
   CHECK_LACKS(succeed({"ldd", "build/app"}).out, buildPath(""));
 
