@@ -1,7 +1,10 @@
 #include "runtime/src/commands/host_task.hpp"
 
+#include "runtime/src/commands/native_command.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
+
+#include <utility>
 
 namespace dpcxx::runtime {
 
@@ -29,7 +32,15 @@ void HostTask::issue(Timeline &timeline, const Bindings &bindings) const {
     timeline.stream->finish();
 }
 
+static thread_local Timeline *nativeTimeline = nullptr;
+
+Timeline *timelineOfNativeCommand() { return nativeTimeline; }
+
 void NativeCommand::issue(Timeline &timeline, const Bindings &bindings) const {
+  struct Scope {
+    Timeline *outer;
+    ~Scope() { nativeTimeline = outer; }
+  } const scope = {std::exchange(nativeTimeline, &timeline)};
   NativeAccess{timeline, bindings}.call(*function);
   timeline.stream->noteNativeWork();
 }

@@ -1,3 +1,4 @@
+#include "runtime/src/commands/native_command.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"
@@ -45,7 +46,11 @@ void *native_handle(backend wanted, const context &object) {
 
 void *native_handle(backend wanted, const queue &object) {
   Device &owner = nativeDevice(wanted, stateOf(object).device);
-  return retained(owner, NativeObject::Stream, nativeStream(object));
+  // Libraries ask the queue that they submitted to, but a graph may run the command on another.
+  const Timeline *current = timelineOfNativeCommand();
+  const bool isInCommand = current && current->device == &stateOf(object).device;
+  return retained(owner, NativeObject::Stream,
+                  isInCommand ? current->stream->nativeHandle() : nativeStream(object));
 }
 
 void *native_handle(backend wanted, const kernel &object) {

@@ -85,6 +85,38 @@ TEST_CASE("a queue whose stream the program takes runs in that stream") {
   CHECK((first == 1 && second == 12));
 }
 
+TEST_CASE("inside a native command, its queue's stream is the one that runs it") {
+  sycl::queue queue(gpu(0)), runner(gpu(0));
+  ext::command_graph graph(queue);
+  graph.begin_recording(queue);
+  void *ofQueue = nullptr, *ofCommand = nullptr;
+  queue.submit([&](sycl::handler &group) {
+    group.ext_codeplay_enqueue_native_command([&](sycl::interop_handle command) {
+      ofQueue = nativeStream(queue);
+      if (isHip())
+        ofCommand = command.get_native_queue<sycl::backend::ext_oneapi_hip>();
+      else
+        ofCommand = command.get_native_queue<sycl::backend::ext_oneapi_cuda>();
+    });
+  });
+  graph.end_recording();
+  runner.ext_oneapi_graph(graph.finalize()).wait();
+  CHECK(ofQueue == ofCommand);
+  CHECK(nativeStream(queue) != ofCommand);
+}
+
+TEST_CASE("a context calls its deleters as its last user goes") {
+  int calls = 0;
+  {
+    const sycl::queue queue(sycl::context(gpu(0)), gpu(0));
+    for (int each = 0; each < 2; ++each)
+      sycl::detail::pi::contextSetExtendedDeleter(
+          queue.get_context(), [](void *count) { ++*static_cast<int *>(count); }, &calls);
+    CHECK(calls == 0);
+  }
+  CHECK(calls == 2);
+}
+
 TEST_CASE("priorities reach the driver") {
   namespace hints = sycl::ext::oneapi::property::queue;
   CHECK(mock().priority(nativeStream(sycl::queue(gpu(0), hints::priority_high()))) ==

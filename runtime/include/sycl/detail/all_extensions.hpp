@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sycl/detail/opencl_names.hpp>
+#include <sycl/detail/ur.hpp>
 #include <sycl/ext/intel/usm_pointers.hpp>
 #include <sycl/ext/oneapi/experimental/async_alloc/async_alloc.hpp>
 #include <sycl/ext/oneapi/experimental/auto_local_range.hpp>
