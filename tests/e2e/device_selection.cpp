@@ -11,7 +11,8 @@ constexpr const char *Program = R"(
 int main(int argc, char **) try {
   cl::sycl::queue queue(argc > 1 ? sycl::gpu_selector_v : sycl::default_selector_v);
   queue.single_task([] {}).wait();
-  std::cout << "ran on " << queue.get_backend() << ", gpu " << queue.get_device().is_gpu() << '\n'
+  std::cout << "ran on " << queue.get_backend() << ", gpu " << queue.get_device().is_gpu()
+            << ", cpu " << queue.get_device().is_cpu() << '\n'
             << std::ifstream("/proc/self/maps").rdbuf();
 } catch (const sycl::exception &error) {
   std::cerr << error.what() << '\n';
@@ -33,7 +34,9 @@ TEST_CASE("a program takes the device that it has code for, or explains") {
   CHECK_LACKS(output, "libcuda");
 
   CHECK_CONTAINS(workspace.succeed({"./a", "gpu"}, {{"DPCXX_CPU_AS_GPU", "1"}}).out,
-                 "ran on ext_oneapi_native_cpu, gpu 1");
+                 "ran on ext_oneapi_native_cpu, gpu 1, cpu 1");
+  CHECK_CONTAINS(workspace.succeed({"./a"}, {{"DPCXX_CPU_AS_GPU", "only"}}).out,
+                 "ran on ext_oneapi_native_cpu, gpu 1, cpu 0");
 
   std::string noGpu = workspace.fail({"./a", "gpu"}, OnCpu).err;
   CHECK_CONTAINS(noGpu, "holds device code for native_cpu");

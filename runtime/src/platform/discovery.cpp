@@ -50,11 +50,13 @@ const DeviceFilter &deviceFilter() {
   return filter;
 }
 
+bool cpuActsOnlyAsGpu() { return environment("DPCXX_CPU_AS_GPU") == "only"; }
+
 uint64_t aspectsOf(const DeviceProperties &device, const Backend &backend) {
   using enum DeviceProperties::Type;
   bool isHost = backend.traits.isHost;
   const std::pair<aspect, bool> answers[] = {
-      {aspect::cpu, device.type == Cpu},
+      {aspect::cpu, device.type == Cpu && !(isHost && cpuActsOnlyAsGpu())},
       {aspect::gpu, device.type == Gpu || (isHost && cpuActsAsGpu())},
       {aspect::accelerator, device.type == Accelerator},
       {aspect::host_debuggable, isHost},
@@ -160,7 +162,7 @@ const LoadedBackend &load(const Backend &backend) {
   return entry->second;
 }
 
-bool cpuActsAsGpu() { return environment("DPCXX_CPU_AS_GPU") == "1"; }
+bool cpuActsAsGpu() { return environment("DPCXX_CPU_AS_GPU") == "1" || cpuActsOnlyAsGpu(); }
 
 std::string selectorLabel(const Backend &backend, const FoundDevice &device) {
   using enum DeviceProperties::Type;
