@@ -1,5 +1,6 @@
 #pragma once
 
+#include <sycl/detail/counted_pointer.hpp>
 #include <sycl/exception.hpp>
 
 #include <memory>
@@ -87,7 +88,7 @@ private:
   DPCXX_API const void *find_value(detail::property_kind) const;
 
   unsigned long long m_kinds = 0;
-  std::shared_ptr<void> m_values;
+  detail::counted_pointer m_values;
 };
 
 } // namespace sycl

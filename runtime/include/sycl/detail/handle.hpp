@@ -1,6 +1,8 @@
 // The common reference semantics: copies share one state, and compare and hash by it.
 #pragma once
 
+#include <sycl/detail/counted_pointer.hpp>
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -33,7 +35,7 @@ public:
 
 protected:
   handle() = default;
-  std::shared_ptr<void> m_state;
+  counted_pointer m_state;
 
 private:
   friend class weak_reference;
