@@ -93,6 +93,8 @@ void checkConversions(Verdicts *verdicts) {
   half h = 1.5f * one;
   h *= h;
   EXPECT(h++ == 2.25f && -h / 2 == -1.625f && sycl::sqrt(half2(4, h - 1))[1] == 1.5f);
+  // In float, and rounded once, it would be 0x1.2f8p-4.
+  EXPECT(sycl::smoothstep(half(0), half(3), half(0.5f * one)) == 0x1.2f4p-4f);
   EXPECT(sycl::nextafter(half(one), half(2)) == 0x1.004p0f &&
          !sycl::isnormal(half(0x1p-15f * one)));
   const half4 halves(2048 * one, 1.5f, -0x1p-24f, 65504);

@@ -31,8 +31,10 @@ template <typename T> T radians(T degrees) { return radians_per_degree<T> * degr
 
 template <typename T> T mix(T x, T y, T a) { return x + (y - x) * a; }
 template <typename T> T step(T edge, T x) { return x < edge ? T(0) : T(1); }
-template <typename T> T smoothstep(T edge0, T edge1, T x) {
-  const T t = clamp((x - edge0) / (edge1 - edge0), T(0), T(1));
+/// The specification defines it by these steps, each of which rounds to `Element`.
+template <typename Element, typename T> T smoothstep(T edge0, T edge1, T x) {
+  const Element rise = x - edge0, run = edge1 - edge0;
+  const Element t = clamp<T>(rise / run, 0, 1);
   return t * t * (3 - 2 * t);
 }
 template <typename T> T sign(T x) { return x > 0 ? T(1) : x < 0 ? T(-1) : x == 0 ? x : T(0); }
@@ -60,7 +62,7 @@ DPCXX_ELEMENTWISE(degrees, 1, as_float, scalar::degrees)
 DPCXX_ELEMENTWISE(mix, 3, as_float, scalar::mix)
 DPCXX_ELEMENTWISE(radians, 1, as_float, scalar::radians)
 DPCXX_ELEMENTWISE(sign, 1, as_float, scalar::sign)
-DPCXX_ELEMENTWISE(smoothstep, 3, as_float, scalar::smoothstep)
+DPCXX_ELEMENTWISE(smoothstep, 3, as_float, scalar::smoothstep<detail::element_t<R>>)
 DPCXX_ELEMENTWISE(step, 2, as_float, scalar::step)
 
 // For an explicit template argument, which is the type of the last parameter here.
