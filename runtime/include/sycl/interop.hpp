@@ -14,6 +14,7 @@ namespace detail {
 class accessor_handle;
 class buffer_base;
 class bundle_base;
+class image_memory;
 
 // Each throws `errc::backend_mismatch` if the object is of another back end.
 DPCXX_API void require_backend(backend wanted, backend actual);
@@ -25,6 +26,7 @@ DPCXX_API void *native_handle(backend, const kernel &);
 DPCXX_API list<_cl_program *> opencl_handles(const bundle_base &);
 DPCXX_API list<_cl_event *> opencl_handles(const event &);
 DPCXX_API list<_cl_mem *> opencl_handles(const buffer_base &);
+DPCXX_API list<_cl_mem *> opencl_handles(const image_memory &);
 
 DPCXX_API platform platform_of_native(backend, void *);
 DPCXX_API device device_of_native(backend, void *);

@@ -12,6 +12,13 @@ struct NativeAccess;
 } // namespace dpcxx::runtime
 
 namespace sycl {
+namespace detail {
+
+class image_accessor_base;
+/// Its `type` is the image that an accessor with `image_target::device` refers to.
+template <typename Accessor> struct device_image_of {};
+
+} // namespace detail
 
 class interop_handle {
 public:
@@ -29,6 +36,12 @@ public:
     using native = detail::native_type<Backend, buffer<T, Dimensions, std::allocator<T>>>;
     return Result{detail::native_cast<typename native::element>(native_memory(Backend, access))};
   }
+  template <
+      backend Backend, typename Accessor,
+      typename Result = backend_return_t<Backend, typename detail::device_image_of<Accessor>::type>>
+  Result get_native_mem(const Accessor &access) const {
+    return Result{static_cast<_cl_mem *>(native_image(access))};
+  }
   /// Work that the host task puts into this queue is part of the task.
   template <backend Backend> backend_return_t<Backend, queue> get_native_queue() const {
     return detail::native_cast<backend_return_t<Backend, queue>>(native_queue(Backend));
@@ -45,6 +58,7 @@ private:
   explicit interop_handle(dpcxx::runtime::NativeAccess &access) : m_access(&access) {}
 
   DPCXX_API void *native_memory(backend, const detail::accessor_handle &) const;
+  DPCXX_API void *native_image(const detail::image_accessor_base &) const;
   DPCXX_API void *native_queue(backend) const;
   DPCXX_API void *native_device(backend) const;
   DPCXX_API void *native_context(backend) const;

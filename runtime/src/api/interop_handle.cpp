@@ -1,5 +1,4 @@
 #include "runtime/src/commands/host_task.hpp"
-#include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 
 namespace sycl {
@@ -12,14 +11,8 @@ backend interop_handle::get_backend() const noexcept {
 
 void *interop_handle::native_memory(backend wanted, const detail::accessor_handle &accessor) const {
   auto &device = m_access->timelineOf(wanted).device->native;
-  const auto index = m_access->bindings.find(accessor);
-  if (!index)
-    dpcxx::runtime::fail(errc::invalid, "the accessor is not one of the host task's command group");
-  const auto &buffer = m_access->bindings.requirements[*index];
-  std::shared_ptr<void> &native = m_access->nativeMemory[*index];
-  if (!native)
-    native = device.nativeMemory(buffer.address, buffer.end - buffer.begin);
-  return native.get();
+  return m_access->viewOf(
+      accessor, [&](void *address, size_t size) { return device.nativeMemory(address, size); });
 }
 
 void *interop_handle::native_queue(backend wanted) const {

@@ -25,6 +25,19 @@ Timeline &NativeAccess::timelineOf(sycl::backend backend) const {
   return timeline;
 }
 
+void *
+NativeAccess::viewOf(const sycl::detail::accessor_handle &accessor,
+                     const std::function<std::shared_ptr<void>(void *address, size_t size)> &make) {
+  const auto index = bindings.find(accessor);
+  if (!index)
+    fail(sycl::errc::invalid, "the accessor is not one of the host task's command group");
+  const auto &buffer = bindings.requirements[*index];
+  std::shared_ptr<void> &native = nativeMemory[*index];
+  if (!native)
+    native = make(buffer.address, buffer.end - buffer.begin);
+  return native.get();
+}
+
 void HostTask::issue(Timeline &timeline, const Bindings &bindings) const {
   NativeAccess access = {timeline, bindings};
   access.call(*function);

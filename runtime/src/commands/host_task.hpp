@@ -5,6 +5,7 @@
 
 #include <sycl/interop_handle.hpp>
 
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -31,6 +32,9 @@ struct NativeAccess {
   void call(sycl::detail::host_function &);
   /// Throws unless the back end is the timeline's.
   Timeline &timelineOf(sycl::backend) const;
+  /// The native object for an accessor's memory. `make` is called the first time.
+  void *viewOf(const sycl::detail::accessor_handle &,
+               const std::function<std::shared_ptr<void>(void *address, size_t size)> &make);
 
   Timeline &timeline;
   const Bindings &bindings;

@@ -342,3 +342,62 @@ TEST_CASE_FIXTURE(Foreign, "An image that is made from OpenCL's has its pixels, 
        sycl::filtering_mode::nearest});
   CHECK(sampled.get_host_access<sycl::int4>().read(sycl::float2(1, 0))[1] == 34);
 }
+
+TEST_CASE_FIXTURE(Foreign, "An image gives OpenCL a view of its pixels, between its commands") {
+  // Three pixels in each of two rows, which have room for four.
+  std::vector<sycl::int4> pixels(8, sycl::int4(-1));
+  const size_t corner[] = {2, 1, 0}, one[] = {1, 1, 1};
+  const sycl::int4 filling(5, 6, 7, 8);
+  sycl::int4 seenByTask, seenAfter;
+  {
+    sycl::unsampled_image<2> image(pixels.data(), sycl::image_format::r32b32g32a32_sint, {3, 2},
+                                   sycl::range<1>(4 * sizeof(sycl::int4)));
+    CHECK(sycl::get_native<OpenCl>(image).empty());
+    using Accessor = sycl::unsampled_image_accessor<sycl::int4, 2, sycl::access_mode::read_write>;
+    const auto addOne = [&](sycl::handler &group) {
+      const Accessor access(image, group);
+      group.single_task([=] { access.write(sycl::int2(2, 1), access.read(sycl::int2(2, 1)) + 1); });
+    };
+    queue.submit(addOne);
+    queue.submit([&](sycl::handler &group) {
+      const Accessor access(image, group);
+      group.host_task([&, access](sycl::interop_handle task) {
+        cl_mem memory = task.get_native_mem<OpenCl>(access).at(0);
+        cl_command_queue commands = task.get_native_queue<OpenCl>();
+        clEnqueueReadImage(commands, memory, CL_TRUE, corner, one, 0, 0, &seenByTask, 0, nullptr,
+                           nullptr);
+        clEnqueueWriteImage(commands, memory, CL_FALSE, corner, one, 0, 0, &filling, 0, nullptr,
+                            nullptr);
+      });
+    });
+    queue.submit(addOne);
+
+    cl_mem memory = sycl::get_native<OpenCl>(image).at(0);
+    cl_command_queue commands = nativeQueue();
+    clEnqueueReadImage(commands, memory, CL_TRUE, corner, one, 0, 0, &seenAfter, 0, nullptr,
+                       nullptr);
+    clReleaseCommandQueue(commands);
+    clReleaseMemObject(memory);
+  }
+  CHECK(seenByTask[3] == 0);
+  CHECK(seenAfter[3] == 9);
+  CHECK(pixels[6][0] == 6);
+  CHECK(pixels[5][0] == -1);
+}
+
+TEST_CASE_FIXTURE(Foreign, "In a kernel, the native object of an accessor is a pointer") {
+  Numbers numbers = {3, 4}, result = {0};
+  {
+    sycl::buffer input(numbers), output(result);
+    queue.submit([&](sycl::handler &group) {
+      const sycl::accessor from(input, group, sycl::read_only);
+      const sycl::accessor to(output, group);
+      const sycl::local_accessor<int> scratch(1, group);
+      group.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) {
+        *sycl::get_native<OpenCl>(scratch) = sycl::get_native<OpenCl>(from)[1];
+        *sycl::get_native<OpenCl>(to) = scratch[0];
+      });
+    });
+  }
+  CHECK(result[0] == 4);
+}

@@ -14,6 +14,7 @@ class device;
 class event;
 class exception;
 class handler;
+class interop_handle;
 class kernel;
 class kernel_id;
 class platform;

@@ -73,6 +73,7 @@ protected:
   image_layout m_layout;
 
 private:
+  friend class sycl::interop_handle;
   friend struct image_accessor_hash;
 };
 

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <type_traits>
+#include <vector>
 
 namespace sycl {
 namespace detail {
@@ -40,6 +41,22 @@ struct native_input<backend::opencl, unsampled_image<Dimensions, Allocator>> {
 template <int Dimensions, typename Allocator>
 struct native_input<backend::opencl, sampled_image<Dimensions, Allocator>> {
   using type = _cl_mem *;
+};
+template <int Dimensions, typename Allocator>
+struct native_type<backend::opencl, unsampled_image<Dimensions, Allocator>> {
+  using type = std::vector<_cl_mem *>;
+};
+template <int Dimensions, typename Allocator>
+struct native_type<backend::opencl, sampled_image<Dimensions, Allocator>> {
+  using type = std::vector<_cl_mem *>;
+};
+template <typename T, int Dimensions, access_mode Mode>
+struct device_image_of<unsampled_image_accessor<T, Dimensions, Mode>> {
+  using type = unsampled_image<Dimensions>;
+};
+template <typename T, int Dimensions>
+struct device_image_of<sampled_image_accessor<T, Dimensions>> {
+  using type = sampled_image<Dimensions>;
 };
 // In a kernel.
 template <backend Backend, typename T, int Dimensions, access_mode Mode, target Target,

@@ -2,6 +2,7 @@
 
 #include "runtime/src/backends/backend.hpp"
 
+#include <algorithm>
 #include <sstream>
 
 #include <dlfcn.h>
@@ -64,6 +65,18 @@ std::string openLoader() {
   DPCXX_OPENCL_FUNCTIONS(DPCXX_BIND)
 #undef DPCXX_BIND
   return "";
+}
+
+bool isBuffer(cl_mem memory) {
+  return query<cl_mem_object_type>(api.clGetMemObjectInfo, memory, CL_MEM_TYPE) ==
+         CL_MEM_OBJECT_BUFFER;
+}
+
+std::array<size_t, 3> extentOf(cl_mem image) {
+  const auto along = [&](cl_image_info name) {
+    return std::max<size_t>(query<size_t>(api.clGetImageInfo, image, name), 1);
+  };
+  return {along(CL_IMAGE_WIDTH), along(CL_IMAGE_HEIGHT), along(CL_IMAGE_DEPTH)};
 }
 
 std::string describe(cl_int status) {

@@ -8,6 +8,7 @@
 
 #include <sycl/exception.hpp>
 
+#include <array>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -33,6 +34,7 @@ namespace dpcxx::runtime::opencl {
   X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) X(clSetEventCallback) \
   X(clCompileProgram) X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImageToBuffer) X(clGetImageInfo) \
   X(clCreateProgramWithSource) \
+  X(clCreateImage) X(clEnqueueMapImage) \
   X(clSetKernelArg) X(clSetKernelExecInfo) X(clSetUserEventStatus) X(clWaitForEvents)
 // clang-format on
 
@@ -106,6 +108,10 @@ Result query(Function get, Arguments... arguments) {
 template <typename Result> Result deviceInfo(cl_device_id device, cl_device_info name) {
   return query<Result>(api.clGetDeviceInfo, device, name);
 }
+
+bool isBuffer(cl_mem);
+/// An image's width, height and depth, each at least 1.
+std::array<size_t, 3> extentOf(cl_mem image);
 
 std::vector<std::string> split(const std::string &text, char separator);
 

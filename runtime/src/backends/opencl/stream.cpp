@@ -184,9 +184,15 @@ public:
       return;
     const auto memory = static_cast<cl_mem>(nativeMemory);
     const auto size = query<size_t>(api.clGetMemObjectInfo, memory, CL_MEM_SIZE);
+    constexpr size_t Origin[3] = {};
+    size_t rowPitch = 0, slicePitch = 0;
     cl_int status = CL_SUCCESS;
-    void *mapped = api.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0, nullptr,
-                                          nullptr, &status);
+    void *mapped = isBuffer(memory)
+                       ? api.clEnqueueMapBuffer(queue, memory, CL_FALSE, CL_MAP_READ, 0, size, 0,
+                                                nullptr, nullptr, &status)
+                       : api.clEnqueueMapImage(queue, memory, CL_FALSE, CL_MAP_READ, Origin,
+                                               extentOf(memory).data(), &rowPitch, &slicePitch, 0,
+                                               nullptr, nullptr, &status);
     start(status, "map a memory object");
     start(api.clEnqueueUnmapMemObject(queue, memory, mapped, 0, nullptr, nullptr),
           "unmap a memory object");

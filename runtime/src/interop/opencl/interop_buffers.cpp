@@ -1,5 +1,6 @@
 // Buffers live in unified shared memory. A buffer or image that is made from a memory object is a
-// copy of it, and the memory object that a buffer gives is a view of its own memory.
+// copy of it, and the memory object that either gives is a view of its own memory.
+#include "runtime/src/commands/host_task.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/interop/opencl/interop.hpp"
 #include "runtime/src/scheduler/buffer_state.hpp"
@@ -9,7 +10,6 @@
 #include <sycl/interop.hpp>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -20,19 +20,18 @@ using namespace dpcxx::runtime::opencl;
 
 namespace {
 
+/// In the order of `image_format`.
+constexpr cl_image_format Formats[] = {
+    {CL_RGBA, CL_UNORM_INT8},     {CL_RGBA, CL_UNORM_INT16},    {CL_RGBA, CL_SIGNED_INT8},
+    {CL_RGBA, CL_SIGNED_INT16},   {CL_RGBA, CL_SIGNED_INT32},   {CL_RGBA, CL_UNSIGNED_INT8},
+    {CL_RGBA, CL_UNSIGNED_INT16}, {CL_RGBA, CL_UNSIGNED_INT32}, {CL_RGBA, CL_HALF_FLOAT},
+    {CL_RGBA, CL_FLOAT},          {CL_BGRA, CL_UNORM_INT8}};
+/// By the number of dimensions.
+constexpr cl_mem_object_type Types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
+                                        CL_MEM_OBJECT_IMAGE3D};
+
 template <typename Result> Result memoryInfo(cl_mem memory, cl_mem_info name) {
   return query<Result>(api.clGetMemObjectInfo, memory, name);
-}
-
-bool isBuffer(cl_mem memory) {
-  return memoryInfo<cl_mem_object_type>(memory, CL_MEM_TYPE) == CL_MEM_OBJECT_BUFFER;
-}
-
-std::array<size_t, 3> extentOf(cl_mem image) {
-  const auto along = [&](cl_image_info name) {
-    return std::max<size_t>(query<size_t>(api.clGetImageInfo, image, name), 1);
-  };
-  return {along(CL_IMAGE_WIDTH), along(CL_IMAGE_HEIGHT), along(CL_IMAGE_DEPTH)};
 }
 
 DeviceState &deviceFor(cl_mem memory, const sycl::context &owner) {
@@ -110,7 +109,57 @@ private:
   std::shared_ptr<ForeignMemory> memory;
 };
 
+std::shared_ptr<void> imageView(DeviceState &device, void *address,
+                                const sycl::detail::image_layout &layout) {
+  const size_t pixel = sycl::detail::pixel_size(layout.format);
+  cl_image_desc shape = {};
+  shape.image_type = Types[layout.pitch[1] ? 2 : layout.pitch[0] ? 1 : 0];
+  shape.image_width = layout.extent[0];
+  shape.image_height = layout.extent[1];
+  shape.image_depth = layout.extent[2];
+  shape.image_row_pitch = layout.pitch[0] * pixel;
+  shape.image_slice_pitch = layout.pitch[1] * pixel;
+  cl_int status = CL_SUCCESS;
+  cl_mem image = api.clCreateImage(static_cast<cl_context>(device.native.nativeContext()),
+                                   CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR,
+                                   &Formats[size_t(layout.format)], &shape, address, &status);
+  check(status, "make a memory object for an image");
+  return {image, api.clReleaseMemObject};
+}
+
+template <typename MakeView>
+std::vector<cl_mem> viewOfCurrentCopy(const BufferState &buffer, MakeView makeView) {
+  std::unique_lock lock(graphMutex());
+  DeviceState *device = buffer.object->lastDevice;
+  if (!device || buffer.size == 0)
+    return {};
+  requireBackend(sycl::backend::opencl, device->platform.backend.id);
+
+  // The caller may write through the view, so the device's copy becomes the only current one.
+  Requirement contents = buffer.requirement(true, true);
+  contents.space = memorySpaceOf(*device);
+  Timeline &timeline = Timeline::forDownloads(*device);
+  const auto command = std::make_shared<Submission>(&timeline, nullptr);
+  const std::vector<SubmissionPtr> transfers =
+      MemoryObject::schedule(*command, {&contents, 1}, &timeline);
+  link(command);
+  lock.unlock();
+  for (const SubmissionPtr &transfer : transfers)
+    start(transfer);
+  start(command);
+  command->event->wait();
+  const std::shared_ptr<void> view = makeView(*device, contents.address, buffer.size);
+  return {retained(static_cast<cl_mem>(view.get()))};
+}
+
 } // namespace
+
+void *sycl::interop_handle::native_image(const detail::image_accessor_base &accessor) const {
+  DeviceState &device = *m_access->timelineOf(backend::opencl).device;
+  return m_access->viewOf(accessor, [&](void *address, size_t) {
+    return imageView(device, address, accessor.m_layout);
+  });
+}
 
 namespace sycl::detail {
 
@@ -123,19 +172,11 @@ size_t size_of_native(cl_mem native, const context &owner) {
 
 image_format format_of_native(cl_mem native, const context &owner, int dimensions, size_t *extent) {
   checkHandle(native, owner);
-  constexpr cl_mem_object_type Types[] = {CL_MEM_OBJECT_IMAGE1D, CL_MEM_OBJECT_IMAGE2D,
-                                          CL_MEM_OBJECT_IMAGE3D};
   const auto type = memoryInfo<cl_mem_object_type>(native, CL_MEM_TYPE);
   if ((type == CL_MEM_OBJECT_IMAGE1D_BUFFER ? Types[0] : type) != Types[dimensions - 1])
     fail(errc::invalid, "the OpenCL memory object is not an image of that many dimensions");
   std::copy_n(extentOf(native).begin(), dimensions, extent);
 
-  // In the order of `image_format`.
-  constexpr cl_image_format Formats[] = {
-      {CL_RGBA, CL_UNORM_INT8},     {CL_RGBA, CL_UNORM_INT16},    {CL_RGBA, CL_SIGNED_INT8},
-      {CL_RGBA, CL_SIGNED_INT16},   {CL_RGBA, CL_SIGNED_INT32},   {CL_RGBA, CL_UNSIGNED_INT8},
-      {CL_RGBA, CL_UNSIGNED_INT16}, {CL_RGBA, CL_UNSIGNED_INT32}, {CL_RGBA, CL_HALF_FLOAT},
-      {CL_RGBA, CL_FLOAT},          {CL_BGRA, CL_UNORM_INT8}};
   cl_image_format format;
   check(api.clGetImageInfo(native, CL_IMAGE_FORMAT, sizeof format, &format, nullptr),
         "query an image");
@@ -169,28 +210,15 @@ void mirror_native(const buffer_base &object, cl_mem native, const context &owne
 }
 
 list<cl_mem> opencl_handles(const buffer_base &object) {
-  const BufferState &buffer = state_of(object);
-  std::unique_lock lock(graphMutex());
-  DeviceState *device = buffer.object->lastDevice;
-  if (!device || buffer.size == 0)
-    return {};
-  requireBackend(backend::opencl, device->platform.backend.id);
+  return viewOfCurrentCopy(state_of(object), [](DeviceState &device, void *address, size_t size) {
+    return device.native.nativeMemory(address, size);
+  });
+}
 
-  // The caller may write through the view, so the device's copy becomes the only current one.
-  Requirement contents = buffer.requirement(true, true);
-  contents.space = memorySpaceOf(*device);
-  Timeline &timeline = Timeline::forDownloads(*device);
-  const auto command = std::make_shared<Submission>(&timeline, nullptr);
-  const std::vector<SubmissionPtr> transfers =
-      MemoryObject::schedule(*command, {&contents, 1}, &timeline);
-  link(command);
-  lock.unlock();
-  for (const SubmissionPtr &transfer : transfers)
-    start(transfer);
-  start(command);
-  command->event->wait();
-  const std::shared_ptr<void> view = device->native.nativeMemory(contents.address, buffer.size);
-  return std::vector{retained(static_cast<cl_mem>(view.get()))};
+list<cl_mem> opencl_handles(const image_memory &image) {
+  return viewOfCurrentCopy(state_of(image), [&](DeviceState &device, void *address, size_t) {
+    return imageView(device, address, layout_of(image));
+  });
 }
 
 } // namespace sycl::detail
