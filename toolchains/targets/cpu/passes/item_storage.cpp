@@ -185,8 +185,9 @@ void ItemStorage::finish() {
 }
 
 uint64_t ItemStorage::size() const {
-  // Each row has a gang of its own, however short it is.
-  return framesOffset() + roomToAlign(frameAlignment) + frameSize() * abi::CpuMaxWorkGroupSize;
+  // Each row has a gang of its own, however short it is. A round ends at the frame after the last.
+  return framesOffset() + roomToAlign(frameAlignment) +
+         frameSize() * (abi::CpuMaxWorkGroupSize + 1);
 }
 
 } // namespace dpcxx::cpu

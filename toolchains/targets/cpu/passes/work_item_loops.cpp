@@ -126,9 +126,9 @@ public:
     if (shape.width > 1 && points.empty())
       hoistInvariants(*row);
     storage.finish();
-    if (!flags.empty()) {
+    if (!registers.empty()) {
       DominatorTree dominators(kernel);
-      PromoteMemToReg(flags, dominators);
+      PromoteMemToReg(registers, dominators);
     }
     recordNeed(kernel, Need::ItemStorage, storage.size());
     return Error::success();
@@ -179,7 +179,7 @@ private:
     return copies[value] = builder.Insert(copy);
   }
 
-  /// Null if there are none. The result is the same in each round.
+  /// Null if there are none.
   Value *testAssumptions() {
     DenseMap<Value *, Value *> copies;
     Value *all = nullptr;
@@ -193,23 +193,16 @@ private:
     return all ? builder.CreateFreeze(all) : nullptr;
   }
 
-  /// The inner loop runs along axis 0; the outer one over the rows, whichever axis they are on.
-  /// `enter` gets the gang's number, and ends the block in which its turn starts.
-  void loopOverGangs(function_ref<void(Value *number)> enter) {
-    Value *zero = builder.getInt64(0), *one = builder.getInt64(1);
-    Value *rowSize = shape.isSubGroup ? itemCount : sizes[0];
-    BasicBlock *start = builder.GetInsertBlock();
-    row = continueIn(newBlock("row"));
-    PHINode *first = counter(zero, start), *y = counter(zero, start), *z = counter(zero, start);
-    PHINode *firstNumber = counter(zero, start);
+  Value *rowSize() const { return shape.isSubGroup ? itemCount : sizes[0]; }
 
-    BasicBlock *gang = continueIn(newBlock("gang"));
-    PHINode *x = counter(zero, row), *number = counter(firstNumber, row);
+  /// Defines the ids of a gang in the row whose first index is given. Returns its step along x.
+  Value *identify(Value *x, Value *y, Value *z, Value *first) {
+    Value *one = builder.getInt64(1);
     identities = {{Primitive::X, x},
                   {Primitive::Y, y},
                   {Primitive::Z, z},
                   {Primitive::Index, builder.CreateAdd(first, x, "", true, true)}};
-    Value *step = builder.getInt64(shape.width), *left = builder.CreateSub(rowSize, x);
+    Value *step = builder.getInt64(shape.width), *left = builder.CreateSub(rowSize(), x);
     if (Value *holds = testAssumptions()) {
       // Wide gangs start at multiples of their width.
       holds = builder.CreateAnd(holds, builder.CreateIsNull(builder.CreateAnd(x, shape.width - 1)));
@@ -220,23 +213,54 @@ private:
             LLVMContext::MD_prof, MDBuilder(kernel.getContext()).createLikelyBranchWeights());
     }
     identities[Primitive::ItemsLeft] = left;
-    next = newLastBlock("next.gang");
-    enter(number);
+    return step;
+  }
 
-    builder.SetInsertPoint(next);
+  /// The inner loop runs along axis 0; the outer one over the rows, whichever axis they are on.
+  void loopOnce() {
+    Value *zero = builder.getInt64(0);
+    BasicBlock *start = builder.GetInsertBlock();
+    row = continueIn(newBlock("row"));
+    PHINode *first = counter(zero, start), *y = counter(zero, start), *z = counter(zero, start);
+
+    BasicBlock *gang = continueIn(newBlock("gang"));
+    PHINode *x = counter(zero, row);
+    Value *step = identify(x, y, z, first);
+    builder.CreateBr(body);
+
+    builder.SetInsertPoint(next = newLastBlock("next.gang"));
     BasicBlock *nextRow = newLastBlock("next.row"), *done = newLastBlock("gangs.done");
-    Value *nextNumber = advance(number, one);
-    builder.CreateCondBr(builder.CreateICmpULT(advance(x, step), rowSize), gang, nextRow);
+    builder.CreateCondBr(builder.CreateICmpULT(advance(x, step), rowSize()), gang, nextRow);
 
     builder.SetInsertPoint(nextRow);
-    firstNumber->addIncoming(nextNumber, nextRow);
-    advance(z, advanceWithin(y, one, sizes[1]));
-    builder.CreateCondBr(builder.CreateICmpEQ(advance(first, rowSize), itemCount), done, row);
+    advance(z, advanceWithin(y, builder.getInt64(1), sizes[1]));
+    builder.CreateCondBr(builder.CreateICmpEQ(advance(first, rowSize()), itemCount), done, row);
     builder.SetInsertPoint(done);
   }
 
-  void loopOnce() {
-    loopOverGangs([&](Value *) { builder.CreateBr(body); });
+  /// Where the next gang starts: x, y, z and the first index of the row. It stays in memory, since
+  /// only the first round needs it.
+  using Cursor = std::array<AllocaInst *, 4>;
+
+  /// Defines the ids of the gang at the cursor, and moves that on. Goes to `done` if there is none.
+  void takeGang(const Cursor &cursor, BasicBlock *done) {
+    Value *zero = builder.getInt64(0);
+    const auto read = [&](unsigned i) { return builder.CreateLoad(zero->getType(), cursor[i]); };
+    BasicBlock *fresh = newBlock("fresh");
+    Value *first = read(3);
+    builder.CreateCondBr(builder.CreateICmpEQ(first, itemCount), done, fresh);
+    builder.SetInsertPoint(fresh);
+    Value *x = read(0), *y = read(1), *z = read(2);
+    Value *nextX = builder.CreateAdd(x, identify(x, y, z, first));
+    Value *endsRow = builder.CreateICmpUGE(nextX, rowSize());
+    Value *nextY = builder.CreateAdd(y, builder.CreateZExt(endsRow, y->getType()));
+    Value *endsPlane = builder.CreateICmpEQ(nextY, sizes[1]);
+    Value *moved[] = {builder.CreateSelect(endsRow, zero, nextX),
+                      builder.CreateSelect(endsPlane, zero, nextY),
+                      builder.CreateAdd(z, builder.CreateZExt(endsPlane, z->getType())),
+                      builder.CreateAdd(first, builder.CreateSelect(endsRow, rowSize(), zero))};
+    for (const auto [value, variable] : zip_equal(moved, cursor))
+      builder.CreateStore(value, variable);
   }
 
   /// Leads from the sync point to the next gang, and returns where this one will resume.
@@ -255,54 +279,77 @@ private:
     return round;
   }
 
-  AllocaInst *newFlag(bool value) {
-    flags.push_back(IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(builder.getInt1Ty()));
-    builder.CreateStore(builder.getInt1(value), flags.back());
-    return flags.back();
+  AllocaInst *newVariable(Value *value) {
+    AllocaInst *variable =
+        IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(value->getType());
+    builder.CreateStore(value, variable);
+    return variable;
   }
+  AllocaInst *newRegister(Value *value) { return registers.emplace_back(newVariable(value)); }
   Value *takeFlag(AllocaInst *flag) {
     Value *value = builder.CreateLoad(builder.getInt1Ty(), flag);
     builder.CreateStore(builder.getFalse(), flag);
     return value;
   }
 
-  // Point 0 is the start, then come the pauses, the barriers and the end. While any gang is at a
-  // pause, those at barriers stay there.
+  // The first round finds the gangs, and gives each a frame. Later ones only walk the frames, which
+  // hold the ids too. The pauses are the first points, then come the barriers and the end. While
+  // any gang is at a pause, those at barriers stay there.
   void loopInRounds() {
     const auto firstBarrier = partition(points, [](CallInst *point) { return isPause(*point); });
-    ConstantInt *lastPause = builder.getInt32(firstBarrier - points.begin());
-    ConstantInt *end = builder.getInt32(points.size() + 1);
-    AllocaInst *isFirst = newFlag(true), *anyStopped = newFlag(false), *anyPaused = newFlag(false);
+    ConstantInt *pauses = builder.getInt32(firstBarrier - points.begin());
+    ConstantInt *end = builder.getInt32(points.size());
+    Value *zero = builder.getInt64(0), *one = builder.getInt64(1);
+    AllocaInst *anyStopped = newRegister(builder.getFalse());
+    AllocaInst *anyPaused = newRegister(builder.getFalse()), *started = newRegister(zero);
+    Cursor cursor;
+    std::generate(cursor.begin(), cursor.end(), [&] { return newVariable(zero); });
     BasicBlock *round = startRound();
-    Value *starts = takeFlag(isFirst), *holdsBarriers = takeFlag(anyPaused);
+    Value *holdsBarriers = takeFlag(anyPaused);
     builder.CreateStore(holdsBarriers, anyStopped);
-    loopOverGangs([&](Value *number) {
-      storage.selectFrame(builder, number);
-      Value *place = storage.addToFrame(builder, end->getType());
-      Value *at = builder.CreateLoad(end->getType(), place);
-      if (!lastPause->isZero())
-        at = builder.CreateSelect(
-            builder.CreateAnd(holdsBarriers, builder.CreateICmpUGT(at, lastPause)), end, at);
-      SwitchInst *resumption =
-          builder.CreateSwitch(builder.CreateSelect(starts, builder.getInt32(0), at), next);
-      resumption->addCase(builder.getInt32(0), body);
-      for (const auto [position, point] : enumerate(points)) {
-        resumption->addCase(builder.getInt32(position + 1), cut(*point));
-        IRBuilder<> stop(point);
-        stop.CreateStore(stop.getInt32(position + 1), place);
-        stop.CreateStore(stop.getTrue(), anyStopped);
-        if (isPause(*point))
-          stop.CreateStore(stop.getTrue(), anyPaused);
-      }
-      for (ReturnInst *exit : returns)
-        IRBuilder<>(exit).CreateStore(end, place);
-    });
-    BasicBlock *done = newLastBlock("rounds.done");
+
+    BasicBlock *gang = continueIn(newBlock("gang")), *again = newBlock("again");
+    BasicBlock *beyond = newBlock("beyond");
+    next = newLastBlock("next.gang");
+    BasicBlock *roundDone = newLastBlock("gangs.done"), *done = newLastBlock("rounds.done");
+    PHINode *number = counter(zero, round);
+    storage.selectFrame(builder, number);
+    Value *place = storage.addToFrame(builder, end->getType());
+    builder.CreateCondBr(
+        builder.CreateICmpULT(number, builder.CreateLoad(zero->getType(), started)), again, beyond);
+
+    builder.SetInsertPoint(beyond);
+    takeGang(cursor, roundDone);
+    builder.CreateStore(builder.CreateAdd(number, one), started);
+    builder.CreateBr(body);
+
+    builder.SetInsertPoint(again);
+    Value *at = builder.CreateLoad(end->getType(), place);
+    if (!pauses->isZero())
+      at = builder.CreateSelect(builder.CreateAnd(holdsBarriers, builder.CreateICmpUGE(at, pauses)),
+                                end, at);
+    SwitchInst *resumption = builder.CreateSwitch(at, next);
+    for (const auto [position, point] : enumerate(points)) {
+      resumption->addCase(builder.getInt32(position), cut(*point));
+      IRBuilder<> stop(point);
+      stop.CreateStore(stop.getInt32(position), place);
+      stop.CreateStore(stop.getTrue(), anyStopped);
+      if (isPause(*point))
+        stop.CreateStore(stop.getTrue(), anyPaused);
+    }
+    for (ReturnInst *exit : returns)
+      IRBuilder<>(exit).CreateStore(end, place);
+
+    builder.SetInsertPoint(next);
+    advance(number, one);
+    builder.CreateBr(gang);
+    builder.SetInsertPoint(roundDone);
     builder.CreateCondBr(takeFlag(anyStopped), round, done);
     builder.SetInsertPoint(done);
   }
 
-  /// One loop over the range of an `abi::CpuSchedule`. `enter` is as above.
+  /// One loop over the range of an `abi::CpuSchedule`. `enter` ends the block in which a turn
+  /// starts.
   void loopOverRange(Value *range, function_ref<void(Value *index)> enter) {
     const auto bound = [&](size_t offset) {
       Value *field = builder.CreateInBoundsPtrAdd(range, builder.getInt64(offset));
@@ -367,7 +414,8 @@ private:
   BasicBlock *row = nullptr;
   std::vector<CallInst *> points;
   std::vector<ReturnInst *> returns;
-  std::vector<AllocaInst *> flags;
+  /// Variables that become phis.
+  std::vector<AllocaInst *> registers;
   Value *sizes[2] = {}, *itemCount = nullptr;
   std::map<Primitive, Value *> identities;
 };
