@@ -495,6 +495,43 @@ TEST_CASE("Vector accesses are right where indices wrap around, and for arrays o
   }
 }
 
+TEST_CASE("Equal arguments give equal math results in lanes, calls, uniform code and constants") {
+  const Workspace workspace;
+  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
+template <typename T> [[gnu::always_inline]] inline T mix(T x, T y) {
+  T terms[] = {sycl::exp(x), std::log(x), sycl::sin(x), sycl::tanh(x), sycl::pow(x, y), sycl::cbrt(x)};
+  unsigned hash = 0;
+  for (T term : terms)
+    hash = hash * 31 + sycl::bit_cast<sycl::vec<unsigned, sizeof(T) / 4>>(term)[0];
+  return hash % 1000003;
+}
+template <typename T> [[gnu::noinline]] T apart(T x, T y) { return mix(x, y); }
+template <typename T> int differences() {
+  sycl::queue q;
+  constexpr int Count = 301;
+  T *data = sycl::malloc_shared<T>(2 * Count, q), *out = data + Count;
+  for (int i = 0; i < Count; ++i)
+    data[i] = T(i + 1) / 64;
+  q.parallel_for(sycl::nd_range<1>(Count, Count), [=](sycl::nd_item<1> item) {
+    const int i = item.get_local_id(0);
+    const T own = mix(data[i], data[127]);
+    const auto differs = [&](int at, T other) { return i == at && other != own; };
+    int count = (own != apart(data[i], data[127])) + differs(22, mix(T(23) / 64, T(2))) +
+                differs(200, mix(T(201) / 64, T(2)));
+    for (int k = 0; k < Count; ++k)
+      count += differs(k, mix(data[k], T(2)));
+    sycl::group_barrier(item.get_sub_group());
+    out[i] = count;
+  }).wait();
+  return Count - std::count(out, out + Count, 0);
+}
+int main() { std::printf("%d %d", differences<float>(), differences<double>()); })");
+  build(workspace, {"-O2"});
+  for (const char *processor : {"0", "avx2", "1"})
+    CHECK(workspace.succeed({"env", std::string("DPCXX_CPU_PORTABLE=") + processor, "./k"}).out ==
+          "0 0");
+}
+
 TEST_CASE("A remark says what runs lane by lane") {
   const Workspace workspace;
   workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>

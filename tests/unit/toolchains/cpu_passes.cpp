@@ -188,8 +188,8 @@ TEST_CASE("A loop is unrolled for its private array, but not into many accesses 
                                                      target, trips, checks)));
   };
   checkLoop("%array", 16, "; CHECK-COUNT-16: store i64");
-  checkLoop("%own", 8, "; CHECK-COUNT-8: store i64");
-  checkLoop("%own", 16, "; CHECK: phi i64");
+  checkLoop("%own", 16, "; CHECK-COUNT-16: store i64");
+  checkLoop("%own", 65, "; CHECK: phi i64");
 }
 
 TEST_CASE("An entry point takes in the barriers, which alone stay convergent") {
@@ -416,6 +416,21 @@ TEST_CASE("Only the values that cross a barrier go through the frame") {
     ret void)");
 }
 
+TEST_CASE("A gang finds its ids as it starts, and later rounds only walk the frames") {
+  checkLoops(R"(
+    ; CHECK: fresh:
+    ; CHECK: [[X:%[0-9]+]] = load i64
+    ; CHECK: store i64 [[X]]
+    ; CHECK: resume:
+    ; CHECK: load i64
+    ; CHECK: next.gang:
+    ; CHECK: add nuw nsw i64 {{.*}}, 1
+    ; CHECK-NEXT: br label %gang
+    call void @__dpcxx_work_group_barrier()
+    store i64 %x, ptr %p
+    ret void)");
+}
+
 TEST_CASE("A variable that lives across a barrier moves to the frames, however it is aligned") {
   checkLoops(R"(
     ; CHECK-NOT: %variable = alloca
@@ -514,6 +529,22 @@ TEST_CASE("A uniform branch stays a branch, and the sides of another run under m
     ; CHECK: select <16 x i1> [[MASK]], <16 x i32> {{.*}} splat (i32 7))");
 }
 
+TEST_CASE("A little arithmetic runs without asking whether any lane needs it") {
+  checkGang(R"(
+      ; CHECK-NOT: bitcast
+      ; CHECK: @llvm.fmuladd.v16f32
+      %value = load float, ptr %own
+      %c = fcmp olt float %value, 1.0
+      br i1 %c, label %then, label %join
+    then:
+      %sum = call float @llvm.fmuladd.f32(float %value, float %value, float 1.0)
+      br label %join
+    join:
+      %result = phi float [%value, %start], [%sum, %then]
+      store float %result, ptr %own
+      ret void)");
+}
+
 TEST_CASE("A counter is uniform within a loop that lanes leave at different times, but not after") {
   checkGang(R"(
       ; CHECK: phi i32 [ 0,
@@ -565,17 +596,56 @@ TEST_CASE("Sub-group functions work in registers") {
     ret void)");
 }
 
-TEST_CASE("Atomic updates of one object are combined, and uniform math uses the vector function") {
+TEST_CASE("Atomic updates of one object are combined") {
   checkGang(R"(
     ; CHECK: [[SUM:%[0-9]+]] = call i32 @llvm.vector.reduce.add.v16i32
     ; CHECK-NEXT: atomicrmw add ptr {{.*}}, i32 [[SUM]] monotonic
-    ; CHECK: call <8 x float> @_ZGVdN8v_sinf
     %value = load i32, ptr %own
     atomicrmw add ptr %p, i32 %value monotonic
-    %angle = load float, ptr %p
-    %sine = call float @sinf(float %angle)
-    store float %sine, ptr %own
     ret void)");
+}
+
+TEST_CASE("A math function has one implementation for lanes, constants and scalars") {
+  const auto checkMath = [](const std::string &call, const std::string &variant) {
+    check({"cpu-processor", "cpu-hide-math", "cpu-simplify", "cpu-vectorize", "cpu-scalar-math"},
+          entryPoint(call + R"(
+      %angle = load float, ptr %own
+      %sine = call float @sinf(float %angle)
+      %known = call float @llvm.sin.f32(float 1.0)
+      %square = call float @llvm.pow.f32(float %sine, float 2.0)
+      %power = call float @llvm.exp.f32(float %square)
+      %sum = fadd float %power, %known
+      store float %sum, ptr %own
+      ret void
+      ; CHECK: call {{.*}} @)" +
+                     variant + R"(
+      ; CHECK: call {{.*}} @)" +
+                     variant + R"({{.*}}splat (float 1.0
+      ; CHECK-NOT: call {{.*}}{{pow|exp}}
+      ; CHECK: call <16 x float> @llvm.fma)"),
+          "x86-64-v4");
+  };
+  checkMath("", "_ZGVeN16v_sinf");
+  // The callee may be of another version.
+  checkMath("%unused = call float %p(ptr %p) memory(read)\n", "_ZGVdN8v_sinf");
+}
+
+TEST_CASE("Shuffles by the lane's number are constant, and others are permutations") {
+  const auto checkShuffle = [](const std::string &distance, const std::string &checks) {
+    checkGang(R"(
+      %value = load i32, ptr %own
+      %n = load i32, ptr %launch
+      %lane = call i32 @__dpcxx_sub_group_local_id()
+      %before = sub i32 %lane, )" +
+              distance + R"(
+      %source = and i32 %before, 31
+      %other = call i32 @__dpcxx_item_exchange(i32 %value, i32 %source)
+      store i32 %other, ptr %own
+      ret void
+      )" + checks);
+  };
+  checkShuffle("2", "; CHECK: shufflevector <32 x i32> {{.*}} <i32 30, i32 31, i32 0,");
+  checkShuffle("%n", "; CHECK: call <16 x i32> @llvm.x86.avx512.permvar");
 }
 
 TEST_CASE("A kernel with a lock, or with barriers on both sides of a branch, is left alone") {

@@ -17,6 +17,7 @@
 #include "toolchains/targets/cpu/strip_mining/strip_mining.hpp"
 #include "toolchains/targets/cpu/vectorizer/masks.hpp"
 #include "toolchains/targets/cpu/vectorizer/pauses.hpp"
+#include "toolchains/targets/cpu/vectorizer/speed.hpp"
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 #include "toolchains/targets/cpu/vectorizer/vectorize.hpp"
 
@@ -83,7 +84,8 @@ bool deservesAvx512(const Function &kernel) {
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
   FindFunctionBackedges(kernel, backEdges);
   const unsigned size = kernel.getInstructionCount();
-  return size <= Most && (size >= Least || !backEdges.empty()) && spinOf(kernel) < Spin::ForLock;
+  return size <= Most && (size + slowWorkOf(kernel) >= Least || !backEdges.empty()) &&
+         spinOf(kernel) < Spin::ForLock;
 }
 
 void addVersions(Module &module) {
@@ -119,6 +121,8 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
   passes.add("cpu-pure-math", markMathPure);
   if (options.fastMath)
     passes.add("cpu-fast-math", allowFastMathInLibrary);
+  if (optimize)
+    passes.add("cpu-hide-math", hideMathFromFolding);
   passes.add("cpu-keep-single", keepCallsSingle);
   if (optimize)
     passes.add("cpu-inline", [&machine, options](Module &module) {
@@ -168,6 +172,12 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
     passes.add("cpu-reduce-strength",
                [&machine](Module &module) { reduceStrength(module, machine); });
   }
+  if (optimize && !isInstrumented)
+    passes.add("cpu-scalar-math", [&machine](Module &module) {
+      for (Function &function : module)
+        if (!function.isDeclaration() && versionOf(function) != Version::Portable)
+          lowerScalarMath(function, vectorUnitOf(function, machine));
+    });
   passes.addForKernels("cpu-descriptors", defineDescriptor);
   passes.addPipeline("cpu-sanitize",
                      (optimize ? "globaldce" : "strip-dead-prototypes") + sanitizers);

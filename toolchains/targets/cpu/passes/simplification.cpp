@@ -22,11 +22,12 @@ namespace {
 /// gang, a branch or an access to other memory may become several blocks, and gains little by it.
 class UnrollCheapLoops : public PassInfoMixin<UnrollCheapLoops> {
 public:
-  explicit UnrollCheapLoops(int level) : unroll(level) {}
+  explicit UnrollCheapLoops(int level) : unroll(level), isLast(level == 3) {}
 
   PreservedAnalyses run(Loop &loop, LoopAnalysisManager &analyses,
                         LoopStandardAnalysisResults &results, LPMUpdater &updater) {
-    constexpr unsigned Most = 12;
+    // A small kernel can afford straight code for its loops over tiles.
+    const unsigned most = isLast && startedSmall(*loop.getHeader()->getParent()) ? 64 : 12;
     unsigned costly = 0;
     for (const BasicBlock *block : loop.blocks())
       for (const Instruction &instruction : *block) {
@@ -36,12 +37,20 @@ public:
           return PreservedAnalyses::all();
         costly += isCostly(instruction, loop);
       }
-    if (costly > Most || uint64_t(costly) * results.SE.getSmallConstantMaxTripCount(&loop) > Most)
+    if (costly > most || uint64_t(costly) * results.SE.getSmallConstantMaxTripCount(&loop) > most)
       return PreservedAnalyses::all();
     return unroll.run(loop, analyses, results, updater);
   }
 
 private:
+  bool startedSmall(const Function &function) {
+    constexpr unsigned Small = 300;
+    const auto [size, isNew] = firstSizes.try_emplace(&function);
+    if (isNew)
+      size->second = function.getInstructionCount();
+    return size->second < Small;
+  }
+
   static bool isCostly(const Instruction &instruction, const Loop &loop) {
     if (instruction.isTerminator())
       return instruction.getNumSuccessors() > 1 && !loop.isLoopExiting(instruction.getParent());
@@ -52,6 +61,9 @@ private:
   }
 
   LoopFullUnrollPass unroll;
+  /// The kernels are whole by now.
+  bool isLast;
+  DenseMap<const Function *, unsigned> firstSizes;
 };
 
 /// LLVM's passes around `UnrollCheapLoops`.
@@ -88,14 +100,16 @@ public:
   }
 
   void run(function_ref<void(Function &)> tidy) {
-    constexpr size_t Large = 700;
+    // A call that stays runs lane by lane, so a few copies of a large function are worth their
+    // time.
+    constexpr size_t Large = 700, MostGrowth = 2500;
     for (const auto &[function, isRecursive] : order) {
       const bool mayBeInlined = !isRecursive && !function->hasFnAttribute(Attribute::NoInline);
       const size_t postponed = inlineInto(*function, mayBeInlined && isPassedOn(*function));
       tidy(*function);
       const size_t size = function->getInstructionCount() + postponed;
       if (mayBeInlined && isInlineViable(*function).isSuccess() &&
-          (size < Large || function->hasOneUse() ||
+          (size < Large || !function->hasNUsesOrMore(MostGrowth / size + 2) ||
            function->hasFnAttribute(Attribute::AlwaysInline)))
         sizes[function] = size;
       else if (postponed != 0)

@@ -21,8 +21,12 @@ static bool isPlainArithmetic(const Instruction &instruction) {
   if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FRem ||
       instruction.getType()->isVectorTy())
     return false;
-  return isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, CastInst, GetElementPtrInst,
-             MinMaxIntrinsic>(instruction) &&
+  constexpr Intrinsic::ID Simple[] = {Intrinsic::fmuladd, Intrinsic::fabs,   Intrinsic::copysign,
+                                      Intrinsic::minnum,  Intrinsic::maxnum, Intrinsic::abs};
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  return (isa<BinaryOperator, UnaryOperator, CmpInst, SelectInst, CastInst, GetElementPtrInst,
+              MinMaxIntrinsic>(instruction) ||
+          (call && is_contained(Simple, call->getIntrinsicID()))) &&
          !instruction.getOperand(0)->getType()->isVectorTy();
 }
 

@@ -3,6 +3,7 @@
 #include "toolchains/targets/cpu/passes/item_storage.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -134,7 +135,13 @@ void Gang::start(Value *itemCount, Value *isFull) {
 
 Value *Gang::masked(Value *booleans) { return builder.CreateLogicalAnd(mask, booleans); }
 
-Value *Gang::lanesWith(Value *booleans) { return bitsOf(masked(builder.CreateFreeze(booleans))); }
+Value *Gang::lanesWith(Value *booleans) { return bitsOf(masked(frozen(booleans))); }
+
+Value *Gang::frozen(Value *value) {
+  return isa<Constant>(value) && isGuaranteedNotToBeUndefOrPoison(value)
+             ? value
+             : builder.CreateFreeze(value);
+}
 
 Value *Gang::both(Value *a, Value *b) {
   if (a == builder.getFalse() || b == builder.getFalse())

@@ -65,6 +65,7 @@ public:
   llvm::Value *masked(llvm::Value *booleans);
   /// The bits of `masked`, for booleans that may be poison where a lane makes no use of them.
   llvm::Value *lanesWith(llvm::Value *booleans);
+  llvm::Value *frozen(llvm::Value *);
   llvm::Value *both(llvm::Value *, llvm::Value *);
   /// The instruction with the bases of its operands.
   llvm::Instruction *copyWithBases(const llvm::Instruction &);

@@ -2,8 +2,10 @@
 #include "toolchains/targets/cpu/vectorizer/speed.hpp"
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -19,6 +21,15 @@ static bool isSlowArithmetic(const Instruction &instruction) {
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }
 
+static constexpr unsigned SlowArithmetic = 12, Math = 50;
+
+unsigned slowWorkOf(const Function &kernel) {
+  unsigned work = 0;
+  for (const Instruction &instruction : instructions(kernel))
+    work += isSlowArithmetic(instruction) ? SlowArithmetic : isMath(instruction) ? Math : 0;
+  return work;
+}
+
 static double scalarCostOf(const Instruction &instruction, const Divergence &divergence) {
   if (isa<PHINode, GetElementPtrInst, TruncInst, ZExtInst, SExtInst, FreezeInst, AllocaInst,
           LifetimeIntrinsic, AssumeInst>(instruction) ||
@@ -31,7 +42,7 @@ static double scalarCostOf(const Instruction &instruction, const Divergence &div
   if (isPause(instruction))
     return 1;
   if (isSlowArithmetic(instruction))
-    return 12;
+    return SlowArithmetic;
   if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
     return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 3 : 40;
   if (const auto *call = dyn_cast<CallInst>(&instruction))
@@ -40,7 +51,7 @@ static double scalarCostOf(const Instruction &instruction, const Divergence &div
 }
 
 double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
-  constexpr double Iterations = 8, IdleLanes = 1.3, Math = 50;
+  constexpr double Iterations = 8, IdleLanes = 1.3;
   const double width = divergence.width;
   double scalarTotal = 0, vectorTotal = 0;
   for (const unsigned position : seq(divergence.order.size())) {
@@ -64,7 +75,7 @@ double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
         break;
       case Widening::VectorMath:
         one = Math;
-        vector += Math * bits * width / std::min(unit.bits, 256U);
+        vector += Math * registers;
         break;
       case Widening::Strided:
         vector += 5 * registers;

@@ -1,21 +1,30 @@
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 
+#include "toolchains/targets/cpu/vectorizer/math_formulas.hpp"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
 
-// In libmvec since glibc 2.35, with errors of at most 4 ULP. SYCL allows less for some, so the list
-// leaves out cbrt, log1p and exp10, and `callVariant` makes exceptions. Of the rest, the `float`
-// exponential comes nearest to its bound of 3, with 2.94.
-static constexpr StringLiteral VectorFunctions[] = {
-    "acos",  "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cos",
-    "cosh",  "erf",   "erfc", "exp",   "exp2", "expm1", "hypot", "log",
-    "log10", "log2",  "pow",  "sin",   "sinh", "tan",   "tanh"};
+// libmvec has all these since glibc 2.35, and promises errors of at most 4 ULP. SYCL allows that
+// for the first list. The second has a bound of 3, which the variants of up to 256 bits were
+// measured to keep: the `float` exponential comes nearest, with 2.94. The third have none or too
+// little room.
+static constexpr StringLiteral Lenient[] = {"acos",  "acosh", "asin", "asinh", "atan", "atan2",
+                                            "atanh", "cos",   "cosh", "erf",   "erfc", "hypot",
+                                            "pow",   "sin",   "sinh", "tan",   "tanh"};
+static constexpr StringLiteral Measured[] = {"exp2", "log2", "log10"};
+static constexpr StringLiteral Strict[] = {"cbrt", "exp", "exp10", "expm1", "log", "log1p"};
+static constexpr StringLiteral WithFormula[] = {"exp", "exp2", "log", "log2"};
+
+/// On a declaration: all versions must use the variant of 256 bits.
+static constexpr StringLiteral Narrow = "dpcxx-narrow-math";
 
 void markMathPure(Module &module) {
   const TargetLibraryInfoImpl implementation(module.getTargetTriple());
@@ -32,119 +41,152 @@ void markMathPure(Module &module) {
   }
 }
 
-/// The C name of the callee, if libmvec has it.
-static std::string vectorFunctionFor(const CallInst &call) {
-  const Function *callee = call.getCalledFunction();
-  const bool isFloat = call.getType()->isFloatTy();
-  if (!callee || !callee->isDeclaration() || (!isFloat && !call.getType()->isDoubleTy()))
+/// The C name of the callee for `double`, if it is in one of the lists.
+static StringRef functionOf(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || (!call->getType()->isFloatTy() && !call->getType()->isDoubleTy()))
+    return "";
+  const Function *callee = call->getCalledFunction();
+  if (!callee || !callee->isDeclaration() || !call->doesNotAccessMemory())
     return "";
   StringRef name = callee->getName();
   if (name.consume_front("llvm."))
     name = name.split('.').first;
-  else if (isFloat && !name.consume_back("f"))
+  else if (call->getType()->isFloatTy() && !name.consume_back("f"))
     return "";
-  return is_contained(VectorFunctions, name) ? name.str() + (isFloat ? "f" : "") : "";
+  const bool isListed =
+      is_contained(Lenient, name) || is_contained(Measured, name) || is_contained(Strict, name);
+  return isListed ? name : "";
 }
 
-namespace {
-/// An instruction set of the x86 vector ABI.
-struct Variant {
-  char letter;
-  unsigned bits;
+bool isMath(const Instruction &instruction) { return !functionOf(instruction).empty(); }
 
-  unsigned lanesOf(const Type *element) const { return bits / element->getScalarSizeInBits(); }
-};
-} // namespace
+static std::string symbolOf(const CallInst &call) {
+  return (functionOf(call) + (call.getType()->isFloatTy() ? "f" : "")).str();
+}
 
-static Function *declarePure(Module &module, StringRef symbol, Type *vector, unsigned arity) {
-  auto *type = FunctionType::get(vector, SmallVector<Type *>(arity, vector), false);
-  auto *function = cast<Function>(module.getOrInsertFunction(symbol, type).getCallee());
+static Function *declarePure(Module &module, StringRef symbol, Type *type, unsigned arity) {
+  auto *signature = FunctionType::get(type, SmallVector<Type *>(arity, type), false);
+  auto *function = cast<Function>(module.getOrInsertFunction(symbol, signature).getCallee());
   function->setDoesNotAccessMemory();
   function->setDoesNotThrow();
   function->setWillReturn();
+  function->setSpeculatable();
   return function;
 }
 
-static Function *fromLibrary(Module &module, Variant variant, StringRef name, Type *element,
-                             unsigned arity) {
-  const unsigned lanes = variant.lanesOf(element);
-  return declarePure(
-      module,
-      formatv("_ZGV{0}N{1}{2}_{3}", variant.letter, lanes, std::string(arity, 'v'), name).str(),
-      FixedVectorType::get(element, lanes), arity);
-}
-
-/// `logf`, as the `double` function of each half of the vector.
-static Value *emitLogarithm(IRBuilder<> &builder, Value *x, Variant variant) {
-  Function *wide =
-      fromLibrary(*builder.GetInsertBlock()->getModule(), variant, "log", builder.getDoubleTy(), 1);
-  const unsigned count = variant.bits / 64;
-  SmallVector<Value *, 2> halves;
-  for (const unsigned first : {0U, count}) {
-    Value *half = builder.CreateShuffleVector(x, createSequentialMask(first, count, 0));
-    halves.push_back(builder.CreateCall(wide, builder.CreateFPExt(half, wide->getReturnType())));
-  }
-  return builder.CreateFPTrunc(concatenateVectors(builder, halves), x->getType());
-}
-
-/// `exp`, as 2^t (1 + rest) with t near x / log 2. The rest, x - t log 2, is what rounding t lost.
-/// The limits keep 2^t and the rest finite, and lie where the result is zero or overflows anyway.
-static Value *emitExponential(IRBuilder<> &builder, Value *x, Variant variant) {
-  constexpr double Log2 = numbers::ln2, RestOfLog2 = 0x1.abc9e3b39803fp-56;
+/// A square and a square root must stay cheap. So they are correctly rounded whether the exponent
+/// is a constant or not.
+static Value *withExactPowers(IRBuilderBase &builder, Value *x, Value *y, Value *general) {
   const auto number = [&](double value) { return ConstantFP::get(x->getType(), value); };
-  const auto limit = [&](Value *value, CmpInst::Predicate beyond, double bound) {
-    return builder.CreateSelect(builder.CreateFCmp(beyond, value, number(bound)), number(bound),
-                                value);
-  };
-  x = limit(limit(x, CmpInst::FCMP_OLT, -750), CmpInst::FCMP_OGT, 710);
-  Value *t =
-      limit(builder.CreateFMul(x, number(numbers::log2e)), CmpInst::FCMP_OGT, 0x1.fffffffffffffp9);
-  Value *rest = builder.CreateFMA(t, number(-RestOfLog2), builder.CreateFMA(t, number(-Log2), x));
-  Value *power = builder.CreateCall(fromLibrary(*builder.GetInsertBlock()->getModule(), variant,
-                                                "exp2", builder.getDoubleTy(), 1),
-                                    t);
-  return builder.CreateFMA(power, rest, power);
+  Value *root = builder.CreateUnaryIntrinsic(Intrinsic::fabs,
+                                             builder.CreateUnaryIntrinsic(Intrinsic::sqrt, x));
+  root = builder.CreateSelect(builder.CreateFCmpOEQ(x, number(-INFINITY)), number(INFINITY), root);
+  return builder.CreateSelect(
+      builder.CreateFCmpOEQ(y, number(2)), builder.CreateFMul(x, x),
+      builder.CreateSelect(builder.CreateFCmpOEQ(y, number(0.5)), root, general));
 }
 
-// SYCL allows 3 ULP for each of the exceptions here and in `hasVectorMath`: the library's `logf`
-// reaches 3.9, its `exp` 3.1, and its `expm1` leaves too little room at 2.9.
-static Value *callVariant(IRBuilder<> &builder, const CallInst &call, ArrayRef<Value *> arguments,
-                          Variant variant) {
-  const std::string name = vectorFunctionFor(call);
-  if (!call.hasApproxFunc() && name == "logf")
-    return emitLogarithm(builder, arguments[0], variant);
-  if (!call.hasApproxFunc() && name == "exp")
-    return emitExponential(builder, arguments[0], variant);
-  return builder.CreateCall(fromLibrary(*builder.GetInsertBlock()->getModule(), variant, name,
-                                        call.getType(), arguments.size()),
-                            arguments);
+void hideMathFromFolding(Module &module) {
+  std::vector<CallInst *> calls;
+  // Through a pointer, one version may call a function of another.
+  bool mayMixVersions = false;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallInst>(&instruction)) {
+        mayMixVersions |= call->isIndirectCall();
+        if (isMath(*call) && !call->hasApproxFunc())
+          calls.push_back(call);
+      }
+  for (CallInst *call : calls) {
+    const std::string symbol = symbolOf(*call);
+    if (const GlobalValue *own = module.getNamedValue(symbol);
+        own && (!own->isDeclaration() || own->getValueType() != call->getFunctionType()))
+      continue;
+    Function *callee = declarePure(module, symbol, call->getType(), call->arg_size());
+    if (mayMixVersions)
+      callee->addFnAttr(Narrow);
+    IRBuilder<> builder(call);
+    CallInst *hidden = builder.CreateCall(callee, SmallVector<Value *, 2>(call->args()));
+    hidden->addFnAttr(Attribute::NoBuiltin);
+    call->replaceAllUsesWith(
+        functionOf(*call) == "pow"
+            ? withExactPowers(builder, call->getArgOperand(0), call->getArgOperand(1), hidden)
+            : hidden);
+    call->eraseFromParent();
+  }
 }
 
-bool hasVectorMath(const Instruction &instruction, const VectorUnit &unit) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  if (!call || !unit.hasMathLibrary || !call->doesNotAccessMemory())
-    return false;
-  const std::string name = vectorFunctionFor(*call);
-  return !name.empty() &&
-         (call->hasApproxFunc() || (name != "expm1" && (name != "exp" || unit.hasFma)));
+VectorMath vectorMathFor(const Instruction &instruction, const VectorUnit &unit) {
+  const StringRef name = functionOf(instruction);
+  if (unit.hasFma && is_contained(WithFormula, name))
+    return VectorMath::Formula;
+  return name.empty() || !unit.hasMathLibrary ||
+                 (is_contained(Strict, name) && !instruction.hasApproxFunc())
+             ? VectorMath::None
+             : VectorMath::Library;
 }
 
-Value *callVectorMath(IRBuilder<> &builder, const CallInst &call, ArrayRef<Value *> arguments,
-                      const VectorUnit &unit) {
-  const Variant variant = unit.bits >= 256 ? Variant{'d', 256} : Variant{'b', 128};
+static Value *callLibraryVariant(IRBuilderBase &builder, const CallInst &call,
+                                 ArrayRef<Value *> arguments, const VectorUnit &unit) {
+  const bool mayBeWide = !call.hasFnAttr(Narrow) && !is_contained(Measured, functionOf(call));
+  const unsigned bits = mayBeWide ? unit.bits : std::min(unit.bits, 256U);
+  const unsigned lanes = bits / call.getType()->getScalarSizeInBits();
+  // The name in the x86 vector ABI.
+  const char instructionSet = bits == 512 ? 'e' : bits == 256 ? 'd' : 'b';
+  const std::string symbol = formatv("_ZGV{0}N{1}{2}_{3}", instructionSet, lanes,
+                                     std::string(arguments.size(), 'v'), symbolOf(call));
+  Function *variant = declarePure(*builder.GetInsertBlock()->getModule(), symbol,
+                                  FixedVectorType::get(call.getType(), lanes), arguments.size());
+
   const unsigned count = cast<FixedVectorType>(arguments[0]->getType())->getNumElements();
-  const unsigned lanes = variant.lanesOf(call.getType());
   SmallVector<Value *> results;
   for (unsigned first = 0; first < count; first += lanes) {
     const auto positions = map_to_vector(
         seq(lanes), [&](unsigned lane) { return int(std::min(first + lane, count - 1)); });
     const auto parts = map_to_vector(
         arguments, [&](Value *whole) { return builder.CreateShuffleVector(whole, positions); });
-    results.push_back(callVariant(builder, call, parts, variant));
+    results.push_back(builder.CreateCall(variant, parts));
   }
   if (results.size() > 1)
     return concatenateVectors(builder, results);
   return builder.CreateShuffleVector(results[0], createSequentialMask(0, count, 0));
+}
+
+static Value *emitFormula(IRBuilderBase &builder, StringRef name, Value *x) {
+  const Base base = name.ends_with("2") ? Base::Two : Base::E;
+  return name.starts_with("exp") ? emitExponential(builder, x, base)
+                                 : emitLogarithm(builder, x, base);
+}
+
+Value *callVectorMath(IRBuilderBase &builder, const CallInst &call, ArrayRef<Value *> arguments,
+                      const VectorUnit &unit) {
+  return vectorMathFor(call, unit) == VectorMath::Formula
+             ? emitFormula(builder, functionOf(call), arguments[0])
+             : callLibraryVariant(builder, call, arguments, unit);
+}
+
+void lowerScalarMath(Function &function, const VectorUnit &unit) {
+  bool passesVectors = false;
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    const VectorMath kind = vectorMathFor(instruction, unit);
+    if (kind == VectorMath::None)
+      continue;
+    auto &call = cast<CallInst>(instruction);
+    IRBuilder<> builder(&call);
+    if (kind == VectorMath::Formula) {
+      call.replaceAllUsesWith(emitFormula(builder, functionOf(call), call.getArgOperand(0)));
+    } else {
+      const auto arguments = map_to_vector(
+          call.args(), [&](Value *scalar) { return builder.CreateVectorSplat(1, scalar); });
+      call.replaceAllUsesWith(builder.CreateExtractElement(
+          callLibraryVariant(builder, call, arguments, unit), uint64_t(0)));
+      passesVectors = true;
+    }
+    call.eraseFromParent();
+  }
+  if (passesVectors)
+    useVectorUnit(function, unit);
 }
 
 } // namespace dpcxx::cpu

@@ -18,10 +18,9 @@ Widening wideningOf(const Instruction &instruction, const Divergence &divergence
     return Widening::Dropped;
   if (isSubGroupSync(instruction))
     return Widening::SubGroup;
-  // Uniform arguments too, since the scalar function may round differently.
-  if (hasVectorMath(instruction, unit))
-    return Widening::VectorMath;
   const Shape shape = divergence.shapeOf(&instruction);
+  if (!shape.isUniform() && vectorMathFor(instruction, unit) != VectorMath::None)
+    return Widening::VectorMath;
   if (isa<LoadInst, StoreInst>(instruction) && !shape.isUniform())
     return wideningOfAccess(instruction, divergence, unit);
   if (shape.isAffine())
@@ -71,19 +70,16 @@ static Gang::Forms widenScalar(Gang &gang, Instruction &instruction) {
 }
 
 static Gang::Forms widenMath(Gang &gang, CallInst &call) {
-  const bool isUniform = gang.shapeOf(&call).isUniform();
   Leaves arguments;
   for (Value *argument : call.args()) {
+    Value *vector = gang.vectorOf(argument);
     // The library is slow on the special values that idle lanes tend to hold.
-    Value *plain = gang.splat(ConstantFP::get(argument->getType(), 0.5));
-    arguments.push_back(isUniform
-                            ? gang.builder.CreateVectorSplat(1, gang.baseOf(argument))
-                            : gang.builder.CreateSelect(gang.mask, gang.vectorOf(argument), plain));
+    if (vectorMathFor(call, gang.unit) == VectorMath::Library)
+      vector =
+          gang.builder.CreateSelect(gang.mask, vector, ConstantFP::get(vector->getType(), 0.5));
+    arguments.push_back(vector);
   }
-  Value *result = callVectorMath(gang.builder, call, arguments, gang.unit);
-  if (isUniform)
-    return {gang.builder.CreateExtractElement(result, uint64_t(0))};
-  return {.vectors = {result}};
+  return {.vectors = {callVectorMath(gang.builder, call, arguments, gang.unit)}};
 }
 
 void widenBlock(Gang &gang, BasicBlock &block) {

@@ -3,11 +3,39 @@
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
+
+/// Each register of the result picks from a permutation of each register of the values. Null if
+/// the processor has no such instruction, or if a gather would be less work.
+static Value *permute(Gang &gang, Value *values, Value *sources) {
+  constexpr unsigned MostRegisters = 4;
+  IRBuilder<> &builder = gang.builder;
+  const unsigned lanes = std::min(gang.unit.bits / 32, gang.width), count = gang.width / lanes;
+  if (lanes < 8 || count > MostRegisters)
+    return nullptr;
+  const Intrinsic::ID instruction =
+      lanes == 8 ? Intrinsic::x86_avx2_permd : Intrinsic::x86_avx512_permvar_si_512;
+  const auto registerOf = [&](Value *whole, unsigned index) {
+    return builder.CreateShuffleVector(whole, createSequentialMask(index * lanes, lanes, 0));
+  };
+  SmallVector<Value *, MostRegisters> results;
+  for (const unsigned to : seq(count)) {
+    Value *wanted = registerOf(sources, to), *result = nullptr;
+    for (const unsigned from : seq(count)) {
+      Value *picked = builder.CreateIntrinsic(instruction, {registerOf(values, from), wanted});
+      Value *before = ConstantInt::getSigned(wanted->getType(), int(from * lanes) - 1);
+      result = result ? builder.CreateSelect(builder.CreateICmpSGT(wanted, before), picked, result)
+                      : picked;
+    }
+    results.push_back(result);
+  }
+  return count == 1 ? results[0] : concatenateVectors(builder, results);
+}
 
 static Gang::Forms exchange(Gang &gang, CallInst &call) {
   IRBuilder<> &builder = gang.builder;
@@ -17,15 +45,14 @@ static Gang::Forms exchange(Gang &gang, CallInst &call) {
     return {builder.CreateExtractElement(values, gang.baseOf(source))};
 
   // Idle lanes take part in the gather, so even poison must become the number of a lane.
-  Value *sources = gang.vectorOf(source);
-  if (!isa<ConstantDataVector>(sources))
-    sources = builder.CreateFreeze(sources);
-  sources = builder.CreateAnd(sources, gang.width - 1);
-  if (const auto *known = dyn_cast<ConstantDataVector>(sources)) {
+  Value *sources = builder.CreateAnd(gang.frozen(gang.vectorOf(source)), gang.width - 1);
+  if (isa<ConstantDataVector, ConstantAggregateZero>(sources)) {
     SmallVector<int, 64> lanes;
-    ShuffleVectorInst::getShuffleMask(known, lanes);
+    ShuffleVectorInst::getShuffleMask(cast<Constant>(sources), lanes);
     return {.vectors = {builder.CreateShuffleVector(values, lanes)}};
   }
+  if (Value *permuted = permute(gang, values, sources))
+    return {.vectors = {permuted}};
   const Align alignment(4);
   builder.CreateAlignedStore(values, gang.scratch(0), alignment);
   return {.vectors = {builder.CreateMaskedGather(

@@ -3,12 +3,25 @@
 
 #include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
 namespace {
+
+/// The base of a lane's number is 0. What follows from that alone must be a constant at once, to
+/// spare a general path and to make shuffles single instructions.
+Value *folded(Instruction *copy) {
+  Constant *known = copy->mayReadOrWriteMemory() || copy->getType()->isVoidTy()
+                        ? nullptr
+                        : ConstantFoldInstruction(copy, copy->getDataLayout());
+  if (!known)
+    return copy;
+  copy->eraseFromParent();
+  return known;
+}
 
 class AffineValue {
 public:
@@ -25,7 +38,7 @@ public:
     for (const Value *operand : instruction.operands())
       condition = gang.both(condition, gang.conditionOf(operand));
     if (rule.test != AffineRule::None && !isAssumed(instruction))
-      condition = gang.both(condition, builder.CreateFreeze(test(result)));
+      condition = gang.both(condition, gang.frozen(test(result)));
     return {result, condition};
   }
 
@@ -39,7 +52,7 @@ private:
     if (isa<ZExtInst>(instruction) && rule.isSigned)
       return builder.CreateSExt(operand(0), instruction.getType());
     if (rule.test != AffineRule::OneQuotient)
-      return gang.copyWithBases(instruction);
+      return folded(gang.copyWithBases(instruction));
     // A signed division could trap on the value of an idle lane.
     const bool isQuotient = rule.shape.stride == 0;
     return builder.CreateBinOp(isQuotient ? Instruction::UDiv : Instruction::URem, operand(0),
@@ -67,7 +80,7 @@ private:
     const auto resultOfLast = [&] {
       Instruction *copy = gang.copyWithBases(instruction);
       copy->setOperand(rule.subject, last);
-      return copy;
+      return folded(copy);
     };
     switch (rule.test) {
     case AffineRule::SameEnds:
@@ -115,7 +128,7 @@ private:
 
 Gang::Forms widenAffine(Gang &gang, Instruction &instruction) {
   if (all_of(instruction.operands(), [&](Value *from) { return gang.shapeOf(from).isUniform(); }))
-    return {gang.copyWithBases(instruction), gang.builder.getTrue()};
+    return {folded(gang.copyWithBases(instruction)), gang.builder.getTrue()};
   return AffineValue(gang, instruction).widen();
 }
 

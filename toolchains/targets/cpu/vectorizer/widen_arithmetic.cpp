@@ -183,8 +183,7 @@ Leaves widenArithmetic(Gang &gang, Instruction &instruction) {
     return {divide(gang, instruction)};
   Value *first = instruction.getOperand(0);
   if (isa<FreezeInst>(instruction))
-    return map_to_vector<2>(gang.vectorsOf(first),
-                            [&](Value *leaf) { return builder.CreateFreeze(leaf); });
+    return map_to_vector<2>(gang.vectorsOf(first), [&](Value *leaf) { return gang.frozen(leaf); });
   if (isa<SelectInst>(instruction)) {
     Value *condition = gang.shapeOf(first).isUniform() ? gang.baseOf(first) : gang.vectorOf(first);
     Leaves results = gang.vectorsOf(instruction.getOperand(1));

@@ -130,8 +130,10 @@ private:
       builder.CreateMaskedStore(vector, start, alignment, mask);
       return;
     }
+    // The `freeze` keeps the code generator from making a masked store of this after all.
     if (idle == Idle::Harmless)
-      vector = builder.CreateSelect(mask, vector, load(vector->getType(), start, mask, idle));
+      vector = builder.CreateSelect(
+          mask, vector, builder.CreateFreeze(load(vector->getType(), start, mask, idle)));
     builder.CreateAlignedStore(vector, start, alignment);
   }
 
