@@ -71,6 +71,7 @@ constexpr auto Normalized = sycl::coordinate_normalization_mode::normalized,
 TEST_CASE("each format has its bytes, and saturates") {
   using enum_ = image_format;
   CHECK(sycl::device().has(sycl::aspect::image));
+  CHECK(sycl::any_device_has_v<sycl::aspect::image>);
   const float4 colors(-1, 0.5f, 2, NAN);
   checkFormat<uint8_t>(enum_::r8g8b8a8_unorm, colors, {0, 128, 255, 0},
                        {0, 128 * (1.0f / 255), 1, 0});

@@ -20,8 +20,7 @@ enum class aspect : unsigned {
 
 // These hold for every set of targets, so that they agree in all files of a program.
 template <aspect Aspect>
-struct any_device_has : std::bool_constant<unsigned(Aspect) < 64 && Aspect != aspect::custom &&
-                                           Aspect != aspect::image> {};
+struct any_device_has : std::bool_constant<unsigned(Aspect) < 64 && Aspect != aspect::custom> {};
 template <aspect Aspect>
 struct all_devices_have : std::bool_constant<Aspect == aspect::usm_device_allocations ||
                                              Aspect == aspect::queue_profiling> {};
