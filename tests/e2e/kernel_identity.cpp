@@ -212,6 +212,34 @@ void launch(sycl::queue &q, sycl::range<)" + dimensions +
                  "two different kernels are named 'Name'");
 }
 
+TEST_CASE("files share a function object with or without its name, and a kernel that is empty") {
+  const Workspace workspace;
+  workspace.write("shared.hpp", Prologue + R"(class Empty;
+struct Put { int *p; void operator()() const { *p = 4; } };
+using Bundle = sycl::kernel_bundle<sycl::bundle_state::executable>;
+)");
+  workspace.write("a.cpp", R"(#include "shared.hpp"
+void other(sycl::queue &, int *, const Bundle &);
+void one(sycl::queue &q, int *p) {
+  q.single_task<Put>(Put{p}).wait();
+  q.single_task<Empty>([] {});
+  *p = 0;
+  other(q, p, sycl::get_kernel_bundle<sycl::bundle_state::executable>(
+      q.get_context(), {sycl::get_kernel_id<Put>(), sycl::get_kernel_id<Empty>()}));
+}
+int main() {
+  std::invoke_result_t<decltype(sycl::get_kernel_ids)> ids = sycl::get_kernel_ids();
+  std::cout << run(one) << ids.size();
+})");
+  workspace.write("b.cpp", R"(#include "shared.hpp"
+void other(sycl::queue &q, int *p, const Bundle &bundle) {
+  q.submit([&](sycl::handler &h) { h.use_kernel_bundle(bundle); h.single_task<Empty>([=] {}); });
+  q.submit([&](sycl::handler &h) { h.use_kernel_bundle(bundle); h.single_task(Put{p}); });
+})");
+  workspace.succeed(sycl({"a.cpp", "b.cpp", "-o", "both"}));
+  CHECK(workspace.succeed({"./both"}, OnCpu).out == "42");
+}
+
 TEST_CASE("host and device must agree on kernels, captures and shared structs") {
   const Workspace workspace;
   workspace.write("a.cpp", R"(#include <sycl/sycl.hpp>

@@ -24,9 +24,15 @@ template <typename KernelName> DPCXX_HIDDEN kernel_id get_kernel_id() {
   return detail::find_kernel_id(detail::kernel_name_handle<KernelName>());
 }
 
-template <typename KernelId = kernel_id> std::vector<KernelId> get_kernel_ids() {
-  return detail::from_exported<std::vector<KernelId>>(detail::list_kernel_ids());
-}
+// Programs take this function's type, so it is no template. It is defined as a template's friend to
+// be instantiated only on use, and inlined as its symbol does not tell the vector's layouts apart.
+DPCXX_INLINE std::vector<kernel_id> get_kernel_ids();
+template <typename KernelId> struct get_kernel_ids_definition {
+  friend std::vector<KernelId> get_kernel_ids() {
+    return detail::from_exported<std::vector<KernelId>>(detail::list_kernel_ids());
+  }
+};
+static_assert(sizeof(get_kernel_ids_definition<kernel_id>) != 0);
 
 class kernel : public detail::handle<kernel, dpcxx::runtime::KernelState> {
 public:

@@ -73,6 +73,18 @@ static QualType nameTypeOf(const FunctionDecl &instance) {
   return unnamed ? withoutProperties(unnamed->getTemplateArgs()[0].getAsType()) : name;
 }
 
+/// Whether it is `[] {}`, which is the same kernel wherever it is written. Programs submit such
+/// kernels to have a name to ask for, and DPC++ lets several files do so with one name.
+static bool isEmptyLambda(QualType type) {
+  if (!isLambda(type))
+    return false;
+  const CXXRecordDecl *lambda = type->getAsCXXRecordDecl();
+  const CXXMethodDecl *call = lambda->getLambdaCallOperator();
+  const auto *body = dyn_cast_or_null<CompoundStmt>(call->getBody());
+  return lambda->field_empty() && call->param_empty() && !call->hasAttrs() && body &&
+         body->body_empty();
+}
+
 static Kernel namedKernel(FunctionDecl &instance, Identities &identities) {
   const QualType name = nameTypeOf(instance);
   Kernel kernel{.instance = &instance};
@@ -111,6 +123,10 @@ static Kernel describeKernel(FunctionDecl &instance, Identities &exact, Identiti
       kernel.symbol == record.name ? byLine.of(instance.getTemplateSpecializationArgs()->asArray())
                                    : byLine.of(kernel.function));
   record.fileLocal = !instance.isExternallyVisible();
+  if (kernel.symbol == record.name && isEmptyLambda(kernel.closure)) {
+    record.definitionHash = "empty";
+    record.fileLocal = record.fileLocalName;
+  }
   record.closureSize = context.getTypeSizeInChars(kernel.closure).getQuantity();
   record.closureAlignment = context.getTypeAlignInChars(kernel.closure).getQuantity();
   return kernel;

@@ -14,12 +14,16 @@ namespace sycl::detail {
 /// The `Name` of a kernel for which the user gave none.
 struct no_name;
 
-template <typename Name> struct kernel_name {
-  template <typename Function> using of = Name;
+template <bool IsUnnamed> struct kernel_naming {
+  template <typename Name, typename Function> using of = Name;
 };
-template <> struct kernel_name<no_name> {
-  template <typename Function> using of = unnamed_kernel<Function>;
+template <> struct kernel_naming<true> {
+  template <typename Name, typename Function> using of = unnamed_kernel<Function>;
 };
+/// An unnamed kernel goes by the type of its function object, so to give that name changes nothing.
+template <typename Name, typename Function>
+using kernel_name = typename kernel_naming<__is_same(Name, no_name) ||
+                                           __is_same(Name, Function)>::template of<Name, Function>;
 
 struct kernel_closure {
   dpcxx::abi::KernelHandle *handle;
@@ -41,7 +45,7 @@ template <typename Closure> DPCXX_HIDDEN void find_accessors(const void *object)
 
 template <typename Name, typename Invoker, typename Closure, typename Function = Closure>
 DPCXX_HIDDEN kernel_closure make_kernel(const Closure &closure) {
-  using name = typename kernel_name<Name>::template of<Function>;
+  using name = kernel_name<Name, Function>;
   kernel_closure result = {&detail::kernel_handle<name, Invoker, Closure, Function>(),
                            __builtin_addressof(closure), sizeof(Closure), nullptr, nullptr};
 #ifndef __SYCL_DEVICE_ONLY__
