@@ -9,6 +9,9 @@ using dpcxx::nvptx::setting;
 
 extern "C" [[noreturn]] void __assert_fail(const char *, const char *, unsigned, const char *);
 
+/// See toolchains/targets/nvptx/passes/matrix_barriers.hpp.
+extern "C" void __dpcxx_nvptx_matrix_barrier() DPCXX_COLLECTIVE;
+
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 namespace {
 
@@ -139,6 +142,8 @@ void __dpcxx_matrix_require_whole_warps() noexcept {
   if (size % WarpSize != 0)
     __assert_fail("the work-group's size is a multiple of 32", "joint_matrix", 0, "tensor cores");
 }
+
+void __dpcxx_matrix_barrier() noexcept { __dpcxx_nvptx_matrix_barrier(); }
 
 void __dpcxx_matrix_load(void *tiles, unsigned count, bool transpose, const void *line) noexcept {
   if (setting("__CUDA_ARCH") < 750)

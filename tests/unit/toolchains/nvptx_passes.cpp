@@ -291,3 +291,50 @@ TEST_CASE("lanes take turns at a tangle, at the end of its loop and at a later b
       br i1 %again, label %head, label %done
     })");
 }
+
+TEST_CASE("a matrix's barrier stays only between a write and another access") {
+  checkKernels("nvptx-matrix-barriers", R"(
+    declare void @__dpcxx_nvptx_matrix_barrier()
+    ; CHECK-LABEL: @reads(
+    ; CHECK: store
+    ; CHECK-NEXT: bar.warp.sync
+    ; CHECK-NOT: call
+    ; CHECK: done:
+    ; CHECK-NEXT: bar.warp.sync
+    ; CHECK-NEXT: store
+    ; CHECK-NEXT: ret
+    define ptx_kernel void @reads(ptr %p, i1 %again) {
+      call void @__dpcxx_nvptx_matrix_barrier()
+      store i32 1, ptr %p
+      call void @__dpcxx_nvptx_matrix_barrier()
+      br label %loop
+    loop:
+      call void @__dpcxx_nvptx_matrix_barrier()
+      %x = load i32, ptr %p
+      call void @__dpcxx_nvptx_matrix_barrier()
+      br i1 %again, label %loop, label %done
+    done:
+      call void @__dpcxx_nvptx_matrix_barrier()
+      store i32 %x, ptr %p
+      call void @__dpcxx_nvptx_matrix_barrier()
+      ret void
+    }
+    ; CHECK-LABEL: @around_a_loop(
+    ; CHECK: bar.warp.sync
+    define ptx_kernel void @around_a_loop(ptr %p, i1 %again) {
+      br label %loop
+    loop:
+      call void @__dpcxx_nvptx_matrix_barrier()
+      store i32 1, ptr %p
+      br i1 %again, label %loop, label %done
+    done:
+      ret void
+    }
+    ; CHECK-LABEL: @called(
+    ; CHECK: bar.warp.sync
+    define void @called() {
+      call void @__dpcxx_nvptx_matrix_barrier()
+      ret void
+    }
+  )");
+}

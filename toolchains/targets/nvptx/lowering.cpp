@@ -12,6 +12,7 @@
 #include "toolchains/targets/nvptx/passes/debug_lines.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "toolchains/targets/nvptx/passes/libraries.hpp"
+#include "toolchains/targets/nvptx/passes/matrix_barriers.hpp"
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
@@ -82,6 +83,7 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
       // Knowing address spaces first lets the optimiser tell local from global memory.
       .addPipeline("nvptx-optimize",
                    optimize ? "function(infer-address-spaces),default<O3>" : "globaldce", optimize)
+      .add("nvptx-matrix-barriers", resolveMatrixBarriers)
       .add("nvptx-unwrap-narrow",
            [&machine](llvm::Module &module) {
              module.setDataLayout(machine.createDataLayout());

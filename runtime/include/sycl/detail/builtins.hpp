@@ -157,6 +157,8 @@ void __dpcxx_meet_work_groups(uint32_t count, bool isFirstGroup) noexcept;
 bool __dpcxx_matrix_has(dpcxx::builtin::MatrixOperands) DPCXX_PURE;
 /// Fails an assertion unless the work-group consists of whole warps.
 void __dpcxx_matrix_require_whole_warps() noexcept;
+/// A barrier of the warp, which all its lanes reach together.
+void __dpcxx_matrix_barrier() DPCXX_COLLECTIVE;
 /// Reads 1, 2 or 4 tiles from local memory. Lane l names line l % 8 of tile l / 8: 16 aligned
 /// bytes.
 void __dpcxx_matrix_load(void *tiles, unsigned count, bool transpose,

@@ -25,10 +25,10 @@ DPCXX_INLINE void
 joint_matrix_apply(Group g,
                    sycl::detail::matrices::joint_matrix<Group, T, Use, Rows, Cols, Layout> &m,
                    Function &&f) {
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
   m.m_part.for_each(
       [&](unsigned slot, size_t row, size_t column) { f(m.m_part.slots[slot], row, column); });
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
 }
 
 } // namespace sycl::ext::intel::experimental::matrix

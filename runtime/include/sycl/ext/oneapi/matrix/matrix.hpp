@@ -46,8 +46,14 @@ using fragment_for =
                                                       : Use == matrices::use::b,
                     Use == matrices::use::accumulator ? 2 : elements_in_word<matrix_storage<T>>>;
 
-// A group function is a barrier of its group, so it may read what other work-items wrote before it,
-// and they may overwrite that after it.
+/// A group function is a barrier of its group, so it may read what other work-items wrote before
+/// it, and they may overwrite that after it.
+DPCXX_INLINE void matrix_barrier(sub_group g) {
+  if (DPCXX_MATRIX_CORES(matrix_operands::Half))
+    DPCXX_ON_DEVICE(__dpcxx_matrix_barrier());
+  else
+    g.barrier();
+}
 
 template <typename Fragment, typename T, access::address_space Space, access::decorated Decorated>
 DPCXX_INLINE void load_matrix(sub_group g, Fragment &fragment,
@@ -55,11 +61,11 @@ DPCXX_INLINE void load_matrix(sub_group g, Fragment &fragment,
                               matrices::layout layout) {
   static_assert(std::is_same_v<std::remove_const_t<T>, typename Fragment::element>,
                 "a joint_matrix is loaded from elements of its own type");
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
   fragment.load({source.get_raw(), stride, layout == matrices::layout::col_major,
                  Space == access::address_space::local_space,
                  layout == matrices::layout::ext_intel_packed ? elements_in_word<T> : 1});
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
 }
 
 template <typename Fragment, typename T, access::address_space Space, access::decorated Decorated>
@@ -68,11 +74,11 @@ DPCXX_INLINE void store_matrix(sub_group g, const Fragment &fragment,
                                matrices::layout layout) {
   static_assert(std::is_same_v<T, typename Fragment::element>,
                 "a joint_matrix is stored to elements of its own type");
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
   fragment.store({destination.get_raw(), stride, layout == matrices::layout::col_major,
                   Space == access::address_space::local_space,
                   layout == matrices::layout::ext_intel_packed ? elements_in_word<T> : 1});
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
 }
 
 template <typename T>
@@ -179,9 +185,9 @@ template <typename Group, typename T, use Use, size_t Rows, size_t Cols, layout 
           std::enable_if_t<!sycl::detail::takes_coordinates<Function, T>, int> = 0>
 DPCXX_INLINE void joint_matrix_apply(Group g, joint_matrix<Group, T, Use, Rows, Cols, Layout> &m,
                                      Function &&f) {
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
   m.m_part.for_each([&](unsigned slot, unsigned, unsigned) { f(m.m_part.slots[slot]); });
-  g.barrier();
+  sycl::detail::matrix_barrier(g);
 }
 
 /// Calls `f` with each pair of elements that have the same place.
@@ -191,10 +197,10 @@ DPCXX_INLINE void joint_matrix_apply(Group g, joint_matrix<Group, T0, Use, Rows,
                                      joint_matrix<Group, T1, Use, Rows, Cols, Layout> &m1,
                                      Function &&f) {
   const auto apply = [&](auto &second) __attribute__((always_inline)) {
-    g.barrier();
+    sycl::detail::matrix_barrier(g);
     second.for_each(
         [&](unsigned slot, unsigned, unsigned) { f(m0.m_part.slots[slot], second.slots[slot]); });
-    g.barrier();
+    sycl::detail::matrix_barrier(g);
   };
   using aligned = typename decltype(m0.m_part)::template rebind<sycl::detail::matrix_storage<T1>>;
   if constexpr (std::is_same_v<aligned, decltype(m1.m_part)>) {
