@@ -10,6 +10,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
+#include <map>
+
 namespace dpcxx::nvptx {
 
 constexpr llvm::StringLiteral Marker = "__dpcxx_nvptx_matrix_barrier";
@@ -85,18 +87,17 @@ static bool ordersAccesses(llvm::Instruction &barrier) {
   return stronger == Access::Write && weaker != Access::None;
 }
 
-/// Those in inner loops come first, so that outer ones stay in their place.
-static llvm::SmallVector<llvm::Instruction *> barriersOf(llvm::Function &function) {
-  llvm::SmallVector<llvm::Instruction *> barriers;
+/// By the depth of their loop. The deepest are judged first, so that outer ones stay in their
+/// place.
+static std::multimap<unsigned, llvm::Instruction *, std::greater<>>
+barriersOf(llvm::Function &function) {
+  if (llvm::none_of(llvm::instructions(function), isMarker))
+    return {};
+  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
+  std::multimap<unsigned, llvm::Instruction *, std::greater<>> barriers;
   for (llvm::Instruction &instruction : llvm::instructions(function))
     if (isMarker(instruction))
-      barriers.push_back(&instruction);
-  if (barriers.empty())
-    return barriers;
-  const llvm::LoopInfo loops{llvm::DominatorTree(function)};
-  llvm::stable_sort(barriers, [&](llvm::Instruction *a, llvm::Instruction *b) {
-    return loops.getLoopDepth(a->getParent()) > loops.getLoopDepth(b->getParent());
-  });
+      barriers.emplace(loops.getLoopDepth(instruction.getParent()), &instruction);
   return barriers;
 }
 
@@ -105,7 +106,7 @@ void resolveMatrixBarriers(llvm::Module &module) {
   if (!marker)
     return;
   for (llvm::Function &function : module)
-    for (llvm::Instruction *barrier : barriersOf(function)) {
+    for (const auto &[depth, barrier] : barriersOf(function)) {
       if (llvm::IRBuilder<> builder(barrier); ordersAccesses(*barrier))
         builder.CreateIntrinsic(llvm::Intrinsic::nvvm_bar_warp_sync, {builder.getInt32(~0U)});
       barrier->eraseFromParent();
