@@ -1,4 +1,5 @@
 // Compiles only if the runtime's declarations, which the mock shares, agree with ROCm's.
+// check_against_rocm compiles it, since the build may lack those.
 
 // As in C, where no template overloads a function.
 #define __HIP_DISABLE_CPP_FUNCTIONS__
