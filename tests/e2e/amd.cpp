@@ -230,6 +230,17 @@ TEST_CASE("options relax arithmetic, and the tools report on AMD kernels" * need
                 "\"registers\": ?[1-9]"));
 }
 
+TEST_CASE("a shared parse gives the code of a parse of its own" * needsRocm()) {
+  const Workspace workspace;
+  const Arguments deviceOnly = {"dpcxx", "-fsycl", "-fsycl-device-only", "b.cpp", "-v"};
+  workspace.write("b.cpp", Kernels);
+  CHECK_CONTAINS(
+      workspace.succeed(deviceOnly + Arguments{"-fsycl-targets=spir64,amd_gpu_gfx90a"}).err,
+      "amdgcn-gfx90a shares the parse");
+  workspace.succeed(deviceOnly + Arguments{"-fsycl-targets=amd_gpu_gfx90a", "-o", "own.bc"});
+  CHECK((workspace.read("b-sycl-amdgcn-amd-amdhsa-gfx90a.bc") == workspace.read("own.bc")));
+}
+
 TEST_CASE("what is missing for AMD GPUs is named") {
   const Workspace workspace;
   workspace.write("a.cpp", "");
@@ -240,6 +251,7 @@ TEST_CASE("what is missing for AMD GPUs is named") {
   for (const char *name : {"gfx90b", "gfx803", "gfx1100:xnack+", "gfx90a:xnack", "gfx90a:"})
     CHECK_CONTAINS(errorOf({std::string("--offload-arch=") + name}), "unknown architecture");
   CHECK_CONTAINS(errorOf({"--offload-arch=gfx90a", "-Xs", "-O1"}), "not '-O1'");
+  CHECK_CONTAINS(errorOf({"--offload-arch=gfx1100", "-mwavefrontsize64"}), "default size");
   const std::string doctor = workspace.succeed({"dpcxx", "--doctor", "--rocm-path=rocm"}).out;
   CHECK_CONTAINS(doctor, "rocm-device-libs");
   CHECK_CONTAINS(doctor, "never run on a device");

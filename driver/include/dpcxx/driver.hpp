@@ -131,7 +131,8 @@ struct Kernel {
   Range position;
   /// Names of `sycl::aspect` values.
   std::vector<std::string> requiredAspects;
-  /// For NVIDIA targets. Local accessors add to the shared memory at launch.
+  /// For NVIDIA and AMD targets. Local accessors add to the shared memory at launch. For AMD, the
+  /// registers are vector registers, and each that is spilled counts as one store and one load.
   std::optional<Resources> resources;
 };
 

@@ -97,6 +97,9 @@ uint64_t __dpcxx_ballot(bool predicate) noexcept {
 }
 
 uint64_t __dpcxx_warp_active() noexcept { return ballot(true); }
+/// LLVM structures the control flow so that lanes reconverge after each branch and loop. The votes
+/// of `gpu::lowerTangles` are thus needless, and could not work: a ballot waits for no other lane.
+uint64_t __dpcxx_warp_tangle() noexcept { return ballot(true); }
 void __dpcxx_warp_barrier(uint64_t) noexcept { __dpcxx_sub_group_barrier(); }
 uint64_t __dpcxx_warp_ballot(uint64_t, bool predicate) noexcept { return ballot(predicate); }
 uint32_t __dpcxx_warp_shuffle(uint64_t, Shuffle kind, uint32_t value, uint32_t operand) noexcept {

@@ -5,7 +5,6 @@
 #include "toolchains/device/gpu/libraries.hpp"
 #include "toolchains/device/gpu/local_memory.hpp"
 #include "toolchains/device/gpu/sub_group_width.hpp"
-#include "toolchains/device/gpu/tangles.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/passes/pass_list.hpp"
 #include "toolchains/targets/amdgpu/passes/attributes.hpp"
@@ -61,8 +60,7 @@ static PassList lowering(const LoweringOptions &options, llvm::TargetMachine &ma
       .addForKernels(
           "amdgpu-exact-kernels",
           [](llvm::Function &kernel) { kernel.setLinkage(llvm::Function::ExternalLinkage); })
-      .add("amdgpu-local-memory", allocateLocalMemory)
-      .add("amdgpu-tangles", gpu::lowerTangles);
+      .add("amdgpu-local-memory", allocateLocalMemory);
   if (optimize)
     passes.add("amdgpu-mark-inline", gpu::inlineWhereFree)
         .addPipeline("amdgpu-flatten", gpu::Flattening);
