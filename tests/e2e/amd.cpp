@@ -53,6 +53,13 @@ void divide(queue &q, float *p) { q.single_task([=] { p[0] /= p[1]; }); }
 void timed(queue &q, uint64_t *p) {
   q.single_task([=] { p[0] = khr::clock<khr::clock_scope::work_group>(), p[1] = khr::clock_realtime<khr::clock_scope::device>(); });
 }
+void trapping(queue &q, uint64_t *p) {
+  q.single_task([=] {
+    if (p[0] == 0) __builtin_trap();
+    if (p[1] == 0) *(volatile uint64_t *)p = 1, __builtin_trap();
+    p[2] += 77;
+  });
+}
 void talk(queue &q, double *p) {
   q.submit([&](handler &h) {
     h.single_task([=](kernel_handler constants) {

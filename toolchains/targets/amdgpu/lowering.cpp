@@ -10,6 +10,7 @@
 #include "toolchains/targets/amdgpu/passes/attributes.hpp"
 #include "toolchains/targets/amdgpu/passes/entry_points.hpp"
 #include "toolchains/targets/amdgpu/passes/libraries.hpp"
+#include "toolchains/targets/amdgpu/passes/traps.hpp"
 
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/TargetSelect.h>
@@ -78,6 +79,7 @@ static PassList lowering(const LoweringOptions &options, llvm::TargetMachine &ma
                      optimize ? "function(infer-address-spaces),default<O3>"
                               : "globaldce,amdgpu-attributor",
                      optimize);
+  passes.add("amdgpu-pad-traps", padTraps);
   if (!options.generation.relocatable)
     passes.add("amdgpu-check-undefined",
                [](llvm::Module &module) { return gpu::checkNothingIsUndefined(module, "AMD"); });
