@@ -1,5 +1,5 @@
 // The answers to the information queries of platforms, contexts and devices.
-#include "runtime/src/api/answers.hpp"
+#include "runtime/src/answers.hpp"
 #include "runtime/src/api/image_formats.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/platform/discovery.hpp"

@@ -1,5 +1,5 @@
 // Kernel ids, kernels and their information queries.
-#include "runtime/src/api/answers.hpp"
+#include "runtime/src/answers.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"

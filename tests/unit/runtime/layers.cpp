@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 TEST_CASE("a folder of the runtime includes only those below it") {
   const std::map<std::string, std::set<std::string>> below = {
       {"api", {"graphs", "commands", "scheduler", "programs", "platform", "backends"}},
-      {"interop", {"scheduler", "programs", "platform", "backends"}},
+      {"interop", {"commands", "scheduler", "programs", "platform", "backends"}},
       {"graphs", {"commands", "scheduler", "programs", "platform", "backends"}},
       {"commands", {"scheduler", "programs", "platform", "backends"}},
       {"scheduler", {"platform", "backends"}},

@@ -1,5 +1,5 @@
 // Kernel bundles from source, which OpenCL's drivers compile. No other device has a language.
-#include "runtime/src/api/answers.hpp"
+#include "runtime/src/answers.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/interop/opencl/interop.hpp"
