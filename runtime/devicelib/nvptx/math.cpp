@@ -41,9 +41,10 @@ float powf(float x, float y) noexcept {
     return __nv_powf(x, y);
   // The approximation alone gives NaN for a negative base, and for zero to the power of zero. Where
   // the exponent does not change, mending that costs two instructions.
-  float logarithm;
+  float base;
   // Unlike LLVM's `abs.ftz`, this `abs` is free.
-  asm("{ .reg .f32 t; abs.f32 t, %1; lg2.approx.ftz.f32 %0, t; }" : "=f"(logarithm) : "f"(x));
+  asm("abs.f32 %0, %1;" : "=f"(base) : "f"(x));
+  const float logarithm = __nvvm_lg2_approx_ftz_f(base);
   const float magnitude = __nvvm_ex2_approx_ftz_f(y * __builtin_fmaxf(logarithm, -__FLT_MAX__));
   const uint32_t signIfOdd = __builtin_elementwise_trunc(y / 2) != y / 2 ? 1U << 31 : 0;
   return __builtin_bit_cast(float, __builtin_bit_cast(uint32_t, magnitude) |

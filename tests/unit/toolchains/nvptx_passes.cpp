@@ -338,3 +338,19 @@ TEST_CASE("a matrix's barrier stays only between a write and another access") {
     }
   )");
 }
+
+TEST_CASE("restrict survives the inlining of unoptimised code") {
+  checkKernels("nvptx-inline", R"(
+    ; CHECK: store i32 1, ptr %a, align 4, !alias.scope
+    define internal void @body(ptr noalias %p) alwaysinline {
+      %variable = alloca ptr
+      store ptr %p, ptr %variable
+      %copy = load ptr, ptr %variable
+      store i32 1, ptr %copy
+      ret void
+    }
+    define void @caller(ptr %a) {
+      call void @body(ptr %a)
+      ret void
+    })");
+}

@@ -16,8 +16,8 @@
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
+#include "toolchains/targets/nvptx/ptx_text.hpp"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 namespace dpcxx::nvptx {
@@ -32,7 +32,11 @@ static llvm::Error allocateLocalMemory(llvm::Module &module) {
 
 /// The built-ins are still calls here.
 static void addFlattening(PassList &passes) {
-  passes.add("nvptx-mark-inline", gpu::inlineWhereFree)
+  passes
+      .add("nvptx-mark-inline", gpu::inlineWhereFree)
+      // The inliner keeps `__restrict` only for a parameter that it sees used directly. Unless
+      // `__builtin_expect` is lowered now, an unlikely call is soon made on both paths.
+      .addPipeline("nvptx-inline", "function(lower-expect,sroa),always-inline")
       .addPipeline("nvptx-flatten", gpu::Flattening)
       .addForKernels("nvptx-closure-copies", readClosureInPlace)
       .addForKernels("nvptx-common-case", specializeForCommonCase)
@@ -98,26 +102,6 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
   return passes;
 }
 
-/// Unless `.file` gives a time and a size, ptxas reads them from the disk and puts them into the
-/// debug information, so that two checkouts would give different programs. It also ends a name at
-/// an escaped quote.
-static std::string withMendedFileDirectives(llvm::StringRef ptx) {
-  std::string text;
-  for (const llvm::StringRef line : llvm::split(ptx.rtrim('\n'), '\n')) {
-    if (!line.starts_with("\t.file\t") || !line.ends_with("\"")) {
-      text.append(line).append("\n");
-      continue;
-    }
-    bool isEscaped = false;
-    for (const char character : line) {
-      text += isEscaped && character == '"' ? "042" : std::string(1, character);
-      isEscaped = !isEscaped && character == '\\';
-    }
-    text += ", 1, 1\n";
-  }
-  return text;
-}
-
 llvm::Expected<std::string> compileToPtx(llvm::Module &module, const LoweringOptions &options) {
   auto machine = createMachine(module, options.settings);
   if (!machine)
@@ -129,7 +113,7 @@ llvm::Expected<std::string> compileToPtx(llvm::Module &module, const LoweringOpt
   auto ptx = emitCode(module, **machine, llvm::CodeGenFileType::AssemblyFile);
   if (!ptx)
     return ptx.takeError();
-  return withMendedFileDirectives(*ptx);
+  return madeReproducible(*ptx);
 }
 
 } // namespace dpcxx::nvptx

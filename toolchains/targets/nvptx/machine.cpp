@@ -88,7 +88,7 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::Module 
   setLlvmOption("inline-threshold", "500");
   setLlvmOption("unroll-threshold", "800");
   setLlvmOption("unroll-partial-threshold", "300");
-  setLlvmOption("unroll-max-count", "8");
+  setLlvmOption("unroll-max-count", "32");
   const bool optimize = optimizationLevelOf(module) != llvm::OptimizationLevel::O0;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, settings.architecture, *feature, llvm::TargetOptions(), std::nullopt, std::nullopt,

@@ -74,7 +74,9 @@ template <typename T> T pown(T x, int n) {
   // A float cannot hold every int, but it can hold each of these parts.
   const int rest = sizeof(T) == 4 && (n > 1 << 24 || n < -(1 << 24)) ? n % 256 : 0;
   const T power = pow(x, static_cast<T>(n - rest));
-  return rest == 0 ? power : power * pow(x, static_cast<T>(rest));
+  if (__builtin_expect(rest != 0, 0))
+    return power * pow(x, static_cast<T>(rest));
+  return power;
 }
 
 template <typename T> T rootn(T x, int n) {
