@@ -31,7 +31,7 @@ dpcxx_fuzz_target(cache_entries support fuzzed-front-end dpcxx-driver-core dpcxx
 # Only the parsers report coverage, so that nothing else distracts the search.
 if(DPCXX_SANITIZE MATCHES address)
   set(parsers wrapper/*.cpp support/pack.cpp support/disk_store.cpp runtime/src/platform/device_filter.cpp
-              runtime/src/backends/opencl/program_cache.cpp tests/fuzz/*.cpp)
+              runtime/src/backends/disk_cache.cpp tests/fuzz/*.cpp)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   file(GLOB parsers ${parsers} ${front_end})
   set_source_files_properties(${parsers}

@@ -1,27 +1,30 @@
 #pragma once
 
 #include "runtime/src/backends/device_properties.hpp"
+#include "runtime/src/backends/disk_cache.hpp"
 
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace dpcxx::runtime::opencl {
 
-/// One entry of the disk cache of built programs. No trouble with the disk is an error: the
-/// entry is then absent.
+/// The entry of the disk cache for what a device's driver builds from a module.
 class ProgramCache {
 public:
   ProgramCache(bool isWanted, const DeviceProperties &, std::string_view options,
                std::string_view module);
 
-  bool isEnabled() const { return !path.empty(); }
+  bool isEnabled() const { return entry.has_value(); }
   /// Empty if there is no intact entry.
-  std::string read() const;
-  void write(const std::string &binary) const;
+  std::string read() const { return entry ? entry->read(key) : ""; }
+  void write(const std::string &binary) const {
+    if (entry)
+      entry->write(key, binary);
+  }
 
 private:
-  std::filesystem::path path;
+  std::optional<CacheEntry> entry;
   std::string key;
 };
 
