@@ -8,6 +8,10 @@ namespace dpcxx::abi {
 enum class ImageFormat : uint32_t;
 inline constexpr ImageFormat FatbinaryFormat{2};
 
+/// A kernel gets each word of its specialization constants from an instruction that the runtime can
+/// edit: `mov.b32`, a register named by this prefix and the word's id, a comma and a decimal value.
+inline constexpr char ConstantRegisterPrefix[] = "dpcxx_constant_";
+
 /// Of one call to the driver's `vprintf`, beside the format.
 inline constexpr unsigned MaxPrintfArguments = 32;
 

@@ -24,7 +24,4 @@ constexpr uint32_t spirVClosureSize(uint32_t size) { return size == 0 ? 8 : (siz
 /// Images are optimised for no larger work-groups than this.
 inline constexpr size_t LargestSpirVWorkGroup = 1 << 15;
 
-/// The id of the specialization constant that switches the ITT annotations on. Profilers know it.
-inline constexpr uint32_t AnnotationsId = 0xFF747469;
-
 } // namespace dpcxx::abi

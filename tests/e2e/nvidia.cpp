@@ -90,6 +90,50 @@ int main() try {
 }
 )";
 
+constexpr const char *Recompiled = R"(
+#include <sycl/sycl.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
+using namespace sycl;
+constexpr specialization_id<int> Factor(3);
+int main(int, char **argv) {
+  const std::string what = argv[1];
+  queue q(property::queue::in_order{});
+  float *data = malloc_device<float>(1024, q);
+  const auto divide = [&](size_t group, int divisor) {
+    q.parallel_for(nd_range<1>(1024, group), [=](nd_item<1> item) {
+      const int i = item.get_global_id(0);
+      data[i] = data[i / divisor] * 3;
+    });
+  };
+  if (what == "constant") {
+    for (const int factor : {3, 4242})
+      q.submit([&](handler &h) {
+        h.set_specialization_constant<Factor>(factor);
+        h.parallel_for(nd_range<1>(1024, 256), [=](nd_item<1>, kernel_handler kernel) {
+          *data = kernel.get_specialization_constant<Factor>();
+        });
+      }).wait();
+  } else if (what == "large") {
+    for (const size_t group : {1024, 512, 1024})
+      divide(group, 7);
+  } else {
+    if (what == "busy")
+      divide(128, 7);
+    for (int round = 0; round < 21; ++round)
+      divide(256, round == 15 ? 9 : 7);
+    while (std::getenv("MOCK_CUDA_COMPILING") && !std::fopen("compiling", "r"))
+      usleep(1000);
+    std::fflush(stdout);
+    // A child has no compiler to wait for.
+    if (fork() == 0)
+      std::exit(0);
+    wait(nullptr);
+  }
+  q.wait();
+}
+)";
+
 std::string ptxOf(const Workspace &workspace, const Arguments &flags) {
   Arguments command = {"dpcxx", "-fsycl", NvidiaOnly, "kernels.cpp", "-o", "app"};
   command.insert(command.end(), flags.begin(), flags.end());
@@ -192,6 +236,41 @@ TEST_CASE("a program for two architectures runs on a mock driver" * needsCuda())
   const Result elsewhere = workspace.fail({"./app"}, OnOpenCl);
   for (const char *part : {"nvptx64", "opencl", "-fsycl-targets=", "spir64"})
     CHECK_CONTAINS(elsewhere.err, part);
+}
+
+TEST_CASE("kernels are compiled again for constants, large groups and hot launches" * needsCuda()) {
+  const Workspace workspace;
+  workspace.write("main.cpp", Recompiled);
+  workspace.succeed({"dpcxx", "-fsycl", NvidiaOnly, "--offload-arch=sm_90", "-O2",
+                     "-ffp-contract=fast", "main.cpp", "-o", "app"});
+  const auto run = [&](const char *what, Environment settings = {}) {
+    settings.insert({"DPCXX_CACHE_DIR", workspace.path("kernels")});
+    return workspace.succeed({"./app", what}, onMock(settings)).out;
+  };
+  const auto compiled = [&](const char *file) {
+    workspace.succeed({DPCXX_PTXAS, "-arch=sm_90", file, "-o", "checked.cubin"});
+    return workspace.read(file);
+  };
+  const std::string launch = "launch 4x1x1 of 256x1x1 from 0,0 shared 0";
+
+  CHECK(run("constant") == "load sm_90\n" + launch + "\nload 1.ptx\n" + launch + " in 1.ptx\n");
+  CHECK_CONTAINS(compiled("1.ptx"), "dpcxx_constant_0, 4242;");
+
+  CHECK(occurrences(run("large", {{"MOCK_CUDA_MAX_THREADS", "896"}}), "shared 0 in 1.ptx") == 2);
+  CHECK_CONTAINS(compiled("1.ptx"), ".maxntid 1024");
+
+  // The first run exits while the compiler is at work, and leaves the variant to the second.
+  CHECK_LACKS(run("hot", {{"MOCK_CUDA_COMPILING", "300"}, {"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
+  const std::string variant = launch + " in 1.ptx\n";
+  const std::string second = run("hot");
+  CHECK(occurrences(second, variant) == 20);
+  CHECK_CONTAINS(second, variant + launch + "\n" + variant);
+  CHECK_CONTAINS(compiled("1.ptx"), ".reqntid 256, 1, 1");
+  CHECK_LACKS(compiled("1.ptx"), "div.");
+  CHECK_LACKS(run("hot", {{"DPCXX_SPECIALIZE", "off"}}), ".ptx");
+  CHECK(occurrences(run("hot", {{"DPCXX_SPECIALIZE", "force"}}), "shared 0 in ") == 21);
+  // The driver would wait for that kernel before it loads anything.
+  CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
 }
 
 TEST_CASE("an image for a family runs only in that family" * needsCuda()) {

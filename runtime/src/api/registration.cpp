@@ -1,4 +1,5 @@
 // What a program or library calls as it is loaded and closed.
+#include "runtime/src/backends/backend.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"
 #include "runtime/src/scheduler/exit.hpp"
 
@@ -19,6 +20,11 @@ static bool staysMapped(const void *table) {
 
 void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *table) {
   ImageRegistry::instance().add(*table);
+  if (table->version <= dpcxx::abi::ImageTableVersion)
+    for (const dpcxx::abi::Image &image : std::span(table->images, table->imageCount))
+      for (const Backend *backend = Backend::first; backend; backend = backend->next)
+        if (backend->format == image.format)
+          backend->traits.noteImage(image);
   if (table->version > dpcxx::abi::ImageTableVersion)
     return;
   for (const Backend *each = Backend::first; each; each = each->next)

@@ -40,6 +40,8 @@ public:
     size_t privateMemorySize;
     size_t staticLocalMemorySize;
     uint32_t subGroupSize;
+    /// Work-groups beyond `maxWorkGroupSize` run up to this size, by slower code.
+    size_t maxSlowWorkGroupSize = 0;
   };
   virtual ~Kernel() = default;
   virtual const Limits &limits() const = 0;
@@ -242,6 +244,8 @@ struct Backend {
     const char *threadPrefix = nullptr;
     /// Of images that its devices run as well.
     std::optional<abi::ImageFormat> otherFormat;
+    /// Called for each image of its format, before the image's owner makes its static objects.
+    void (*noteImage)(const abi::Image &) = [](const abi::Image &) {};
   };
 
   /// `discover` is called at most once, and never throws.

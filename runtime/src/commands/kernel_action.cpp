@@ -187,7 +187,9 @@ void checkWorkGroups(const launch_shape &shape, const PreparedKernel &prepared,
              std::to_string(device.maxWorkItemSizes[axis]) +
              "; keep to info::device::max_work_item_sizes");
   }
-  if (const size_t limit = prepared.kernel.limits().maxWorkGroupSize; product(shape.local) > limit)
+  const Kernel::Limits &limits = prepared.kernel.limits();
+  if (const size_t limit = std::max(limits.maxWorkGroupSize, limits.maxSlowWorkGroupSize);
+      product(shape.local) > limit)
     refuse("exceeds its limit on this device, " + std::to_string(limit) +
            " work-items; keep to info::kernel_device_specific::work_group_size");
 }

@@ -1,8 +1,8 @@
 #include "runtime/src/platform/discovery.hpp"
 
+#include "runtime/src/backends/floating_point.hpp"
 #include "runtime/src/environment.hpp"
 #include "runtime/src/platform/device_filter.hpp"
-#include "runtime/src/platform/floating_point.hpp"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/src/programs/loaded_image.hpp"
 
-#include "runtime/src/platform/floating_point.hpp"
+#include "runtime/src/backends/floating_point.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "runtime/src/scheduler/timeline.hpp"
 
-#include "runtime/src/platform/floating_point.hpp"
+#include "runtime/src/backends/floating_point.hpp"
 #include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/workers.hpp"

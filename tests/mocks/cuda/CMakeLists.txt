@@ -1,6 +1,7 @@
 include(../gpu/Mock.cmake)
 dpcxx_gpu_mock(mock-cuda cuda 1)
 add_dependencies(e2e-nvidia mock-cuda)
+target_compile_definitions(e2e-nvidia PRIVATE DPCXX_PTXAS="${DPCXX_PTXAS}")
 # They reach it only through dlopen.
 target_link_libraries(unit-runtime-gpu_backend PRIVATE -Wl,--no-as-needed mock-cuda)
 target_link_libraries(unit-runtime-scheduler_graphs PRIVATE -Wl,--no-as-needed mock-cuda)

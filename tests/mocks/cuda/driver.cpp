@@ -1,11 +1,20 @@
 // A stand-in for libcuda.so.1. Beside the settings of machine.hpp:
 //   MOCK_CUDA_CAPABILITY  the GPUs' architecture, such as 86; 0 for no GPU (default 90)
+//   MOCK_CUDA_VERSION     of CUDA, such as 13000 (default 11020)
+//   MOCK_CUDA_COMPILING   how many milliseconds the linker takes, after making the file "compiling"
+// The linker leaves PTX as it is. Each module of PTX that is loaded is written to N.ptx, from 1 on.
 #include "tests/mocks/gpu/machine.hpp"
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <fstream>
 #include <map>
+#include <thread>
+
+struct dpcxx::runtime::cuda::Linker {
+  std::string text;
+};
 
 namespace dpcxx::runtime::gpu::mock {
 
@@ -33,6 +42,17 @@ template <typename NativeCopy> Work workOfCopy(const NativeCopy &copy) {
              : nullptr;
 }
 
+Status loadPtx(opaque::Module **module, std::string_view text) {
+  static unsigned count = 0;
+  if (text.find(".version") == std::string_view::npos)
+    return InvalidImage;
+  const std::lock_guard lock(machineMutex());
+  const std::string file = std::to_string(++count) + ".ptx";
+  std::ofstream(file) << text;
+  std::printf("load %s%s\n", file.c_str(), isBusy(currentContext()) ? " beside a kernel" : "");
+  return createModule(module, " in " + file, text.find("ntid ") != std::string_view::npos);
+}
+
 } // namespace
 
 Status report(Status status) { return status; }
@@ -42,7 +62,7 @@ Status init(unsigned) {
   start();
   return capability() ? Success : NoDevice;
 }
-Status getVersion(int *version) { return *version = 11020, Success; }
+Status getVersion(int *version) { return *version = setting("VERSION", 11020), Success; }
 Status getErrorName(Status status, const char **name) {
   *name = status == UnsupportedPtxVersion ? "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"
           : status == NoDevice            ? "CUDA_ERROR_NO_DEVICE"
@@ -86,7 +106,7 @@ Status loadModule(opaque::Module **module, const void *code, unsigned optionCoun
   constexpr uint32_t FatbinaryMagic = 0xba55ed50;
   const auto *image = static_cast<const uint32_t *>(code);
   if (*image != FatbinaryMagic)
-    return InvalidImage;
+    return loadPtx(module, static_cast<const char *>(code));
   if (const char *log = setting("REFUSE")) {
     const auto valueOf = [&](JitOption option) {
       return values[std::find(options, options + optionCount, option) - options];
@@ -99,6 +119,26 @@ Status loadModule(opaque::Module **module, const void *code, unsigned optionCoun
   std::printf("load sm_%u\n", image[FirstEntryArchitecture]);
   return createModule(module);
 }
+Status createLinker(unsigned, JitOption *, void **, Linker **linker) {
+  return inContext([&] { return *linker = new Linker, Success; });
+}
+Status addToLinker(Linker *linker, LinkerInput, void *text, size_t size, const char *, unsigned,
+                   JitOption *, void **) {
+  if (const int time = setting("COMPILING", 0)) {
+    std::ofstream("compiling") << text;
+    std::this_thread::sleep_for(std::chrono::milliseconds(time));
+  }
+  linker->text.assign(static_cast<const char *>(text), size);
+  return Success;
+}
+Status finishLinker(Linker *linker, void **code, size_t *size) {
+  if (isShutDown())
+    violate("the driver has shut down while it was compiling");
+  *code = linker->text.data();
+  *size = linker->text.size();
+  return Success;
+}
+Status destroyLinker(Linker *linker) { return delete linker, Success; }
 Status setFunctionAttribute(opaque::Function *function, FunctionAttribute, int value) {
   return inContext([&] { return function->maxDynamicShared = value, Success; });
 }

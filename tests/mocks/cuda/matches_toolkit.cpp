@@ -13,6 +13,10 @@ DPCXX_HANDLES(CUcontext, CUmodule, CUfunction, CUstream, CUevent, CUgraph, CUgra
 
 using namespace cuda;
 
+template <> struct Native<Linker> {
+  using Type = CUlinkState_st;
+};
+
 #define DPCXX_CHECK(member, name) DPCXX_SAME_CALL(CudaDriver, member, name)
 DPCXX_CUDA_FUNCTIONS(DPCXX_CHECK)
 DPCXX_CUDA_HINTS(DPCXX_CHECK)
@@ -50,6 +54,7 @@ DPCXX_SAME(DeviceAttribute::SharedMemoryPerBlockOptIn,
            CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
 DPCXX_SAME(FunctionAttribute::MaxThreadsPerBlock, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
 DPCXX_SAME(FunctionAttribute::StaticSharedSize, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+DPCXX_SAME(FunctionAttribute::Registers, CU_FUNC_ATTRIBUTE_NUM_REGS);
 DPCXX_SAME(FunctionAttribute::LocalSize, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
 DPCXX_SAME(FunctionAttribute::MaxDynamicSharedSize,
            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
@@ -60,6 +65,7 @@ DPCXX_SAME(Advice::UnsetAccessedBy, CU_MEM_ADVISE_UNSET_ACCESSED_BY);
 DPCXX_SAME(Limit::PrintfFifoSize, CU_LIMIT_PRINTF_FIFO_SIZE);
 DPCXX_SAME(JitOption::ErrorLog, CU_JIT_ERROR_LOG_BUFFER);
 DPCXX_SAME(JitOption::ErrorLogSize, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES);
+DPCXX_SAME(LinkerInput::Ptx, CU_JIT_INPUT_PTX);
 DPCXX_SAME(PeerAttribute::AccessSupported, CU_DEVICE_P2P_ATTRIBUTE_ACCESS_SUPPORTED);
 DPCXX_SAME(PeerAttribute::NativeAtomics, CU_DEVICE_P2P_ATTRIBUTE_NATIVE_ATOMIC_SUPPORTED);
 DPCXX_SAME(PointerAttribute::MemoryType, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);

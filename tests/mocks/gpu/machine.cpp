@@ -11,6 +11,8 @@
 
 struct dpcxx::runtime::gpu::opaque::Module {
   opaque::Context *context;
+  std::string note;
+  unsigned maxThreads;
 };
 
 namespace dpcxx::runtime::gpu::mock {
@@ -82,15 +84,16 @@ void violate(const char *rule) {
 Work workOf(const KernelCall &call) {
   const auto &[function, grid, block, shared, arguments, extra] = call;
   if (function->context != currentContext() || !isWithinLimits(call) || grid[1] > 65535 ||
-      grid[2] > 65535 || block[0] * block[1] * block[2] > 1024 ||
+      grid[2] > 65535 || call.threads() > function->maxThreads ||
       shared > function->maxDynamicShared)
     return nullptr;
   if (function->callsHost)
     return
         [closure = *static_cast<const MockGpuCall *>(arguments[0])] { closure.function(closure); };
   const auto *firstGroup = static_cast<const uint32_t *>(arguments[2]);
-  std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %u\n", grid[0], grid[1], grid[2],
-              block[0], block[1], block[2], firstGroup[0], firstGroup[1], shared);
+  std::printf("launch %ux%ux%u of %ux%ux%u from %u,%u shared %u%s\n", grid[0], grid[1], grid[2],
+              block[0], block[1], block[2], firstGroup[0], firstGroup[1], shared,
+              function->note.c_str());
   return [] {};
 }
 
@@ -120,16 +123,18 @@ Status disablePeerAccess(opaque::Context *peer) {
       [&] { return currentContext()->peers.erase(peer) != 0 ? Success : PeerAccessNotEnabled; });
 }
 
-Status createModule(opaque::Module **module) {
-  return inContext([&] { return *module = &modules.emplace_back(currentContext()), Success; });
+Status createModule(opaque::Module **module, const std::string &note, bool isBounded) {
+  const unsigned maxThreads = isBounded ? 1024 : setting("MAX_THREADS", 1024);
+  return inContext(
+      [&] { return *module = &modules.emplace_back(currentContext(), note, maxThreads), Success; });
 }
 Status unloadModule(opaque::Module *) {
   return inContext([] { return Success; });
 }
 Status getFunction(opaque::Function **function, opaque::Module *module, const char *name) {
   return inContext([&] {
-    *function =
-        &functions.emplace_back(opaque::Function{module->context, name == std::string("call")});
+    *function = &functions.emplace_back(opaque::Function{
+        module->context, name == std::string("call"), module->note, module->maxThreads});
     return module->context == currentContext() ? Success : InvalidHandle;
   });
 }
@@ -141,10 +146,10 @@ Status getGlobal(void **address, size_t *size, opaque::Module *, const char *) {
 }
 Status getFunctionAttribute(int *value, FunctionAttribute attribute, opaque::Function *function) {
   return inContext([&] {
-    return give<int>(value, attribute == FunctionAttribute::MaxThreadsPerBlock ? 1024
-                            : attribute == FunctionAttribute::MaxDynamicSharedSize
-                                ? function->maxDynamicShared
-                                : 0);
+    return give<int>(
+        value, attribute == FunctionAttribute::MaxThreadsPerBlock     ? function->maxThreads
+               : attribute == FunctionAttribute::MaxDynamicSharedSize ? function->maxDynamicShared
+                                                                      : 0);
   });
 }
 Status launchKernel(opaque::Function *function, unsigned gridX, unsigned gridY, unsigned gridZ,

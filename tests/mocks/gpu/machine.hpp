@@ -6,6 +6,7 @@
 //   DEVICES     how many GPUs there are (default 1); only the first two are peers
 //   REFUSE      refuse every module, with this text as the log
 //   GLOBAL_SIZE the size of each of a module's variables (default 1)
+//   MAX_THREADS what the registers of a kernel without a bound allow (default 1024)
 //   NO_PAGING   managed memory cannot move while a kernel runs, as under WSL
 //   NO_GRAPHS   refuse to instantiate graphs
 //   LONG_KERNEL the first kernel runs until someone waits for it, and says who did
@@ -101,7 +102,8 @@ Work workOf(const Memset &);
 std::pair<bool, bool> accessOf(const void *);
 
 // For the functions whose forms differ.
-Status createModule(opaque::Module **);
+/// Its launches are printed with `note`.
+Status createModule(opaque::Module **, const std::string &note = "", bool isBounded = false);
 Status setCurrentContext(opaque::Context *);
 Status enablePeerAccess(opaque::Context *, unsigned);
 Status disablePeerAccess(opaque::Context *);
@@ -117,6 +119,8 @@ Status updateInstance(opaque::GraphInstance *, opaque::Graph *, opaque::GraphNod
 struct dpcxx::runtime::gpu::opaque::Function {
   opaque::Context *context;
   bool callsHost;
+  std::string note;
+  unsigned maxThreads;
   unsigned maxDynamicShared = mock::DefaultSharedSize;
 };
 

@@ -390,7 +390,7 @@ TEST_CASE("features follow calls into other files") {
   CHECK(linked.record("kcopy").flags == 0);
 }
 
-TEST_CASE("specialization constants are native in SPIR-V and emulated elsewhere") {
+TEST_CASE("specialization constants are native in SPIR-V and PTX, and emulated elsewhere") {
   const Source source{
       "a.cpp",
       "@flag = weak_odr constant i8 1 \"dpcxx-variable\"\n"
@@ -412,8 +412,9 @@ TEST_CASE("specialization constants are native in SPIR-V and emulated elsewhere"
     CHECK(image.specializationConstants[1].defaultValue == std::string("\2\0\0\0\3\0\0\0", 8));
     CHECK(linked.record("k").flags == abi::UsesSpecializationConstants);
     CHECK_LACKS(linked.text[0], "__dpcxx_read");
-    CHECK_CONTAINS(linked.text[0],
-                   target == "spir64" ? "__spirv_SpecConstantii(i32 2, i32 3)" : "ptr %1, i64 48");
+    CHECK_CONTAINS(linked.text[0], target == "spir64"    ? "__spirv_SpecConstantii(i32 2, i32 3)"
+                                   : target == "nvptx64" ? "mov.b32 dpcxx_constant_2, 3;"
+                                                         : "ptr %1, i64 48");
   }
 }
 

@@ -1,4 +1,5 @@
 // Specialization constants and device globals: variables that host and device code both name.
+#include "runtime/abi/annotation_switch.hpp"
 #include "runtime/include/sycl/detail/kernel_abi.hpp"
 #include "toolchains/device/device_abi.hpp"
 #include "toolchains/device/link/linked_units.hpp"
@@ -14,8 +15,6 @@
 namespace dpcxx {
 
 constexpr unsigned WordSize = 4;
-/// The id of the one-byte constant by which profilers switch annotations on.
-constexpr uint32_t AnnotationSwitchId = 0xFF747469;
 
 static bool anyArguments(const llvm::CallInst &) { return true; }
 
@@ -146,7 +145,7 @@ static llvm::Error lowerAnnotationSwitch(llvm::Module &image, Layout &layout) {
     auto *call = llvm::cast<llvm::CallInst>(user);
     llvm::IRBuilder<> builder(call);
     llvm::Value *value =
-        isNative ? nativeConstant(builder, AnnotationSwitchId, builder.getInt8(0))
+        isNative ? nativeConstant(builder, abi::AnnotationsId, builder.getInt8(0))
                  : builder.CreateLoad(builder.getInt8Ty(), readEmulated(builder, layout[index]));
     call->replaceAllUsesWith(builder.CreateIsNotNull(value));
     call->eraseFromParent();

@@ -1,6 +1,7 @@
 // Finds NVIDIA's GPUs, and describes them to the runtime.
 #include "runtime/src/backends/gpu/device.hpp"
 #include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/src/backends/cuda/compiler.hpp"
 #include "runtime/src/backends/cuda/program.hpp"
 
 #include <algorithm>
@@ -53,6 +54,7 @@ DeviceProperties propertiesOf(int device) {
   known.maxParameterSize = capability >= 70 ? 32600U : 4000U;
   known.localMemorySize =
       std::max<uint64_t>(known.localMemorySize, query(SharedMemoryPerBlockOptIn));
+  known.nativeSpecializationConstants = true;
   known.realtimeTicksPerSecond = 1'000'000'000;
   return known;
 }
@@ -65,8 +67,8 @@ public:
 
   unsigned suitability(const abi::Image &) const override;
   std::unique_ptr<Program> load(const abi::Image &image, std::span<const std::byte> code,
-                                std::span<const std::byte>) override {
-    return std::make_unique<CudaProgram>(context, known, image, code);
+                                std::span<const std::byte> constants) override {
+    return std::make_unique<CudaProgram>(context, known, image, code, constants);
   }
 
 private:
@@ -102,13 +104,19 @@ Discovery discover() try {
   return {.absenceReason = error.what()};
 }
 
+void noteImage(const abi::Image &image) {
+  if (image.specializationConstantCount != 0)
+    openCompiler();
+}
+
 const Backend backend("cuda", sycl::backend::ext_oneapi_cuda, "nvptx64-nvidia-cuda",
                       abi::FatbinaryFormat, discover,
                       {.preference = 2,
                        .mayHaveCpu = false,
                        .outlivesStaticObjects = keepDriverUntilExit(),
                        .devicesArePeers = true,
-                       .threadPrefix = "cuda"});
+                       .threadPrefix = "cuda",
+                       .noteImage = noteImage});
 
 } // namespace
 

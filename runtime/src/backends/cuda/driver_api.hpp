@@ -39,6 +39,8 @@ enum class DeviceAttribute : int {
 enum class Limit : int { PrintfFifoSize = 1 };
 
 enum class JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
+enum class LinkerInput : int { Ptx = 1 };
+struct Linker;
 
 enum class PeerAttribute : int { AccessSupported = 2, NativeAtomics = 3 };
 enum class MemoryType : int { Host = 1, Unified = 4 };
@@ -77,6 +79,11 @@ struct CudaDriver : Driver {
   Function<size_t *, Limit> getLimit;
   Function<Limit, size_t> setLimit;
   Function<opaque::Module **, const void *, unsigned, JitOption *, void **> loadModule;
+  Function<unsigned, JitOption *, void **, Linker **> createLinker;
+  Function<Linker *, LinkerInput, void *, size_t, const char *, unsigned, JitOption *, void **>
+      addToLinker;
+  Function<Linker *, void **, size_t *> finishLinker;
+  Function<Linker *> destroyLinker;
   Function<void *, unsigned char, size_t, opaque::Stream *> setBytes;
   Function<void *, unsigned, size_t, opaque::Stream *> setWords;
   Function<void *, size_t, unsigned char, size_t, size_t, opaque::Stream *> setByteColumn;
@@ -140,6 +147,10 @@ struct CudaDriver : Driver {
 #define DPCXX_CUDA_HINTS(X)                                                                        \
   X(getLimit, cuCtxGetLimit)                                                                       \
   X(setLimit, cuCtxSetLimit)                                                                       \
+  X(createLinker, cuLinkCreate_v2)                                                                 \
+  X(addToLinker, cuLinkAddData_v2)                                                                 \
+  X(finishLinker, cuLinkComplete)                                                                  \
+  X(destroyLinker, cuLinkDestroy)                                                                  \
   X(getOccupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor)                                     \
   X(launchCooperative, cuLaunchCooperativeKernel)                                                  \
   X(prefetch, cuMemPrefetchAsync)                                                                  \

@@ -1,36 +1,61 @@
 #include "runtime/src/backends/cuda/program.hpp"
 
-#include <algorithm>
+#include "runtime/abi/annotation_switch.hpp"
+#include "runtime/src/backends/cuda/compiler.hpp"
+#include "runtime/src/backends/cuda/ptx/specialize.hpp"
+#include "runtime/src/backends/cuda/variants.hpp"
+#include "runtime/src/backends/gpu/encoding.hpp"
+
+#include <cstdlib>
 #include <cstring>
-#include <vector>
 
 namespace dpcxx::runtime::cuda {
 
 namespace {
 
-/// Zero beyond the end.
-template <typename T> T readAt(std::span<const std::byte> bytes, uint64_t offset) {
-  T value = 0;
-  if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-    std::memcpy(&value, bytes.data() + offset, sizeof value);
-  return value;
-}
-
-/// A fatbinary is a header and a list of entries, each of which states its kind and version.
-std::string ptxVersionOf(std::span<const std::byte> fatbinary) {
-  constexpr uint64_t FileHeaderSize = 6, EntryHeaderSize = 4, PayloadSize = 8, Minor = 24,
-                     Major = 26;
-  constexpr uint16_t PtxKind = 1;
-  uint64_t entry = readAt<uint16_t>(fatbinary, FileHeaderSize);
-  while (const auto headerSize = readAt<uint32_t>(fatbinary, entry + EntryHeaderSize)) {
-    if (readAt<uint16_t>(fatbinary, entry) == PtxKind)
-      return "PTX " + std::to_string(readAt<uint16_t>(fatbinary, entry + Major)) + "." +
-             std::to_string(readAt<uint16_t>(fatbinary, entry + Minor));
-    entry +=
-        headerSize + std::min(readAt<uint64_t>(fatbinary, entry + PayloadSize), fatbinary.size());
+class CudaKernel final : public GpuKernel {
+public:
+  CudaKernel(opaque::Module *module, const abi::Kernel &description, const KernelSource &source,
+             bool maySpecialize)
+      : GpuKernel(cuda::driver, module, description, source.device), source(source),
+        variants(maySpecialize ? Variants::create(*this, source) : nullptr) {
+    if (!source.ptx.empty())
+      knownLimits.maxSlowWorkGroupSize = source.device.maxWorkGroupSize;
   }
-  return "no PTX";
-}
+
+  void *nativeHandle() override {
+    isExposed = true;
+    return function;
+  }
+
+  void adapt(KernelCall &call, const Launch &launch) override {
+    if (call.threads() > knownLimits.maxWorkGroupSize)
+      call.function = boundedTo(call.threads());
+    // The program may count on the original's attributes, or on how many of its groups run at once.
+    if (variants && !isExposed.load(std::memory_order_relaxed) && !launch.isCooperative &&
+        std::max(call.grid[1], call.grid[2]) <= MaxGridExtent)
+      variants->choose(call, launch);
+  }
+
+private:
+  opaque::Function *boundedTo(size_t threads) {
+    // Registers are shared out to this many threads at a time.
+    constexpr size_t Step = 128;
+    const size_t bound = (threads + Step - 1) / Step * Step;
+    const std::lock_guard lock(mutex);
+    if (const auto known = bounded.find(bound); known != bounded.end())
+      return known->second.function;
+    const std::string text = ptx::withLaunchBound(source.ptx, description.entry, bound);
+    return bounded.try_emplace(bound, source.context, *this, text.c_str(), true)
+        .first->second.function;
+  }
+
+  const KernelSource source;
+  const std::unique_ptr<Variants> variants;
+  std::atomic<bool> isExposed = false;
+  std::mutex mutex;
+  std::map<size_t, Recompiled> bounded;
+};
 
 /// A call takes some 300 bytes of the driver's buffer, whose default size loses text after a few
 /// thousand. Only a program that prints gets the buffer, and from then on its size is fixed.
@@ -40,28 +65,51 @@ void enlargePrintfBuffer() {
     driver.setLimit(Limit::PrintfFifoSize, Wanted);
 }
 
+std::string withConstants(std::string_view module, std::span<const std::byte> layout) {
+  const bool annotates = std::getenv("INTEL_ENABLE_OFFLOAD_ANNOTATIONS") != nullptr;
+  if (layout.empty() && !annotates)
+    return "";
+  return ptx::withConstants(module, [&](uint32_t id) {
+    uint32_t word = id == abi::AnnotationsId && annotates;
+    if (id < layout.size() / sizeof word)
+      std::memcpy(&word, &layout[id * sizeof word], sizeof word);
+    return word;
+  });
+}
+
 } // namespace
 
 CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const abi::Image &image,
-                         std::span<const std::byte> fatbinary)
-    : GpuProgram(context, device) {
-  const std::vector<uint64_t> aligned = alignedCopyOf(fatbinary);
-  std::string log(size_t{16} << 10, '\0');
-  JitOption options[] = {JitOption::ErrorLog, JitOption::ErrorLogSize};
-  void *values[] = {log.data(), reinterpret_cast<void *>(log.size() - 1)};
+                         std::span<const std::byte> fatbinary, std::span<const std::byte> constants)
+    : GpuProgram(context, device), parts(fatbinary), editedPtx(withConstants(parts.ptx, constants)),
+      hasAssemblerOptions(image.buildOptions && *image.buildOptions) {
+  if (parts.ptx.empty() && !constants.empty())
+    throw sycl::exception(sycl::errc::build, "specialization constants need the image's PTX, "
+                                             "which has been removed or compressed");
+  const auto describe = [&] {
+    return std::string("\n  image: ") + image.architecture + ", " + parts.ptxVersion +
+           "\n  device: " + device.name + ", " + device.architecture;
+  };
   const Context::Scope scope(context);
   enlargePrintfBuffer();
-  const Status status =
-      driver.loadModule(&module, aligned.data(), std::size(options), options, values);
-  if (succeeded(status))
+  module = editedPtx.empty() ? loadModule(alignedCopyOf(fatbinary).data(), false, describe)
+                             : loadModule(editedPtx.c_str(), true, describe);
+}
+
+CudaProgram::~CudaProgram() {
+  if (editedPtx.empty())
     return;
-  log.resize(std::strlen(log.c_str()));
-  throw sycl::exception(sycl::errc::build,
-                        "the NVIDIA driver refused the device code: " + driver.describe(status) +
-                            "\n  image: " + image.architecture + ", " + ptxVersionOf(fatbinary) +
-                            "\n  device: " + device.name + ", " + device.architecture +
-                            "\n  driver: CUDA " + driverVersion() +
-                            (log.empty() ? "" : "\n  the driver's log:\n" + log));
+  // Its launches may still be in streams.
+  const Context::Scope scope(context);
+  driver.finishContext();
+}
+
+std::unique_ptr<GpuKernel> CudaProgram::createKernel(const abi::Kernel &description) {
+  const KernelSource source = editedPtx.empty()
+                                  ? KernelSource{context, device, parts.ptx, parts.machineCode}
+                                  : KernelSource{context, device, editedPtx, {}};
+  return std::make_unique<CudaKernel>(module, description, source,
+                                      !source.ptx.empty() && !hasAssemblerOptions);
 }
 
 } // namespace dpcxx::runtime::cuda

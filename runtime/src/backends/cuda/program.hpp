@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/src/backends/cuda/driver_api.hpp"
+#include "runtime/src/backends/cuda/fatbinary.hpp"
 #include "runtime/src/backends/gpu/program.hpp"
 
 #include <span>
@@ -9,8 +10,19 @@ namespace dpcxx::runtime::cuda {
 
 class CudaProgram final : public GpuProgram {
 public:
+  /// `constants` is the layout of the specialization constants.
   CudaProgram(Context &, const DeviceProperties &, const abi::Image &,
-              std::span<const std::byte> fatbinary);
+              std::span<const std::byte> fatbinary, std::span<const std::byte> constants);
+  ~CudaProgram() override;
+
+private:
+  std::unique_ptr<GpuKernel> createKernel(const abi::Kernel &) override;
+
+  const Fatbinary parts;
+  /// What the driver has compiled, if a specialization constant differs from its default.
+  const std::string editedPtx;
+  /// The driver's compiler would not get them.
+  const bool hasAssemblerOptions;
 };
 
 } // namespace dpcxx::runtime::cuda

@@ -151,13 +151,23 @@ void Allocator::retire(Retired freed) {
   trim();
 }
 
+static bool hasWork(const Context &context, const std::vector<Allocator::User *> &users) {
+  return std::ranges::any_of(users, [&](const Allocator::User *user) {
+    return &user->context == &context && isBusy(user);
+  });
+}
+
+bool Allocator::isIdle(const Context &context) {
+  const std::lock_guard lock(mutex);
+  return !hasWork(context, users);
+}
+
 void Allocator::trim() {
   if (!hasRetired)
     return;
   const Context::Scope scope(context);
   std::unique_lock lock(mutex);
-  if (std::ranges::any_of(
-          users, [&](const User *user) { return &user->context == &context && isBusy(user); }))
+  if (hasWork(context, users))
     return;
   std::vector<Retired> unused;
   for (Retired &each : std::exchange(retired, {}))

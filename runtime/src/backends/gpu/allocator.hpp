@@ -53,6 +53,8 @@ public:
   void freeUnused(void *address);
   /// Gives retired blocks back to the driver, if that would not wait.
   void trim();
+  /// Whether no stream of the device has work.
+  static bool isIdle(const Context &);
 
   SharedScalars sharedScalars;
 

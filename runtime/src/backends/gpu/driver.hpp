@@ -40,6 +40,7 @@ enum class FunctionAttribute : int {
   MaxThreadsPerBlock = 0,
   StaticSharedSize = 1,
   LocalSize = 3,
+  Registers = 4,
   MaxDynamicSharedSize = 8,
 };
 
@@ -76,6 +77,8 @@ struct KernelCall {
   opaque::Function *function;
   unsigned grid[3], block[3], sharedSize;
   void **arguments, **extra = nullptr;
+
+  size_t threads() const { return size_t{block[0]} * block[1] * block[2]; }
 };
 
 /// A driver that the program started before we did may shut down before static objects die. Waiting

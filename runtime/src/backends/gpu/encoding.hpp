@@ -9,14 +9,15 @@
 
 namespace dpcxx::runtime::gpu {
 
+/// Along y and z.
+inline constexpr uint32_t MaxGridExtent = 65535;
+
 /// Without arguments, and with a grid that may exceed the driver's limits. Needs the context.
 KernelCall wholeCallOf(const Launch &, const DeviceProperties &);
 
 /// Passes `start` each of the calls that make up a launch.
 template <typename Start>
 void encodeLaunch(const Launch &launch, const DeviceProperties &device, const Start &start) {
-  /// Along y and z.
-  constexpr uint32_t MaxGridExtent = 65535;
   KernelCall call = wholeCallOf(launch, device);
   const uint32_t height = call.grid[1], depth = call.grid[2];
   abi::GridPart part = {{0, 0}, {height, depth}};

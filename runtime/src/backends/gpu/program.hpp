@@ -20,6 +20,7 @@ public:
 
   /// Returns the dynamic shared memory for a launch whose local accessors take this many bytes.
   size_t reserveSharedMemory(size_t accessorSize);
+  size_t maxDynamicSharedSize() const { return availableSize; }
   /// Has the last word on a whole launch, in a stream or a graph. The context is current.
   virtual void adapt(KernelCall &, const Launch &) {}
 
@@ -27,9 +28,11 @@ public:
   opaque::Function *const function;
   const abi::Kernel &description;
 
+protected:
+  Limits knownLimits;
+
 private:
   const size_t spillSize;
-  Limits knownLimits;
   /// Of dynamic shared memory.
   size_t availableSize;
   std::atomic<size_t> reservedSize;

@@ -1,5 +1,6 @@
 #include "runtime/src/backends/opencl/program.hpp"
 
+#include "runtime/abi/annotation_switch.hpp"
 #include "runtime/abi/spirv_entry.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/intel_gpus.hpp"

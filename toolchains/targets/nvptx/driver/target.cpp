@@ -163,17 +163,19 @@ class Nvptx : public Target {
     assemble.isCacheable = llvm::all_of(site.code.backend, namesNoFile);
     plan.add(site.owner, Ptxas, std::move(assemble));
 
-    // The PTX stays beside the machine code, for cards newer than the architecture.
+    // The PTX stays beside the machine code, for cards newer than the architecture, and as
+    // plain text, for the runtime to edit.
     const auto fatbinary = plan.list<Fatbinary>(site.name);
     const std::string sm =
         ",sm=" + llvm::StringRef(site.architecture).split('_').second.str() + ",file=";
     plan.add(site.owner, Packing,
              Command::program(toolkit.fatbinary)
                  .add("--64")
+                 .add("--compress=false")
                  .write("--create=", fatbinary)
                  .read("--image3=kind=elf" + sm, cubin)
                  .read("--image3=kind=ptx" + sm, ptx));
-    return {fatbinary, ""};
+    return {fatbinary, llvm::join(site.code.backend, " ")};
   }
 
   AnyFile generate(const CodeSite &site, File<type::Ir> ir, File<Ptx> ptx) const {

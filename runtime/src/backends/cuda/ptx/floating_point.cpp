@@ -1,0 +1,206 @@
+// PTX defines the result of each floating-point instruction exactly, so no optimisation changes
+// one, but for two kinds:
+//
+// - A multiplication and an addition that name no rounding may be fused. The step `ptx` names the
+//   rounding of all, so a kernel that still has such an instruction is left alone.
+// - An *approximation*, such as `ex2.approx` or `div.full`, has a bound on its error. Given a
+//   constant, ptxas computes it itself, and gets other bits than the hardware. So each must be
+//   folded in both kernels or in neither, and by the same version of ptxas.
+//
+// The operand of an approximation must therefore be one of these:
+// - Literal: computed from the kernel's own numbers alone, which is the same in both kernels.
+// - Opaque in both kernels: it depends on what ptxas cannot know.
+// - Opaque in the original. It is then made so again, by an `xor` with a parameter that is zero.
+// Anything else, such as a loop's counter, may be constant once a loop is unrolled.
+//
+// The opaque registers are a greatest fixed point: all start so, and one stops being so if any of
+// its writers may give a constant.
+#include "runtime/src/backends/cuda/ptx/floating_point.hpp"
+
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+namespace dpcxx::runtime::cuda::ptx {
+namespace {
+
+using Registers = std::unordered_set<std::string_view>;
+
+bool isAny(const Statement &statement, std::initializer_list<std::string_view> operations) {
+  return std::ranges::any_of(operations, [&](std::string_view each) { return statement.is(each); });
+}
+
+bool mayBeFused(const Statement &statement) {
+  return isAny(statement, {"add", "sub", "mul", "mad"}) && statement.isFloatingPoint() &&
+         std::ranges::none_of(Names{"rn", "rz", "rm", "rp"},
+                              [&](std::string_view mode) { return statement.has(mode); });
+}
+
+bool isApproximation(const Statement &statement) {
+  return statement.has("approx") || statement.has("full");
+}
+
+Registers literalsOf(const Entry &entry) {
+  Registers literals;
+  for (size_t known = SIZE_MAX; std::exchange(known, literals.size()) != literals.size();)
+    for (const Statement &statement : entry.body)
+      if ((statement.is("mov") || statement.isFloatingPoint()) && entry.isOnlyWriter(statement) &&
+          std::ranges::all_of(statement.inputs(),
+                              [&](auto each) { return literals.contains(each); }))
+        for (const std::string_view result : statement.results())
+          literals.insert(result);
+  return literals;
+}
+
+/// For each statement, the first in the text that may run after it, or itself.
+std::vector<size_t> earliestReached(const Entry &entry) {
+  std::unordered_map<std::string_view, size_t> labels;
+  for (size_t at = 0; at < entry.body.size(); ++at)
+    labels.emplace(entry.body[at].label, at);
+  std::vector<size_t> earliest(entry.body.size());
+  for (size_t at = earliest.size(), target = at; at-- > 0;) {
+    const Statement &statement = entry.body[at];
+    if (statement.is("brx"))
+      target = 0;
+    else if (statement.is("bra") && labels.contains(statement.operands.at(0)))
+      target = std::min(target, labels.at(statement.operands[0]));
+    earliest[at] = std::min(at, target);
+  }
+  for (size_t &each : earliest)
+    each = earliest[each];
+  return earliest;
+}
+
+class Opacity {
+public:
+  /// Of the original kernel if nothing is `learned`.
+  Opacity(const Entry &entry, const Registers &literals, const Constants *learned)
+      : entry(entry), literals(literals), learned(learned) {
+    const std::vector<size_t> earliest = earliestReached(entry);
+    if (learned)
+      for (const auto &[name, value] : *learned)
+        transparent.insert(name);
+    for (bool hasChanged = true; std::exchange(hasChanged, false);)
+      for (size_t at = 0; at < entry.body.size(); ++at) {
+        const Statement &statement = entry.body[at];
+        if (statement.is("call") ||
+            (statement.is("st") && !statement.has("param") && !isOpaque(statement.operands.at(1))))
+          for (size_t &first : spacesOf(statement))
+            hasChanged |= std::exchange(first, std::min(first, earliest[at])) > earliest[at];
+        else if (!givesOpaque(statement, at))
+          for (const std::string_view result : statement.results())
+            hasChanged |= transparent.insert(result).second;
+      }
+  }
+
+  /// Of a vector, every element.
+  bool isOpaque(std::string_view operand) const {
+    const Names names = namesIn(operand);
+    return std::ssize(names) == std::ranges::count(operand, ',') + 1 &&
+           std::ranges::all_of(names, [&](std::string_view name) {
+             return entry.writers.contains(name) ? !transparent.contains(name) : isOpaqueId(name);
+           });
+  }
+
+private:
+  /// An id is 0 along an axis whose size ptxas knows to be 1.
+  bool isOpaqueId(std::string_view name) const {
+    if (learned || !name.starts_with('%'))
+      return false;
+    const size_t required = entry.header.find(".reqntid");
+    return required == std::string::npos || !name.starts_with("%tid") ||
+           (name == "%tid.x" && !entry.header.substr(required).starts_with(".reqntid 1,"));
+  }
+
+  std::span<size_t> spacesOf(const Statement &statement) {
+    const std::span all(firstForwarded);
+    return statement.has("global")   ? all.subspan(0, 1)
+           : statement.has("shared") ? all.subspan(1, 1)
+           : statement.has("local")  ? all.subspan(2, 1)
+                                     : all;
+  }
+
+  bool givesOpaque(const Statement &statement, size_t at) {
+    if (statement.is("ld") && statement.has("param"))
+      return statement.operands.at(1).find("retval") == std::string_view::npos;
+    if (isAny(statement, {"ld", "atom"}))
+      return statement.has("nc") || at < std::ranges::min(spacesOf(statement));
+    if (statement.is("shfl"))
+      return isOpaque(statement.operands.at(1));
+    Names inputs = statement.inputs();
+    std::erase_if(inputs, [&](std::string_view name) { return literals.contains(name); });
+    const auto opaque = std::ranges::count_if(inputs, [&](auto name) { return isOpaque(name); });
+    // Because of NaN, no operand of these makes another irrelevant.
+    if (statement.isFloatingPoint() && isAny(statement, {"add", "sub", "mul", "fma", "div"}))
+      return opaque != 0;
+    if (statement.is("selp") && isOpaque(statement.operands.at(1)) &&
+        isOpaque(statement.operands.at(2)))
+      return true;
+    // With new constants two integers may turn out to be equal, and cancel.
+    if (learned && !statement.isFloatingPoint() && inputs.size() > 1)
+      return false;
+    return opaque != 0 && (opaque == std::ssize(inputs) || isAny(statement, {"add", "sub", "xor"}));
+  }
+
+  const Entry &entry;
+  const Registers &literals;
+  const Constants *const learned;
+  Registers transparent;
+  /// For global, shared and local memory: the first statement that may read a stored constant.
+  size_t firstForwarded[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
+};
+
+/// Of a division, the divisor, and the dividend only if the divisor is folded.
+std::string_view decidingOperand(const Statement &statement, const Registers &literals) {
+  const std::string_view last = statement.operands.back();
+  return statement.is("div") && (namesIn(last).empty() || literals.contains(last))
+             ? statement.operands.at(1)
+             : last;
+}
+
+void hide(Statement &statement, std::string_view operand, const Entry &entry) {
+  const unsigned width = widthOf(operand);
+  const std::string type = ".b" + std::to_string(width);
+  statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
+  statement.text = "{\n.reg " + type + " %hidden;\nld.param.u" +
+                   std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
+                   "_param_2];\nxor" + type + " %hidden, %hidden, " + std::string(operand) + ";\n" +
+                   statement.text + "\n}";
+}
+
+} // namespace
+
+bool preserveFloatingPoint(Entry &entry, const Constants &learned, bool isSameAssembler) {
+  // ptxas may inline a function, whose arguments then count as operands.
+  const auto elsewhere = [&](std::string_view text) {
+    return entry.before.find(text) != std::string::npos ||
+           entry.after.find(text) != std::string::npos;
+  };
+  const bool callsApproximation =
+      std::ranges::any_of(entry.body, [](const Statement &each) { return each.is("call"); }) &&
+      (elsewhere(".approx") || elsewhere("div.full"));
+  if (std::ranges::any_of(entry.body, mayBeFused) || (callsApproximation && elsewhere("tid.")))
+    return false;
+  if (!callsApproximation && std::ranges::none_of(entry.body, isApproximation))
+    return true;
+  if (!isSameAssembler)
+    return false;
+
+  const Registers literals = literalsOf(entry);
+  const Opacity original(entry, literals, nullptr), specialized(entry, literals, &learned);
+  for (Statement &statement : entry.body) {
+    if (!isApproximation(statement) &&
+        !(callsApproximation && statement.is("st") && statement.has("param")))
+      continue;
+    const std::string_view operand = decidingOperand(statement, literals);
+    if (namesIn(operand).empty() || literals.contains(operand) || specialized.isOpaque(operand))
+      continue;
+    if (!original.isOpaque(operand) || widthOf(operand) == 0 || !statement.predicate.empty())
+      return false;
+    hide(statement, operand, entry);
+  }
+  return true;
+}
+
+} // namespace dpcxx::runtime::cuda::ptx

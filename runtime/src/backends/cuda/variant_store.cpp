@@ -1,0 +1,69 @@
+// For each variant: the sizes of its guard and its machine code, and then both.
+#include "runtime/src/backends/cuda/variant_store.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+
+namespace dpcxx::runtime::cuda {
+namespace {
+
+/// The number rises with every change to what `ptx::specialize` gives, or to the layout.
+constexpr std::string_view Format = "dpcxx variants 1\n";
+constexpr size_t MostKept = 8;
+
+struct Sizes {
+  uint32_t facts, code;
+};
+
+template <typename T> void append(std::string &bytes, std::span<const T> values) {
+  bytes.append(reinterpret_cast<const char *>(values.data()), values.size_bytes());
+}
+
+} // namespace
+
+VariantStore::VariantStore(const DeviceProperties &device, std::string_view module,
+                           std::string_view kernel)
+    : module(module),
+      identity(std::string(Format) + device.architecture + " " + device.driverVersion + " " +
+               std::string(kernel) + " " + std::to_string(module.size()) + "\n"),
+      entry(identity) {}
+
+std::string VariantStore::key() const { return identity + std::string(module); }
+
+std::vector<VariantCode> VariantStore::read(size_t launchSize) const {
+  const std::string bytes = entry.exists() ? entry.read(key()) : "";
+  std::vector<VariantCode> variants;
+  for (std::string_view rest = bytes; rest.size() >= sizeof(Sizes);) {
+    Sizes sizes = {};
+    std::memcpy(&sizes, rest.data(), sizeof sizes);
+    const size_t guardSize = sizes.facts * sizeof(ptx::Fact);
+    rest.remove_prefix(sizeof sizes);
+    if (sizes.facts == 0 || guardSize + sizes.code > rest.size())
+      return {};
+    VariantCode &variant = variants.emplace_back(VariantCode{
+        std::vector<ptx::Fact>(sizes.facts), std::string(rest.substr(guardSize, sizes.code))});
+    std::memcpy(variant.guard.data(), rest.data(), guardSize);
+    rest.remove_prefix(guardSize + sizes.code);
+    for (const ptx::Fact &fact : variant.guard)
+      if (fact.size - 1 >= sizeof fact.value || size_t{fact.offset} + fact.size > launchSize)
+        return {};
+  }
+  return variants;
+}
+
+void VariantStore::add(const VariantCode &latest, size_t launchSize) const {
+  std::vector<VariantCode> variants = read(launchSize);
+  std::erase_if(variants, [&](const VariantCode &each) { return each.guard == latest.guard; });
+  variants.push_back(latest);
+  std::string bytes;
+  for (const auto &[guard, code] : std::span(variants).last(std::min(variants.size(), MostKept))) {
+    const Sizes sizes[] = {{uint32_t(guard.size()), uint32_t(code.size())}};
+    append<Sizes>(bytes, sizes);
+    append<ptx::Fact>(bytes, guard);
+    bytes += code;
+  }
+  entry.write(key(), bytes);
+}
+
+} // namespace dpcxx::runtime::cuda

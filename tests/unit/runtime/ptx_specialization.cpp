@@ -1,0 +1,179 @@
+// The edits that the CUDA back end makes to PTX.
+#include "runtime/src/backends/cuda/ptx/integers.hpp"
+#include "runtime/src/backends/cuda/ptx/specialize.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cstring>
+#include <random>
+
+using namespace dpcxx::runtime::cuda::ptx;
+
+namespace {
+
+std::string moduleOf(const std::string &body) {
+  return ".version 7.8\n.target sm_90\n.global .align 4 .b8 table[4];\n"
+         ".visible .entry k2()\n{\n{ .reg .b32 t; }\ntrap;\n}\n"
+         ".visible .entry k(\n.param .align 8 .b8 k_param_0[24]\n)\n{\n.loc 1 2 3\n" +
+         body + "\nret;\n}\n";
+}
+
+/// Of four groups of 128, whose closure holds 7, a word that varies, an address, and -2.
+Profile profile() {
+  const struct {
+    Shape shape = {.part = {{0, 0}, {1, 1}}, .block = {128, 1, 1}, .gridWidth = 4};
+    int32_t steady = 7, varying = 0;
+    int64_t address = int64_t{1} << 46, negative = -2;
+  } launch;
+  Profile result = {std::vector<uint8_t>(sizeof launch), std::vector<uint8_t>(sizeof launch)};
+  std::memcpy(result.bytes.data(), &launch, sizeof launch);
+  result.varies[sizeof(Shape) + 5] = 1;
+  return result;
+}
+
+std::optional<Specialization> specialized(const std::string &body, bool isSameAssembler = true) {
+  return specialize(moduleOf(body), "k", profile(), {isSameAssembler, 40, 100});
+}
+
+bool has(const std::optional<Specialization> &result, const char *part) {
+  return result.value_or(Specialization()).text.find(part) != std::string::npos;
+}
+
+/// What the instructions that replace a division give.
+uint64_t divide(const std::string &opcode, uint64_t x, uint64_t divisor, bool isNatural) {
+  const std::string module = moduleOf(opcode + " %result, %x, " + std::to_string(divisor) + ";");
+  Entry entry = parseEntry(module, "k").value_or(Entry());
+  expandDivisions(entry, {}, isNatural ? Ranges{{"%x", {0, x}}} : Ranges());
+  const std::string text = entry.print();
+  REQUIRE(text.find(opcode) == std::string::npos);
+  Constants values = {{"%x", x}};
+  propagate(parseEntry(text, "k").value_or(Entry()), values);
+  return values.at("%result");
+}
+
+template <typename T> void checkDivisions(const std::string &type) {
+  constexpr T Max = std::numeric_limits<T>::max(), Min = std::numeric_limits<T>::min();
+  std::mt19937_64 random(1);
+  for (uint64_t round = 1; round <= 100; ++round) {
+    const auto any = uint64_t(T(random()) & Max) >> (sizeof(T) / 8 + random() % 24);
+    const auto divisor = T(round <= 20 ? round : std::max<uint64_t>(any, 1));
+    const T last = Max / divisor * divisor, half = Max / 2 / divisor * divisor;
+    for (const T x : {T(0), T(-1), Min, Max, last, T(last - 1), T(half - 1), T(random())}) {
+      const bool isNatural = round % 2 == 0 && std::make_signed_t<T>(x) >= 0;
+      CHECK(T(divide("div." + type, x, divisor, isNatural)) == x / divisor);
+      CHECK(T(divide("rem." + type, x, divisor, isNatural)) == x % divisor);
+    }
+  }
+}
+
+} // namespace
+
+TEST_CASE("steady integers become constants, and each is in the guard") {
+  const auto result = specialized(R"(
+    ld.param.v2.b32 {%r1, %r2}, [k_param_0];
+    mov.b64 %rd1, k_param_0;
+    ld.param.b64 %rd2, [%rd1+8];
+    ld.param.s32 %rd3, [%rd1+16];
+    ld.param.b32 %r3, [%rd1+20];
+    mov.u32 %r4, %ntid.x;
+    add.s32 %r5, %r1, %r4;
+    add.s64 %rd4, %rd2, %rd3;
+    add.rn.f32 %r6, %r3, %r3;
+    div.u32 %r7, %r2, %r5;)");
+  for (const char *part : {"mov.b32 %r1, 7;", "mov.b64 %rd3, -2;", "mov.b32 %r4, 128;",
+                           ".reqntid 128, 1, 1\n.maxnreg 40\n{", "mul.hi.u32", "table[4]"})
+    CHECK_MESSAGE(has(result, part), part);
+  for (const char *part : {"mov.b32 %r2,", "mov.b64 %rd2,", "mov.b32 %r3,", "div.u32", "k2"})
+    CHECK_FALSE_MESSAGE(has(result, part), part);
+  std::vector<Fact> facts = result.value_or(Specialization()).guard;
+  CHECK(std::erase_if(facts, [](const Fact &each) { return each.offset < sizeof(Shape); }) == 6);
+  CHECK(facts == std::vector<Fact>{{sizeof(Shape), 4, 7}, {sizeof(Shape) + 16, 4, uint32_t(-2)}});
+}
+
+TEST_CASE("a register with a second writer is no constant") {
+  CHECK(has(specialized("ld.param.b32 %r1, [k_param_0];\nL: div.u32 %r2, %r3, %r1;\n"
+                        "add.s32 %r1, %r1, 1;\n@%p1 bra L;"),
+            "div.u32"));
+}
+
+TEST_CASE("a division by a constant gives the same quotient and remainder") {
+  checkDivisions<int32_t>("s32");
+  checkDivisions<uint32_t>("u32");
+  checkDivisions<int64_t>("s64");
+  checkDivisions<uint64_t>("u64");
+}
+
+TEST_CASE("the bounds of ids decide comparisons, unless something wraps around") {
+  const auto decide = [](const std::string &code) {
+    const auto result = specialized("mov.u32 %r1, %tid.x;\nmov.u32 %r2, %ctaid.x;\n"
+                                    "mov.u32 %r3, %ntid.x;\nmad.lo.s32 %r4, %r2, %r3, %r1;\n" +
+                                    code);
+    return has(result, "%p1, -1;") ? "true" : has(result, "%p1, 0;") ? "false" : "open";
+  };
+  const std::pair<std::string, std::string> cases[] = {
+      {"setp.lt.u32 %p1, %r4, 512;", "true"},
+      {"setp.lt.u32 %p1, %r4, 511;", "open"},
+      {"setp.gt.s32 %p1, %r4, 511;", "false"},
+      {"setp.le.s32 %p1, %r4, 511;", "true"},
+      {"setp.ge.s32 %p1, %r4, 511;", "open"},
+      {"setp.ne.b32 %p1, %r1, 128;", "true"},
+      {"setp.eq.b32 %p1, %r1, 127;", "open"},
+      {"add.s32 %r5, %r4, -1;\nsetp.lt.s32 %p1, %r5, 511;", "true"},
+      {"add.s32 %r5, %r4, -1;\nsetp.lt.u32 %p1, %r5, 511;", "open"},
+      {"add.s32 %r5, %r4, -1;\ncvt.u64.u32 %rd1, %r5;\nsetp.lt.s64 %p1, %rd1, 511;", "open"},
+      {"shl.b32 %r5, %r4, 23;\nsetp.ge.s32 %p1, %r5, 0;", "open"},
+      {"mul.wide.u32 %rd1, %r4, 4;\nand.b64 %rd2, %rd1, -4294967296;\nsetp.ne.b64 %p1, %rd2, 0;",
+       "false"},
+      {"add.s32 %r4, %r4, 1;\nsetp.lt.u32 %p1, %r4, 600;", "open"}};
+  for (const auto &[code, expected] : cases)
+    CHECK_MESSAGE(decide(code) == expected, code);
+}
+
+TEST_CASE("an address is a pointer, an index and a constant, unless something may wrap around") {
+  const auto address = [](const std::string &offset) {
+    return specialized(
+        "mov.u32 %r1, %tid.x;\nmov.u32 %r5, %ctaid.x;\nld.param.b32 %r2, [k_param_0];\n"
+        "ld.param.b64 %rd8, [k_param_0+8];\ncvta.to.global.u64 %rd9, %rd8;\n" +
+        offset + "\nadd.s64 %rd2, %rd9, %rd1;");
+  };
+  CHECK(has(address("sub.s32 %r3, %r1, %r2;\nmad.lo.s32 %r4, %r5, %r2, %r3;\n"
+                    "mul.wide.s32 %rd1, %r4, 4;"),
+            "%r1, 1, %index;\nmad.lo.s32 %index, %r5, 7, %index;\n"
+            "mul.wide.s32 %rd2, %index, 4;\nadd.s64 %rd2, %rd2, %rd9;\nadd.s64 %rd2, %rd2, -28;"));
+  for (const char *offset :
+       {"sub.s32 %r3, %r1, %r2;\nmul.wide.u32 %rd1, %r3, 4;",
+        "add.s32 %r3, %r1, 2147483600;\ncvt.s64.s32 %rd1, %r3;",
+        "mul.wide.u32 %rd3, %r1, 1073741824;\ncvt.u64.u32 %rd4, %r5;\nadd.s64 %rd1, %rd3, %rd4;",
+        "cvt.u64.u32 %rd1, %r1;\nadd.s64 %rd9, %rd9, 8;"})
+    CHECK_FALSE_MESSAGE(has(address(offset), "%index"), offset);
+}
+
+TEST_CASE("ptxas never learns the operand of an approximation") {
+  const std::string start = "ld.param.b32 %r1, [k_param_0];\ncvt.rn.f32.s32 %r2, %r1;\n";
+  const std::string load = "ld.global.b32 %r3, [%rd1];\n", use = "ex2.approx.ftz.f32 %r9, %r4;\n";
+  const auto outcome = [&](const std::string &code) -> std::string {
+    const auto result = specialized(start + code);
+    return !result ? "refused" : has(result, ".f32 %r9, %hidden;") ? "hidden" : "kept";
+  };
+  CHECK(outcome("mul.rn.f32 %r4, %r2, 0f40000000;\n" + use) == "hidden");
+  CHECK(outcome(load + "mul.rn.f32 %r4, %r2, %r3;\n" + use) == "kept");
+  CHECK(outcome("mov.b32 %r4, 0f40000000;\n" + use) == "kept");
+  // A constant may pass through memory, but not back in time.
+  const std::string store = "st.global.b32 [%rd2], %r2;\n", copy = load + "mov.b32 %r4, %r3;\n";
+  CHECK(outcome(store + copy + use) == "hidden");
+  CHECK(outcome(copy + use + store) == "kept");
+  CHECK(outcome("L:\n" + copy + use + store + "@%p1 bra L;") == "hidden");
+  // Whether the original folds a loop's counter is not known.
+  CHECK(outcome("mov.b32 %r5, 0;\nL: cvt.rn.f32.s32 %r4, %r5;\n" + use +
+                "add.s32 %r5, %r5, 1;\n@%p1 bra L;") == "refused");
+  CHECK(has(specialized(start + load + "div.full.f32 %r4, %r3, %r2;"), "%r4, %r3, %hidden;"));
+  CHECK_FALSE(specialized(copy + use, /*isSameAssembler=*/false));
+}
+
+TEST_CASE("a kernel is left alone if it may be fused otherwise, or needs its module's variables") {
+  CHECK(specialized("mul.rn.f32 %r1, %r2, %r3;"));
+  CHECK_FALSE(specialized("mul.ftz.f32 %r1, %r2, %r3;"));
+  CHECK(specialized("mov.b64 %rd1, table;\nld.global.nc.b32 %r1, [%rd1];"));
+  CHECK_FALSE(specialized("mov.b64 %rd1, table;\ncvta.global.u64 %rd2, %rd1;"));
+  CHECK_FALSE(specialized("atom.global.add.u32 %r1, [table], 1;"));
+}
