@@ -150,6 +150,26 @@ TEST_CASE("USM is copied, set and filled") {
   sycl::free(device, queue);
 }
 
+TEST_CASE("a dependency may be anything that converts to an event") {
+  struct Future {
+    operator sycl::event() const { return done; }
+    sycl::event done;
+  };
+  sycl::queue queue;
+  const auto number = sharedArray<int>(queue, 1);
+  number[0] = 0;
+  Gate gate(queue);
+  const Future first = {queue.submit([&](sycl::handler &group) {
+    group.depends_on(Future{gate.event});
+    group.single_task(AppendDigit{number.get(), 1});
+  })};
+  const sycl::event second = queue.single_task(first, AppendDigit{number.get(), 2});
+  CHECK(statusOf(second) == Status::submitted);
+  gate.open();
+  second.wait();
+  CHECK(number[0] == 12);
+}
+
 TEST_CASE("profiling times are ordered, and need the property") {
   namespace times = sycl::info::event_profiling;
   sycl::queue plain, profiled(sycl::property::queue::enable_profiling{});

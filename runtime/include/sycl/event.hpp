@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace dpcxx::runtime {
@@ -57,6 +59,13 @@ class event_list {
 public:
   event_list() = default;
   event_list(const event &only) : m_begin(&only), m_end(&only + 1) {}
+  /// `storage` lives until the call that takes the list has returned.
+  template <typename Future,
+            typename = std::enable_if_t<!std::is_base_of_v<event, std::decay_t<Future>> &&
+                                        std::is_convertible_v<Future, event>>>
+  event_list(Future &&future, event &&storage = {}) : event_list(storage) {
+    storage = [](event converted) { return converted; }(std::forward<Future>(future));
+  }
   template <typename Allocator>
   event_list(const std::vector<event, Allocator> &events)
       : m_begin(events.data()), m_end(events.data() + events.size()) {}
