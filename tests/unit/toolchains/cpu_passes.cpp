@@ -714,6 +714,7 @@ TEST_CASE("Where an assumption fails, each work-item gets a gang of its own") {
 TEST_CASE("Without mask registers, masks pass between blocks as integers") {
   check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-widen-masks"}, entryPoint(R"(
       ; CHECK-NOT: phi <16 x i1>
+      ; CHECK: freeze <16 x i32>
       ; CHECK: and <16 x i32>
       ; CHECK-NOT: phi <16 x i1>
       br label %loop

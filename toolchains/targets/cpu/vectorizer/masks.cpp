@@ -80,12 +80,16 @@ private:
       return builder.CreateSelect(mask.getOperand(0), second, third);
     Value *first = wideOf(mask.getOperand(0));
     if (match(third, m_Zero()))
-      return builder.CreateAnd(first, second);
+      return builder.CreateAnd(first, frozen(second));
     if (match(second, m_AllOnes()))
-      return builder.CreateOr(first, third);
-    Value *chosen = builder.CreateAnd(first, second);
-    return builder.CreateOr(chosen, builder.CreateAnd(builder.CreateNot(first), third));
+      return builder.CreateOr(first, frozen(third));
+    Value *chosen = builder.CreateAnd(first, frozen(second));
+    Value *others = builder.CreateNot(first);
+    return builder.CreateOr(chosen, builder.CreateAnd(others, frozen(third)));
   }
+
+  /// An arm of a `select` may be poison in the lanes that do not choose it.
+  Value *frozen(Value *arm) { return isa<Constant>(arm) ? arm : builder.CreateFreeze(arm); }
 
   void narrowAtUses(Instruction &mask) {
     SmallDenseMap<BasicBlock *, Value *> narrowed;
