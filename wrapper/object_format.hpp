@@ -1,4 +1,4 @@
-// The names by which device code is found in host objects. docs/formats.md describes them.
+// The names by which device code is found in host objects. docs/linking.md describes them.
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

@@ -259,18 +259,20 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
   CHECK(occurrences(run("large", {{"MOCK_CUDA_MAX_THREADS", "896"}}), "shared 0 in 1.ptx") == 2);
   CHECK_CONTAINS(compiled("1.ptx"), ".maxntid 1024");
 
+  const Environment::value_type on = {"DPCXX_SPECIALIZE", "on"};
   // The first run exits while the compiler is at work, and leaves the variant to the second.
-  CHECK_LACKS(run("hot", {{"MOCK_CUDA_COMPILING", "300"}, {"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
+  CHECK_LACKS(run("hot", {on, {"MOCK_CUDA_COMPILING", "300"}, {"MOCK_CUDA_LONG_KERNEL", "1"}}),
+              ".ptx");
   const std::string variant = launch + " in 1.ptx\n";
-  const std::string second = run("hot");
+  const std::string second = run("hot", {on});
   CHECK(occurrences(second, variant) == 20);
   CHECK_CONTAINS(second, variant + launch + "\n" + variant);
   CHECK_CONTAINS(compiled("1.ptx"), ".reqntid 256, 1, 1");
   CHECK_LACKS(compiled("1.ptx"), "div.");
-  CHECK_LACKS(run("hot", {{"DPCXX_SPECIALIZE", "off"}}), ".ptx");
+  CHECK_LACKS(run("hot"), ".ptx");
   CHECK(occurrences(run("hot", {{"DPCXX_SPECIALIZE", "force"}}), "shared 0 in ") == 21);
   // The driver would wait for that kernel before it loads anything.
-  CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
+  CHECK_LACKS(run("busy", {on, {"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
 }
 
 TEST_CASE("an image for a family runs only in that family" * needsCuda()) {

@@ -105,7 +105,7 @@ TEST_CASE("a product and a sum that a constant brings together") {
 }
 
 TEST_CASE("a hot kernel and its graph follow a change of their captures") {
-  unsetenv("DPCXX_SPECIALIZE");
+  setenv("DPCXX_SPECIALIZE", "on", 1);
   int *const sums = sycl::malloc_device<int>(Count, queue());
   queue().fill(sums, 0, Count);
   const auto add = [&](int divisor) {

@@ -272,7 +272,8 @@ Recompiled::~Recompiled() {
 
 std::unique_ptr<Variants> Variants::create(const GpuKernel &kernel, const KernelSource &source) {
   const std::string setting = environment("DPCXX_SPECIALIZE");
-  if (setting == "off")
+  // They do not pay on average yet, so a program has to ask.
+  if (setting != "on" && setting != "force")
     return nullptr;
   return std::make_unique<KernelVariants>(kernel, source, setting == "force");
 }

@@ -40,7 +40,7 @@ struct KernelSource {
 
 class Variants {
 public:
-  /// Null if DPCXX_SPECIALIZE is "off".
+  /// Null unless DPCXX_SPECIALIZE is "on" or "force".
   static std::unique_ptr<Variants> create(const gpu::GpuKernel &, const KernelSource &);
   virtual ~Variants() = default;
 
