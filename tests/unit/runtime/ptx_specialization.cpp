@@ -166,6 +166,12 @@ TEST_CASE("ptxas never learns the operand of an approximation") {
   // Whether the original folds a loop's counter is not known.
   CHECK(outcome("mov.b32 %r5, 0;\nL: cvt.rn.f32.s32 %r4, %r5;\n" + use +
                 "add.s32 %r5, %r5, 1;\n@%p1 bra L;") == "refused");
+  // Behind a comparison, one side stands for the other.
+  CHECK(outcome(load + "setp.ne.b32 %p1, %r3, %r1;\n@%p1 bra L;\ncvt.rn.f32.s32 %r4, %r3;\n" + use +
+                "L:") == "hidden");
+  CHECK(outcome("mov.b32 dpcxx_constant_0, 0;\nmov.u32 %r5, %tid.x;\n"
+                "mad.lo.s32 %r6, %r5, dpcxx_constant_0, 7;\ncvt.rn.f32.s32 %r4, %r6;\n" +
+                use) == "refused");
   CHECK(has(specialized(start + load + "div.full.f32 %r4, %r3, %r2;"), "%r4, %r3, %hidden;"));
   CHECK_FALSE(specialized(copy + use, /*isSameAssembler=*/false));
 }

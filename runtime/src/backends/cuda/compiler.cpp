@@ -131,6 +131,9 @@ std::string assemble(const std::string &ptx) {
 
 void compileInBackground(std::function<void()> job) {
   Background &state = background();
+  // Were the job to open it, an exit meanwhile would destroy its objects before waiting for the
+  // job.
+  openCompiler();
   // A driver that the program has started itself shuts down in an older handler.
   [[maybe_unused]] static const int registration = std::atexit(stop);
   const std::lock_guard lock(state.mutex);

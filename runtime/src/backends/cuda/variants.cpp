@@ -105,7 +105,8 @@ struct Job {
       if (code.machineCode.empty() && isForced)
         throw sycl::exception(sycl::errc::build, "CUDA could not compile a variant of " + kernel);
       if (!code.machineCode.empty() && !isForced)
-        VariantStore(device, module, kernel).add(code, profile->bytes.size());
+        VariantStore(device, module, kernel, options.isSameAssembler)
+            .add(code, profile->bytes.size());
     }
     lock.lock();
     shared->pending.erase(profile);
@@ -152,7 +153,8 @@ public:
     std::unique_lock lock(shared->mutex);
     if (!std::exchange(hasReadStore, true) && !isForced)
       for (VariantCode &code :
-           VariantStore(source.device, source.ptx, kernel.description.entry).read(sample.size))
+           VariantStore(source.device, source.ptx, kernel.description.entry, isSameAssembler())
+               .read(sample.size))
         shared->add(std::move(code));
     if (useVariant(sample, call) || !completesProfile(sample))
       return;
@@ -215,13 +217,15 @@ private:
     return ++missCount % ProfileLength == 0 || isForced;
   }
 
+  /// ptxas leaves its version in the code since CUDA 12.8.
+  bool isSameAssembler() const {
+    return source.machineCode.empty() ||
+           source.machineCode.find("release " + driverVersion() + ",") != std::string_view::npos;
+  }
+
   /// The last variant is for what all launches had in common.
   Job nextJob(opaque::Function *original) {
     shared->pending.push_back(std::exchange(++profileCount == MaxProfiles ? whole : recent, {}));
-    // ptxas leaves its version in the code since CUDA 12.8.
-    const bool isSameAssembler =
-        source.machineCode.empty() ||
-        source.machineCode.find("release " + driverVersion() + ",") != std::string_view::npos;
     // The driver's linker takes all code as relocatable, for which ptxas spends registers freely.
     // They come in eights, and a multiprocessor is full with 32 a thread.
     const unsigned registers =
@@ -232,7 +236,7 @@ private:
             kernel.description.entry,
             shared,
             std::prev(shared->pending.end()),
-            {isSameAssembler, registers, isForced ? SIZE_MAX : MaxStatements},
+            {isSameAssembler(), registers, isForced ? SIZE_MAX : MaxStatements},
             isForced};
   }
 

@@ -1,5 +1,5 @@
-// Each operation on a joint matrix is a barrier of its warp, and ptxas moves no load across one. In
-// a product's inner loop that costs a fifth of the speed, and orders nothing.
+// Each load, store or `apply` of a joint matrix is a barrier of its warp, and ptxas moves no load
+// across one. In a product's inner loop that costs a fifth of the speed, and orders nothing.
 //
 // A barrier orders the accesses between it and the barriers before it with those between it and the
 // barriers after it. That matters only if one side may write and the other may access memory. All

@@ -14,8 +14,11 @@
 // Anything else, such as a loop's counter, may be constant once a loop is unrolled.
 //
 // The opaque registers are a greatest fixed point: all start so, and one stops being so if any of
-// its writers may give a constant.
+// its writers may give a constant, or if it is compared with what may be one: behind `x == 7`,
+// ptxas puts 7 for `x`.
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
+
+#include "runtime/abi/cuda_kernel.hpp"
 
 #include <algorithm>
 #include <span>
@@ -84,6 +87,11 @@ public:
     for (bool hasChanged = true; std::exchange(hasChanged, false);)
       for (size_t at = 0; at < entry.body.size(); ++at) {
         const Statement &statement = entry.body[at];
+        if (mayRevealInputs(statement))
+          for (const std::string_view input : statement.inputs()) {
+            hasChanged |= revealed.insert(input).second;
+            transparent.insert(input);
+          }
         if (statement.is("call") ||
             (statement.is("st") && !statement.has("param") && !isOpaque(statement.operands.at(1))))
           for (size_t &first : spacesOf(statement))
@@ -111,6 +119,18 @@ private:
     const size_t required = entry.header.find(".reqntid");
     return required == std::string::npos || !name.starts_with("%tid") ||
            (name == "%tid.x" && !entry.header.substr(required).starts_with(".reqntid 1,"));
+  }
+
+  /// Comparisons with literals do not count: LLVM has already drawn their conclusions.
+  bool mayRevealInputs(const Statement &statement) const {
+    if (isAny(statement, {"mov", "cvt"}))
+      return std::ranges::any_of(statement.results(),
+                                 [&](auto name) { return revealed.contains(name); });
+    return statement.is("setp") && !statement.isFloatingPoint() &&
+           (learned || statement.has("eq") || statement.has("ne")) &&
+           std::ranges::any_of(statement.inputs(), [&](auto name) {
+             return !literals.contains(name) && !isOpaque(name);
+           });
   }
 
   std::span<size_t> spacesOf(const Statement &statement) {
@@ -147,6 +167,8 @@ private:
   const Registers &literals;
   const Constants *const learned;
   Registers transparent;
+  /// Those of them whose value a comparison may give away.
+  Registers revealed;
   /// For global, shared and local memory: the first statement that may read a stored constant.
   size_t firstForwarded[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
 };
@@ -184,7 +206,10 @@ bool preserveFloatingPoint(Entry &entry, const Constants &learned, bool isSameAs
     return false;
   if (!callsApproximation && std::ranges::none_of(entry.body, isApproximation))
     return true;
-  if (!isSameAssembler)
+  // LLVM has folded what literals decide, but ptxas alone sees a specialization constant's value.
+  if (!isSameAssembler || std::ranges::any_of(entry.body, [](const Statement &each) {
+        return each.is("mov") && each.operands.at(0).starts_with(abi::ConstantRegisterPrefix);
+      }))
     return false;
 
   const Registers literals = literalsOf(entry);

@@ -29,7 +29,8 @@ bool hasDebugInformation(const Entry &entry) { return contains(entry.before, ", 
 bool mayShareVariable(const Entry &entry) {
   const auto canExpose = [](std::string_view code) {
     return contains(code, "cvta.global") || contains(code, "cvta.const") ||
-           contains(code, "atom.") || contains(code, "red.") || contains(code, "st.relaxed");
+           contains(code, "atom.") || contains(code, "\tred.") || contains(code, " red.") ||
+           contains(code, "st.relaxed");
   };
   const std::string others = entry.before + entry.after;
   std::unordered_set<std::string_view> variables;
