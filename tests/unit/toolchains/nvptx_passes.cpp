@@ -330,6 +330,15 @@ TEST_CASE("a matrix's barrier stays only between a write and another access") {
     done:
       ret void
     }
+    ; CHECK-LABEL: @after_the_group(
+    ; CHECK-NOT: bar.warp.sync
+    define ptx_kernel void @after_the_group(ptr %p) {
+      store i32 1, ptr %p
+      call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+      call void @__dpcxx_nvptx_matrix_barrier()
+      %x = load i32, ptr %p
+      ret void
+    }
     ; CHECK-LABEL: @called(
     ; CHECK: bar.warp.sync
     define void @called() {

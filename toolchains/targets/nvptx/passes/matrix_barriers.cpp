@@ -32,7 +32,8 @@ static bool isBarrierOfWarp(const llvm::Instruction &instruction) {
     const auto *lanes = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
     return lanes && lanes->isMinusOne();
   }
-  return isMarker(instruction);
+  return isMarker(instruction) ||
+         (call && call->getIntrinsicID() == llvm::Intrinsic::nvvm_barrier_cta_sync_aligned_all);
 }
 
 static Access accessOf(const llvm::Instruction &instruction) {
