@@ -141,7 +141,8 @@ void keepOnlyExpressible(Module &module, bool allowContraction) {
 Expected<std::string> runTranslator(StringRef program, ArrayRef<std::string> arguments,
                                     StringRef input) {
   if (program.empty())
-    return createStringError("llvm-spirv was not found: run scripts/setup, or put it on the path");
+    return createStringError(
+        "llvm-spirv was not found: run scripts/setup --tests, or put it on the path");
   // Files in memory, which nothing has to clean up.
   const int files[] = {memfd_create("input", 0), memfd_create("output", 0)};
   const scope_exit closeFiles([&] { for_each(files, close); });
