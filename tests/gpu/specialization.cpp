@@ -148,9 +148,11 @@ TEST_CASE("a work-group of the device's size runs whatever the kernel's register
   });
   queue().wait_and_throw();
   CHECK(std::count(words, words + Size * Live, 2) == Size * Live);
+#ifdef __OPTIMIZE__ // Otherwise the array stays in memory.
   const auto bundle = sycl::get_kernel_bundle<sycl::bundle_state::executable>(
       queue().get_context(), {sycl::get_kernel_id<Greedy>()});
   CHECK(bundle.get_kernel<Greedy>().get_info<sycl::info::kernel_device_specific::work_group_size>(
             queue().get_device()) < Size);
+#endif
   sycl::free(words, queue());
 }
