@@ -2,6 +2,7 @@
 // library includes this, after it has defined `isFastMath` and the macros that spell the vendor's
 // names: DPCXX_VENDOR_FLOAT, DPCXX_VENDOR_DOUBLE, and DPCXX_VENDOR_FAST for an approximation.
 #pragma once
+// NOLINTBEGIN(misc-definitions-in-headers): a library includes this once.
 
 #include "runtime/devicelib/common/portable_builtins.hpp"
 
@@ -79,3 +80,4 @@ double roundeven(double x) noexcept { return rint(x); }
 float scalblnf(float x, long exponent) noexcept { return scalbnf(x, clampExponent(exponent)); }
 double scalbln(double x, long exponent) noexcept { return scalbn(x, clampExponent(exponent)); }
 }
+// NOLINTEND(misc-definitions-in-headers)

@@ -1,6 +1,7 @@
 // With the compiler's own types, LLVM does arithmetic in the narrow format where that is exact.
 // One file of a GPU's library includes this, and defines the two questions.
 #pragma once
+// NOLINTBEGIN(misc-definitions-in-headers): a library includes this once.
 
 #include "runtime/devicelib/common/portable_builtins.hpp"
 
@@ -35,3 +36,4 @@ uint16_t __dpcxx_fma_half(uint16_t a, uint16_t b, uint16_t c) noexcept {
 uint16_t __dpcxx_fma_bfloat16(uint16_t a, uint16_t b, uint16_t c) noexcept {
   return hasBfloat16Fma() ? fusedAs<__bf16>(a, b, c) : portable::fma_bfloat16(a, b, c);
 }
+// NOLINTEND(misc-definitions-in-headers)

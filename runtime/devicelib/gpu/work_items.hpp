@@ -1,6 +1,7 @@
 // The ids and sizes of work-items. A sub-group is a warp or an aligned part of one.
 // One file of a GPU's library includes this, and defines the functions that read the hardware.
 #pragma once
+// NOLINTBEGIN(misc-definitions-in-headers): a library includes this once.
 
 #include "runtime/abi/gpu_kernel.hpp"
 
@@ -99,3 +100,4 @@ double __dpcxx_fold_f64(Fold, AtomicOp, double) noexcept { __builtin_trap(); }
 void *__dpcxx_local_memory() noexcept { return (void *)__dpcxx_gpu_local_memory; }
 }
 #pragma clang attribute pop
+// NOLINTEND(misc-definitions-in-headers)
