@@ -1,7 +1,7 @@
 // c = a * b in half precision on tensor cores. Each warp computes 2 x 4 pieces of 16 x 16.
 #pragma once
 
-#include "../harness.hpp"
+#include "matmul.hpp"
 
 namespace bench {
 
@@ -16,15 +16,7 @@ template <typename Half> struct Tensor {
   Tensor(int argc, char **argv) : n(scaledSide(argc, argv, 4096, 3, Block)) {}
 
   void report(const char *name, double seconds, const std::vector<float> &c) const {
-    bool isRight = true;
-    for (int row = 0; row < n; ++row) {
-      const int column = row * 37 % n;
-      double expected = 0;
-      for (int k = 0; k < n; ++k)
-        expected += float(a[row * n + k]) * float(b[k * n + column]);
-      isRight &= isClose(c[row * n + column], expected, 1e-3);
-    }
-    bench::report(name, seconds, {2.0 * n * n * n, "half-flops"}, isRight);
+    bench::report(name, seconds, {2.0 * n * n * n, "half-flops"}, isProduct(a, b, c, n, 1e-3));
   }
 
   const int n;
