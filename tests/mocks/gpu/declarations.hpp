@@ -43,9 +43,10 @@ constexpr bool callsAlike(Status (*)(Ours...), Result (*)(Theirs...)) {
 #define DPCXX_HANDLES(context, module, function, stream, event, graph, instance, node)             \
   DPCXX_HANDLE(Context, context)                                                                   \
   DPCXX_HANDLE(Module, module)                                                                     \
-  DPCXX_HANDLE(Function, function) DPCXX_HANDLE(Stream, stream) DPCXX_HANDLE(Event, event)         \
-      DPCXX_HANDLE(Graph, graph) DPCXX_HANDLE(GraphInstance, instance)                             \
-          DPCXX_HANDLE(GraphNode, node)
+  DPCXX_HANDLE(Function, function)                                                                 \
+  DPCXX_HANDLE(Stream, stream)                                                                     \
+  DPCXX_HANDLE(Event, event)                                                                       \
+  DPCXX_HANDLE(Graph, graph) DPCXX_HANDLE(GraphInstance, instance) DPCXX_HANDLE(GraphNode, node)
 
 #define DPCXX_SAME_CALL(Table, member, name)                                                       \
   static_assert(callsAlike(decltype(Table::member)(), decltype (&::name)()), #name);
