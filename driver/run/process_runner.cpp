@@ -202,9 +202,9 @@ Outcome ProcessRunner::finish(Running &job) {
     diagnostics.insert(
         diagnostics.begin(),
         {.severity = Severity::Remark, .message = ending.errors, .text = ending.errors});
-  if (const char *cause = causeOfLinkErrors(plan.nodes[job.task.node], ending.errors);
-      cause && !outcome.succeeded)
-    diagnostics.insert(diagnostics.begin(), {.message = cause});
+  if (!outcome.succeeded)
+    if (const char *cause = causeOfLinkErrors(plan.nodes[job.task.node], ending.errors))
+      diagnostics.insert(diagnostics.begin(), {.message = cause});
   if (!outcome.succeeded && (!isExplained || ending.exit.signal() != 0))
     diagnostics.push_back(explainFailure(job.task.node, ending));
 
