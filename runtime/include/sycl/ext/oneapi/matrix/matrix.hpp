@@ -55,6 +55,14 @@ DPCXX_INLINE void matrix_barrier(sub_group g) {
     g.barrier();
 }
 
+template <typename Element, typename T, access::address_space Space, access::decorated Decorated>
+DPCXX_INLINE matrix_memory<Element> memory_at(multi_ptr<T, Space, Decorated> first, size_t stride,
+                                              matrices::layout layout) {
+  return {first.get_raw(), stride, layout == matrices::layout::col_major,
+          Space == access::address_space::local_space,
+          layout == matrices::layout::ext_intel_packed ? elements_in_word<T> : 1};
+}
+
 template <typename Fragment, typename T, access::address_space Space, access::decorated Decorated>
 DPCXX_INLINE void load_matrix(sub_group g, Fragment &fragment,
                               multi_ptr<T, Space, Decorated> source, size_t stride,
@@ -62,9 +70,7 @@ DPCXX_INLINE void load_matrix(sub_group g, Fragment &fragment,
   static_assert(std::is_same_v<std::remove_const_t<T>, typename Fragment::element>,
                 "a joint_matrix is loaded from elements of its own type");
   sycl::detail::matrix_barrier(g);
-  fragment.load({source.get_raw(), stride, layout == matrices::layout::col_major,
-                 Space == access::address_space::local_space,
-                 layout == matrices::layout::ext_intel_packed ? elements_in_word<T> : 1});
+  fragment.load(detail::memory_at<const T>(source, stride, layout));
   sycl::detail::matrix_barrier(g);
 }
 
@@ -75,9 +81,7 @@ DPCXX_INLINE void store_matrix(sub_group g, const Fragment &fragment,
   static_assert(std::is_same_v<T, typename Fragment::element>,
                 "a joint_matrix is stored to elements of its own type");
   sycl::detail::matrix_barrier(g);
-  fragment.store({destination.get_raw(), stride, layout == matrices::layout::col_major,
-                  Space == access::address_space::local_space,
-                  layout == matrices::layout::ext_intel_packed ? elements_in_word<T> : 1});
+  fragment.store(detail::memory_at<T>(destination, stride, layout));
   sycl::detail::matrix_barrier(g);
 }
 
