@@ -152,11 +152,26 @@ void checkSpecialValues(Verdicts *verdicts) {
   EXPECT(bitselect(one, -3.0f, -0.0f) == -1 && sycl::isunordered(one, NAN));
 }
 
+/// Only the sign changes, even of a NaN. Each result has an operand that the optimiser cannot see.
+template <typename T, typename Bits> void checkSignBits(Verdicts *verdicts) {
+  constexpr Bits Sign = ~(~Bits(0) >> 1), NaN = ~Sign - 4;
+  volatile T positive = sycl::bit_cast<T>(NaN), negative = sycl::bit_cast<T>(NaN | Sign);
+  const auto has = [](T x, Bits bits) {
+    volatile T stored = x;
+    return sycl::bit_cast<Bits>(T(stored)) == bits;
+  };
+  EXPECT(has(-positive, NaN | Sign) && has(-negative, NaN) && has(sycl::fabs(T(negative)), NaN));
+  EXPECT(has(sycl::bit_cast<T>(sycl::bit_cast<Bits>(T(negative)) ^ Sign), NaN));
+  EXPECT(has(sycl::copysign(T(0), -positive), Sign) && has(sycl::copysign(T(0), -negative), 0));
+}
+
 void checkAll(Verdicts *verdicts) {
   checkVectors(verdicts);
   checkConversions(verdicts);
   checkIntegers(verdicts);
   checkSpecialValues(verdicts);
+  checkSignBits<float, uint32_t>(verdicts);
+  checkSignBits<double, uint64_t>(verdicts);
 }
 
 } // namespace

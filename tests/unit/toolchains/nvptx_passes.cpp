@@ -363,3 +363,30 @@ TEST_CASE("restrict survives the inlining of unoptimised code") {
       ret void
     })");
 }
+
+TEST_CASE("a change of sign is a mask wherever the bits of a NaN can be seen") {
+  checkKernels("nvptx-sign-bits", R"(
+    ; CHECK-LABEL: @stored(
+    ; CHECK: asm "mov.b64 $0, 0x8000000000000000;"
+    ; CHECK: xor i64
+    ; CHECK: asm "mov.b16 $0, 0x7fff;"
+    ; CHECK: and <2 x i16>
+    define void @stored(double %x, <2 x half> %y, i1 %c, ptr %p) {
+      %negated = fneg double %x
+      %chosen = select i1 %c, double %negated, double %x
+      store double %chosen, ptr %p
+      %size = call <2 x half> @llvm.fabs(<2 x half> %y)
+      store <2 x half> %size, ptr %p
+      ret void
+    }
+    ; CHECK-LABEL: @unseen(
+    ; CHECK-NOT: asm
+    define float @unseen(float %x, ptr %p) {
+      %size = call float @llvm.fabs(float %x)
+      %sum = fadd float %size, %x
+      %negated = fneg float %sum
+      %number = fneg nnan float %x
+      store float %number, ptr %p
+      ret float %negated
+    })");
+}

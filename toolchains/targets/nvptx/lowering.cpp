@@ -15,6 +15,7 @@
 #include "toolchains/targets/nvptx/passes/matrix_barriers.hpp"
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
+#include "toolchains/targets/nvptx/passes/sign_bits.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
 #include "toolchains/targets/nvptx/ptx_text.hpp"
 
@@ -94,7 +95,9 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
              unwrapNarrowValues(module);
            })
       .add("nvptx-structure-copies",
-           [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); });
+           [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); })
+      .add("nvptx-sign-bits",
+           [](llvm::Module &module) { llvm::for_each(module, maskVisibleSignBits); });
   if (!options.relocatable)
     passes.add("nvptx-check-undefined", [](llvm::Module &module) {
       return gpu::checkNothingIsUndefined(module, "NVIDIA", {"vprintf", "__assertfail"});
