@@ -35,8 +35,7 @@ void *native_handle(backend wanted, const platform &object) {
 }
 
 void *native_handle(backend wanted, const device &object) {
-  requireBackend(wanted, object.get_backend());
-  return state_of(object).native.nativeHandle();
+  return nativeDevice(wanted, state_of(object)).nativeHandle();
 }
 
 void *native_handle(backend wanted, const context &object) {

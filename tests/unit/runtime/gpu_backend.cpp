@@ -157,6 +157,16 @@ TEST_CASE("the thread's context is left as it was found") {
   }
 }
 
+TEST_CASE("asking for a native device gives its context to a thread that has none") {
+  if (isHip())
+    return;
+  for (const int before : {0, -1}) {
+    mock().swapDevice(before);
+    CHECK(sycl::get_native<sycl::backend::ext_oneapi_cuda>(gpu(1)) == 1);
+    CHECK(mock().swapDevice(-1) == (before < 0 ? 1 : before));
+  }
+}
+
 TEST_CASE("peer access is enabled in one direction, where it is possible") {
   CHECK(gpu(0).ext_oneapi_can_access_peer(gpu(1)));
   CHECK_FALSE(
