@@ -74,6 +74,7 @@ TEST_CASE("dpcxx-ls shows the GPU, or why there is none") {
   };
   CHECK_CONTAINS(list({}), "[hip:gpu][hip:1] AMD HIP, Mock GPU gfx90a:sramecc+:xnack- [HIP 7.3]");
   CHECK_CONTAINS(list({{"MOCK_HIP_TARGET", "gfx1100"}}), "Sub-group sizes:  8 16 32\n");
+  CHECK_CONTAINS(list({{"DPCXX_NARROW_SUB_GROUPS", "off"}}), "Sub-group sizes:  64\n");
   CHECK_CONTAINS(list({{"MOCK_HIP_TARGET", ""}}), "[hip] none: HIP could not start: hipErrorNoDev");
   CHECK_CONTAINS(list({{"DPCXX_HIP_LIBRARY", "/missing.so"}}), "package hip-runtime-amd");
   CHECK_CONTAINS(list({{"DPCXX_HIP_LIBRARY", "libm.so.6"}}), "too old: it lacks hip");

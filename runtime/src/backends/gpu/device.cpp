@@ -4,6 +4,7 @@
 #include "runtime/src/backends/gpu/graph.hpp"
 #include "runtime/src/backends/gpu/program.hpp"
 #include "runtime/src/backends/gpu/stream.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <unistd.h>
 
@@ -99,6 +100,14 @@ void GpuDevice::runBound(const std::function<void()> &code) {
   code();
 }
 
+/// SYCL accepts only the sizes that it lists, and some programs take a GPU to list just one.
+static std::vector<size_t> subGroupSizesFor(uint32_t warpSize) {
+  if (environment("DPCXX_NARROW_SUB_GROUPS") == "off")
+    return {warpSize};
+  return {std::begin(abi::GpuSubGroupSizes),
+          std::ranges::upper_bound(abi::GpuSubGroupSizes, warpSize)};
+}
+
 DeviceProperties commonPropertiesOf(const Driver &driver, int device, uint32_t warpSize) {
   char name[256] = {};
   driver.check(driver.getDeviceName(name, sizeof name - 1, device), "query a device");
@@ -109,8 +118,7 @@ DeviceProperties commonPropertiesOf(const Driver &driver, int device, uint32_t w
   return {.type = DeviceProperties::Type::Gpu,
           .name = name,
           .maxGroupCounts = {MaxGroups, MaxGroups, MaxGroups},
-          .subGroupSizes = {std::begin(abi::GpuSubGroupSizes),
-                            std::ranges::upper_bound(abi::GpuSubGroupSizes, warpSize)},
+          .subGroupSizes = subGroupSizesFor(warpSize),
           .subGroupsProgressIndependently = true,
           .subGroupsDiverge = true,
           .globalMemorySize = memory,
