@@ -1,17 +1,17 @@
-// Exponentials and logarithms as plain arithmetic, without a branch or a table. A call would spill
-// every vector register, and the library is slow on special values and near SYCL's bound of 3 ULP.
+// Math functions as plain arithmetic, without a branch or a table. A call would spill every vector
+// register, and the library is slow on special values, and has no room under SYCL's tighter bounds.
 //
 // Each takes a `float` or `double` or a vector of them, and needs fused multiply-adds. Every
-// operation is rounded as IEEE 754 says, so a result depends on nothing but the argument.
+// operation is rounded as IEEE 754 says, so a result depends on nothing but the arguments.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
 
 namespace dpcxx::cpu {
 
-enum class Base { E, Two };
-
-llvm::Value *emitExponential(llvm::IRBuilderBase &, llvm::Value *x, Base);
-llvm::Value *emitLogarithm(llvm::IRBuilderBase &, llvm::Value *x, Base);
+/// `function` is the C name for `double`.
+bool hasFormula(llvm::StringRef function, const llvm::Type &);
+llvm::Value *emitFormula(llvm::IRBuilderBase &, llvm::StringRef function,
+                         llvm::ArrayRef<llvm::Value *> arguments);
 
 } // namespace dpcxx::cpu

@@ -17,6 +17,7 @@ namespace dpcxx::cpu {
 static bool isSlowArithmetic(const Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   return instruction.getOpcode() == Instruction::FDiv ||
+         instruction.getOpcode() == Instruction::FRem ||
          (call && call->getIntrinsicID() == Intrinsic::sqrt) ||
          (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1)));
 }

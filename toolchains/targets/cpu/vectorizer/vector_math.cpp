@@ -21,7 +21,9 @@ static constexpr StringLiteral Lenient[] = {"acos",  "acosh", "asin", "asinh", "
                                             "pow",   "sin",   "sinh", "tan",   "tanh"};
 static constexpr StringLiteral Measured[] = {"exp2", "log2", "log10"};
 static constexpr StringLiteral Strict[] = {"cbrt", "exp", "exp10", "expm1", "log", "log1p"};
-static constexpr StringLiteral WithFormula[] = {"exp", "exp2", "log", "log2"};
+
+/// It has only one right result, and is not in the library.
+static constexpr StringRef Exact = "ldexp";
 
 /// On a declaration: all versions must use the variant of 256 bits.
 static constexpr StringLiteral Narrow = "dpcxx-narrow-math";
@@ -49,6 +51,8 @@ static StringRef functionOf(const Instruction &instruction) {
   const Function *callee = call->getCalledFunction();
   if (!callee || !callee->isDeclaration() || !call->doesNotAccessMemory())
     return "";
+  if (callee->getIntrinsicID() == Intrinsic::ldexp)
+    return call->getArgOperand(1)->getType()->isIntegerTy(32) ? Exact : "";
   StringRef name = callee->getName();
   if (name.consume_front("llvm."))
     name = name.split('.').first;
@@ -59,7 +63,9 @@ static StringRef functionOf(const Instruction &instruction) {
   return isListed ? name : "";
 }
 
-bool isMath(const Instruction &instruction) { return !functionOf(instruction).empty(); }
+bool isMath(const Instruction &instruction) {
+  return !is_contained({StringRef(), Exact}, functionOf(instruction));
+}
 
 static std::string symbolOf(const CallInst &call) {
   return (functionOf(call) + (call.getType()->isFloatTy() ? "f" : "")).str();
@@ -119,9 +125,9 @@ void hideMathFromFolding(Module &module) {
 
 VectorMath vectorMathFor(const Instruction &instruction, const VectorUnit &unit) {
   const StringRef name = functionOf(instruction);
-  if (unit.hasFma && is_contained(WithFormula, name))
+  if (unit.hasFma && hasFormula(name, *instruction.getType()))
     return VectorMath::Formula;
-  return name.empty() || !unit.hasMathLibrary ||
+  return !isMath(instruction) || !unit.hasMathLibrary ||
                  (is_contained(Strict, name) && !instruction.hasApproxFunc())
              ? VectorMath::None
              : VectorMath::Library;
@@ -153,16 +159,10 @@ static Value *callLibraryVariant(IRBuilderBase &builder, const CallInst &call,
   return builder.CreateShuffleVector(results[0], createSequentialMask(0, count, 0));
 }
 
-static Value *emitFormula(IRBuilderBase &builder, StringRef name, Value *x) {
-  const Base base = name.ends_with("2") ? Base::Two : Base::E;
-  return name.starts_with("exp") ? emitExponential(builder, x, base)
-                                 : emitLogarithm(builder, x, base);
-}
-
 Value *callVectorMath(IRBuilderBase &builder, const CallInst &call, ArrayRef<Value *> arguments,
                       const VectorUnit &unit) {
   return vectorMathFor(call, unit) == VectorMath::Formula
-             ? emitFormula(builder, functionOf(call), arguments[0])
+             ? emitFormula(builder, functionOf(call), arguments)
              : callLibraryVariant(builder, call, arguments, unit);
 }
 
@@ -175,7 +175,8 @@ void lowerScalarMath(Function &function, const VectorUnit &unit) {
     auto &call = cast<CallInst>(instruction);
     IRBuilder<> builder(&call);
     if (kind == VectorMath::Formula) {
-      call.replaceAllUsesWith(emitFormula(builder, functionOf(call), call.getArgOperand(0)));
+      call.replaceAllUsesWith(
+          emitFormula(builder, functionOf(call), SmallVector<Value *, 2>(call.args())));
     } else {
       const auto arguments = map_to_vector(
           call.args(), [&](Value *scalar) { return builder.CreateVectorSplat(1, scalar); });

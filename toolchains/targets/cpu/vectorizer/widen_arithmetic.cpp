@@ -4,6 +4,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace dpcxx::cpu {
@@ -42,8 +44,9 @@ bool hasVectorForm(const Instruction &instruction, const Divergence &divergence)
            });
   if (instruction.isIntDivRem())
     return instruction.getType()->getIntegerBitWidth() <= 64;
-  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, GetElementPtrInst>(instruction) &&
-         instruction.getOpcode() != Instruction::FRem;
+  if (instruction.getOpcode() == Instruction::FRem)
+    return instruction.getType()->isFloatTy() || instruction.getType()->isDoubleTy();
+  return isa<UnaryOperator, BinaryOperator, CastInst, CmpInst, GetElementPtrInst>(instruction);
 }
 
 /// The position of a member's first leaf.
@@ -136,6 +139,33 @@ static Value *divide(Gang &gang, Instruction &division) {
       [&] { return gang.replicate(division); })[0];
 }
 
+/// Where the quotient is below the type's largest odd integer, its rounded value is the true one or
+/// one more. The rest is then exact in a fused multiply-add.
+static Value *remainderOfReals(Gang &gang, Instruction &division) {
+  IRBuilder<> &builder = gang.builder;
+  if (!gang.unit.hasFma)
+    return gang.replicate(division)[0];
+  Value *dividend = gang.vectorOf(division.getOperand(0));
+  Value *above = builder.CreateUnaryIntrinsic(Intrinsic::fabs, dividend);
+  Value *below =
+      builder.CreateUnaryIntrinsic(Intrinsic::fabs, gang.vectorOf(division.getOperand(1)));
+  const auto number = [&](double value) { return ConstantFP::get(above->getType(), value); };
+  Value *quotient =
+      builder.CreateUnaryIntrinsic(Intrinsic::trunc, builder.CreateFDiv(above, below));
+  Value *isHard =
+      builder.CreateFCmpUGE(quotient, number(division.getType()->isFloatTy() ? 0x1p23 : 0x1p52));
+  isHard = builder.CreateOr(isHard, builder.CreateFCmpOEQ(below, number(INFINITY)));
+  return gang.choose(
+      builder.CreateIsNull(gang.lanesWith(isHard)),
+      [&] {
+        Value *rest = builder.CreateFMA(builder.CreateFNeg(quotient), below, above);
+        Value *isShort = builder.CreateFCmpOLT(rest, number(0));
+        rest = builder.CreateSelect(isShort, builder.CreateFAdd(rest, below), rest);
+        return Leaves{builder.CreateCopySign(rest, dividend)};
+      },
+      [&] { return gang.replicate(division); })[0];
+}
+
 static Value *callIntrinsic(Gang &gang, IntrinsicInst &call) {
   SmallVector<Value *> arguments;
   for (const Use &argument : call.args())
@@ -181,6 +211,8 @@ Leaves widenArithmetic(Gang &gang, Instruction &instruction) {
     return regroupBits(gang, instruction);
   if (instruction.isIntDivRem())
     return {divide(gang, instruction)};
+  if (instruction.getOpcode() == Instruction::FRem)
+    return {remainderOfReals(gang, instruction)};
   Value *first = instruction.getOperand(0);
   if (isa<FreezeInst>(instruction))
     return map_to_vector<2>(gang.vectorsOf(first), [&](Value *leaf) { return gang.frozen(leaf); });
