@@ -69,6 +69,8 @@ struct CpuWorkGroup {
   CpuPoint (*schedule)(CpuSchedule *);
   /// Returns once every work-group of the launch has called it. Since version 2.
   void (*meetWorkGroups)(const CpuWorkGroup *);
+  /// The work-group may be waiting for one that has not started. Since version 2.
+  void (*noteSpin)();
 };
 
 /// What `Kernel::hostEntry` points to.

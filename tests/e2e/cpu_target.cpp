@@ -1,19 +1,7 @@
-// What only the CPU target does: code written for GPUs, debuggers, sanitizers, coverage and fork.
-#include "tests/support/workspace.hpp"
-
-#include <regex>
+// The results that only the CPU target promises, and those that its vectoriser could get wrong.
+#include "tests/support/cpu_build.hpp"
 
 using namespace dpcxx::test;
-
-static void build(const Workspace &workspace, const Arguments &flags) {
-  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "k.cpp", "-o", "k"};
-  command.insert(command.end(), flags.begin(), flags.end());
-  workspace.succeed(command);
-}
-
-static bool matches(const std::string &text, const char *pattern) {
-  return std::regex_search(text, std::regex(pattern));
-}
 
 constexpr const char *GpuCode = R"(#include <sycl/sycl.hpp>
 #include <sys/wait.h>
@@ -41,6 +29,25 @@ template <int Size> void showSubGroups() {
     sycl::sub_group group = item.get_sub_group();
     out[item.get_local_id(0)] = sycl::reduce_over_group(group, 1, sycl::plus<>());
   }));
+}
+
+/// The first work-item waits until the last adds 1 to `out[5]`: in one work-group, and in many.
+template <bool HasSubGroups, typename Wait> void showWait(const char *name, Wait wait) {
+  std::printf("%s:", name);
+  for (const size_t size : {80, 4}) {
+    q.fill(out, 0L, 1024);
+    q.parallel_for(sycl::nd_range<1>(80, size), [=, out = out](sycl::nd_item<1> item) {
+      if constexpr (HasSubGroups)
+        sycl::group_barrier(item.get_sub_group());
+      if (item.get_global_id(0) == 0)
+        wait(out);
+      if (item.get_global_id(0) == 79)
+        ++Flag(out[5]);
+      ++Flag(out[0]);
+    }).wait();
+    std::printf(" %ld", out[0]);
+  }
+  std::printf("\n");
 }
 
 int main() {
@@ -101,7 +108,7 @@ int main() {
     }
     out[item.get_local_id(0)] = value;
   }));
-show("spin", 96, KERNEL({
+  show("spin", 96, KERNEL({
     const sycl::sub_group group = item.get_sub_group();
     const size_t number = group.get_group_linear_id();
     long value = 1;
@@ -213,6 +220,23 @@ show("spin", 96, KERNEL({
     out[0] = 1;
     wait(out[0]);
   }));
+  showWait<false>("exchange", [](long *out) { while (!Flag(out[5]).exchange(0)) {} });
+  showWait<true>("maximum", [](long *out) { while (!Flag(out[5]).fetch_max(0)) {} });
+  showWait<true>("semaphore", [](long *out) { while (Flag(out[5])-- <= 0) ++Flag(out[5]); });
+  showWait<true>("pool", [](long *out) {
+    for (long i = 0; !Flag(out[4 + i]).fetch_and(~1); i = (i + 1) % 3) {}
+  });
+  showWait<false>("counting", [](long *out) { while (Flag(out[5]).fetch_add(2) % 2 == 0) {} });
+  q.fill(out, 0L, 1024);
+  q.parallel_for(sycl::nd_range<1>(20 * 8, 8), [out = out](sycl::nd_item<1> item) {
+    if (item.get_global_id(0) == 159)
+      Flag(out[5]).store(1);
+    bool isSet = item.get_group(0) != 0;
+    while (!isSet)
+      isSet = sycl::any_of_group(item.get_group(), Flag(out[5]).exchange(0) != 0);
+    ++Flag(out[0]);
+  }).wait();
+  std::printf("spin at a barrier: %ld\n", out[0]);
   show("write and return", 64, KERNEL({
     const size_t id = item.get_local_id(0);
     if (id % 2) {
@@ -271,14 +295,20 @@ TEST_CASE("Code written for a GPU gives a GPU's results, and a forked child can 
                               "one lane writes: 32155 32155 32155\n"
                               "lock that looks like a retry: 32 0 0\n"
                               "spin through a pointer: 1 1 1\n"
+                              "exchange: 80 80\n"
+                              "maximum: 80 80\n"
+                              "semaphore: 80 80\n"
+                              "pool: 80 80\n"
+                              "counting: 80 80\n"
+                              "spin at a barrier: 160\n"
                               "write and return: 1 33 0\n";
   const std::string expected = kernels + "all groups: 280\nfork: 6000002 0\n";
   const Workspace workspace;
   workspace.write("k.cpp", GpuCode);
-  build(workspace, {"-O0"});
+  buildForCpu(workspace, {"-O0"});
   CHECK(workspace.succeed({"./k"}).out == expected);
 
-  build(workspace, {"-O2"});
+  buildForCpu(workspace, {"-O2"});
   CHECK(workspace.succeed({"./k"}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "1"}}).out == expected);
   CHECK(workspace.succeed({"./k"}, {{"DPCXX_CPU_PORTABLE", "avx2"}}).out == expected);
@@ -381,7 +411,7 @@ int main(int one, char **) {
 TEST_CASE("A work-item's accesses keep their order, and its values stay its own") {
   const Workspace workspace;
   workspace.write("k.cpp", ValidCode);
-  build(workspace, {"-O2"});
+  buildForCpu(workspace, {"-O2"});
   const std::string out = workspace.succeed({"./k"}).out;
   CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 8, out);
 }
@@ -490,7 +520,7 @@ TEST_CASE("Vector accesses are right where indices wrap around, and for arrays o
   const Workspace workspace;
   workspace.write("k.cpp", Indices);
   for (const char *processor : {"-march=x86-64-v2", "-march=native"}) {
-    build(workspace, {"-O2", processor});
+    buildForCpu(workspace, {"-O2", processor});
     CHECK(workspace.succeed({"./k"}).out == "28 cases\n");
   }
 }
@@ -526,109 +556,8 @@ template <typename T> int differences() {
   return Count - std::count(out, out + Count, 0);
 }
 int main() { std::printf("%d %d", differences<float>(), differences<double>()); })");
-  build(workspace, {"-O2"});
+  buildForCpu(workspace, {"-O2"});
   for (const char *processor : {"0", "avx2", "1"})
     CHECK(workspace.succeed({"env", std::string("DPCXX_CPU_PORTABLE=") + processor, "./k"}).out ==
           "0 0");
-}
-
-TEST_CASE("A remark says what runs lane by lane") {
-  const Workspace workspace;
-  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
-[[gnu::noinline]] void helper(int &x) { x *= 3; }
-void run(sycl::queue &q, int *p) {
-  q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
-    helper(p[item.get_local_id(0)]);
-    sycl::group_barrier(item.get_sub_group());
-  });
-  q.parallel_for(64, [=](size_t i) { while (*static_cast<volatile int *>(p + i)) {} });
-}
-int main() {})");
-  const std::string remarks = workspace
-                                  .succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2",
-                                            "-g", "-Rpass-missed=cpu-vectorize", "k.cpp"})
-                                  .err;
-  CHECK_MESSAGE(matches(remarks, "k.cpp:5:5: remark: .*'helper.* runs lane by lane"), remarks);
-  CHECK_MESSAGE(matches(remarks, "k.cpp:8:.* work-items run one by one: a loop may wait"), remarks);
-}
-
-constexpr const char *Subject = R"(#include <sycl/sycl.hpp>
-int main(int argc, char **argv) {
-  sycl::queue q;
-  int *data = sycl::malloc_shared<int>(8, q);
-  const int overrun = argc > 1 ? argv[1][0] : 0;
-  q.parallel_for(sycl::nd_range<1>(8, 4), [=](sycl::nd_item<1> item) {
-    int id = item.get_global_id(0);
-    int squares[2] = {id * id, -1};
-    item.barrier();
-    if (id % 4 == 1)
-      squares[1] = 2;
-    data[id + (overrun == 'u')] = squares[0] + squares[1];
-  }).wait();
-  sycl::buffer<int> buffer(8);
-  q.submit([&](sycl::handler &h) {
-    sycl::accessor values(buffer, h, sycl::write_only);
-    h.parallel_for(8, [=](size_t i) {
-      values[i + (overrun == 'b')] = 1;
-    });
-  }).wait();
-  std::printf("%d\n", data[5]);
-  sycl::free(data, q);
-})";
-
-TEST_CASE("gdb stops in a kernel and shows variables from before a barrier") {
-  const Workspace workspace;
-  workspace.write("k.cpp", Subject);
-  build(workspace, {"-g", "-O0"});
-  const Result result =
-      workspace.succeed({"gdb", "-nx", "-batch", "-ex", "break k.cpp:12 if id == 5", "-ex", "run",
-                         "-ex", "print squares", "-ex", "print overrun", "-ex", "continue", "./k"});
-  CHECK_CONTAINS(result.out, "$1 = {25, 2}\n$2 = 0\n");
-  CHECK_CONTAINS(result.out, "27\n");
-}
-
-TEST_CASE("AddressSanitizer names the kernel line that overruns memory") {
-  const Workspace workspace;
-  workspace.write("k.cpp", Subject);
-  build(workspace, {"-g", "-O1", "-fsanitize=address"});
-  CHECK(workspace.succeed({"./k"}).out == "27\n");
-  const std::string usm = workspace.fail({"./k", "usm"}).err;
-  CHECK_MESSAGE(matches(usm, "SUMMARY: .*heap-buffer-overflow .*k.cpp:12"), usm);
-  const std::string buffer = workspace.fail({"./k", "buffer"}).err;
-  CHECK_MESSAGE(matches(buffer, "SUMMARY: .*heap-buffer-overflow .*k.cpp:18"), buffer);
-}
-
-TEST_CASE("UndefinedBehaviorSanitizer names the kernel line that overflows") {
-  const Workspace workspace;
-  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
-int main(int argc, char **) {
-  sycl::queue queue;
-  int *value = sycl::malloc_shared<int>(1, queue);
-  queue.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1> item) {
-    sycl::group_barrier(item.get_group());
-    *value = argc + (__INT_MAX__ - 1);
-  }).wait();
-})");
-  build(workspace, {"-fsanitize=undefined"});
-  CHECK(workspace.succeed({"./k"}).err == "");
-  CHECK_CONTAINS(workspace.run({"./k", "more"}).err,
-                 "k.cpp:7:19: runtime error: signed integer overflow");
-}
-
-TEST_CASE("Both kinds of coverage count kernel lines") {
-  const Workspace workspace;
-  workspace.write("k.cpp", Subject);
-  build(workspace, {"-O1", "--coverage", "-fprofile-instr-generate", "-fcoverage-mapping"});
-  workspace.succeed({"./k"}, {{"LLVM_PROFILE_FILE", "k.profraw"}});
-
-  const std::string gcov =
-      workspace.succeed({"llvm-cov-22", "gcov", "--stdout", "k-k-native_cpu.gcda"}).out;
-  CHECK(matches(gcov, " 2: +11: +squares"));
-  CHECK(matches(gcov, " 8: +12: +data"));
-
-  workspace.succeed({"llvm-profdata-22", "merge", "k.profraw", "-o", "k.profdata"});
-  const std::string report =
-      workspace.succeed({"llvm-cov-22", "show", "k", "-instr-profile=k.profdata", "k.cpp"}).out;
-  CHECK_MESSAGE(matches(report, R"( 11\| +2\|.*\n +12\| +8\|)"), report);
-  CHECK_MESSAGE(matches(report, R"( 21\| +1\|)"), report);
 }

@@ -217,9 +217,13 @@ TEST_CASE("A volatile store gets a step on each side, and so do others once a ke
     ; CHECK-NEXT: call void @__dpcxx_item_step)"));
 }
 
-TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
-  const auto checkLoop = [](bool yields, const std::string &read, const std::string &after = "") {
+TEST_CASE("A loop that may wait yields, and after many iterations if that is unlikely") {
+  enum Period { Never, Always, ForLock = 64, ForTicket = 4096 };
+  const auto checkLoop = [](Period period, const std::string &read, const std::string &after = "") {
     INFO(read, after);
+    const std::string counter = period > Always
+                                    ? "; CHECK: and i32 {{.*}}, " + std::to_string(period - 1)
+                                    : "; CHECK-NOT: %spins";
     check({"cpu-spin-loops", "cpu-yields"}, entryPoint(R"(
         br label %loop
       loop:
@@ -228,7 +232,7 @@ TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
         %again = icmp ne i32 %value, %seen
         br i1 %again, label %loop, label %end
       end:
-        )" + after + "\nret void\n" + (yields ? "; CHECK" : "; CHECK-NOT") +
+        )" + after + "\nret void\n" + counter + (period != Never ? "\n; CHECK" : "\n; CHECK-NOT") +
                                                        ": call void @__dpcxx_item_yield"));
   };
   const std::string lock = "%value = atomicrmw xchg ptr %p, i32 1 seq_cst";
@@ -237,13 +241,33 @@ TEST_CASE("A loop yields only if it may wait for a work-item that cannot run") {
     return "%pair = cmpxchg ptr %p, i32 " + expected + ", i32 1 seq_cst seq_cst\n" +
            "%value = extractvalue {i32, i1} %pair, 0";
   };
-  checkLoop(true, "%value = load atomic i32, ptr %p monotonic, align 4");
-  checkLoop(true, exchange("1"));
-  checkLoop(false, lock, "call void @__dpcxx_work_group_barrier()");
-  checkLoop(true, lock, shuffle);
-  checkLoop(true, exchange("0"), shuffle);
-  checkLoop(false, exchange("%seen"), shuffle);
-  checkLoop(false, "%value = atomicrmw add ptr %p, i32 1 monotonic", shuffle);
+  const std::string ticket = "%value = atomicrmw add ptr %p, i32 1 monotonic\n";
+  checkLoop(Always, "%value = load atomic i32, ptr %p monotonic, align 4");
+  checkLoop(Always, exchange("1"));
+  checkLoop(ForLock, lock, "call void @__dpcxx_work_group_barrier()");
+  checkLoop(ForLock, "%value = atomicrmw max ptr %p, i32 1 monotonic");
+  checkLoop(ForLock, ticket + "atomicrmw sub ptr %p, i32 1 monotonic");
+  checkLoop(Always, lock, shuffle);
+  checkLoop(Always, exchange("0"), shuffle);
+  checkLoop(Never, exchange("%seen"), shuffle);
+  checkLoop(ForTicket, ticket, shuffle);
+}
+
+TEST_CASE("A loop with a barrier tells the runtime if it may wait for another work-group") {
+  for (const bool waits : {true, false})
+    check({"cpu-spin-loops", "cpu-yields"},
+          entryPoint(llvm::formatv(R"(
+        ; CHECK{1}: call void %
+        ; CHECK-NOT: call void @__dpcxx_item_yield
+        br label %loop
+      loop:
+        call void @__dpcxx_work_group_barrier()
+        %value = atomicrmw {0} ptr %p, i32 1 monotonic
+        %again = icmp ne i32 %value, 9
+        br i1 %again, label %loop, label %end
+      end:
+        ret void)",
+                                   waits ? "xchg" : "add", waits ? "" : "-NOT")));
 }
 
 TEST_CASE(

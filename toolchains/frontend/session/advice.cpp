@@ -1,5 +1,7 @@
 #include "toolchains/frontend/session/advice.hpp"
 
+#include "support/sycl_headers.hpp"
+
 #include <clang/AST/Decl.h>
 #include <clang/Basic/DiagnosticLex.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -61,8 +63,7 @@ std::string libraryAssertionOf(const clang::Diagnostic &info) {
   if (info.getID() != clang::diag::err_static_assert_requirement_failed)
     return "";
   const clang::SourceManager &sources = info.getSourceManager();
-  const bool isOurs =
-      sources.getFilename(sources.getFileLoc(info.getLocation())).contains("/dpcxx-sycl/");
+  const bool isOurs = isSyclHeader(sources.getFilename(sources.getFileLoc(info.getLocation())));
   return isOurs ? textArgument(info, 2).str() : "";
 }
 

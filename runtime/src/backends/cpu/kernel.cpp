@@ -108,7 +108,8 @@ public:
                                 begin / counts[0] / counts[1]},
                     .groupCount = {counts[0], counts[1], counts[2]},
                     .schedule = scheduleWorkItems,
-                    .meetWorkGroups = meet},
+                    .meetWorkGroups = meet,
+                    .noteSpin = [] { SpinDetector::current().noteSpin(); }},
                    *this};
     if (!assignMemory(group)) {
       lacksMemory = true;

@@ -1,6 +1,8 @@
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
 
+#include "runtime/abi/cpu_kernel.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "wrapper/kernel_record.hpp"
 
@@ -13,6 +15,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -117,6 +120,19 @@ bool mayTakeLock(const AtomicRMWInst &update) {
                       update.getOperation());
 }
 
+/// The update moves its object on in each iteration, and nothing in the loop takes that back.
+bool drawsTicket(const Loop &loop, const AtomicRMWInst &update) {
+  const auto undoes = [&](const User *user) {
+    const auto *other = dyn_cast<Instruction>(user);
+    return other && other != &update && loop.contains(other) && other->mayWriteToMemory();
+  };
+  const Value *address = update.getPointerOperand();
+  return is_contained(
+             {AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::FAdd, AtomicRMWInst::FSub},
+             update.getOperation()) &&
+         address->hasUseList() && none_of(address->users(), undoes);
+}
+
 const Value *stripCopies(const Value *value) {
   while (isa<BitCastInst, PtrToIntInst, IntToPtrInst, FreezeInst>(value))
     value = cast<Instruction>(value)->getOperand(0);
@@ -184,11 +200,11 @@ public:
   SpinLoops(Function &function, const WatchingFunctions &functions)
       : functions(functions), dominators(function), loops(dominators) {}
 
-  std::vector<const Loop *> atLeast(Spin least) const {
-    std::vector<const Loop *> found;
+  std::vector<std::pair<const Loop *, Spin>> atLeast(Spin least) const {
+    std::vector<std::pair<const Loop *, Spin>> found;
     for (const Loop *loop : loops.getLoopsInPreorder())
-      if (classify(*loop) >= least)
-        found.push_back(loop);
+      if (const Spin spin = classify(*loop); spin >= least)
+        found.emplace_back(loop, spin);
     return found;
   }
 
@@ -233,12 +249,13 @@ private:
 
   Spin classify(const Loop &loop) const {
     Spin spin = Spin::Never;
+    bool hasBarrier = false;
     SmallPtrSet<const Value *, 4> polled, changed;
     for (const BasicBlock *block : loop.blocks())
       for (const Instruction &instruction : *block) {
-        if (primitiveCalledBy(instruction) == Primitive::WorkGroupBarrier ||
-            (isYield(instruction) && loops.getLoopFor(block) == &loop))
+        if (isYield(instruction) && loops.getLoopFor(block) == &loop)
           return Spin::Never;
+        hasBarrier |= isBarrier(instruction);
         if (functions.includeCalleeOf(instruction))
           spin = Spin::ForValue;
         const Value *address = addressWatchedBy(instruction);
@@ -250,7 +267,8 @@ private:
         }
         const bool exchange = isa<AtomicCmpXchgInst>(instruction);
         const bool locks = mayTakeLockIn(loop, instruction);
-        if (locks && !changesIn(loop, address))
+        if (locks || (!exchange && !changesIn(loop, address) &&
+                      !drawsTicket(loop, cast<AtomicRMWInst>(instruction))))
           spin = std::max(spin, Spin::ForLock);
         spin = std::max(spin, exchange && !locks ? Spin::Retry : Spin::Unlikely);
         if (exchange || locks)
@@ -258,6 +276,8 @@ private:
       }
     if (!set_is_subset(polled, changed))
       spin = Spin::ForValue;
+    if (hasBarrier)
+      spin = spin >= Spin::ForLock ? Spin::AtBarrier : Spin::Never;
     return endsByItself(loop) ? Spin::Never : spin;
   }
 
@@ -266,36 +286,84 @@ private:
   LoopInfo loops;
 };
 
-bool needsYields(Function &function, const SpinLoops &loops) {
-  const std::vector<const Loop *> locks = loops.atLeast(Spin::ForLock);
+/// The edges that lead back to a loop's header.
+class BackEdge {
+public:
+  explicit BackEdge(const Loop &loop) : header(loop.getHeader()) { loop.getLoopLatches(latches); }
+
+  /// A place that every `period`th iteration ends with. It voids the analyses.
+  Instruction *every(unsigned period) const {
+    assert(isPowerOf2_32(period));
+    BasicBlock *again = SplitBlockPredecessors(header, latches, ".spin");
+    IRBuilder<> builder(again->getTerminator());
+    if (period == 1)
+      return again->getTerminator();
+    PHINode *count = PHINode::Create(builder.getInt32Ty(), 2, "spins", header->begin());
+    Value *next = builder.CreateAdd(count, builder.getInt32(1));
+    for (BasicBlock *from : predecessors(header))
+      count->addIncoming(from == again ? next : builder.getInt32(0), from);
+    return SplitBlockAndInsertIfThen(builder.CreateIsNull(builder.CreateAnd(next, period - 1)),
+                                     again->getTerminator(), /*Unreachable=*/false,
+                                     MDBuilder(header->getContext()).createUnlikelyBranchWeights());
+  }
+
+private:
+  BasicBlock *header;
+  SmallVector<BasicBlock *> latches;
+};
+
+/// How many iterations a patient loop makes at a time. A work-group that yields for long gets the
+/// runtime to start a thread, which one that only works through a queue should seldom do.
+constexpr unsigned PatienceForLock = 64, LongPatience = 4096;
+
+/// Whether the holder of a lock may be suspended, or a loop waits for a value.
+bool expectsWaits(Function &function, const SpinLoops &loops) {
+  const auto locks = loops.atLeast(Spin::ForLock);
   // What happens while another function's lock is held is not known here.
-  if (!loops.atLeast(Spin::ForValue).empty() || (!isKernel(function) && !locks.empty()))
+  if (loops.most() == Spin::ForValue || (!isKernel(function) && !locks.empty()))
     return true;
   return any_of(syncPointsOf(function), [&](const CallInst *point) {
-    return isYield(*point) || (isSubGroupSync(*point) && any_of(locks, [&](const Loop *lock) {
-                                 return loops.leadsTo(*lock, *point);
+    return isYield(*point) || (isSubGroupSync(*point) && any_of(locks, [&](const auto &lock) {
+                                 return loops.leadsTo(*lock.first, *point);
                                }));
   });
 }
 
 void addYields(Function &function, const WatchingFunctions &functions) {
   const SpinLoops loops(function, functions);
-  if (!needsYields(function, loops))
-    return;
+  const bool isPatient = !expectsWaits(function, loops);
   // Whoever yields may hold something that any of the other loops waits for.
-  std::vector<std::pair<BasicBlock *, SmallVector<BasicBlock *>>> backEdges;
-  for (const Loop *loop : loops.atLeast(Spin::Retry))
-    loop->getLoopLatches(
-        backEdges.emplace_back(loop->getHeader(), SmallVector<BasicBlock *>()).second);
-  for (const auto &[header, latches] : backEdges) {
-    IRBuilder<> builder(SplitBlockPredecessors(header, latches, ".spin")->getTerminator());
+  std::vector<std::pair<BackEdge, unsigned>> places;
+  for (const auto &[loop, spin] : loops.atLeast(isPatient ? Spin::Unlikely : Spin::Retry))
+    places.emplace_back(*loop, !isPatient              ? 1
+                               : spin == Spin::ForLock ? PatienceForLock
+                                                       : LongPatience);
+  for (const auto &[edge, period] : places) {
+    IRBuilder<> builder(edge.every(period));
     callPrimitive(builder, Primitive::Yield);
+  }
+}
+
+/// A gang's loops are no longer those that were classified, so this takes all that might be.
+void reportSpins(Function &kernel) {
+  const LoopInfo loops((DominatorTree(kernel)));
+  std::vector<BackEdge> edges;
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (!endsByItself(*loop) &&
+        any_of(loop->blocks(), [](const BasicBlock *block) { return any_of(*block, isBarrier); }))
+      edges.emplace_back(*loop);
+  for (const BackEdge &edge : edges) {
+    IRBuilder<> builder(edge.every(LongPatience));
+    builder.CreateCall(
+        FunctionType::get(builder.getVoidTy(), false),
+        loadGroupField(kernel, builder.getPtrTy(), offsetof(abi::CpuWorkGroup, noteSpin)));
   }
 }
 
 } // namespace
 
-static constexpr StringLiteral SpinAttribute = "dpcxx-spin";
+static constexpr StringLiteral SpinAttribute = "dpcxx-spin",
+                               SpinsAtBarrier = "dpcxx-spins-at-barrier";
 
 Error findSpinLoops(Module &module) {
   const WatchingFunctions functions(module);
@@ -305,9 +373,11 @@ Error findSpinLoops(Module &module) {
   if (Error error = bringIntoKernels(module, Primitive::Yield))
     return error;
   for (Function *kernel : kernelsOf(module)) {
-    const Spin spin = any_of(instructions(*kernel), isYield) ? Spin::ForValue
-                                                             : SpinLoops(*kernel, functions).most();
+    const SpinLoops loops(*kernel, functions);
+    const Spin spin = any_of(instructions(*kernel), isYield) ? Spin::ForValue : loops.most();
     kernel->addFnAttr(SpinAttribute, std::to_string(to_underlying(spin)));
+    if (is_contained(make_second_range(loops.atLeast(Spin::AtBarrier)), Spin::AtBarrier))
+      kernel->addFnAttr(SpinsAtBarrier);
   }
   return Error::success();
 }
@@ -318,9 +388,12 @@ Spin spinOf(const Function &kernel) {
 
 void yieldInSpinLoops(Module &module) {
   std::optional<WatchingFunctions> functions;
-  for (Function *kernel : kernelsOf(module))
-    if (spinOf(*kernel) >= Spin::ForLock)
+  for (Function *kernel : kernelsOf(module)) {
+    if (spinOf(*kernel) >= Spin::Unlikely && gangShapeOf(*kernel).width == 1)
       addYields(*kernel, functions ? *functions : functions.emplace(module));
+    if (kernel->hasFnAttribute(SpinsAtBarrier))
+      reportSpins(*kernel);
+  }
 }
 
 } // namespace dpcxx::cpu

@@ -1,10 +1,12 @@
 // One thread runs a work-group, so a work-item that spins keeps the one that it waits for from
 // running. SYCL promises no progress to such waits, but GPUs give it and programs rely on that.
 //
-// A loop that may wait therefore yields to the other work-items before each further iteration. A
-// yield waits for nobody and cannot change a result, but it makes the kernel slow. So a loop that
-// only takes a lock gets none as long as the holder is never suspended: that takes a yield or a
-// sync point of the sub-group.
+// A loop that may wait therefore yields to the other work-items. A yield waits for nobody and
+// cannot change a result, but it is slow. So a loop that most likely ends by itself, as one that
+// takes a lock whose holder is never suspended, is *patient*: it yields only after many iterations.
+//
+// A loop with a barrier lets its own work-group run anyway. It only tells the runtime now and then
+// that it spins, so that other work-groups get started.
 #pragma once
 
 #include <llvm/IR/Module.h>
@@ -12,13 +14,16 @@
 
 namespace dpcxx::cpu {
 
-/// In the order of how likely a loop is to wait.
+/// In the order of how likely a loop is to wait for its own work-group.
 enum class Spin {
   Never,
+  /// It has a barrier, and may wait for another work-group.
+  AtBarrier,
   /// It tries again until no other work-item comes between its read and its write.
   Retry,
-  /// It depends on other work-items, but seems to advance without them.
+  /// It draws tickets or walks through memory, and so advances without the others.
   Unlikely,
+  /// It may write the same again and again, until another work-item has.
   ForLock,
   ForValue
 };

@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/vectorizer/vectorize.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "support/sycl_headers.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
@@ -36,7 +37,7 @@ bool wantsRemarks(const Function &kernel) {
 /// The user's own line rather than that of a SYCL header. Null if there is none.
 const DILocation *placeOf(const Instruction &instruction) {
   const DILocation *place = instruction.getDebugLoc().get();
-  while (place && (place->getLine() == 0 || place->getFilename().contains("dpcxx-sycl/")))
+  while (place && (place->getLine() == 0 || isSyclHeader(place->getFilename())))
     place = place->getInlinedAt();
   return place;
 }
