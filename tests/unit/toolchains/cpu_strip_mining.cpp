@@ -13,16 +13,17 @@ static std::string lanesWith(int bits) {
 }
 
 /// Runs `body` as a gang of 32, in which `%v` is a vector and `%V` its type.
-static void checkStrips(std::string body) {
+static void checkStrips(std::string body, const char *processor = "x86-64-v3") {
   for (size_t at = 0; (at = body.find("%V")) != std::string::npos;)
     body.replace(at, 2, "<32 x i32>");
   std::string padding;
   for (int i = 0; i < 200; ++i)
     padding += llvm::formatv("%pad{0} = load volatile <4 x i32>, ptr %q\n", i);
   check({"cpu-processor", "cpu-strip-mine"},
-        R"(define void @k(ptr %p, ptr %q, i1 %c) #0 "dpcxx-gang-width"="32" { start: )" + padding +
-            "%v = load <32 x i32>, ptr %p\n" + body + "\n}\n",
-        "x86-64-v3");
+        R"(define void @k(ptr %p, ptr %q, i1 %c) #0 "dpcxx-gang-width"="32"
+                                                  "prefer-vector-width"="256" { start: )" +
+            padding + "%v = load <32 x i32>, ptr %p\n" + body + "\n}\n",
+        processor);
 }
 
 TEST_CASE("A strip is one loop over the chunks, which collects the bits of a mask") {
@@ -111,4 +112,17 @@ TEST_CASE("Phis that swap their values are both read first, and a small loop kee
       ; CHECK-COUNT-2: store <32 x i32>
       call void @__dpcxx_work_group_barrier())" +
               end);
+}
+
+TEST_CASE("Vectors that lie side by side share a strip, with narrow AVX-512 registers too") {
+  for (const char *processor : {"x86-64-v3", "x86-64-v4"})
+    checkStrips(R"(
+    ; CHECK: load <8 x i32>
+    ; CHECK-NOT: br i1
+    ; CHECK: store <8 x i32>
+    %twice = add %V %v, %v
+    %next = getelementptr i32, ptr %p, i64 32
+    store %V %twice, ptr %next
+    ret void)",
+                processor);
 }

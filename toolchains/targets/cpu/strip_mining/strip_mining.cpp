@@ -330,7 +330,7 @@ bool isWorthStripMining(Function &kernel, unsigned width, unsigned chunkWidth) {
 
 void stripMine(Function &kernel, const VectorUnit &unit) {
   const unsigned width = gangShapeOf(kernel).width, chunkWidth = unit.bits / 32;
-  if (unit.hasMaskRegisters || !isWorthStripMining(kernel, width, chunkWidth))
+  if (unit.bits == 512 || !isWorthStripMining(kernel, width, chunkWidth))
     return;
   EliminateUnreachableBlocks(kernel);
   const Strips strips(kernel, width, chunkWidth);

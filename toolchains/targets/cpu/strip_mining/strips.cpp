@@ -201,7 +201,24 @@ private:
     const Value *first = addressOf(a)->get(), *second = addressOf(b)->get();
     if (first == second)
       return accessedTypeOf(a) != accessedTypeOf(b);
-    return enclosedVariableAt(first) == enclosedVariableAt(second);
+    return !areApart(a, b) && enclosedVariableAt(first) == enclosedVariableAt(second);
+  }
+
+  /// Two vectors at constant distances from one pointer that have no byte in common.
+  static bool areApart(const Instruction &a, const Instruction &b) {
+    const DataLayout &layout = a.getDataLayout();
+    const auto bytesOf = [&](const Instruction &access) {
+      const Value *address = addressOf(access)->get();
+      int64_t begin = 0;
+      const Value *base = address->getType()->isPointerTy()
+                              ? GetPointerBaseWithConstantOffset(address, begin, layout)
+                              : nullptr;
+      return std::tuple(base, begin, int64_t(layout.getTypeStoreSize(accessedTypeOf(access))));
+    };
+    const auto [base, begin, size] = bytesOf(a);
+    const auto [otherBase, otherBegin, otherSize] = bytesOf(b);
+    return base && base == otherBase && isInt<32>(begin) && isInt<32>(otherBegin) &&
+           (begin + size <= otherBegin || otherBegin + otherSize <= begin);
   }
 
   static bool isOnlyAccessed(const Value &pointer) {
