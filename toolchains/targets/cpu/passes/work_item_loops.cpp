@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "toolchains/targets/cpu/passes/assumption_tests.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/passes/scheduled_points.hpp"
@@ -73,8 +74,9 @@ void closeLoops(Function &kernel) {
 class LoopBuilder {
 public:
   explicit LoopBuilder(Function &kernel)
-      : kernel(kernel), shape(gangShapeOf(kernel)), storage(kernel), builder(kernel.getContext()),
-        body(kernel.getEntryBlock().getSingleSuccessor()), points(syncPointsOf(kernel)) {}
+      : kernel(kernel), shape(gangShapeOf(kernel)), assumptions(kernel), storage(kernel),
+        builder(kernel.getContext()), body(kernel.getEntryBlock().getSingleSuccessor()),
+        points(syncPointsOf(kernel)) {}
 
   Error run() {
     const bool isScheduled =
@@ -164,53 +166,39 @@ private:
     return builder.CreateZExt(wraps, sum->getType());
   }
 
-  /// Repeats here what the gang's code computes from the ids and the prologue.
-  Value *copyOf(Value *value, DenseMap<Value *, Value *> &copies) {
-    const auto *original = dyn_cast<Instruction>(value);
-    if (!original || original->getParent()->isEntryBlock())
-      return value;
-    if (Value *known = copies.lookup(value))
-      return known;
-    assert(!isa<PHINode>(original) && !original->mayWriteToMemory());
-    Instruction *copy = original->clone();
-    copy->dropPoisonGeneratingFlags();
-    for (Use &operand : copy->operands())
-      operand.set(copyOf(operand, copies));
-    return copies[value] = builder.Insert(copy);
-  }
-
-  /// Null if there are none.
-  Value *testAssumptions() {
-    DenseMap<Value *, Value *> copies;
-    Value *all = nullptr;
-    for (Instruction &call : make_early_inc_range(instructions(kernel)))
-      if (primitiveCalledBy(call) == Primitive::Assume) {
-        Value *holds = copyOf(call.getOperand(0), copies);
-        all = all ? builder.CreateAnd(all, holds) : holds;
-        call.eraseFromParent();
-      }
-    // They may rest on arithmetic that the kernel skips, and that gives poison.
-    return all ? builder.CreateFreeze(all) : nullptr;
-  }
-
   Value *rowSize() const { return shape.isSubGroup ? itemCount : sizes[0]; }
 
   /// Defines the ids of a gang in the row whose first index is given. Returns its step along x.
-  Value *identify(Value *x, Value *y, Value *z, Value *first) {
+  /// `rowHolds` may be null, or spare the gang the test of its assumptions.
+  Value *identify(Value *x, Value *y, Value *z, Value *first, Value *rowHolds = nullptr) {
     Value *one = builder.getInt64(1);
     identities = {{Primitive::X, x},
                   {Primitive::Y, y},
                   {Primitive::Z, z},
                   {Primitive::Index, builder.CreateAdd(first, x, "", true, true)}};
     Value *step = builder.getInt64(shape.width), *left = builder.CreateSub(rowSize(), x);
-    if (Value *holds = testAssumptions()) {
+    if (!assumptions.isEmpty()) {
+      MDNode *likely = MDBuilder(kernel.getContext()).createLikelyBranchWeights();
+      BasicBlock *untested = builder.GetInsertBlock(), *tested = nullptr, *join = nullptr;
+      if (rowHolds) {
+        tested = newLastBlock("test"), join = newBlock("tested");
+        builder.CreateCondBr(rowHolds, join, tested, likely);
+        builder.SetInsertPoint(tested);
+      }
       // Wide gangs start at multiples of their width.
+      Value *holds = assumptions.testGang(builder);
       holds = builder.CreateAnd(holds, builder.CreateIsNull(builder.CreateAnd(x, shape.width - 1)));
-      step = builder.CreateSelect(holds, step, one);
-      left = builder.CreateSelect(holds, left, one);
-      for (Value *choice : {step, left})
-        cast<SelectInst>(choice)->setMetadata(
-            LLVMContext::MD_prof, MDBuilder(kernel.getContext()).createLikelyBranchWeights());
+      Value *choices[] = {builder.CreateSelect(holds, step, one),
+                          builder.CreateSelect(holds, left, one)};
+      if (rowHolds)
+        continueIn(join);
+      for (const auto [value, choice] : zip_equal(std::array{&step, &left}, choices)) {
+        cast<SelectInst>(choice)->setMetadata(LLVMContext::MD_prof, likely);
+        PHINode *either = rowHolds ? counter(*value, untested) : nullptr;
+        if (either)
+          either->addIncoming(choice, tested);
+        *value = either ? either : choice;
+      }
     }
     identities[Primitive::ItemsLeft] = left;
     return step;
@@ -222,10 +210,11 @@ private:
     BasicBlock *start = builder.GetInsertBlock();
     row = continueIn(newBlock("row"));
     PHINode *first = counter(zero, start), *y = counter(zero, start), *z = counter(zero, start);
+    Value *rowHolds = assumptions.testRow(builder, first);
 
     BasicBlock *gang = continueIn(newBlock("gang"));
     PHINode *x = counter(zero, row);
-    Value *step = identify(x, y, z, first);
+    Value *step = identify(x, y, z, first, rowHolds);
     builder.CreateBr(body);
 
     builder.SetInsertPoint(next = newLastBlock("next.gang"));
@@ -407,6 +396,7 @@ private:
 
   Function &kernel;
   const GangShape shape;
+  const AssumptionTests assumptions;
   ItemStorage storage;
   IRBuilder<> builder;
   /// Where a gang's code starts, and where its turn ends.
