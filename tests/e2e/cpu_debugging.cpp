@@ -12,7 +12,7 @@ static bool matches(const std::string &text, const char *pattern) {
 TEST_CASE("A remark says what runs lane by lane") {
   const Workspace workspace;
   workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
-[[gnu::noinline]] void helper(int &x) { x *= 3; }
+[[gnu::noinline]] void helper(int &x) { reinterpret_cast<char *>(&x)[x] = 3; }
 void run(sycl::queue &q, int *p) {
   q.parallel_for(sycl::nd_range<1>(64, 64), [=](sycl::nd_item<1> item) {
     helper(p[item.get_local_id(0)]);
@@ -25,7 +25,9 @@ int main() {})");
                                   .succeed({"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2",
                                             "-g", "-Rpass-missed=cpu-vectorize", "k.cpp"})
                                   .err;
-  CHECK_MESSAGE(matches(remarks, "k.cpp:5:5: remark: .*'helper.* runs lane by lane"), remarks);
+  CHECK_MESSAGE(
+      matches(remarks, "k.cpp:5:5: remark: .*'helper.* runs lane by lane: that should be faster"),
+      remarks);
   CHECK_MESSAGE(matches(remarks, "k.cpp:8:.* work-items run one by one: a loop may wait"), remarks);
 }
 

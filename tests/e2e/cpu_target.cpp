@@ -338,6 +338,21 @@ void check(const char *name, Expected expected, Kernel kernel) {
 using Item = sycl::nd_item<1>;
 using Lock = sycl::atomic_ref<int, sycl::memory_order::acq_rel, sycl::memory_scope::device>;
 
+struct Large { int v[6]; };
+[[gnu::noinline]] std::pair<bool, double> inner(const int *element, int steps) {
+  double sum = 0;
+  for (int k = 0; k < steps; ++k)
+    if ((sum += *element / (k + 1)) > 900)
+      return {true, sum};
+  return {false, sum + 1};
+}
+[[gnu::noinline]] Large outer(const int *a, int i, Large changed) {
+  const auto [isEarly, sum] = inner(a + i, i % 5);
+  changed.v[0] = isEarly ? 1 : inner(a, 2).second;
+  changed.v[1] += changed.v[0] + int(sum) / (i + 1);
+  return changed;
+}
+
 int main(int one, char **) {
   struct Point { int v[3]; };
   int *a = data, *same = data + one - 1;
@@ -406,6 +421,26 @@ int main(int one, char **) {
     const unsigned next = lane + (1u << (lane - 3) / 64);
     return a[uint8_t(next)] + a[next % (one + 40)];
   });
+  check("calls that are not inlined", [](int i) { return i % 3 ? outer(data, i, {{i, 5}}).v[1] + i : 0; },
+        [=](Item item, size_t i) {
+    sycl::group_barrier(item.get_sub_group());
+    const Large own = {{int(i), 5}};
+    return i % 3 ? outer(a, i, own).v[1] + own.v[0] : 0;
+  });
+  // With rows of 20, a sub-group spans them.
+  std::fill_n(out, Items, 0);
+  for (const size_t size : {20, 64})
+    q.parallel_for(sycl::nd_range<2>({3, size}, {3, size}), [=, out = out](sycl::nd_item<2> item) {
+      const sycl::sub_group group = item.get_sub_group();
+      sycl::group_barrier(group);
+      const int own = a[int(item.get_local_id(1)) + one];
+      out[8 * size + 32 * group.get_group_linear_id() + group.get_local_linear_id()] = own;
+    }).wait();
+  int wrong = 0;
+  for (const int size : {20, 64})
+    for (int i = 0; i < 3 * size; ++i)
+      wrong += out[8 * size + i] != i % size + 1;
+  std::printf("rows: %d wrong\n", wrong);
 })";
 
 TEST_CASE("A work-item's accesses keep their order, and its values stay its own") {
@@ -413,7 +448,7 @@ TEST_CASE("A work-item's accesses keep their order, and its values stay its own"
   workspace.write("k.cpp", ValidCode);
   buildForCpu(workspace, {"-O2"});
   const std::string out = workspace.succeed({"./k"}).out;
-  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 8, out);
+  CHECK_MESSAGE(occurrences(out, ": 0 wrong") == 10, out);
 }
 
 // The sub-group barrier makes sure that each kernel is vectorised.
@@ -525,7 +560,7 @@ TEST_CASE("Vector accesses are right where indices wrap around, and for arrays o
   }
 }
 
-TEST_CASE("Equal arguments give equal math results in lanes, calls, uniform code and constants") {
+TEST_CASE("Math is equal in lanes, calls, uniform code and constants, and exact where it can be") {
   const Workspace workspace;
   workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
 template <typename T> [[gnu::always_inline]] inline T mix(T x, T y) {
@@ -555,7 +590,33 @@ template <typename T> int differences() {
   }).wait();
   return Count - std::count(out, out + Count, 0);
 }
-int main() { std::printf("%d %d", differences<float>(), differences<double>()); })");
+template <typename T> int inexactResults() {
+  sycl::queue q;
+  constexpr int Count = 128;
+  T *out = sycl::malloc_shared<T>(5 * Count, q);
+  const auto dividend = [](int i) { return T(0.1) * (i - 40) * (i < 100 ? 3 : T(1e20)); };
+  q.parallel_for(sycl::nd_range<1>(Count, Count), [=](sycl::nd_item<1> item) {
+    const int i = item.get_local_id(0);
+    sycl::group_barrier(item.get_sub_group());
+    out[i] = sycl::pow(T(i / 8 - 8), T(i % 8));
+    out[Count + i] = sycl::exp10(T(i % 10));
+    out[2 * Count + i] = sycl::cbrt(T(-i * i * i));
+    out[3 * Count + i] = sycl::fmod(dividend(i), T(0.3));
+    out[4 * Count + i] = sycl::ldexp(T(1.75) + i, -9 * i - 50);
+  }).wait();
+  int count = 0;
+  for (int i = 0; i < Count; ++i)
+    count += (out[i] != std::pow(i / 8 - 8, i % 8)) + (out[Count + i] != std::pow(10, i % 10)) +
+             (out[2 * Count + i] != -i) + (out[3 * Count + i] != std::fmod(dividend(i), T(0.3))) +
+             (out[4 * Count + i] != std::ldexp(T(1.75) + i, -9 * i - 50));
+  return count;
+}
+int main() {
+  std::printf("%d %d", differences<float>(), differences<double>());
+  // The fallback version has the C library's functions.
+  if (*std::getenv("DPCXX_CPU_PORTABLE") != '1')
+    return inexactResults<float>() + inexactResults<double>() != 0;
+})");
   buildForCpu(workspace, {"-O2"});
   for (const char *processor : {"0", "avx2", "1"})
     CHECK(workspace.succeed({"env", std::string("DPCXX_CPU_PORTABLE=") + processor, "./k"}).out ==

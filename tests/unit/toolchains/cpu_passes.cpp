@@ -179,6 +179,19 @@ TEST_CASE("Copies of the closure are dropped unless they are written") {
     ret void)"));
 }
 
+TEST_CASE("A function that is not inlined reads the closure itself, unless it writes its part") {
+  for (const bool writes : {false, true})
+    check({"cpu-read-only-copies"},
+          entryPoint(R"(
+      %copy = alloca i64
+      call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr %closure, i64 8, i1 false)
+      call void @use(ptr %copy)
+      ret void)") +
+              "define void @use(ptr %part) { " +
+              (writes ? "store i8 0, ptr %part  ret void }\n; CHECK: alloca"
+                      : "load i8, ptr %part  ret void }\n; CHECK-NOT: alloca"));
+}
+
 TEST_CASE("A jump into a loop of barriers becomes a natural loop, which is not unrolled") {
   check({"cpu-keep-single", "cpu-fix-irreducible"}, entryPoint(R"(
       ; CHECK: noduplicate

@@ -1,4 +1,5 @@
 // The CPU target's whole-function vectoriser.
+#include "runtime/abi/cpu_kernel.hpp"
 #include "tests/support/cpu_pass_check.hpp"
 
 using namespace dpcxx;
@@ -32,6 +33,7 @@ TEST_CASE("The shape of an address picks the access") {
   // The lanes of a gang lie within an aligned range of 16.
   checkLoad("%i = and i64 %x, 31", vector + noGather);
   checkLoad("%i = lshr i64 %x, 4", "; CHECK: load float, ptr\n" + noGather);
+  checkLoad("%j = shl i64 %x, 2\n%i = and i64 %j, -64", "; CHECK: load float, ptr\n" + noGather);
   // These are adjacent unless they wrap around.
   checkLoad("%i = sext i32 %narrow to i64", R"(
     ; CHECK: [[FITS:%[0-9]+]] = icmp sle i32 {{.*}}, 2147483632
@@ -281,4 +283,160 @@ TEST_CASE("Without mask registers, masks pass between blocks as integers") {
     end:
       ret void)"),
         "x86-64-v3");
+}
+
+TEST_CASE("An index that grows steadily along a row is tested once for the row") {
+  const auto checkIndex = [](const std::string &sum, const std::string &checks) {
+    check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-work-item-loops"},
+          entryPoint(R"(
+      %n = load i32, ptr %closure
+      %narrow = trunc i64 %x to i32
+      %j = )" + sum + R"(
+      %i = sext i32 %j to i64
+      %element = getelementptr i32, ptr %p, i64 %i
+      store i32 1, ptr %element
+      ret void
+      ; CHECK: {{^}}row:
+      )" + checks),
+          "x86-64-v4");
+  };
+  checkIndex("add i32 %n, %narrow", R"(
+    ; CHECK: icmp sle i32 {{.*}}, 2147418096
+    ; CHECK: br i1 {{.*}}, label %tested, label %test)");
+  checkIndex("sub i32 %n, %narrow", "; CHECK-NOT: label %tested");
+}
+
+TEST_CASE("A sub-group that reads only x leaves rows that it would span to the portable version") {
+  const auto checkIds = [](const std::string &id, const std::string &checks) {
+    check({"cpu-processor", "cpu-versions", "cpu-vectorize", "cpu-clean-up-gangs",
+           "cpu-work-item-loops", "cpu-test-whole-rows"},
+          entryPoint(id + R"(
+      %n = load i32, ptr %closure
+      %narrow = trunc nuw nsw i64 %x to i32
+      %j = add nsw i32 %n, %narrow
+      %i = sext i32 %j to i64
+      %element = getelementptr i32, ptr %p, i64 %i
+      %value = load i32, ptr %element
+      call void @__dpcxx_sub_group_barrier()
+      store i32 %value, ptr %p
+      ret void
+      )" + checks) +
+              "declare i64 @__dpcxx_item_y()");
+  };
+  checkIds("", "; CHECK-NOT: masked.gather\n; CHECK: call void @k.portable(");
+  checkIds("call i64 @__dpcxx_item_y()", "; CHECK: masked.gather\n; CHECK-NOT: call void @k.port");
+}
+
+TEST_CASE("An index into local memory cannot wrap around") {
+  checkGang("%field = getelementptr i8, ptr %group, i64 " +
+            std::to_string(offsetof(abi::CpuWorkGroup, localMemory)) + R"(
+    ; CHECK-NOT: masked.gather
+    %local = load ptr, ptr %field
+    %n = load i32, ptr %p
+    %lane = call i32 @__dpcxx_sub_group_local_id()
+    %j = add i32 %n, %lane
+    %i = sext i32 %j to i64
+    %element = getelementptr inbounds i32, ptr %local, i64 %i
+    %value = load i32, ptr %element
+    call void @__dpcxx_sub_group_barrier()
+    store i32 %value, ptr %p
+    ret void)");
+}
+
+TEST_CASE("Powers and remainders are arithmetic on vectors") {
+  checkGang(R"(
+    ; CHECK-NOT: call {{.*}}pow
+    ; CHECK: call <16 x float> @llvm.fma
+    ; CHECK: fdiv <16 x float>
+    ; CHECK: frem float
+    %value = load float, ptr %own
+    %power = call float @llvm.pow.f32(float %value, float %value)
+    %rest = frem float %power, %value
+    store float %rest, ptr %own
+    ret void)");
+}
+
+/// The kernel is a sub-group of 32, and `%value` is varying.
+static void checkCalls(const std::string &calls, const std::string &functions) {
+  check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs"}, entryPoint(R"(
+    call void @__dpcxx_sub_group_barrier()
+    %value = load i32, ptr %own
+    %lane = call i32 @__dpcxx_sub_group_local_id()
+    )" + calls + "\nret void") + functions,
+        "x86-64-v4");
+}
+
+TEST_CASE("A callee runs under its caller's mask, and knows the shapes of its arguments") {
+  checkCalls(R"(
+      %c = icmp ne i32 %value, 0
+      br i1 %c, label %then, label %end
+    then:
+      %result = call i32 @scale(ptr %p, i32 %lane, i32 %value)
+      store i32 %result, ptr %p
+      br label %end
+    end:)",
+             R"(
+    ; CHECK: [[LANES:%[0-9]+]] = zext i32 {{.*}} to i64
+    ; CHECK: store <32 x i32> {{.*}}, ptr [[SLOT:%[0-9]+]]
+    ; CHECK-NEXT: call i32 @scale.gang(ptr {{.*}}, i32 0, i32 poison, i64 [[LANES]], ptr [[SLOT]])
+    ; CHECK-NEXT: load <32 x i32>, ptr [[SLOT]]
+    ; CHECK-NOT: @scale(
+    ; CHECK: define internal i32 @scale.gang(
+    ; CHECK: load <32 x i32>
+    ; CHECK: @llvm.masked.load.v32i32
+    ; CHECK: mul <32 x i32>
+    ; CHECK: select <32 x i1>
+    define internal noundef i32 @scale(ptr %p, i32 noundef %i, i32 noundef %factor) noinline {
+      %wide = sext i32 %i to i64
+      %element = getelementptr i32, ptr %p, i64 %wide
+      %value = load i32, ptr %element
+      %product = mul i32 %value, %factor
+      ret i32 %product
+    })");
+}
+
+TEST_CASE("A function has few vector versions, which its callers share") {
+  std::string calls;
+  for (const int stride : {1, 2, 1, 3, 4, 5, 6})
+    calls += llvm::formatv("{0} = mul i32 %lane, {1}\ncall i32 @outer(i32 {0})\n",
+                           "%a" + std::to_string(calls.size()), stride);
+  checkCalls(calls, R"(
+    ; CHECK-NOT: @llvm.cttz
+    ; CHECK-COUNT-5: define internal i32 @{{outer|inner}}.gang
+    ; CHECK-NOT: define
+    define internal i32 @inner(float %x) noinline {
+      %root = call float @llvm.sqrt.f32(float %x)
+      %bits = bitcast float %root to i32
+      ret i32 %bits
+    }
+    define internal i32 @outer(i32 %i) noinline {
+      %real = sitofp i32 %i to float
+      %result = call i32 @inner(float %real)
+      ret i32 %result
+    })");
+}
+
+TEST_CASE("Each lane has its own copy of an argument that is passed by value") {
+  checkCalls("call void @change(ptr byval(i32) align 4 %p, i32 %value)", R"(
+    ; CHECK: define internal void @change.gang(
+    ; CHECK: alloca [128 x i8]
+    ; CHECK-NOT: store i32
+    define internal void @change(ptr byval(i32) align 4 %own, i32 %value) noinline {
+      %quotient = udiv i32 1000, %value
+      store i32 %quotient, ptr %own
+      ret void
+    })");
+}
+
+TEST_CASE("A call runs lane by lane if the callee may be replaced, or would gain nothing") {
+  const std::string call = "call void @callee(ptr %p, i32 %value)";
+  const std::string checks =
+      "; CHECK: @llvm.cttz\n; CHECK: call void @callee(\n; CHECK-NOT: .gang\n";
+  checkCalls(call, checks + R"(define weak void @callee(ptr %p, i32 %i) {
+    %quotient = udiv i32 1000, %i
+    ret void })");
+  checkCalls(call, checks + R"(define internal void @callee(ptr %p, i32 %i) noinline {
+    %byte = getelementptr i8, ptr %p, i32 %i
+    store i8 1, ptr %byte
+    ret void })");
 }

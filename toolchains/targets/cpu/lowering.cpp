@@ -12,6 +12,7 @@
 #include "toolchains/targets/cpu/passes/read_only_copies.hpp"
 #include "toolchains/targets/cpu/passes/simplification.hpp"
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
+#include "toolchains/targets/cpu/passes/whole_rows.hpp"
 #include "toolchains/targets/cpu/passes/work_item_loops.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
 #include "toolchains/targets/cpu/strip_mining/strip_mining.hpp"
@@ -21,8 +22,10 @@
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 #include "toolchains/targets/cpu/vectorizer/vectorize.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
@@ -82,9 +85,20 @@ std::vector<Function *> optimizedFunctions(Module &module, bool vectorized) {
 bool deservesAvx512(const Function &kernel) {
   constexpr unsigned Least = 100, Most = 1000;
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
-  FindFunctionBackedges(kernel, backEdges);
-  const unsigned size = kernel.getInstructionCount();
-  return size <= Most && (size + slowWorkOf(kernel) >= Least || !backEdges.empty()) &&
+  SetVector<const Function *> reached;
+  reached.insert(&kernel);
+  unsigned size = 0, slowWork = 0;
+  for (size_t i = 0; i < reached.size() && size <= Most; ++i) {
+    const Function &function = *reached[i];
+    FindFunctionBackedges(function, backEdges);
+    size += function.getInstructionCount();
+    slowWork += slowWorkOf(function);
+    for (const Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<CallInst>(&instruction))
+        if (const Function *callee = call->getCalledFunction(); callee && !callee->isDeclaration())
+          reached.insert(callee);
+  }
+  return size <= Most && (size + slowWork >= Least || !backEdges.empty()) &&
          spinOf(kernel) < Spin::ForLock;
 }
 
@@ -148,13 +162,14 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
       return runFunctionPasses(optimizedFunctions(module, true), &machine, CleanUpGangs);
     });
     passes.addForKernels("cpu-space-out-pauses", spaceOutPauses);
-    passes.addForKernels("cpu-widen-masks", [&machine](Function &kernel) {
-      if (gangShapeOf(kernel).width > 1 && !vectorUnitOf(kernel, machine).hasMaskRegisters)
-        widenMasks(kernel);
+    passes.add("cpu-widen-masks", [&machine](Module &module) {
+      for (Function *function : optimizedFunctions(module, true))
+        if (!vectorUnitOf(*function, machine).hasMaskRegisters)
+          widenMasks(*function);
     });
-    passes.addForKernels("cpu-strip-mine", [&machine](Function &kernel) {
-      if (gangShapeOf(kernel).width > 1)
-        stripMine(kernel, vectorUnitOf(kernel, machine));
+    passes.add("cpu-strip-mine", [&machine](Module &module) {
+      for (Function *function : optimizedFunctions(module, true))
+        stripMine(*function, vectorUnitOf(*function, machine));
     });
   }
   passes.add("cpu-lock-step", keepInLockStep);
@@ -162,6 +177,7 @@ PassList loweringFor(const Module &image, TargetMachine &machine, const Lowering
   passes.addForKernels("cpu-work-item-loops",
                        [=](Function &kernel) { return buildWorkItemLoops(kernel, optimize); });
   if (optimize) {
+    passes.addForKernels("cpu-test-whole-rows", testWholeRows);
     passes.addForKernels("cpu-unlock-local-atomics", unlockLocalAtomics);
     passes.add("cpu-optimize-gangs", [&machine](Module &module) {
       return runFunctionPasses(optimizedFunctions(module, true), &machine, "early-cse");

@@ -112,7 +112,7 @@ void addVersion(Version version, ArrayRef<Function *> kernels) {
     copy->addFnAttr(Attribute::OptimizeNone);
     copy->addFnAttr(Attribute::NoInline);
   }
-  // The versions pass vectors in different registers, so none calls another.
+  // The versions pass vectors in different registers, so each calls only its own functions.
   for (auto &[function, copy] : copies)
     function->replaceUsesWithIf(copy, [&](Use &use) {
       auto *call = dyn_cast<CallBase>(use.getUser());
@@ -125,7 +125,10 @@ Version versionOf(const Function &function) {
 }
 
 Function *findVersion(const Function &function, Version version) {
-  return function.getParent()->getFunction((function.getName() + suffixOf(version)).str());
+  StringRef name = function.getName();
+  if (versionOf(function) != Version::Main)
+    name.consume_back(suffixOf(versionOf(function)));
+  return function.getParent()->getFunction((name + suffixOf(version)).str());
 }
 
 VectorUnit vectorUnitOf(const Function &function, const TargetMachine &machine) {

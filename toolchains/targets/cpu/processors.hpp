@@ -23,7 +23,7 @@ enum class Version { Main, Portable, Avx512 };
 /// kernel too.
 void addVersion(Version, llvm::ArrayRef<llvm::Function *> kernels);
 Version versionOf(const llvm::Function &);
-/// Null if the main version has no such copy.
+/// Null if the function has no such copy.
 llvm::Function *findVersion(const llvm::Function &, Version);
 
 /// What the vectoriser needs to know of a function's processor.

@@ -149,7 +149,7 @@ Value *loadGroupSize(Function &entry, size_t offset) {
 bool isInLocalMemory(const Value *address) {
   const auto *load = dyn_cast<LoadInst>(getUnderlyingObjectAggressive(address));
   int64_t offset = 0;
-  return load &&
+  return load && isKernel(*load->getFunction()) &&
          GetPointerBaseWithConstantOffset(load->getPointerOperand(), offset,
                                           load->getDataLayout()) ==
              load->getFunction()->getArg(2) &&

@@ -1,5 +1,6 @@
 #include "toolchains/targets/cpu/passes/read_only_copies.hpp"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -8,15 +9,29 @@ using namespace llvm;
 
 namespace dpcxx::cpu {
 
+/// Null unless the use is an argument of a function whose code is known.
+static Argument *parameterFor(const Use &use) {
+  const auto *call = dyn_cast<CallInst>(use.getUser());
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee && !callee->isDeclaration() && !callee->isInterposable() &&
+                 use.getOperandNo() < callee->arg_size()
+             ? callee->getArg(use.getOperandNo())
+             : nullptr;
+}
+
 /// The copy that fills the variable, if nothing else writes it or can tell its address.
 static MemCpyInst *onlyWriteOf(AllocaInst &variable) {
   MemCpyInst *write = nullptr;
-  for (SmallVector<Value *> pointers = {&variable}; !pointers.empty();)
-    for (const Use &use : pointers.pop_back_val()->uses()) {
+  SetVector<Value *> pointers;
+  pointers.insert(&variable);
+  for (size_t i = 0; i < pointers.size(); ++i)
+    for (const Use &use : pointers[i]->uses()) {
       User *user = use.getUser();
       auto *copy = dyn_cast<MemCpyInst>(user);
       if (isa<GetElementPtrInst>(user))
-        pointers.push_back(user);
+        pointers.insert(user);
+      else if (Argument *parameter = parameterFor(use))
+        pointers.insert(parameter);
       else if (copy && use.getOperandNo() == 0 && use == &variable && !write)
         write = copy;
       else if (!isa<LoadInst, LifetimeIntrinsic>(user) && !(copy && use.getOperandNo() == 1))

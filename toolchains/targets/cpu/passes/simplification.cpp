@@ -100,8 +100,8 @@ public:
   }
 
   void run(function_ref<void(Function &)> tidy) {
-    // A call that stays runs lane by lane, so a few copies of a large function are worth their
-    // time.
+    // A call that stays spills all vectors and keeps its caller's objects in memory, so a few
+    // copies of a large function are worth their time.
     constexpr size_t Large = 700, MostGrowth = 2500;
     for (const auto &[function, isRecursive] : order) {
       const bool mayBeInlined = !isRecursive && !function->hasFnAttribute(Attribute::NoInline);

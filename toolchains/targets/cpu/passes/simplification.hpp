@@ -9,7 +9,7 @@
 
 namespace dpcxx::cpu {
 
-/// A call runs lane by lane, so only large functions with several callers remain. With a threshold,
+/// A call is slow in a gang, so only large functions with several callers remain. With a threshold,
 /// LLVM's inliner decides instead.
 llvm::Error inlineCalls(llvm::Module &, llvm::TargetMachine &, std::optional<unsigned> threshold);
 

@@ -17,26 +17,36 @@ static constexpr StringLiteral Assumed = "dpcxx.assumed";
 
 bool isAssumed(const Instruction &instruction) { return instruction.hasMetadata(Assumed); }
 
+void markAsAssumed(Instruction &instruction) {
+  instruction.setMetadata(Assumed, MDNode::get(instruction.getContext(), {}));
+}
+
 namespace {
 
 class Assumptions {
 public:
-  explicit Assumptions(const Divergence &divergence)
-      : divergence(divergence), entry(*divergence.order[0].block) {}
+  Assumptions(const Divergence &divergence, bool mayAssume)
+      : divergence(divergence), mayAssume(mayAssume), entry(*divergence.order[0].block) {}
 
   bool run() {
     std::vector<Instruction *> candidates;
     for (Instruction &instruction : instructions(entry.getParent()))
       if (divergence.shapeOf(&instruction).kind == Shape::Likely && widensIndex(instruction))
         candidates.push_back(&instruction);
+    bool hasChanged = false;
     for (Instruction *extension : candidates) {
       const bool isSigned = divergence.ruleFor(*extension).isSigned;
-      if (!assume(*extension, isSigned) && isa<SExtInst, ZExtInst>(extension) && isSigned)
-        distribute(*extension);
+      const bool isSignExtension = isa<SExtInst, ZExtInst>(extension) && isSigned;
+      if (isSignExtension && indexesLocalMemory(*extension)) {
+        markAsAssumed(*extension);
+        hasChanged = true;
+      } else if (!assume(*extension, isSigned) && isSignExtension) {
+        hasChanged |= distribute(*extension);
+      }
     }
     for (const auto &[key, range] : ranges)
       test(std::get<0>(key), std::get<1>(key), std::get<2>(key), range);
-    return !ranges.empty();
+    return hasChanged || !ranges.empty();
   }
 
 private:
@@ -57,6 +67,16 @@ private:
     return match(&instruction, m_And(m_Value(), m_SpecificInt(UINT32_MAX))) ||
            (match(&instruction, m_AShr(m_Value(), m_ConstantInt())) &&
             divergence.ruleFor(instruction).test == AffineRule::NoWrap);
+  }
+
+  /// Local memory is small. So is the index of any lane that stays within it, and the other lanes
+  /// are too near to overflow. The addresses of a gang that has no such lane are poison.
+  static bool indexesLocalMemory(const Instruction &extension) {
+    return all_of(extension.users(), [&](const User *user) {
+      const auto *address = dyn_cast<GetElementPtrInst>(user);
+      return address && address->isInBounds() && address->getNumIndices() == 1 &&
+             isInLocalMemory(address);
+    });
   }
 
   /// An unsigned difference is left out, since it often does wrap around in idle lanes.
@@ -99,7 +119,7 @@ private:
       root = term, offset = SignExtend64(constant->getZExtValue(), bits);
     const int64_t stride = SignExtend64(divergence.shapeOf(index).stride, bits);
     const Key key = {root, bits, isSigned};
-    if (unsigned budget = 32; offset < (isSigned ? -limit : 0) || offset > limit ||
+    if (unsigned budget = 32; !mayAssume || offset < (isSigned ? -limit : 0) || offset > limit ||
                               stride < -limit / 64 || stride > limit / 64 ||
                               (ranges.size() == Most && !ranges.contains(key)) ||
                               !isKnownAtStart(root, isSigned, budget))
@@ -107,12 +127,8 @@ private:
     const int64_t last = offset + stride * (divergence.width - 1);
     Range &range = ranges.try_emplace(key, Range{offset, offset}).first->second;
     range = {std::min({range.lowest, offset, last}), std::max({range.highest, offset, last})};
-    mark(extension);
+    markAsAssumed(extension);
     return true;
-  }
-
-  static void mark(Instruction &instruction) {
-    instruction.setMetadata(Assumed, MDNode::get(instruction.getContext(), {}));
   }
 
   void test(Value *root, unsigned bits, bool isSigned, Range range) {
@@ -121,14 +137,14 @@ private:
     Value *lowest = builder.CreateAdd(builder.CreateTrunc(root, builder.getIntNTy(bits)),
                                       builder.getInt(APInt(bits, range.lowest, true)));
     const APInt end = isSigned ? APInt::getSignedMaxValue(bits) : APInt::getMaxValue(bits);
-    mark(*cast<Instruction>(
+    markAsAssumed(*cast<Instruction>(
         builder.CreateICmp(isSigned ? CmpInst::ICMP_SLE : CmpInst::ICMP_ULE, lowest,
                            builder.getInt(end - (range.highest - range.lowest)))));
   }
 
   /// A sum that cannot overflow is extended term by term, so `a[k * n + i]` needs only an
-  /// assumption about `i`.
-  void distribute(Instruction &extension) {
+  /// assumption about `i`, or none if that is small.
+  bool distribute(Instruction &extension) {
     Value *index = extension.getOperand(0);
     SmallVector<std::pair<Instruction::BinaryOps, Value *>> terms;
     for (Value *left = nullptr, *right = nullptr;;) {
@@ -142,26 +158,30 @@ private:
       index = left;
     }
     if (terms.empty())
-      return;
+      return false;
     IRBuilder<> builder(&extension);
     Instruction *wide = builder.Insert(new SExtInst(index, extension.getType()));
-    if (!assume(*wide, /*isSigned=*/true)) {
+    if (divergence.ruleFor(*wide).shape.kind != Shape::Exact && !assume(*wide, /*isSigned=*/true)) {
       wide->eraseFromParent();
-      return;
+      return false;
     }
     Value *sum = wide;
     for (const auto &[operation, term] : reverse(terms))
       sum = builder.CreateBinOp(operation, sum, builder.CreateSExt(term, sum->getType()));
     extension.replaceAllUsesWith(sum);
+    return true;
   }
 
   const Divergence &divergence;
+  const bool mayAssume;
   BasicBlock &entry;
   MapVector<Key, Range> ranges;
 };
 
 } // namespace
 
-bool assumeNoOverflow(const Divergence &divergence) { return Assumptions(divergence).run(); }
+bool makeIndicesExact(const Divergence &divergence, bool mayAssume) {
+  return Assumptions(divergence, mayAssume).run();
+}
 
 } // namespace dpcxx::cpu

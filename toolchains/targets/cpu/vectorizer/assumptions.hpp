@@ -11,12 +11,14 @@ namespace dpcxx::cpu {
 
 class Divergence;
 
-/// Marks the extensions of such indices, and adds comparisons to the entry block that are marked
-/// too. That voids the analysis. Says whether there was one.
-bool assumeNoOverflow(const Divergence &);
+/// Takes apart the sums in indices, where that makes them exactly affine. With `mayAssume`, it also
+/// marks the extensions of indices as above, and adds comparisons to the entry block that are
+/// marked too. Says whether it has changed anything, which voids the analysis.
+bool makeIndicesExact(const Divergence &, bool mayAssume);
 
-/// A marked extension is exactly affine if the marked comparisons hold for the bases of their
-/// operands.
+/// A marked instruction is exactly affine, as long as the marked comparisons hold for the bases of
+/// their operands, and the kernel's other assumptions do.
 bool isAssumed(const llvm::Instruction &);
+void markAsAssumed(llvm::Instruction &);
 
 } // namespace dpcxx::cpu

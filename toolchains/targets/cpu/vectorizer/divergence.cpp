@@ -2,11 +2,14 @@
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
+#include "toolchains/targets/cpu/vectorizer/calls.hpp"
 #include "toolchains/targets/cpu/vectorizer/private_arrays.hpp"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace dpcxx::cpu {
 
@@ -33,6 +36,8 @@ static bool isPlainArithmetic(const Instruction &instruction) {
 Divergence::Divergence(const BlockOrder &order, unsigned width, bool indexIsAligned)
     : order(order), width(width), indexIsAligned(indexIsAligned), states(order.size()) {
   assert(order.leadsForward());
+  for (const Argument &parameter : order[0].block->getParent()->args())
+    shapes[&parameter] = shapeOfParameter(parameter);
   for (Instruction &instruction : *order[0].block)
     if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && isInterleaved(*variable))
       for (const Instruction *access : accessesOf(*variable).value_or(Accesses()))
@@ -125,7 +130,7 @@ bool Divergence::isDivergent(const Instruction &terminator) const {
 }
 
 Shape Divergence::shapeOf(const Value *value) const {
-  return isa<Instruction>(value) ? shapes.lookup(value) : Uniform;
+  return isa<Instruction, Argument>(value) ? shapes.lookup(value) : Uniform;
 }
 
 bool Divergence::update(const Instruction &instruction) {
@@ -136,8 +141,13 @@ bool Divergence::update(const Instruction &instruction) {
 }
 
 bool Divergence::isAligned(const Value *value) const {
-  while (isa<TruncInst, ZExtInst, SExtInst>(value) && shapeOf(value) == Shape{Shape::Exact, 1})
+  while ((isa<TruncInst, ZExtInst, SExtInst>(value) ||
+          match(value, m_Shl(m_Value(), m_ConstantInt()))) &&
+         shapeOf(value).kind == Shape::Exact && shapeOf(value).stride > 0)
     value = cast<Instruction>(value)->getOperand(0);
+  if (const auto *rest = dyn_cast<BinaryOperator>(value);
+      rest && rest->getOpcode() == Instruction::URem && isAssumed(*rest))
+    return isAligned(rest->getOperand(0));
   const Primitive id = primitiveCalledBy(*value);
   return id == Primitive::Lane || id == (indexIsAligned ? Primitive::Index : Primitive::X);
 }

@@ -133,6 +133,12 @@ void Gang::start(Value *itemCount, Value *isFull) {
   firstIsFull = isFull;
 }
 
+void Gang::startWith(Value *lanes) {
+  Value *bits = builder.CreateTrunc(lanes, builder.getIntNTy(width));
+  mask = firstMask = builder.CreateBitCast(bits, vectorType(builder.getInt1Ty()));
+  firstIsFull = builder.CreateICmpEQ(bits, Constant::getAllOnesValue(bits->getType()));
+}
+
 Value *Gang::masked(Value *booleans) { return builder.CreateLogicalAnd(mask, booleans); }
 
 Value *Gang::lanesWith(Value *booleans) { return bitsOf(masked(frozen(booleans))); }
@@ -223,14 +229,26 @@ static Type *storedAs(Type *type) {
   return type->getWithNewBitWidth(std::max(8U, bit_ceil(type->getScalarSizeInBits())));
 }
 
+static Value *convert(IRBuilderBase &builder, Value *value, Type *type) {
+  return value->getType() == type ? value : builder.CreateZExtOrTrunc(value, type);
+}
+
+/// The memory may be that of a caller with other registers.
+static constexpr Align LeastAlignment = Align::Constant<16>();
+
+void Gang::spill(Value *vector, Value *memory) {
+  builder.CreateAlignedStore(convert(builder, vector, storedAs(vector->getType())), memory,
+                             LeastAlignment);
+}
+
+Value *Gang::reload(Type *element, Value *memory) {
+  Type *type = vectorType(element);
+  return convert(builder, builder.CreateAlignedLoad(storedAs(type), memory, LeastAlignment), type);
+}
+
 Leaves Gang::forEachLane(ArrayRef<Value *> vectors, function_ref<Leaves(ArrayRef<Value *>)> body) {
-  const Align alignment(unit.bits / 8);
-  const auto convert = [&](Value *value, Type *type) {
-    return value->getType() == type ? value : builder.CreateZExtOrTrunc(value, type);
-  };
   for (const auto [slot, vector] : enumerate(vectors))
-    builder.CreateAlignedStore(convert(vector, storedAs(vector->getType())), scratch(slot),
-                               alignment);
+    spill(vector, scratch(slot));
   Value *all = builder.CreateZExt(bitsOf(mask), builder.getInt64Ty());
   BasicBlock *before = builder.GetInsertBlock(), *done = newBlock("lanes.done");
   BasicBlock *loop = newBlock("lane");
@@ -245,11 +263,12 @@ Leaves Gang::forEachLane(ArrayRef<Value *> vectors, function_ref<Leaves(ArrayRef
   Leaves inputs;
   for (const auto [slot, vector] : enumerate(vectors)) {
     Type *type = vector->getType()->getScalarType();
-    inputs.push_back(convert(builder.CreateLoad(storedAs(type), element(slot, type)), type));
+    inputs.push_back(
+        convert(builder, builder.CreateLoad(storedAs(type), element(slot, type)), type));
   }
   Leaves results = body(inputs);
   for (const auto [i, result] : enumerate(results))
-    builder.CreateStore(convert(result, storedAs(result->getType())),
+    builder.CreateStore(convert(builder, result, storedAs(result->getType())),
                         element(vectors.size() + i, result->getType()));
   Value *rest = builder.CreateAnd(left, builder.CreateSub(left, builder.getInt64(1)));
   left->addIncoming(all, before);
@@ -257,11 +276,8 @@ Leaves Gang::forEachLane(ArrayRef<Value *> vectors, function_ref<Leaves(ArrayRef
   builder.CreateCondBr(builder.CreateIsNull(rest), done, loop);
 
   builder.SetInsertPoint(done);
-  for (const auto [i, result] : enumerate(results)) {
-    Type *type = vectorType(result->getType());
-    result = convert(
-        builder.CreateAlignedLoad(storedAs(type), scratch(vectors.size() + i), alignment), type);
-  }
+  for (const auto [i, result] : enumerate(results))
+    result = reload(result->getType(), scratch(vectors.size() + i));
   return results;
 }
 

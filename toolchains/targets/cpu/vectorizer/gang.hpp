@@ -35,6 +35,9 @@ public:
   /// Sets the mask to the lanes that have a work-item, and is told whether that is all of them.
   void start(llvm::Value *itemCount, llvm::Value *isFull);
 
+  /// The same with the mask's bits, in a function that a gang calls.
+  void startWith(llvm::Value *lanes);
+
   struct Forms {
     llvm::Value *base = nullptr, *condition = nullptr;
     /// For a likely affine value, empty if they are made on demand.
@@ -74,6 +77,9 @@ public:
   llvm::AllocaInst *newVariable(llvm::Type *);
   /// Memory for a vector, which keeps it until `slot` is used again.
   llvm::Value *scratch(unsigned slot);
+  /// Vectors lie in such memory as arrays do.
+  void spill(llvm::Value *vector, llvm::Value *memory);
+  llvm::Value *reload(llvm::Type *element, llvm::Value *memory);
 
   /// Branches to the code of `usual` or `otherwise`, and merges their results.
   Leaves choose(llvm::Value *condition, llvm::function_ref<Leaves()> usual,

@@ -9,7 +9,9 @@
 #include "toolchains/targets/cpu/vectorizer/linearize.hpp"
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/vectorizer/calls.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
+#include "wrapper/kernel_record.hpp"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -40,9 +42,9 @@ public:
   BasicBlock *start() const { return nodes[0].start; }
 
   /// Returns the variables.
-  std::vector<AllocaInst *> run(Value *itemCount, Value *isFull) {
+  std::vector<AllocaInst *> run(function_ref<void(Gang &)> begin) {
     builder.SetInsertPoint(start());
-    gang.start(itemCount, isFull);
+    begin(gang);
     for (const unsigned position : seq(order.size() - 1)) {
       enter(position);
       if (order[position].block)
@@ -51,7 +53,10 @@ public:
         repeat(position);
     }
     builder.SetInsertPoint(nodes.back().start);
-    builder.CreateRetVoid();
+    if (Type *type = builder.getCurrentFunctionReturnType(); type->isVoidTy())
+      builder.CreateRetVoid();
+    else
+      builder.CreateRet(PoisonValue::get(type));
     return std::move(variables);
   }
 
@@ -130,6 +135,8 @@ private:
     }
     widenBlock(gang, block);
     builder.SetCurrentDebugLocation(block.getTerminator()->getDebugLoc());
+    if (auto *exit = dyn_cast<ReturnInst>(block.getTerminator()))
+      passResult(gang, *exit);
     for (const unsigned child : order[position].children)
       clear(child);
 
@@ -311,27 +318,34 @@ void promote(AllocaInst &variable) {
 
 } // namespace
 
-void linearize(Function &kernel, const Divergence &divergence, const VectorUnit &unit) {
-  const bool hasTwoCopies = deservesCopyForFullGangs(divergence, unit);
-  BasicBlock *entry = BasicBlock::Create(kernel.getContext(), "gang", &kernel, &kernel.front());
+void linearize(Function &function, const Divergence &divergence, const VectorUnit &unit) {
+  const bool hasTwoCopies = isKernel(function) && deservesCopyForFullGangs(divergence, unit);
+  LLVMContext &context = function.getContext();
+  BasicBlock *entry = BasicBlock::Create(context, "gang", &function, &function.front());
   IRBuilder<> builder(entry);
-  Value *count =
-      builder.CreateTrunc(callPrimitive(builder, Primitive::ItemsLeft), builder.getInt32Ty());
-  Value *isFull = builder.CreateICmpUGE(count, builder.getInt32(divergence.width));
   std::vector<AllocaInst *> variables;
-  const auto write = [&](Value *knownFull) {
+  const auto write = [&](function_ref<void(Gang &)> begin) {
     Linearizer linearizer(*entry, divergence, unit);
-    append_range(variables, linearizer.run(count, knownFull));
+    append_range(variables, linearizer.run(begin));
     return linearizer.start();
   };
-  if (hasTwoCopies) {
-    BasicBlock *full = write(builder.getTrue()), *partial = write(builder.getFalse());
-    builder.CreateCondBr(isFull, full, partial,
-                         MDBuilder(kernel.getContext()).createBranchWeights(10, 1));
+  if (isKernel(function)) {
+    Value *count =
+        builder.CreateTrunc(callPrimitive(builder, Primitive::ItemsLeft), builder.getInt32Ty());
+    Value *isFull = builder.CreateICmpUGE(count, builder.getInt32(divergence.width));
+    const auto writeFor = [&](Value *knownFull) {
+      return write([&](Gang &gang) { gang.start(count, knownFull); });
+    };
+    if (hasTwoCopies) {
+      BasicBlock *full = writeFor(builder.getTrue()), *partial = writeFor(builder.getFalse());
+      builder.CreateCondBr(isFull, full, partial, MDBuilder(context).createBranchWeights(10, 1));
+    } else {
+      builder.CreateBr(writeFor(isFull));
+    }
   } else {
-    builder.CreateBr(write(isFull));
+    builder.CreateBr(write([&](Gang &gang) { receiveArguments(gang, function); }));
   }
-  EliminateUnreachableBlocks(kernel);
+  EliminateUnreachableBlocks(function);
   for (AllocaInst *variable : variables)
     promote(*variable);
 }

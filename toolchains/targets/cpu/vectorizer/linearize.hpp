@@ -5,7 +5,8 @@
 
 namespace dpcxx::cpu {
 
-/// Replaces the body of a kernel by the code of a gang, which voids the analysis.
-void linearize(llvm::Function &kernel, const Divergence &, const VectorUnit &);
+/// Replaces the body of a kernel or a vector version by the code of a gang, which voids the
+/// analysis.
+void linearize(llvm::Function &, const Divergence &, const VectorUnit &);
 
 } // namespace dpcxx::cpu

@@ -63,7 +63,7 @@ struct AffineRule {
 struct ShapeContext {
   unsigned width;
   llvm::function_ref<Shape(const llvm::Value *)> shapeOf;
-  /// The value has stride 1, and its base is a multiple of the width.
+  /// The stride is a power of two, and the base a multiple of that times the width.
   llvm::function_ref<bool(const llvm::Value *)> isAligned;
 };
 

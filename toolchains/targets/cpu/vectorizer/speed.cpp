@@ -2,6 +2,7 @@
 #include "toolchains/targets/cpu/vectorizer/speed.hpp"
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
+#include "toolchains/targets/cpu/vectorizer/calls.hpp"
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 
@@ -51,10 +52,11 @@ static double scalarCostOf(const Instruction &instruction, const Divergence &div
   return instruction.getType()->isFloatingPointTy() && !isa<LoadInst>(instruction) ? 1.5 : 1;
 }
 
-double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
-  constexpr double Iterations = 8, IdleLanes = 1.3;
+Costs estimateCosts(const Divergence &divergence, const VectorUnit &unit,
+                    function_ref<Costs(const Function &)> ofVectorVersion) {
+  constexpr double Iterations = 8, IdleLanes = 1.3, Call = 10;
   const double width = divergence.width;
-  double scalarTotal = 0, vectorTotal = 0;
+  Costs total;
   for (const unsigned position : seq(divergence.order.size())) {
     const BasicBlock *block = divergence.order[position].block;
     if (!block || isa<UnreachableInst>(block->back()))
@@ -93,6 +95,12 @@ double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
       case Widening::LaneByLane:
         vector += 20 + (one + 7) * width;
         break;
+      case Widening::Call: {
+        const Costs callee = ofVectorVersion(*vectorVersionOf(instruction));
+        one = Call + callee.oneByOne / width;
+        vector += Call + 2 * registers * instruction.getNumOperands() + callee.asGang;
+        break;
+      }
       default:
         vector += std::max(one, 1.0) * registers;
       }
@@ -103,10 +111,10 @@ double estimateSpeedUp(const Divergence &divergence, const VectorUnit &unit) {
       scalar *= Iterations;
       vector *= Iterations * (divergence.isDivergent(loop) ? IdleLanes : 1);
     }
-    scalarTotal += scalar;
-    vectorTotal += vector;
+    total.oneByOne += scalar;
+    total.asGang += vector;
   }
-  return scalarTotal / std::max(vectorTotal, 1.0);
+  return total;
 }
 
 } // namespace dpcxx::cpu

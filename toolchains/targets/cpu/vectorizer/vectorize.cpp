@@ -1,78 +1,33 @@
 #include "toolchains/targets/cpu/vectorizer/vectorize.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
-#include "support/sycl_headers.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/lock_step.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/passes/spin_loops.hpp"
+#include "toolchains/targets/cpu/passes/whole_rows.hpp"
 #include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
+#include "toolchains/targets/cpu/vectorizer/calls.hpp"
 #include "toolchains/targets/cpu/vectorizer/linearize.hpp"
 #include "toolchains/targets/cpu/vectorizer/pauses.hpp"
 #include "toolchains/targets/cpu/vectorizer/private_arrays.hpp"
+#include "toolchains/targets/cpu/vectorizer/remarks.hpp"
 #include "toolchains/targets/cpu/vectorizer/speed.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
+#include "wrapper/kernel_record.hpp"
 
 #include <llvm/ADT/BitVector.h>
-#include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <map>
 
 using namespace llvm;
 
 namespace dpcxx::cpu {
 namespace {
-
-constexpr char PassName[] = "cpu-vectorize";
-
-bool wantsRemarks(const Function &kernel) {
-  return versionOf(kernel) == Version::Main &&
-         kernel.getContext().getDiagHandlerPtr()->isMissedOptRemarkEnabled(PassName);
-}
-
-/// The user's own line rather than that of a SYCL header. Null if there is none.
-const DILocation *placeOf(const Instruction &instruction) {
-  const DILocation *place = instruction.getDebugLoc().get();
-  while (place && (place->getLine() == 0 || isSyclHeader(place->getFilename())))
-    place = place->getInlinedAt();
-  return place;
-}
-
-void remark(const Function &kernel, const DILocation *place, const Twine &text) {
-  OptimizationRemarkMissed message(PassName, "LaneByLane", DebugLoc(place), &kernel.front());
-  message << ("in the kernel '" + kernel.getName() + "', " + text).str();
-  kernel.getContext().diagnose(message);
-}
-
-void leaveAlone(const Function &kernel, StringRef reason) {
-  if (!wantsRemarks(kernel))
-    return;
-  const DILocation *first = nullptr;
-  for (const Instruction &instruction : instructions(kernel))
-    first = first ? first : placeOf(instruction);
-  remark(kernel, first, "work-items run one by one: " + reason);
-}
-
-void remarkOnInstructions(const Function &kernel, const Divergence &divergence,
-                          const VectorUnit &unit) {
-  for (const Instruction &instruction : instructions(kernel)) {
-    if (instruction.isTerminator() || isa<PHINode>(instruction) ||
-        wideningOf(instruction, divergence, unit) != Widening::LaneByLane)
-      continue;
-    std::string what = std::string("a '") + instruction.getOpcodeName() + "' instruction";
-    if (const auto *call = dyn_cast<CallInst>(&instruction); call && call->getCalledFunction())
-      what = "the call of '" + demangle(call->getCalledFunction()->getName()) + "'";
-    else if (instruction.isAtomic())
-      what = "an atomic operation";
-    else if (isa<LoadInst, StoreInst>(instruction))
-      what = std::string("a ") + instruction.getOpcodeName() + " at scattered addresses";
-    remark(kernel, placeOf(instruction), what + " runs lane by lane: it has no vector form here");
-  }
-}
 
 GangShape chooseShape(const Function &kernel, const VectorUnit &unit) {
   if (needsLockStep(kernel))
@@ -92,38 +47,56 @@ bool hasVectors(Type *type) {
   });
 }
 
-uint64_t bytesOfVariables(const Function &kernel) {
+uint64_t bytesOfVariables(const Function &function) {
   uint64_t bytes = 0;
-  for (const Instruction &instruction : kernel.getEntryBlock())
+  for (const Instruction &instruction : function.getEntryBlock())
     if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
       bytes += roomFor(*variable);
   return bytes;
 }
 
-/// Why the kernel cannot have gangs of this shape, or nothing.
-StringRef findObstacle(const Function &kernel, GangShape shape) {
-  // The runtime allows for this much on the stack, beside the variables of one work-item.
-  constexpr uint64_t MostBytes = 512 << 10;
-  if (spinOf(kernel) >= (shape.isSubGroup ? Spin::ForLock : Spin::Unlikely))
-    return "a loop may wait for another work-item";
-  if (shape.width == 1)
-    return "its sub-groups have one work-item";
-  if (!shape.isSubGroup && none_of(instructions(kernel), isIdentity))
-    return "it reads no id";
-  for (const Instruction &instruction : instructions(kernel)) {
+/// The runtime allows for a MiB on the stack, beside the variables of one work-item.
+constexpr uint64_t MostBytesOfKernel = 512 << 10, MostBytesOfCallees = 256 << 10;
+constexpr StringRef TooLarge = "its private arrays are too large";
+
+/// Why the function cannot run in gangs, or nothing.
+StringRef findObstacleInCode(const Function &function) {
+  for (const Instruction &instruction : instructions(function)) {
     if (!hasVectors(instruction.getType()) ||
         (isa<StoreInst>(instruction) && !hasVectors(getLoadStoreType(&instruction))))
       return "it uses a type that has no vectors";
     if (instruction.isTerminator() &&
         !isa<BranchInst, SwitchInst, ReturnInst, UnreachableInst>(instruction))
       return "it has a computed jump";
+    if (const auto *variable = dyn_cast<AllocaInst>(&instruction);
+        variable && !variable->isStaticAlloca())
+      return "it allocates stack memory whose size is not a constant";
   }
-  return bytesOfVariables(kernel) * shape.width > MostBytes ? "its private arrays are too large"
-                                                            : "";
+  return "";
+}
+
+StringRef findObstacleInKernel(const Function &kernel, GangShape shape) {
+  if (spinOf(kernel) >= (shape.isSubGroup ? Spin::ForLock : Spin::Unlikely))
+    return "a loop may wait for another work-item";
+  if (shape.width == 1)
+    return "its sub-groups have one work-item";
+  if (!shape.isSubGroup && none_of(instructions(kernel), isIdentity))
+    return "it reads no id";
+  return bytesOfVariables(kernel) * shape.width > MostBytesOfKernel ? TooLarge
+                                                                    : findObstacleInCode(kernel);
+}
+
+StringRef findObstacleInCallee(const Function &callee) {
+  if (!all_of(callee.getFunctionType()->subtypes(), hasVectors))
+    return "it uses a type that has no vectors";
+  if (any_of(instructions(callee),
+             [](const Instruction &call) { return primitiveCalledBy(call) != Primitive::None; }))
+    return "it needs its work-item's identity";
+  return findObstacleInCode(callee);
 }
 
 /// A sub-group is a range of indices, so its ids along the axes follow from those.
-void deriveIdsFromIndex(Function &kernel) {
+void deriveIdsFromIndex(Function &kernel, bool hasWholeRows) {
   const auto sizeOf = [&](IRBuilderBase &builder, unsigned axis) {
     return builder.CreateTrunc(
         loadGroupSize(kernel, offsetof(abi::CpuWorkGroup, size) + axis * sizeof(uint32_t)),
@@ -138,6 +111,8 @@ void deriveIdsFromIndex(Function &kernel) {
         id = builder.CreateUDiv(id, sizeOf(builder, faster));
       if (axis != 2)
         id = builder.CreateURem(id, sizeOf(builder, axis));
+      if (hasWholeRows)
+        markAsAssumed(*cast<Instruction>(id));
       return builder.CreateZExt(id, builder.getInt64Ty(), "", /*IsNonNeg=*/true);
     });
 }
@@ -169,36 +144,162 @@ bool hasBarriersOnTwoSides(const Divergence &divergence) {
   return false;
 }
 
-void vectorize(Function &kernel, GangShape shape, const VectorUnit &unit) {
-  prepareVariables(kernel);
-  if (shape.isSubGroup)
-    deriveIdsFromIndex(kernel);
-  else
-    deriveLaneFromIndex(kernel);
-  BlockOrder order(kernel);
-  if (!order.leadsForward())
-    return leaveAlone(kernel, "it jumps into a loop");
+constexpr StringLiteral Scalarize = "scalarizer<load-store>", Irreducible = "it jumps into a loop",
+                        Slower =
+                            "that should be faster, for its scattered accesses, atomics or calls";
+
+void closeLoops(BlockOrder &order) {
   for (Loop *loop : order.loops)
     formLCSSARecursively(*loop, order.dominators, &order.loops, nullptr);
+}
 
-  std::optional<Divergence> divergence(std::in_place, order, shape.width, shape.isSubGroup);
-  if (hasBarriersOnTwoSides(*divergence))
-    return leaveAlone(kernel, "both sides of a branch that they may disagree on have a barrier");
-  // Each gang that pauses needs its own copy of the variables in the cache.
-  constexpr uint64_t FewBytes = 256;
-  if (spinOf(kernel) <= Spin::Retry && bytesOfVariables(kernel) <= FewBytes &&
-      addPauses(*divergence))
-    divergence.emplace(order, shape.width, shape.isSubGroup);
-  if (!shape.isSubGroup && estimateSpeedUp(*divergence, unit) < 1)
-    return leaveAlone(kernel,
-                      "that should be faster, for its scattered accesses, atomics or calls");
-  if (!shape.isSubGroup && assumeNoOverflow(*divergence))
-    divergence.emplace(order, shape.width, shape.isSubGroup);
-  if (wantsRemarks(kernel))
-    remarkOnInstructions(kernel, *divergence, unit);
-  linearize(kernel, *divergence, unit);
-  setGangShape(kernel, shape);
-  useVectorUnit(kernel, unit);
+class Vectorizer {
+public:
+  explicit Vectorizer(TargetMachine &machine) : machine(machine) {}
+
+  void vectorizeKernel(Function &kernel, GangShape shape) {
+    const VectorUnit unit = vectorUnitOf(kernel, machine);
+    const bool hasWholeRows = shape.isSubGroup && mayAssumeWholeRows(kernel);
+    prepareVariables(kernel);
+    if (shape.isSubGroup)
+      deriveIdsFromIndex(kernel, hasWholeRows);
+    else
+      deriveLaneFromIndex(kernel);
+    BlockOrder order(kernel);
+    if (!order.leadsForward())
+      return remarkOnKernel(kernel, Irreducible);
+    closeLoops(order);
+
+    std::optional<Divergence> divergence;
+    const auto analyze = [&] { divergence.emplace(order, shape.width, shape.isSubGroup); };
+    analyze();
+    if (hasBarriersOnTwoSides(*divergence))
+      return remarkOnKernel(kernel,
+                            "both sides of a branch that they may disagree on have a barrier");
+    // Each gang that pauses needs its own copy of the variables in the cache.
+    constexpr uint64_t FewBytes = 256;
+    if (spinOf(kernel) <= Spin::Retry && bytesOfVariables(kernel) <= FewBytes &&
+        addPauses(*divergence))
+      analyze();
+    if (!shape.isSubGroup) {
+      planCalls(*divergence);
+      if (!estimate(*divergence, unit).gains())
+        return remarkOnKernel(kernel, Slower);
+    }
+    if (makeIndicesExact(*divergence, /*mayAssume=*/!shape.isSubGroup))
+      analyze();
+    planCalls(*divergence);
+    emit(kernel, *divergence, shape, unit);
+    if (hasWholeRows)
+      assumeWholeRows(kernel);
+  }
+
+private:
+  struct VectorVersion {
+    SmallVector<Shape> parameters;
+    /// Null if there is none, for the reason given.
+    Function *function = nullptr;
+    StringRef obstacle;
+  };
+  struct Summary {
+    Costs costs;
+    /// Of the stack, with its callees.
+    uint64_t bytes = 0;
+  };
+
+  Costs estimate(const Divergence &divergence, const VectorUnit &unit) const {
+    return estimateCosts(divergence, unit,
+                         [&](const Function &version) { return summaries.at(&version).costs; });
+  }
+
+  void emit(Function &function, const Divergence &divergence, GangShape shape,
+            const VectorUnit &unit) {
+    remarkOnInstructions(divergence, unit,
+                         [&](const CallInst &call) { return obstacles.lookup(&call); });
+    linearize(function, divergence, unit);
+    setGangShape(function, shape);
+    useVectorUnit(function, unit);
+  }
+
+  /// Gives each call that can have one a vector version. Returns the most stack that one needs.
+  uint64_t planCalls(const Divergence &divergence) {
+    uint64_t bytes = 0;
+    for (Instruction &instruction : instructions(divergence.order[0].block->getParent())) {
+      auto *call = dyn_cast<CallInst>(&instruction);
+      if (!call || divergence.shapeOf(call).isUniform())
+        continue;
+      VectorVersion version = {.parameters = {}, .obstacle = findObstacleToCall(*call)};
+      if (version.obstacle.empty())
+        version = versionFor(*call->getCalledFunction(), divergence.width,
+                             map_to_vector(call->args(), [&](const Value *argument) {
+                               return divergence.shapeOf(argument);
+                             }));
+      setVectorVersion(*call, version.function);
+      obstacles[call] = version.obstacle;
+      bytes = std::max(bytes, summaries.lookup(version.function).bytes);
+    }
+    return bytes;
+  }
+
+  /// A function gets only a few versions for each width, so that time stays linear.
+  VectorVersion versionFor(Function &callee, unsigned width, SmallVector<Shape> arguments) {
+    constexpr size_t MostSpecialized = 3;
+    std::vector<VectorVersion> &known = versions[{&callee, width}];
+    const auto isExact = [&](const VectorVersion &other) { return other.parameters == arguments; };
+    if (known.size() >= MostSpecialized && none_of(known, isExact))
+      fill(arguments, Varying);
+    if (const auto found = find_if(known, isExact); found != known.end())
+      return *found;
+    if (!open.insert(&callee).second)
+      return {.parameters = {}, .obstacle = "it is recursive"};
+    VectorVersion version = {.parameters = arguments, .obstacle = findObstacleInCallee(callee)};
+    if (version.obstacle.empty()) {
+      version.function = copyForGang(callee, arguments);
+      version.obstacle = vectorizeCallee(*version.function, width);
+    }
+    if (version.function && !version.obstacle.empty())
+      std::exchange(version.function, nullptr)->eraseFromParent();
+    open.erase(&callee);
+    return known.emplace_back(std::move(version));
+  }
+
+  /// Returns the obstacle, if any.
+  StringRef vectorizeCallee(Function &version, unsigned width) {
+    const VectorUnit unit = vectorUnitOf(version, machine);
+    cantFail(runFunctionPasses(&version, &machine, Scalarize));
+    prepareVariables(version);
+    BlockOrder order(version);
+    if (!order.leadsForward())
+      return Irreducible;
+    closeLoops(order);
+    const Divergence divergence(order, width, /*indexIsAligned=*/false);
+    const uint64_t bytes = planCalls(divergence) + bytesOfVariables(version) * width;
+    const Costs costs = estimate(divergence, unit);
+    if (bytes > MostBytesOfCallees || !costs.gains())
+      return costs.gains() ? TooLarge : Slower;
+    emit(version, divergence, {width}, unit);
+    summaries[&version] = {costs, bytes};
+    return "";
+  }
+
+  TargetMachine &machine;
+  /// By the callee and the width.
+  std::map<std::pair<const Function *, unsigned>, std::vector<VectorVersion>> versions;
+  /// The callees that are being vectorised.
+  SmallPtrSet<const Function *, 8> open;
+  DenseMap<const Function *, Summary> summaries;
+  DenseMap<const CallInst *, StringRef> obstacles;
+};
+
+/// Most scalar callees have no caller left, and a version is made before it is known whether its
+/// caller is vectorised.
+void eraseUnusedCallees(Module &module) {
+  for (bool hasErased = true; std::exchange(hasErased, false);)
+    for (Function &function : make_early_inc_range(module))
+      if (function.hasLocalLinkage() && function.use_empty() && !isKernel(function)) {
+        function.eraseFromParent();
+        hasErased = true;
+      }
 }
 
 } // namespace
@@ -210,17 +311,19 @@ Error vectorizeKernels(Module &module, TargetMachine &machine) {
     if (versionOf(*kernel) == Version::Portable)
       continue;
     const GangShape shape = chooseShape(*kernel, vectorUnitOf(*kernel, machine));
-    if (const StringRef obstacle = findObstacle(*kernel, shape); !obstacle.empty()) {
-      leaveAlone(*kernel, obstacle);
+    if (const StringRef obstacle = findObstacleInKernel(*kernel, shape); !obstacle.empty()) {
+      remarkOnKernel(*kernel, obstacle);
       continue;
     }
     kernels.push_back(kernel);
     shapes.push_back(shape);
   }
-  if (Error error = runFunctionPasses(kernels, &machine, "scalarizer<load-store>"))
+  if (Error error = runFunctionPasses(kernels, &machine, Scalarize))
     return error;
+  Vectorizer vectorizer(machine);
   for (const auto [kernel, shape] : zip_equal(kernels, shapes))
-    vectorize(*kernel, shape, vectorUnitOf(*kernel, machine));
+    vectorizer.vectorizeKernel(*kernel, shape);
+  eraseUnusedCallees(module);
   return Error::success();
 }
 

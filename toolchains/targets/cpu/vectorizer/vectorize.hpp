@@ -10,6 +10,7 @@
 //
 //   private_arrays   lays out the variables that stay in memory
 //   divergence       finds the shapes of values and plans the control flow
+//   calls            gives the functions that are not inlined versions for a gang
 //   speed            estimates what the gang's code gains
 //   linearize        writes the control flow, and through `widen` the rest
 #pragma once

@@ -2,6 +2,7 @@
 
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/vectorizer/assumptions.hpp"
+#include "toolchains/targets/cpu/vectorizer/calls.hpp"
 #include "toolchains/targets/cpu/vectorizer/private_arrays.hpp"
 #include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 
@@ -25,6 +26,8 @@ Widening wideningOf(const Instruction &instruction, const Divergence &divergence
     return wideningOfAccess(instruction, divergence, unit);
   if (shape.isAffine())
     return Widening::Scalar;
+  if (vectorVersionOf(instruction))
+    return Widening::Call;
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
     if (divergence.shapeOf(update->getPointerOperand()).isUniform() && canCombine(*update))
       return Widening::CombinedAtomic;
@@ -105,6 +108,9 @@ void widenBlock(Gang &gang, BasicBlock &block) {
       break;
     case Widening::SubGroup:
       gang.define(instruction, widenSubGroupFunction(gang, cast<CallInst>(instruction)));
+      break;
+    case Widening::Call:
+      gang.define(instruction, {.vectors = callVectorVersion(gang, cast<CallInst>(instruction))});
       break;
     default:
       if (!isa<LoadInst, StoreInst>(instruction))

@@ -25,6 +25,8 @@ enum class Widening {
   /// One atomic update with the combined operands of all lanes.
   CombinedAtomic,
   SubGroup,
+  /// Of the callee's vector version.
+  Call,
   LaneByLane
 };
 Widening wideningOf(const llvm::Instruction &, const Divergence &, const VectorUnit &);
