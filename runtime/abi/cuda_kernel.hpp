@@ -15,9 +15,10 @@ inline constexpr char ConstantRegisterPrefix[] = "dpcxx_constant_";
 /// Of one call to the driver's `vprintf`, beside the format.
 inline constexpr unsigned MaxPrintfArguments = 32;
 
-/// The last is a warp, and the others are parts of one.
-inline constexpr uint32_t CudaSubGroupSizes[] = {8, 16, 32};
+inline constexpr uint32_t CudaWarpSize = 32;
 
-constexpr uint32_t cudaSubGroupSize(uint32_t required) { return gpuSubGroupSize(required, 32); }
+/// A kernel that begins by waiting for the one before it in its stream has a global variable, named
+/// by its symbol and this suffix. The driver may start such a kernel early.
+inline constexpr char EarlyStartSuffix[] = "_waits";
 
 } // namespace dpcxx::abi

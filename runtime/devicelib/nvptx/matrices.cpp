@@ -1,5 +1,6 @@
 // Tensor cores, through `mma.sync`. Unlike `wmma`, it documents which lane holds which element, so
 // a matrix may have any stride, and a function can be applied to each element exactly once.
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
 
 #include <sycl/detail/builtins.hpp>
@@ -15,7 +16,7 @@ extern "C" void __dpcxx_nvptx_matrix_barrier() DPCXX_COLLECTIVE;
 #pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 namespace {
 
-constexpr uint32_t WarpSize = 32;
+constexpr uint32_t WarpSize = dpcxx::abi::CudaWarpSize;
 
 template <typename T> T read(const void *from, unsigned index = 0) {
   T value;

@@ -1,6 +1,7 @@
 // Ids, barriers, shuffles, address spaces and clocks.
 #include "runtime/devicelib/gpu/work_items.hpp"
 
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/devicelib/nvptx/settings.hpp"
 
 // Clang's built-ins for these need sm_80, and this library is for every architecture.
@@ -20,7 +21,7 @@ uint32_t __dpcxx_nvptx_small(uint32_t) DPCXX_PURE;
 
 namespace {
 
-constexpr uint32_t WarpSize = 32;
+constexpr uint32_t WarpSize = dpcxx::abi::CudaWarpSize;
 
 /// Lanes that have exited or were never launched do not count, so this suits partial ones too.
 [[gnu::always_inline]] uint32_t subGroupLanes() {

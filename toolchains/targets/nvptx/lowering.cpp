@@ -1,5 +1,6 @@
 #include "toolchains/targets/nvptx/lowering.hpp"
 
+#include "runtime/abi/cuda_kernel.hpp"
 #include "toolchains/device/gpu/inlining.hpp"
 #include "toolchains/device/gpu/libraries.hpp"
 #include "toolchains/device/gpu/local_memory.hpp"
@@ -23,7 +24,7 @@
 
 namespace dpcxx::nvptx {
 
-constexpr uint32_t WarpSize = 32, MaxStaticSharedBytes = 48 << 10;
+constexpr uint32_t MaxStaticSharedBytes = 48 << 10;
 
 static llvm::Error allocateLocalMemory(llvm::Module &module) {
   return gpu::allocateLocalMemory(module, MaxStaticSharedBytes, [](llvm::IRBuilderBase &builder) {
@@ -58,8 +59,9 @@ static void addBuiltins(PassList &passes, const LoweringOptions &options, bool o
   if (optimize)
     passes.add("nvptx-mark-builtins-inline", gpu::inlineWhereFree);
   passes.addPipeline("nvptx-inline-builtins", "always-inline");
-  passes.add("nvptx-sub-group-width",
-             [](llvm::Module &module) { return gpu::resolveSubGroupWidth(module, WarpSize); });
+  passes.add("nvptx-sub-group-width", [](llvm::Module &module) {
+    return gpu::resolveSubGroupWidth(module, abi::CudaWarpSize);
+  });
   // No kernel's parameters can serve the external functions of a relocatable module.
   if (!options.relocatable)
     passes.add("nvptx-inline-launch-queries",

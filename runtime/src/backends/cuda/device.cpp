@@ -36,8 +36,7 @@ DeviceProperties propertiesOf(int device) {
   const auto query = [&](DeviceAttribute attribute) -> uint32_t {
     return attributeOf(device, attribute);
   };
-  constexpr uint32_t WarpSize = 32;
-  DeviceProperties known = commonPropertiesOf(driver, device, WarpSize);
+  DeviceProperties known = commonPropertiesOf(driver, device, abi::CudaWarpSize);
   addAttributes<DeviceAttribute>(known, query);
   const unsigned capability = capabilityOf(device);
   known.vendor = "NVIDIA Corporation";
