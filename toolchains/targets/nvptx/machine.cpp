@@ -89,6 +89,13 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::Module 
   setLlvmOption("unroll-threshold", "800");
   setLlvmOption("unroll-partial-threshold", "300");
   setLlvmOption("unroll-max-count", "32");
+  // A thread has no vector unit, and a warp runs each remainder loop that one of its threads needs.
+  setLlvmOption("force-vector-width", "1");
+  setLlvmOption("force-vector-interleave", "1");
+  // Sinking moves arithmetic to its use but leaves the loads that feed it, which then hold many
+  // more registers. ptxas sinks instructions itself, and knows their pressure.
+  setLlvmOption("instcombine-code-sinking", "false");
+  setLlvmOption("disable-machine-sink", "true");
   const bool optimize = optimizationLevelOf(module) != llvm::OptimizationLevel::O0;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, settings.architecture, *feature, llvm::TargetOptions(), std::nullopt, std::nullopt,
