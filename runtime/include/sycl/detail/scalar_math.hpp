@@ -65,6 +65,8 @@ template <typename T> T minmag(T x, T y) {
 
 /// Unlike `pow`, undefined wherever exp(y log x) is.
 template <typename T> T powr(T x, T y) {
+  if (__FINITE_MATH_ONLY__)
+    return pow(fabs(x), y);
   const bool undefined = !(x >= 0) || y != y || (y == 0 && (x == 0 || __builtin_isinf(x))) ||
                          (x == 1 && __builtin_isinf(y));
   return undefined ? not_a_number<T> : pow(fabs(x), y);
