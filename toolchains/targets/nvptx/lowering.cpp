@@ -10,6 +10,7 @@
 #include "toolchains/targets/nvptx/passes/attributes.hpp"
 #include "toolchains/targets/nvptx/passes/closure_copies.hpp"
 #include "toolchains/targets/nvptx/passes/common_case.hpp"
+#include "toolchains/targets/nvptx/passes/constant_offsets.hpp"
 #include "toolchains/targets/nvptx/passes/debug_lines.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "toolchains/targets/nvptx/passes/libraries.hpp"
@@ -96,6 +97,8 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
              module.setDataLayout(machine.createDataLayout());
              unwrapNarrowValues(module);
            })
+      .add("nvptx-constant-offsets",
+           [](llvm::Module &module) { llvm::for_each(module, exposeConstantOffsets); })
       .add("nvptx-structure-copies",
            [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); })
       .add("nvptx-sign-bits",
