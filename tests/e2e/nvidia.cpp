@@ -114,6 +114,7 @@ int main(int, char **argv) {
           *data = kernel.get_specialization_constant<Factor>();
         });
       }).wait();
+  } else if (what == "none") {
   } else if (what == "large") {
     for (const size_t group : {1024, 512, 1024})
       divide(group, 7);
@@ -252,6 +253,10 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
     return workspace.read(file);
   };
   const std::string launch = "launch 4x1x1 of 256x1x1 from 0,0 shared 0";
+
+  // An image with specialization constants is not loaded before its first use.
+  CHECK(run("none") == "");
+  CHECK(occurrences(run("large", {{"MOCK_CUDA_EARLY_START", "1"}}), "early ") == 3);
 
   CHECK(run("constant") == "load sm_90\n" + launch + "\nload 1.ptx\n" + launch + " in 1.ptx\n");
   CHECK_CONTAINS(compiled("1.ptx"), "dpcxx_constant_0, 4242;");

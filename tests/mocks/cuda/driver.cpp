@@ -143,6 +143,15 @@ Status setFunctionAttribute(opaque::Function *function, FunctionAttribute, int v
   return inContext([&] { return function->maxDynamicShared = value, Success; });
 }
 
+Status launchWithAttributes(const LaunchConfig *config, opaque::Function *function,
+                            void **arguments, void **extra) {
+  const auto &[grid, block, sharedSize, stream, attributes, count] = *config;
+  if (count == 1 && attributes->id == LaunchAttribute::Id::MayStartEarly && attributes->value[0])
+    std::printf("early ");
+  return launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], sharedSize,
+                      stream, arguments, extra);
+}
+
 Status copy2D(const Copy2D *copy, opaque::Stream *stream) {
   countCall(__func__);
   // The documentation lets the driver refuse pitches that it did not choose.

@@ -138,7 +138,9 @@ Status getFunction(opaque::Function **function, opaque::Module *module, const ch
     return module->context == currentContext() ? Success : InvalidHandle;
   });
 }
-Status getGlobal(void **address, size_t *size, opaque::Module *, const char *) {
+Status getGlobal(void **address, size_t *size, opaque::Module *, const char *name) {
+  if (std::string_view(name).ends_with("_waits") && !setting("EARLY_START"))
+    return NotFound;
   // HIP then succeeds without an answer.
   if (!address)
     violate("the size of a variable is asked without its address");

@@ -6,6 +6,7 @@
 //   DEVICES     how many GPUs there are (default 1); only the first two are peers
 //   REFUSE      refuse every module, with this text as the log
 //   GLOBAL_SIZE the size of each of a module's variables (default 1)
+//   EARLY_START kernels may start early; such a launch is printed after "early "
 //   MAX_THREADS what the registers of a kernel without a bound allow (default 1024)
 //   NO_PAGING   managed memory cannot move while a kernel runs, as under WSL
 //   NO_GRAPHS   refuse to instantiate graphs
@@ -35,8 +36,8 @@ DPCXX_MOCK_EXPORTS(DPCXX_DECLARE)
 
 using enum Status;
 inline constexpr Status NoDevice{100}, InvalidDevice{101}, InvalidImage{200}, InvalidContext{201},
-    PeerAccessUnsupported{217}, UnsupportedPtxVersion{222}, InvalidHandle{400}, AlreadyPinned{712},
-    NotPinned{713}, UpdateFailure{910};
+    PeerAccessUnsupported{217}, UnsupportedPtxVersion{222}, InvalidHandle{400}, NotFound{500},
+    AlreadyPinned{712}, NotPinned{713}, UpdateFailure{910};
 
 inline constexpr size_t TotalMemory = size_t{1} << 30;
 

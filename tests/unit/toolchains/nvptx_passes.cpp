@@ -11,8 +11,8 @@ using namespace dpcxx::test;
 namespace {
 
 PassList passesFor(nvptx::LoweringOptions options = {}) {
-  options.settings.architecture = "sm_80";
-  options.settings.capability = 80;
+  options.settings.architecture = "sm_90";
+  options.settings.capability = 90;
   static const auto machine = [&] {
     llvm::LLVMContext context;
     llvm::Module empty("", context);
@@ -235,7 +235,7 @@ TEST_CASE("libdevice is linked, and keeps only the branches for the architecture
     declare i32 @__nvvm_reflect(ptr)
     define float @__nv_sinf(float %x) {
       %architecture = call i32 @__nvvm_reflect(ptr @name)
-      %isNew = icmp ugt i32 %architecture, 800
+      %isNew = icmp ugt i32 %architecture, 900
       br i1 %isNew, label %new, label %old
       new: ret float 1.0
       old: ret float 2.0
@@ -389,4 +389,37 @@ TEST_CASE("a change of sign is a mask wherever the bits of a NaN can be seen") {
       store float %number, ptr %p
       ret float %negated
     })");
+}
+
+TEST_CASE("a kernel waits for the last one before all else, unless it has read-only loads") {
+  const std::string plain = kernel("plain", R"(
+    ; CHECK-NEXT: call void asm sideeffect "griddepcontrol.wait;", "~{memory}"()
+    %x = load i32, ptr %closure)");
+  const std::string readOnly = "%x = load i32, ptr addrspace(1) null, !invariant.load !{}";
+  checkKernels("nvptx-early-start",
+               "; CHECK: @kernel_plain_waits = addrspace(1) global i8\n; CHECK-NOT: _waits\n" +
+                   plain + kernel("cached", "; CHECK-NOT: griddep\n" + readOnly) +
+                   kernel("assembly", R"(; CHECK-NOT: griddep
+                     %x = call i32 asm "ld.global.nc.b32 $0, [0];", "=r"())"));
+  checkKernels("nvptx-early-start",
+               "; CHECK-NOT: _waits\n" +
+                   kernel("caller", "; CHECK-NOT: griddep\ncall void @helper()") +
+                   "define void @helper() {\n" + readOnly + "\nret void\n}");
+}
+
+TEST_CASE("a constant comes out of a product, unless something may wrap around") {
+  checkKernels("nvptx-constant-offsets", kernel("rows", R"(
+    %i = load i32, ptr %closure
+    %next = or disjoint i32 %i, 3
+    ; CHECK: %1 = shl nuw nsw i32 %i, 11
+    ; CHECK-NEXT: add nuw nsw i32 %1, 6144
+    %row = shl nuw nsw i32 %next, 11
+    ; CHECK-NEXT: %3 = mul nuw i32 %i, 100
+    ; CHECK-NEXT: add nuw i32 %3, 300
+    %other = mul nuw i32 %next, 100
+    ; CHECK-NEXT: %signed = mul nsw i32 %next, 100
+    %signed = mul nsw i32 %next, 100
+    %wraps = add nsw i32 %i, 3
+    ; CHECK: %kept = mul nuw i32 %wraps, 100
+    %kept = mul nuw i32 %wraps, 100)"));
 }

@@ -12,6 +12,7 @@
 #include "toolchains/targets/nvptx/passes/common_case.hpp"
 #include "toolchains/targets/nvptx/passes/constant_offsets.hpp"
 #include "toolchains/targets/nvptx/passes/debug_lines.hpp"
+#include "toolchains/targets/nvptx/passes/early_start.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "toolchains/targets/nvptx/passes/libraries.hpp"
 #include "toolchains/targets/nvptx/passes/matrix_barriers.hpp"
@@ -103,6 +104,8 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
            [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); })
       .add("nvptx-sign-bits",
            [](llvm::Module &module) { llvm::for_each(module, maskVisibleSignBits); });
+  if (options.settings.capability >= 90 && !options.relocatable)
+    passes.add("nvptx-early-start", allowEarlyStart);
   if (!options.relocatable)
     passes.add("nvptx-check-undefined", [](llvm::Module &module) {
       return gpu::checkNothingIsUndefined(module, "NVIDIA", {"vprintf", "__assertfail"});

@@ -56,6 +56,17 @@ Status set(const Memset &task, opaque::Stream *stream) {
                      : driver.setWordColumn(start, pitch, value, width, height, stream);
 }
 
+Status launchEarly(const KernelCall &call, opaque::Stream *stream) {
+  static constexpr LaunchAttribute Early = {LaunchAttribute::Id::MayStartEarly, {1}};
+  const LaunchConfig config = {{call.grid[0], call.grid[1], call.grid[2]},
+                               {call.block[0], call.block[1], call.block[2]},
+                               call.sharedSize,
+                               stream,
+                               &Early,
+                               1};
+  return driver.launchWithAttributes(&config, call.function, call.arguments, nullptr);
+}
+
 } // namespace
 
 bool keepDriverUntilExit() {
@@ -85,6 +96,7 @@ void loadDriver() {
   driver.copyRows = copyRows;
   driver.addCopyNode = addCopyNode;
   driver.set = set;
+  driver.launchEarly = launchEarly;
   driver.require(driver.init(0), "start");
 }
 

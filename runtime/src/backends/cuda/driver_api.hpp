@@ -68,6 +68,17 @@ struct Copy3D {
   size_t width, height, depth;
 };
 
+struct LaunchAttribute {
+  enum class Id : int { MayStartEarly = 6 } id;
+  alignas(8) int value[16];
+};
+struct LaunchConfig {
+  unsigned grid[3], block[3], sharedSize;
+  opaque::Stream *stream;
+  const LaunchAttribute *attributes;
+  unsigned attributeCount;
+};
+
 inline constexpr int ComputeModeProhibited = 2;
 
 /// With the functions that only CUDA has in this form.
@@ -84,6 +95,7 @@ struct CudaDriver : Driver {
       addToLinker;
   Function<Linker *, void **, size_t *> finishLinker;
   Function<Linker *> destroyLinker;
+  Function<const LaunchConfig *, opaque::Function *, void **, void **> launchWithAttributes;
   Function<void *, unsigned char, size_t, opaque::Stream *> setBytes;
   Function<void *, unsigned, size_t, opaque::Stream *> setWords;
   Function<void *, size_t, unsigned char, size_t, size_t, opaque::Stream *> setByteColumn;
@@ -153,6 +165,7 @@ struct CudaDriver : Driver {
   X(destroyLinker, cuLinkDestroy)                                                                  \
   X(getOccupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor)                                     \
   X(launchCooperative, cuLaunchCooperativeKernel)                                                  \
+  X(launchWithAttributes, cuLaunchKernelEx)                                                        \
   X(prefetch, cuMemPrefetchAsync)                                                                  \
   X(advise, cuMemAdvise)                                                                           \
   X(pinMemory, cuMemHostRegister_v2)                                                               \

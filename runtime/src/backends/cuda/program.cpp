@@ -1,6 +1,7 @@
 #include "runtime/src/backends/cuda/program.hpp"
 
 #include "runtime/abi/annotation_switch.hpp"
+#include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/compiler.hpp"
 #include "runtime/src/backends/cuda/ptx/specialize.hpp"
 #include "runtime/src/backends/cuda/variants.hpp"
@@ -13,12 +14,19 @@ namespace dpcxx::runtime::cuda {
 
 namespace {
 
+bool hasVariable(opaque::Module *module, const std::string &name) {
+  void *address = nullptr;
+  size_t size = 0;
+  return driver.getGlobal(&address, &size, module, name.c_str()) == Status::Success;
+}
+
 class CudaKernel final : public GpuKernel {
 public:
   CudaKernel(opaque::Module *module, const abi::Kernel &description, const KernelSource &source,
              bool maySpecialize)
       : GpuKernel(cuda::driver, module, description, source.device), source(source),
         variants(maySpecialize ? Variants::create(*this, source) : nullptr) {
+    mayStartEarly = hasVariable(module, std::string(description.entry) + abi::EarlyStartSuffix);
     if (!source.ptx.empty())
       knownLimits.maxSlowWorkGroupSize = source.device.maxWorkGroupSize;
   }

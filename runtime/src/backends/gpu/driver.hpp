@@ -146,6 +146,9 @@ struct Driver {
   Function<opaque::Event *, opaque::Stream *> recordEvent;
   Function<float *, opaque::Event *, opaque::Event *> getElapsedTime;
 
+  /// Only for a kernel that `mayStartEarly`.
+  Function<const KernelCall &, opaque::Stream *> launchEarly;
+
   // We can do without these: they may return `NotSupported`.
   Function<int *, opaque::Function *, int, size_t> getOccupancy;
   Function<opaque::Function *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,

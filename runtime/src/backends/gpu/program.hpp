@@ -27,6 +27,8 @@ public:
   const Driver &driver;
   opaque::Function *const function;
   const abi::Kernel &description;
+  /// Whether it waits by itself for the kernel before it in a stream.
+  bool mayStartEarly = false;
 
 protected:
   Limits knownLimits;

@@ -1,6 +1,7 @@
 #include "runtime/src/backends/gpu/stream.hpp"
 
 #include "runtime/src/backends/gpu/encoding.hpp"
+#include "runtime/src/backends/gpu/program.hpp"
 
 namespace dpcxx::runtime::gpu {
 
@@ -49,6 +50,8 @@ void GpuStream::launch(const Launch &launch) {
                                                      call.block[2], call.sharedSize, stream,
                                                      call.arguments),
                             "launch a kernel");
+    if (static_cast<GpuKernel &>(launch.kernel).mayStartEarly)
+      return driver.require(driver.launchEarly(call, stream), "launch a kernel");
     driver.require(driver.launchKernel(call.function, call.grid[0], call.grid[1], call.grid[2],
                                        call.block[0], call.block[1], call.block[2], call.sharedSize,
                                        stream, call.arguments, nullptr),
