@@ -51,8 +51,10 @@ constexpr const char *Launches = R"(
 #include <sycl/sycl.hpp>
 #include <thread>
 using namespace sycl;
-int main() try {
+int main(int count, char **) try {
   queue q(property_list{property::queue::in_order(), property::queue::enable_profiling()});
+  if (count > 1)
+    return 0;
   for (const range<3> shape : {range<3>(1, 1, 100000), range<3>(1, 1000, 260), range<3>(65536 * 64, 1, 1)})
     q.parallel_for(shape, [](id<3>) {}).wait();
   std::thread([&] {
@@ -214,6 +216,14 @@ TEST_CASE("a program for two architectures runs on a mock driver" * needsCuda())
         "times in order\n"
         "allocations right\n"
         "patterns right\n");
+  // The first queue loads the kernels, unless the driver would have to compile them.
+  const auto loadsEarly = [&](const Environment &settings) {
+    return workspace.succeed({"./app", "queue"}, onMock(settings)).out == "load sm_90\n";
+  };
+  CHECK(loadsEarly({}));
+  CHECK_FALSE(loadsEarly({{"CUDA_MODULE_LOADING", "LAZY"}}));
+  CHECK_FALSE(loadsEarly({{"MOCK_CUDA_CAPABILITY", "120"}}));
+  CHECK_FALSE(loadsEarly({{"MOCK_CUDA_REFUSE", "no"}}));
   // Ten units of spill area.
   CHECK_CONTAINS(workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_GLOBAL_SIZE", "11"}})).out,
                  "of 32x1x1 from 0,0 shared 81280\n");

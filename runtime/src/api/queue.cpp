@@ -1,5 +1,6 @@
 #include "runtime/src/commands/command_group.hpp"
 #include "runtime/src/errors.hpp"
+#include "runtime/src/programs/early_loading.hpp"
 #include "runtime/src/scheduler/memory_pool.hpp"
 
 #include <sycl/queue.hpp>
@@ -48,6 +49,7 @@ queue::queue(const detail::handler_ref &onError, const context &owner, const dev
   checkHints(properties);
   m_state = std::make_shared<QueueOwner>(std::make_shared<QueueState>(
       shared_state(owner), *inContext, ownCopyOf(onError), properties));
+  loadEarly(*inContext);
 }
 
 backend queue::get_backend() const noexcept { return stateOf(*this).device.platform.backend.id; }

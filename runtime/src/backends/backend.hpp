@@ -156,6 +156,9 @@ public:
   virtual unsigned suitability(const abi::Image &) const = 0;
   /// What an image of the device's own format needs and the device lacks; empty if nothing.
   virtual std::string unmetNeed(const abi::Image &) const { return ""; }
+  /// Whether the image loads in no time to speak of while the device is idle, but waits for it if
+  /// not.
+  virtual bool wantsEarlyLoad(const abi::Image &) const { return false; }
   /// `code` is the image's code, uncompressed. `specializationConstants` holds their layout, and
   /// is empty unless `DeviceProperties::nativeSpecializationConstants`.
   virtual std::unique_ptr<Program> load(const abi::Image &, std::span<const std::byte> code,

@@ -29,6 +29,8 @@ struct DeviceState {
   /// Null unless this is a sub-device.
   DeviceState *parent = nullptr;
   sycl::info::partition_property partitionedBy = sycl::info::partition_property::no_partition;
+  /// Accessed atomically.
+  bool hasLoadedEarly = false;
 
   bool has(sycl::aspect aspect) const {
     return unsigned(aspect) < 64 && aspects >> unsigned(aspect) & 1;

@@ -3,6 +3,7 @@
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/compiler.hpp"
 #include "runtime/src/backends/cuda/program.hpp"
+#include "runtime/src/environment.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -65,6 +66,7 @@ public:
         capability(capabilityOf(device)) {}
 
   unsigned suitability(const abi::Image &) const override;
+  bool wantsEarlyLoad(const abi::Image &) const override;
   std::unique_ptr<Program> load(const abi::Image &image, std::span<const std::byte> code,
                                 std::span<const std::byte> constants) override {
     return std::make_unique<CudaProgram>(context, known, image, code, constants);
@@ -91,6 +93,16 @@ unsigned CudaDevice::suitability(const abi::Image &image) const {
       (suffix == "f" && familyOf(built) != familyOf(capability)))
     return 0;
   return 3 * built + (suffix == "a" ? 2 : suffix == "f" ? 1 : 0);
+}
+
+/// Not if the driver would have to compile it.
+bool CudaDevice::wantsEarlyLoad(const abi::Image &image) const {
+  constexpr uint64_t MaxSize = 1 << 20;
+  const std::string_view name = image.architecture;
+  return (name == known.architecture || name == known.architecture + "a") &&
+         image.specializationConstantCount == 0 &&
+         std::max(image.codeSize, image.uncompressedSize) <= MaxSize &&
+         environment("CUDA_MODULE_LOADING") != "LAZY";
 }
 
 Discovery discover() try {
