@@ -156,19 +156,21 @@ TEST_CASE("ptxas never learns the operand of an approximation") {
     return !result ? "refused" : has(result, ".f32 %r9, %hidden;") ? "hidden" : "kept";
   };
   CHECK(outcome("mul.rn.f32 %r4, %r2, 0f40000000;\n" + use) == "hidden");
-  CHECK(outcome(load + "mul.rn.f32 %r4, %r2, %r3;\n" + use) == "kept");
+  CHECK(outcome(load + "mul.rn.f32 %r4, %r2, %r3;\n" + use) == "hidden");
   CHECK(outcome("mov.b32 %r4, 0f40000000;\n" + use) == "kept");
   // A constant may pass through memory, but not back in time.
-  const std::string store = "st.global.b32 [%rd2], %r2;\n", copy = load + "mov.b32 %r4, %r3;\n";
-  CHECK(outcome(store + copy + use) == "hidden");
-  CHECK(outcome(copy + use + store) == "kept");
-  CHECK(outcome("L:\n" + copy + use + store + "@%p1 bra L;") == "hidden");
+  const std::string store = "st.global.b32 [%rd2], 7;\n", copy = load + "mov.b32 %r4, %r3;\n";
+  CHECK(outcome(store + copy + use) == "refused");
+  CHECK(outcome(copy + use + store) == "hidden");
+  CHECK(outcome("L:\n" + copy + use + store + "@%p1 bra L;") == "refused");
   // Whether the original folds a loop's counter is not known.
   CHECK(outcome("mov.b32 %r5, 0;\nL: cvt.rn.f32.s32 %r4, %r5;\n" + use +
                 "add.s32 %r5, %r5, 1;\n@%p1 bra L;") == "refused");
   // Behind a comparison, one side stands for the other.
-  CHECK(outcome(load + "setp.ne.b32 %p1, %r3, %r1;\n@%p1 bra L;\ncvt.rn.f32.s32 %r4, %r3;\n" + use +
-                "L:") == "hidden");
+  CHECK(outcome(load +
+                "mov.b32 %r5, 0;\nM: add.s32 %r5, %r5, 1;\nsetp.ne.b32 %p1, %r3, %r5;\n"
+                "@%p1 bra M;\ncvt.rn.f32.s32 %r4, %r3;\n" +
+                use) == "refused");
   CHECK(outcome("mov.b32 dpcxx_constant_0, 0;\nmov.u32 %r5, %tid.x;\n"
                 "mad.lo.s32 %r6, %r5, dpcxx_constant_0, 7;\ncvt.rn.f32.s32 %r4, %r6;\n" +
                 use) == "refused");

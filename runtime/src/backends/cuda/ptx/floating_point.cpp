@@ -9,8 +9,9 @@
 //
 // The operand of an approximation must therefore be one of these:
 // - Literal: computed from the kernel's own numbers alone, which is the same in both kernels.
-// - Opaque in both kernels: it depends on what ptxas cannot know.
-// - Opaque in the original. It is then made so again, by an `xor` with a parameter that is zero.
+// - Opaque in the original: it depends on what ptxas cannot know. In the variant it passes through
+// an
+//   `xor` with a parameter that is zero, so whatever else ptxas has learned, it cannot fold it.
 // Anything else, such as a loop's counter, may be constant once a loop is unrolled.
 //
 // The opaque registers are a greatest fixed point: all start so, and one stops being so if any of
@@ -77,13 +78,8 @@ std::vector<size_t> earliestReached(const Entry &entry) {
 
 class Opacity {
 public:
-  /// Of the original kernel if nothing is `learned`.
-  Opacity(const Entry &entry, const Registers &literals, const Constants *learned)
-      : entry(entry), literals(literals), learned(learned) {
+  Opacity(const Entry &entry, const Registers &literals) : entry(entry), literals(literals) {
     const std::vector<size_t> earliest = earliestReached(entry);
-    if (learned)
-      for (const auto &[name, value] : *learned)
-        transparent.insert(name);
     for (bool hasChanged = true; std::exchange(hasChanged, false);)
       for (size_t at = 0; at < entry.body.size(); ++at) {
         const Statement &statement = entry.body[at];
@@ -114,7 +110,7 @@ public:
 private:
   /// An id is 0 along an axis whose size ptxas knows to be 1.
   bool isOpaqueId(std::string_view name) const {
-    if (learned || !name.starts_with('%'))
+    if (!name.starts_with('%'))
       return false;
     const size_t required = entry.header.find(".reqntid");
     return required == std::string::npos || !name.starts_with("%tid") ||
@@ -127,7 +123,7 @@ private:
       return std::ranges::any_of(statement.results(),
                                  [&](auto name) { return revealed.contains(name); });
     return statement.is("setp") && !statement.isFloatingPoint() &&
-           (learned || statement.has("eq") || statement.has("ne")) &&
+           (statement.has("eq") || statement.has("ne")) &&
            std::ranges::any_of(statement.inputs(), [&](auto name) {
              return !literals.contains(name) && !isOpaque(name);
            });
@@ -157,15 +153,11 @@ private:
     if (statement.is("selp") && isOpaque(statement.operands.at(1)) &&
         isOpaque(statement.operands.at(2)))
       return true;
-    // With new constants two integers may turn out to be equal, and cancel.
-    if (learned && !statement.isFloatingPoint() && inputs.size() > 1)
-      return false;
     return opaque != 0 && (opaque == std::ssize(inputs) || isAny(statement, {"add", "sub", "xor"}));
   }
 
   const Entry &entry;
   const Registers &literals;
-  const Constants *const learned;
   Registers transparent;
   /// Those of them whose value a comparison may give away.
   Registers revealed;
@@ -193,7 +185,7 @@ void hide(Statement &statement, std::string_view operand, const Entry &entry) {
 
 } // namespace
 
-bool preserveFloatingPoint(Entry &entry, const Constants &learned, bool isSameAssembler) {
+bool preserveFloatingPoint(Entry &entry, bool isSameAssembler) {
   // ptxas may inline a function, whose arguments then count as operands.
   const auto elsewhere = [&](std::string_view text) {
     return entry.before.find(text) != std::string::npos ||
@@ -213,13 +205,13 @@ bool preserveFloatingPoint(Entry &entry, const Constants &learned, bool isSameAs
     return false;
 
   const Registers literals = literalsOf(entry);
-  const Opacity original(entry, literals, nullptr), specialized(entry, literals, &learned);
+  const Opacity original(entry, literals);
   for (Statement &statement : entry.body) {
     if (!isApproximation(statement) &&
         !(callsApproximation && statement.is("st") && statement.has("param")))
       continue;
     const std::string_view operand = decidingOperand(statement, literals);
-    if (namesIn(operand).empty() || literals.contains(operand) || specialized.isOpaque(operand))
+    if (namesIn(operand).empty() || literals.contains(operand))
       continue;
     if (!original.isOpaque(operand) || widthOf(operand) == 0 || !statement.predicate.empty())
       return false;

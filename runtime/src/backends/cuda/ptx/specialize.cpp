@@ -7,6 +7,7 @@
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/ptx/addresses.hpp"
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
+#include "runtime/src/backends/cuda/ptx/integers.hpp"
 
 #include <algorithm>
 #include <cstddef>
@@ -114,8 +115,8 @@ public:
   }
 
   std::set<Fact> guard;
-  /// Each register that is given a constant, and those of them that hold nothing else.
-  Constants learned, constants;
+  /// The registers that are given a constant, and hold nothing else.
+  Constants constants;
   Ranges ranges;
   Names captured;
 
@@ -144,7 +145,6 @@ private:
     const unsigned width = widthOf(result);
     statement.text += "\nmov.b" + std::to_string(width) + " " + std::string(result) + ", " +
                       std::to_string(int64_t(IntegerType{width, true}.extend(value))) + ";";
-    learned[result] = value;
     if (entry.writers.at(result) == 1)
       constants[result] = value;
   }
@@ -206,8 +206,7 @@ std::optional<Specialization> specialize(std::string_view module, std::string_vi
   specializer.fixBlock();
   specializer.fixGrid();
   specializer.fixParameters();
-  if (specializer.guard.empty() ||
-      !preserveFloatingPoint(*entry, specializer.learned, options.isSameAssembler))
+  if (specializer.guard.empty() || !preserveFloatingPoint(*entry, options.isSameAssembler))
     return std::nullopt;
 
   propagate(*entry, specializer.constants);
