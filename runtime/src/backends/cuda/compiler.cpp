@@ -20,7 +20,7 @@
 namespace dpcxx::runtime::cuda {
 namespace {
 
-constinit std::atomic<bool> isCompilerGone = false;
+constinit std::atomic<bool> isOpen = false, isCompilerGone = false, hasWaitingJobs = false;
 
 struct Background {
   /// A forked child has no such thread, and never uses the driver.
@@ -42,6 +42,7 @@ void stop() {
     return;
   std::unique_lock lock(state.mutex);
   state.isStopped = true;
+  hasWaitingJobs = false;
   // The job may need the dynamic loader's lock, which a library that exits as it loads holds.
   state.hasEnded.wait_for(lock, std::chrono::seconds(30), [&] { return !state.hasThread; });
 }
@@ -76,7 +77,6 @@ void requireCompiler() {
 
 void openCompiler() {
   // No thread waits for another here, since it may hold the dynamic loader's lock.
-  static constinit std::atomic<bool> isOpen = false;
   if (isOpen)
     return;
   void *const library = dlopen("libnvidia-ptxjitcompiler.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -130,18 +130,30 @@ std::string assemble(const std::string &ptx) {
 }
 
 void compileInBackground(std::function<void()> job) {
+  // A driver that the program has started itself shuts down in an older handler.
+  [[maybe_unused]] static const int registration = std::atexit(stop);
   Background &state = background();
+  {
+    const std::lock_guard lock(state.mutex);
+    if (state.isStopped)
+      return;
+    state.process = getpid();
+    state.jobs.push_back(std::move(job));
+  }
+  hasWaitingJobs = true;
+  if (isOpen)
+    startCompiling();
+}
+
+void startCompiling() {
+  if (!hasWaitingJobs || !hasWaitingJobs.exchange(false))
+    return;
   // Were the job to open it, an exit meanwhile would destroy its objects before waiting for the
   // job.
   openCompiler();
-  // A driver that the program has started itself shuts down in an older handler.
-  [[maybe_unused]] static const int registration = std::atexit(stop);
+  Background &state = background();
   const std::lock_guard lock(state.mutex);
-  if (state.isStopped)
-    return;
-  state.process = getpid();
-  state.jobs.push_back(std::move(job));
-  if (state.hasThread)
+  if (state.isStopped || state.hasThread)
     return;
   // The program's signals are for its own threads.
   sigset_t all, previous;

@@ -22,7 +22,9 @@ opaque::Module *loadModule(const void *image, bool isPtx,
 std::string assemble(const std::string &ptx);
 
 /// Runs jobs one at a time, on a thread that lives only while there are some. As the program exits,
-/// the running one is waited for and the others are dropped.
+/// the running one is waited for and the others are dropped. While the compiler is not open, which
+/// takes milliseconds, they wait for `startCompiling`.
 void compileInBackground(std::function<void()>);
+void startCompiling();
 
 } // namespace dpcxx::runtime::cuda

@@ -107,6 +107,7 @@ bool CudaDevice::wantsEarlyLoad(const abi::Image &image) const {
 
 Discovery discover() try {
   loadDriver();
+  driver.beforeWaiting = startCompiling;
   return discoverDevices<CudaDevice>(
       driver,
       {.name = "NVIDIA CUDA", .vendor = "NVIDIA Corporation", .version = "CUDA " + driverVersion()},

@@ -100,6 +100,8 @@ struct Driver {
   size_t maxMemsetRows;
   /// Of the stream that reads the device's clock, which must not queue up behind kernels.
   int clockPriority;
+  /// Does work that has been put off until a thread would wait for a device anyway.
+  void (*beforeWaiting)() = [] {};
 
   Function<Status, const char **> getErrorName, getErrorString;
   Function<int *> getDeviceCount;

@@ -46,6 +46,7 @@ public:
   }
 
   void wait() override {
+    event.context.driver.beforeWaiting();
     event.wait();
     allocator.trim();
   }

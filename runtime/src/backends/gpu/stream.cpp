@@ -135,6 +135,7 @@ void GpuStream::waitFor(const std::shared_ptr<Marker> &marker) {
 }
 
 void GpuStream::finish() {
+  driver.beforeWaiting();
   const Context::Scope scope(context);
   driver.check(driver.finishStream(stream), "finish a command");
   allocator.trim();
