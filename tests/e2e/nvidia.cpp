@@ -125,6 +125,8 @@ int main(int, char **argv) {
       divide(128, 7);
     for (int round = 0; round < 21; ++round)
       divide(256, round == 15 ? 9 : 7);
+    if (std::getenv("MOCK_CUDA_COMPILING"))
+      q.wait();
     while (std::getenv("MOCK_CUDA_COMPILING") && !std::fopen("compiling", "r"))
       usleep(1000);
     std::fflush(stdout);
@@ -274,20 +276,23 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
   CHECK(occurrences(run("large", {{"MOCK_CUDA_MAX_THREADS", "896"}}), "shared 0 in 1.ptx") == 2);
   CHECK_CONTAINS(compiled("1.ptx"), ".maxntid 1024");
 
-  const Environment::value_type on = {"DPCXX_SPECIALIZE", "on"};
   // The first run exits while the compiler is at work, and leaves the variant to the second.
-  CHECK_LACKS(run("hot", {on, {"MOCK_CUDA_COMPILING", "300"}, {"MOCK_CUDA_LONG_KERNEL", "1"}}),
-              ".ptx");
+  CHECK_LACKS(run("hot", {{"MOCK_CUDA_COMPILING", "300"}, {"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
   const std::string variant = launch + " in 1.ptx\n";
-  const std::string second = run("hot", {on});
+  const std::string second = run("hot");
   CHECK(occurrences(second, variant) == 20);
   CHECK_CONTAINS(second, variant + launch + "\n" + variant);
   CHECK_CONTAINS(compiled("1.ptx"), ".reqntid 256, 1, 1");
   CHECK_LACKS(compiled("1.ptx"), "div.");
-  CHECK_LACKS(run("hot"), ".ptx");
-  CHECK(occurrences(run("hot", {{"DPCXX_SPECIALIZE", "force"}}), "shared 0 in ") == 21);
+  CHECK_LACKS(run("hot", {{"DPCXX_SPECIALIZE", "off"}}), ".ptx");
+  // Each block then runs four work-groups, however few there are.
+  CHECK(occurrences(run("hot", {{"DPCXX_SPECIALIZE", "force"}}),
+                    "launch 1x1x1 of 256x1x1 from 0,0 shared 0 in ") == 21);
+  CHECK(occurrences(compiled("1.ptx"), "st.global") == 4);
+  CHECK(occurrences(compiled("1.ptx"), "griddepcontrol.wait") == 1);
   // The driver would wait for that kernel before it loads anything.
-  CHECK_LACKS(run("busy", {on, {"MOCK_CUDA_LONG_KERNEL", "1"}}), ".ptx");
+  CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}, {"DPCXX_CACHE", "off"}}), ".ptx");
+  CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}}), "beside a kernel");
 }
 
 TEST_CASE("an image for a family runs only in that family" * needsCuda()) {

@@ -2,7 +2,9 @@
 #include <doctest/doctest.h>
 #include <sycl/sycl.hpp>
 
+#include <algorithm>
 #include <cstdlib>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -11,13 +13,14 @@ constexpr size_t Count = 4096;
 constexpr sycl::specialization_id<int> Steps(3);
 
 sycl::queue &queue() {
+  setenv("CUDA_MODULE_LOADING", "LAZY", 1);
   static sycl::queue instance{sycl::property::queue::in_order()};
   return instance;
 }
 
 template <typename Function, int> struct Name;
 
-/// The setting is read at a kernel's first launch, so each `Copy` keeps its own.
+/// The setting is read as a kernel is loaded, at its first launch, so each `Copy` keeps its own.
 template <int Copy, typename Value, typename Function>
 std::vector<uint64_t> resultsOf(const char *setting, Value value, Function function) {
   setenv("DPCXX_SPECIALIZE", setting, 1);
@@ -102,6 +105,52 @@ TEST_CASE("a product and a sum that a constant brings together") {
       x = (x + 0.7F) * 1.3F;
     return bitsOf(x - 5.1F);
   });
+}
+
+TEST_CASE("work-groups that share a block keep their ids, bounds and branches") {
+  setenv("DPCXX_SPECIALIZE", "force", 1);
+  constexpr size_t Size = 3 * 40 * 32;
+  int *const cells = sycl::malloc_host<int>(Size, queue());
+  for (const int groups : {40, 39, 37, 33, 18, 2}) {
+    std::iota(cells, cells + Size, 0);
+    const int end = groups * 32 - 5;
+    queue()
+        .parallel_for(sycl::nd_range<2>({3, size_t(groups) * 32}, {1, 32}),
+                      [=](sycl::nd_item<2> item) {
+                        const int x = item.get_global_id(1);
+                        int &cell = cells[item.get_global_id(0) * 40 * 32 + x];
+                        if (x < end && cell % 3 != 0)
+                          cell = cell % 2 ? 100000 / cell + item.get_group(1)
+                                          : -item.get_group_range(1);
+                      })
+        .wait();
+    size_t wrong = 0;
+    for (int i = 0; i < int(Size); ++i) {
+      const int x = i % (40 * 32);
+      wrong += cells[i] != (x >= end || i % 3 == 0 ? i : i % 2 ? 100000 / i + x / 32 : -groups);
+    }
+    CHECK_MESSAGE(wrong == 0, groups);
+  }
+  sycl::free(cells, queue());
+}
+
+TEST_CASE("a kernel that starts early sees all that the commands before it wrote") {
+  setenv("DPCXX_SPECIALIZE", "on", 1);
+  for (const int size : {1 << 10, 1 << 18, 1 << 22}) {
+    int *const both = sycl::malloc_device<int>(2 * size, queue());
+    constexpr int Rounds = 2000;
+    for (int round = 0; round < Rounds; ++round) {
+      int *const from = both + round % 2 * size, *const to = both + (1 - round % 2) * size;
+      if (round % 500 == 0)
+        queue().fill(from, round, size);
+      // The first blocks read what the last ones wrote.
+      queue().parallel_for(size, [=](size_t i) { to[i] = from[size - 1 - i] + 1; });
+    }
+    std::vector<int> result(size);
+    queue().copy(both, result.data(), size).wait();
+    CHECK(std::ranges::count(result, Rounds) == size);
+    sycl::free(both, queue());
+  }
 }
 
 TEST_CASE("a hot kernel and its graph follow a change of their captures") {

@@ -1,4 +1,5 @@
 // The edits that the CUDA back end makes to PTX.
+#include "runtime/src/backends/cuda/ptx/coarsening.hpp"
 #include "runtime/src/backends/cuda/ptx/integers.hpp"
 #include "runtime/src/backends/cuda/ptx/specialize.hpp"
 
@@ -32,7 +33,8 @@ Profile profile() {
 }
 
 std::optional<Specialization> specialized(const std::string &body, bool isSameAssembler = true) {
-  return specialize(moduleOf(body), "k", profile(), {isSameAssembler, 40, 100});
+  return specialize(moduleOf(body), "k", profile(),
+                    {isSameAssembler, 40, 100, /*minThreads=*/1000});
 }
 
 bool has(const std::optional<Specialization> &result, const char *part) {
@@ -184,4 +186,46 @@ TEST_CASE("a kernel is left alone if it may be fused otherwise, or needs its mod
   CHECK(specialized("mov.b64 %rd1, table;\nld.global.nc.b32 %r1, [%rd1];"));
   CHECK_FALSE(specialized("mov.b64 %rd1, table;\ncvta.global.u64 %rd2, %rd1;"));
   CHECK_FALSE(specialized("atom.global.add.u32 %r1, [table], 1;"));
+}
+
+TEST_CASE("a block runs several work-groups only if they share nothing and have no loop") {
+  const auto factor = [](const std::string &code, Grid grid = {100, 4000}) {
+    const std::string module = moduleOf("ld.global.b32 %r1, [%rd1];\n" + code);
+    Entry entry = parseEntry(module, "k").value_or(Entry());
+    return coarsen(entry, grid, /*minThreads=*/1000);
+  };
+  CHECK(factor("") == 4);
+  CHECK(factor("", {100, 3999}) == 2);
+  CHECK(factor("", {3, 4000}) == 1);
+  CHECK(factor("ld.global.b64 %rd2, [%rd1];") == 2);
+  CHECK(factor("ld.global.v4.b32 {%r2, %r3, %r4, %r5}, [%rd1];") == 1);
+  CHECK(factor("mov.pred %p1, -1;\n@%p1 bra L;\nbar.sync 0;\nL:") == 4);
+  for (const char *code :
+       {"L: @%p1 bra L;", "bar.sync 0;", "st.shared.b32 [%r1], 1;", "st.b32 [%rd1], 1;",
+        "st.local.b32 [%rd1], 1;", "ld.volatile.global.b32 %r2, [%rd1];", "trap;",
+        "st.relaxed.sys.global.b32 [%rd1], 1;", "red.global.add.u32 [%rd1], 1;",
+        "activemask.b32 %r2;", "add.cc.u32 %r2, %r1, 1;", "mov.u32 %r2, %clock;",
+        "cvt.u64.u32 %rd2, %ctaid.x;", "mov.v4.u32 {%r2, %r3, %r4, %r5}, %ctaid;",
+        "@%p1 mov.b32 %r2, 1;", "{ bra L; L: }"})
+    CHECK_MESSAGE(factor(code) == 1, code);
+}
+
+TEST_CASE("each work-group of a block has its own id, registers and path") {
+  const std::string module = moduleOf(R"(
+    .reg .b32 %r<9>; .reg .pred %p<2>;
+    mov.u32 %r1, %ctaid.x; mov.u32 %r2, %nctaid.x;
+    mov.b32 %r3, 0;
+    @!%p1 bra L;
+    ld.global.b32 %r4, [table];
+    add.s32 %r5, %r4, 1;
+    mov.b32 %r3, %r5;
+    L: st.global.b32 [table], %r3;)");
+  Entry entry = parseEntry(module, "k").value_or(Entry());
+  REQUIRE(coarsen(entry, {35, 1}, 0) == 4);
+  for (const char *part :
+       {"mad.lo.u32 %group$3, %group$3, 4, 3;\nsetp.lt.u32 %on$3, %group$3, 35;",
+        "mov.u32 %w3_r1, %group$3;\nmov.u32 %w0_r2, 35;", "not.pred %jumps$1, %w1_p1;",
+        "@%on$3 ld.global.b32 %w3_r4, [table];\nadd.s32 %w0_r5, %w0_r4, 1;",
+        "@%on$2 mov.b32 %w2_r3, %w2_r5;", "or.pred %on$3, %on$3, %to0$3;\n@%on$0 st.global"})
+    CHECK_MESSAGE(entry.print().find(part) != std::string::npos, part);
 }

@@ -1,4 +1,4 @@
-// For each variant: the sizes of its guard and its machine code, and then both.
+// For each variant: a header, its guard and its machine code.
 #include "runtime/src/backends/cuda/variant_store.hpp"
 
 #include <algorithm>
@@ -9,11 +9,11 @@ namespace dpcxx::runtime::cuda {
 namespace {
 
 /// The number rises with every change to what `ptx::specialize` gives, or to the layout.
-constexpr std::string_view Format = "dpcxx variants 2\n";
+constexpr std::string_view Format = "dpcxx variants 3\n";
 constexpr size_t MostKept = 8;
 
-struct Sizes {
-  uint32_t facts, code;
+struct Header {
+  uint32_t facts, groupsPerBlock, code;
 };
 
 template <typename T> void append(std::string &bytes, std::span<const T> values) {
@@ -34,17 +34,18 @@ std::string VariantStore::key() const { return identity + std::string(module); }
 std::vector<VariantCode> VariantStore::read(size_t launchSize) const {
   const std::string bytes = entry.exists() ? entry.read(key()) : "";
   std::vector<VariantCode> variants;
-  for (std::string_view rest = bytes; rest.size() >= sizeof(Sizes);) {
-    Sizes sizes = {};
-    std::memcpy(&sizes, rest.data(), sizeof sizes);
-    const size_t guardSize = sizes.facts * sizeof(ptx::Fact);
-    rest.remove_prefix(sizeof sizes);
-    if (sizes.facts == 0 || guardSize + sizes.code > rest.size())
+  for (std::string_view rest = bytes; rest.size() >= sizeof(Header);) {
+    Header header = {};
+    std::memcpy(&header, rest.data(), sizeof header);
+    const size_t guardSize = header.facts * sizeof(ptx::Fact);
+    rest.remove_prefix(sizeof header);
+    if (header.facts == 0 || header.groupsPerBlock == 0 || guardSize + header.code > rest.size())
       return {};
-    VariantCode &variant = variants.emplace_back(VariantCode{
-        std::vector<ptx::Fact>(sizes.facts), std::string(rest.substr(guardSize, sizes.code))});
+    VariantCode &variant = variants.emplace_back(
+        VariantCode{std::vector<ptx::Fact>(header.facts), header.groupsPerBlock,
+                    std::string(rest.substr(guardSize, header.code))});
     std::memcpy(variant.guard.data(), rest.data(), guardSize);
-    rest.remove_prefix(guardSize + sizes.code);
+    rest.remove_prefix(guardSize + header.code);
     for (const ptx::Fact &fact : variant.guard)
       if (fact.size - 1 >= sizeof fact.value || size_t{fact.offset} + fact.size > launchSize)
         return {};
@@ -57,9 +58,10 @@ void VariantStore::add(const VariantCode &latest, size_t launchSize) const {
   std::erase_if(variants, [&](const VariantCode &each) { return each.guard == latest.guard; });
   variants.push_back(latest);
   std::string bytes;
-  for (const auto &[guard, code] : std::span(variants).last(std::min(variants.size(), MostKept))) {
-    const Sizes sizes[] = {{uint32_t(guard.size()), uint32_t(code.size())}};
-    append<Sizes>(bytes, sizes);
+  for (const auto &[guard, groupsPerBlock, code] :
+       std::span(variants).last(std::min(variants.size(), MostKept))) {
+    const Header header[] = {{uint32_t(guard.size()), groupsPerBlock, uint32_t(code.size())}};
+    append<Header>(bytes, header);
     append<ptx::Fact>(bytes, guard);
     bytes += code;
   }

@@ -8,6 +8,7 @@ namespace dpcxx::runtime::cuda {
 
 struct VariantCode {
   std::vector<ptx::Fact> guard;
+  uint32_t groupsPerBlock = 1;
   std::string machineCode;
 };
 

@@ -22,11 +22,16 @@ constexpr size_t MaxStatements = 10000;
 /// Of the machine code that one process compiles.
 constexpr size_t MaxCodeSize = size_t{64} << 20;
 constinit std::atomic<size_t> codeSize = 0;
+/// That fill a multiprocessor, on most GPUs.
+constexpr uint64_t ThreadsPerUnit = 2048;
 
 /// One launch, as the bytes that a `ptx::Profile` holds.
 struct Sample {
-  Sample(const KernelCall &call, const Launch &launch)
-      : size(sizeof(ptx::Shape) + std::min(launch.closure.size(), MaxClosurePrefix)) {
+  static size_t sizeFor(size_t closureSize) {
+    return sizeof(ptx::Shape) + std::min(closureSize, MaxClosurePrefix);
+  }
+
+  Sample(const KernelCall &call, const Launch &launch) : size(sizeFor(launch.closure.size())) {
     const ptx::Shape shape = {launch.info,
                               {{0, 0}, {call.grid[1], call.grid[2]}},
                               {call.block[0], call.block[1], call.block[2]},
@@ -64,8 +69,9 @@ struct Sample {
 
 struct Variant {
   VariantCode code;
-  /// Null if loading has failed, or has shown the variant to be worse than the original.
+  /// Null if loading has failed, or the variant has turned out worse than the original.
   std::optional<opaque::Function *> function = {};
+  /// Zero until its first launch.
   size_t maxThreads = 0;
 };
 
@@ -100,7 +106,7 @@ struct Job {
     lock.unlock();
     if (result && !isKnown) {
       const Context::Scope scope(context);
-      code = {result->guard, assemble(result->text)};
+      code = {result->guard, result->groupsPerBlock, assemble(result->text)};
       codeSize += code.machineCode.size();
       if (code.machineCode.empty() && isForced)
         throw sycl::exception(sycl::errc::build, "CUDA could not compile a variant of " + kernel);
@@ -132,13 +138,13 @@ int attributeOf(opaque::Function *function, FunctionAttribute attribute) {
 }
 
 /// Within the original's registers, a variant may have to spill some.
-bool isWorse(opaque::Function *variant, const KernelCall &call) {
+bool isWorse(opaque::Function *variant, int groupsPerBlock, const KernelCall &call) {
   const auto occupancyOf = [&](opaque::Function *function) {
     int groups = 0;
     driver.getOccupancy(&groups, function, int(call.threads()), call.sharedSize);
     return groups;
   };
-  return occupancyOf(variant) < occupancyOf(call.function) ||
+  return occupancyOf(variant) * groupsPerBlock < occupancyOf(call.function) ||
          attributeOf(variant, FunctionAttribute::LocalSize) >
              attributeOf(call.function, FunctionAttribute::LocalSize);
 }
@@ -146,16 +152,22 @@ bool isWorse(opaque::Function *variant, const KernelCall &call) {
 class KernelVariants final : public Variants {
 public:
   KernelVariants(const GpuKernel &kernel, const KernelSource &source, bool isForced)
-      : kernel(kernel), source(source), isForced(isForced) {}
+      : kernel(kernel), source(source), isForced(isForced) {
+    if (isForced)
+      return;
+    for (VariantCode &code :
+         VariantStore(source.device, source.ptx, kernel.description.entry, isSameAssembler())
+             .read(Sample::sizeFor(kernel.description.closureSize)))
+      shared->add(std::move(code));
+    // By the time of a launch, another kernel is often running.
+    if (!shared->variants.empty() && mayLoad())
+      for (Variant &variant : shared->variants)
+        load(variant);
+  }
 
   void choose(KernelCall &call, const Launch &launch) override {
     const Sample sample(call, launch);
     std::unique_lock lock(shared->mutex);
-    if (!std::exchange(hasReadStore, true) && !isForced)
-      for (VariantCode &code :
-           VariantStore(source.device, source.ptx, kernel.description.entry, isSameAssembler())
-               .read(sample.size))
-        shared->add(std::move(code));
     if (useVariant(sample, call) || !completesProfile(sample))
       return;
     Job job = nextJob(call.function);
@@ -175,13 +187,25 @@ private:
       if (!sample.satisfies(variant.code.guard))
         continue;
       if (!std::exchange(exists, true) && !variant.function && mayLoad())
-        load(variant, call);
-      if (variant.function && *variant.function && call.threads() <= variant.maxThreads) {
+        load(variant);
+      if (canRun(variant, call)) {
         call.function = *variant.function;
+        call.grid[0] = (call.grid[0] - 1) / variant.code.groupsPerBlock + 1;
         break;
       }
     }
     return exists;
+  }
+
+  bool canRun(Variant &variant, const KernelCall &call) const {
+    opaque::Function *const function = variant.function.value_or(nullptr);
+    if (function && variant.maxThreads == 0) {
+      if (!isForced && isWorse(function, int(variant.code.groupsPerBlock), call))
+        variant.function = nullptr;
+      else
+        variant.maxThreads = attributeOf(function, FunctionAttribute::MaxThreadsPerBlock);
+    }
+    return call.threads() <= variant.maxThreads;
   }
 
   /// Loading waits for the device's kernels, one of which may be waiting for this thread.
@@ -195,14 +219,10 @@ private:
     return false;
   }
 
-  void load(Variant &variant, const KernelCall &call) try {
+  void load(Variant &variant) try {
     variant.function = nullptr;
     const std::string code = std::exchange(variant.code.machineCode, {});
-    opaque::Function *const function =
-        modules.emplace_back(source.context, kernel, code.data(), false).function;
-    variant.maxThreads = attributeOf(function, FunctionAttribute::MaxThreadsPerBlock);
-    if (isForced || !isWorse(function, call))
-      variant.function = function;
+    variant.function = modules.emplace_back(source.context, kernel, code.data(), false).function;
   } catch (const sycl::exception &) {
     if (isForced)
       throw;
@@ -236,7 +256,8 @@ private:
             kernel.description.entry,
             shared,
             std::prev(shared->pending.end()),
-            {isSameAssembler(), registers, isForced ? SIZE_MAX : MaxStatements},
+            {isSameAssembler(), registers, isForced ? SIZE_MAX : MaxStatements,
+             isForced ? 0 : source.device.computeUnits * ThreadsPerUnit},
             isForced};
   }
 
@@ -249,7 +270,6 @@ private:
   /// Of the launches that found no variant: since the last job, and ever.
   ptx::Profile recent, whole;
   unsigned missCount = 0, profileCount = 0;
-  bool hasReadStore = false;
   std::chrono::steady_clock::time_point nextIdleCheck;
 };
 
@@ -276,8 +296,7 @@ Recompiled::~Recompiled() {
 
 std::unique_ptr<Variants> Variants::create(const GpuKernel &kernel, const KernelSource &source) {
   const std::string setting = environment("DPCXX_SPECIALIZE");
-  // They do not pay on average yet, so a program has to ask.
-  if (setting != "on" && setting != "force")
+  if (setting == "off")
     return nullptr;
   return std::make_unique<KernelVariants>(kernel, source, setting == "force");
 }

@@ -40,7 +40,7 @@ struct KernelSource {
 
 class Variants {
 public:
-  /// Null unless DPCXX_SPECIALIZE is "on" or "force".
+  /// Null if DPCXX_SPECIALIZE is "off". The context must be current.
   static std::unique_ptr<Variants> create(const gpu::GpuKernel &, const KernelSource &);
   virtual ~Variants() = default;
 

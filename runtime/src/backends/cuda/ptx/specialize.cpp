@@ -6,6 +6,7 @@
 
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/ptx/addresses.hpp"
+#include "runtime/src/backends/cuda/ptx/coarsening.hpp"
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
 #include "runtime/src/backends/cuda/ptx/integers.hpp"
 
@@ -106,6 +107,11 @@ public:
     bound("%ctaid.x", assume(Width, Size));
     bound("%ctaid.y", assume(Height, Size));
     bound("%ctaid.z", assume(Height + Size, Size));
+    grid = {uint32_t(assume(Width, Size)), 1};
+    for (const size_t offset : {Width, Height, Height + Size})
+      grid.threads *= valueAt(offset, Size);
+    for (const size_t axis : {0, 1, 2})
+      grid.threads *= valueAt(offsetof(Shape, block) + axis * Size, Size);
   }
 
   void fixParameters() {
@@ -119,6 +125,8 @@ public:
   Constants constants;
   Ranges ranges;
   Names captured;
+  /// Empty unless the guard fixes its width.
+  Grid grid = {};
 
 private:
   struct Bytes {
@@ -219,8 +227,15 @@ std::optional<Specialization> specialize(std::string_view module, std::string_vi
   decideComparisons(*entry, specializer.ranges);
   simplifyAddresses(*entry, specializer.ranges, specializer.captured);
   expandDivisions(*entry, specializer.constants, specializer.ranges);
-  entry->header += ".maxnreg " + std::to_string(options.maxRegisters) + "\n";
-  return Specialization{entry->print(), {specializer.guard.begin(), specializer.guard.end()}};
+  // The edits so far have changed only the text of statements.
+  const std::string text = entry->print();
+  Entry edited = parseEntry(text, kernel).value_or(Entry());
+  const uint32_t factor = coarsen(edited, specializer.grid, options.minThreads);
+  // Even with half as many threads, more work-items are then in flight than before.
+  const unsigned registers = std::max(options.maxRegisters, factor > 2 ? 64U : 0);
+  edited.header += ".maxnreg " + std::to_string(registers) + "\n";
+  return Specialization{
+      edited.print(), {specializer.guard.begin(), specializer.guard.end()}, factor};
 }
 
 std::string withLaunchBound(std::string_view module, std::string_view kernel, size_t threads) {

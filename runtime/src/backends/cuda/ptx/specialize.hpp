@@ -41,6 +41,8 @@ struct Specialization {
   std::string text;
   /// Given these, it computes what the original does.
   std::vector<Fact> guard;
+  /// How many work-groups along x each of its blocks runs.
+  uint32_t groupsPerBlock = 1;
 };
 
 struct Options {
@@ -48,6 +50,8 @@ struct Options {
   bool isSameAssembler;
   unsigned maxRegisters;
   size_t maxStatements;
+  /// Work-groups share a block only if the launch keeps this many threads.
+  uint64_t minThreads;
 };
 
 /// Compiles in the integers that did not vary. Nothing if that might change a result.
