@@ -209,8 +209,7 @@ int main() {
 }
 
 TEST_CASE("diagnostics are the same wherever they arise") {
-  check({{"in a header", "inline void f() { int unused; }\n", Header, "unused variable"},
-         {"in a template", "template <typename T> void f() { T unused; }\n",
+  check({{"in a template", "template <typename T> void f() { T unused; }\n",
           "\n" + Header + "void g() { f<int>(); }\n", Chain},
          {"with a note in a header", "[[deprecated]] void f();\n", Header + "void g() { f(); }\n"},
          {"at the end of the file",
@@ -236,6 +235,39 @@ TEST_CASE("diagnostics are the same wherever they arise") {
           {},
           1}},
         {"-Wall"});
+}
+
+TEST_CASE("a layer repeats its headers' warnings, or is refused") {
+  const std::string unused = "inline void f() { int unused; }\n", refused = "give the diagnostic";
+  const std::string twice = "/* a\r b */\r\n#define A\n\n#include \\\n \"h.hpp\"\n" + Header;
+  check({{"before the file's", unused + "#warning next\nint end;\n", Header + "static int own;\n"},
+         {"from two lines", "#warning again\n", twice, AllCached, {"-Wno-such-warning"}},
+         {"with a note", "[[deprecated]] void f();\ninline void g() { f(); }\n", Header},
+         {"after the last token", unused, Header + "#warning first\n", refused},
+         {"as an error", unused + "int end;\n", Header, refused, {"-Werror"}, 1},
+         {"with absolute paths",
+          unused + "int end;\n",
+          Header,
+          refused,
+          {"-fdiagnostics-absolute-paths"}},
+         {"through the file's macro", "inline void f() { int NAME; }\nint end;\n",
+          "\n#define NAME unused\n" + Header, refused},
+         {"given once in a file", "void f(int *_Nonnull, int *);\nint end;\n", Header, refused}},
+        {"-Wall"});
+}
+
+TEST_CASE_FIXTURE(CacheComparison, "repeated warnings have each file's chain, colours and width") {
+  write("base.hpp", "#pragma once\nstruct S { void f() {}; };\n");
+  write("other.hpp", "#pragma once\nstruct T { void g() {}; };\n");
+  write("a.hpp", "#include \"base.hpp\"\nint a;\n");
+  write("b.hpp", "\n\n#include \"base.hpp\"\nint b;\n");
+  write("a.cpp", "#include \"a.hpp\"\n#include \"other.hpp\"\n");
+  write("b.cpp", "\n#include \"b.hpp\"\n");
+  checkSame({"-Wextra-semi", "a.cpp"});
+  checkSame({"-Wextra-semi", "b.cpp"});
+  for (const char *style : {"-fcolor-diagnostics", "-fmessage-length=30"})
+    checkSame({"-Wextra-semi", style, "a.cpp"});
+  CHECK_CONTAINS(remarks({"-Wextra-semi", "a.cpp"}), "used\n");
 }
 
 TEST_CASE_FIXTURE(CacheComparison, "a header that is reached twice keeps its name and its kind") {

@@ -103,6 +103,22 @@ std::vector<Segment> splitPreamble(llvm::StringRef source, const LangOptions &la
   return segments;
 }
 
+unsigned lineInSource(llvm::StringRef source, const LangOptions &language, const Segment &segment,
+                      unsigned offset) {
+  const std::vector<Directive> directives = leadingDirectives(source, language);
+  auto directive = llvm::find_if(directives, [&](const Directive &each) {
+    return each.text.end() == source.begin() + segment.end;
+  });
+  assert(directive != directives.end() && offset < segment.text.size());
+  size_t fromEnd = segment.text.size() - offset;
+  for (; fromEnd > directive->text.size(); --directive)
+    fromEnd -= directive->text.size();
+  // Clang has its own rules for what breaks a line.
+  llvm::BumpPtrAllocator memory;
+  const llvm::StringRef before(source.begin(), directive->text.end() - fromEnd - source.begin());
+  return SrcMgr::LineOffsetMapping::get({before, ""}, memory).size();
+}
+
 std::string gapsOfPreamble(llvm::StringRef source, const LangOptions &language) {
   std::string gaps;
   const char *end = source.begin();

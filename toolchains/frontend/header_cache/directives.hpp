@@ -42,6 +42,10 @@ struct Segment {
   bool searchesFolder = false;
 };
 
+/// The line of the source that holds the byte at `offset` in the text of one of its segments.
+unsigned lineInSource(llvm::StringRef source, const clang::LangOptions &, const Segment &,
+                      unsigned offset);
+
 /// Cuts the leading includes, macros and whole conditionals after each include of a header that is
 /// not the standard library's. Headers that `isKnown` are not worth a segment of their own.
 std::vector<Segment> splitPreamble(llvm::StringRef source, const clang::LangOptions &,

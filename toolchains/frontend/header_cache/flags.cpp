@@ -20,7 +20,7 @@ using namespace clang::options;
 namespace fs = llvm::sys::fs;
 
 /// To be raised when the layout of entries or the way that they are built changes.
-constexpr llvm::StringLiteral EntryFormat = "8";
+constexpr llvm::StringLiteral EntryFormat = "9";
 
 /// These name the source or an output, or act only after parsing. Any other is part of a key.
 constexpr ID OutputOptions[] = {OPT_INPUT,

@@ -1,6 +1,7 @@
 #include "toolchains/frontend/header_cache/header_cache.hpp"
 
 #include "toolchains/frontend/header_cache/directives.hpp"
+#include "toolchains/frontend/header_cache/kept_warnings.hpp"
 #include "toolchains/frontend/header_cache/later_declarations.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
 #include "toolchains/frontend/header_cache/precompile.hpp"
@@ -64,7 +65,9 @@ std::optional<Layer> HeaderCache::load(llvm::StringRef key) const {
 /// Whether it has been built or refused on top of the present layers.
 bool HeaderCache::isFinished(const Layer &layer) const {
   return layer.manifest.parent == (layers.empty() ? 0 : layers.back().entry.checksum) &&
-         (!layer.precompiled.empty() || !layer.manifest.refusal.empty());
+         (!layer.precompiled.empty() || !layer.manifest.refusal.empty()) &&
+         (layer.manifest.warnings.empty() ||
+          layer.manifest.warningStyle == styleOf(flags.invocation.getDiagnosticOpts()));
 }
 
 llvm::Expected<Layer> HeaderCache::build(llvm::StringRef key, const CompilerInvocation &invocation,
@@ -79,7 +82,10 @@ llvm::Expected<Layer> HeaderCache::build(llvm::StringRef key, const CompilerInvo
     onSharedWork();
   wasFilled = true;
   Manifest manifest;
-  const std::string precompiled = precompile(invocation, layers, folder, directives, manifest);
+  // Library layers serve any warning flags, and instances come in another order.
+  const bool keepsWarnings = libraryLayers && !directives.empty();
+  const std::string precompiled =
+      precompile(invocation, layers, folder, directives, keepsWarnings, manifest);
   if (const auto changed = changedPaths(manifest.probes); !changed.empty())
     return createStringError("'" + changed.front() + "' changed during the build");
   std::optional<Layer> layer =
@@ -101,6 +107,8 @@ void HeaderCache::noteSeen(llvm::StringRef key, llvm::ArrayRef<std::string> chan
 std::unique_ptr<FrontendAction> HeaderCache::attach(Session &session,
                                                     std::unique_ptr<FrontendAction> pass) {
   observed = {};
+  for (const Layer &layer : layers)
+    session.diagnostics().repeat(layer.warnings);
   session.diagnostics().observers.emplace_back(
       std::bind_front(&HeaderCache::observe, this, std::cref(session.compiler())));
   if (!obstacleKey.empty())
@@ -108,22 +116,6 @@ std::unique_ptr<FrontendAction> HeaderCache::attach(Session &session,
                                   std::move(pass));
   return startFromLayers(session, layers, layers.empty() ? 0 : ends[layers.size() - 1],
                          std::move(pass));
-}
-
-/// Calls `visit` on the place of each macro and argument that a diagnostic's backtrace may show.
-static void forEachSpelling(const SourceManager &sources, SourceLocation location,
-                            llvm::function_ref<void(SourceLocation)> visit) {
-  llvm::SetVector<SourceLocation> queue;
-  queue.insert(location);
-  for (size_t next = 0; next < queue.size(); ++next) {
-    const SourceLocation each = queue[next];
-    if (each.isFileID()) {
-      visit(each);
-      continue;
-    }
-    queue.insert(sources.getImmediateSpellingLoc(each));
-    queue.insert(sources.getImmediateExpansionRange(each).getBegin());
-  }
 }
 
 void HeaderCache::observe(const CompilerInstance &compiler, DiagnosticsEngine::Level level,
@@ -154,13 +146,12 @@ void HeaderCache::observe(const CompilerInstance &compiler, DiagnosticsEngine::L
   if (const SourceLocation place = sources.getFileLoc(location);
       sources.isLoadedSourceLocation(place) && (!isNote || observed.isInError))
     ruleOut(layerOf(compiler, place));
-  forEachSpelling(sources, location, [&](SourceLocation place) {
+  for (const SourceLocation place : spellingsOf(sources, location))
     if (sources.isWrittenInCommandLineFile(place))
       ruleOut(0);
     else if (sources.isLoadedSourceLocation(place) &&
              sources.getFilename(place).contains(LayerFileName))
       ruleOut(layerOf(compiler, place));
-  });
 }
 
 bool HeaderCache::confirm() {

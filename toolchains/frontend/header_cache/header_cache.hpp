@@ -51,8 +51,9 @@
 //  - Points of instantiation. A layer leaves templates, and so kernels, to the instance layer or
 //    the end of the file. Only one of standard and SYCL headers alone instantiates what these use
 //    themselves: its end is a point of instantiation too, and [temp.point] requires all to agree.
-//  - Diagnostics. A layer that gives one is refused. One that the pass gives inside a layer would
-//    show another chain of includes, so the pass runs again without that layer.
+//  - Diagnostics. A layer that gives one is refused, unless kept_warnings.hpp can repeat it. One
+//    that the pass gives inside a layer would show another chain of includes, so the pass runs
+//    again without that layer.
 #pragma once
 
 #include "toolchains/frontend/header_cache/layer.hpp"

@@ -2,6 +2,7 @@
 // Clang's format leaves out.
 #pragma once
 
+#include "support/diagnostic.hpp"
 #include "support/disk_store.hpp"
 #include "toolchains/frontend/header_cache/probes.hpp"
 #include "toolchains/frontend/session/dependency.hpp"
@@ -34,6 +35,16 @@ struct Amendments {
   void fields(auto &message) { message(variables, movedFunctions, locals, requiredClasses); }
 };
 
+/// See kept_warnings.hpp.
+struct KeptWarning {
+  /// Its text lacks the first line of its chain of includes.
+  Diagnostic diagnostic;
+  /// Where the layer's directives include the header that leads to it.
+  unsigned offset = 0;
+  bool showsChain = false;
+  void fields(auto &message) { message(diagnostic, offset, showsChain); }
+};
+
 struct Manifest {
   /// The checksum of the layer below.
   uint64_t parent = 0;
@@ -50,6 +61,8 @@ struct Manifest {
   /// IDs of the lambdas that have taken a mangling number from a scope that may give more.
   std::vector<uint64_t> numberedLambdas;
   Amendments amendments;
+  std::vector<KeptWarning> warnings;
+  std::string warningStyle;
 
   /// Every identifier that the preprocessor saw, and the macros that headers set or unset.
   NameSet mentioned, changedMacros;
@@ -63,8 +76,8 @@ struct Manifest {
 
   void fields(auto &message) {
     message(parent, refusal, probes, dependencies, spelledPaths, replayed, unusedFields,
-            numberedLambdas, amendments, mentioned, changedMacros, poisonsNames, includedNames,
-            guardedPaths, targetTests);
+            numberedLambdas, amendments, warnings, warningStyle, mentioned, changedMacros,
+            poisonsNames, includedNames, guardedPaths, targetTests);
   }
 };
 
@@ -76,6 +89,8 @@ struct Layer {
   Manifest manifest;
   /// Empty if the headers were refused, or have only been seen so far.
   llvm::StringRef precompiled;
+  /// The manifest's, as the file that uses the layer gives them.
+  std::vector<Diagnostic> warnings;
 };
 
 } // namespace dpcxx::frontend

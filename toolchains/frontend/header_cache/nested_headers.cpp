@@ -1,6 +1,7 @@
 #include "toolchains/frontend/header_cache/nested_headers.hpp"
 
 #include "toolchains/frontend/header_cache/directives.hpp"
+#include "toolchains/frontend/header_cache/kept_warnings.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
 #include "toolchains/frontend/pass.hpp"
 #include "toolchains/frontend/session/session.hpp"
@@ -59,6 +60,8 @@ private:
       open.pop_back();
       return;
     }
+    if (next)
+      next->chain = includeChainOf(sources, sources.getLocForStartOfFile(id));
     open.push_back(std::exchange(next, std::nullopt));
     if (const OptionalFileEntryRef file = sources.getFileEntryRefForID(id))
       entered.push_back(file->getUniqueID());

@@ -13,6 +13,8 @@ struct NestedHeader {
   std::optional<std::string> folder;
   std::string path;
   bool isIncludedByMainFile = false;
+  /// The includes that lead to it, from the main file's to `directive`.
+  std::vector<SourceRange> chain;
   /// What those directives do, and the files that hold them.
   MacroUses before;
   std::vector<llvm::sys::fs::UniqueID> filesBefore;

@@ -3,6 +3,7 @@
 #include "toolchains/frontend/header_cache/amendments.hpp"
 #include "toolchains/frontend/header_cache/boundary.hpp"
 #include "toolchains/frontend/header_cache/directives.hpp"
+#include "toolchains/frontend/header_cache/kept_warnings.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"
 #include "toolchains/frontend/kernels/device_module.hpp"
 #include "toolchains/frontend/lambda_numbers.hpp"
@@ -274,11 +275,13 @@ private:
 } // namespace
 
 std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> below,
-                       llvm::StringRef folder, llvm::StringRef directives, Manifest &manifest) {
+                       llvm::StringRef folder, llvm::StringRef directives, bool keepsWarnings,
+                       Manifest &manifest) {
   const llvm::TimeTraceScope scope("PrecompileHeaders", directives);
   auto session = std::make_unique<Session>(flags);
   // The pass repeats what is wrong with the options.
   session->diagnostics().take();
+  WarningKeeper warnings(*session);
   CompilerInstance &compiler = session->compiler();
   llvm::SmallString<128> path(folder);
   llvm::sys::path::append(path, LayerFileName + " " + llvm::Twine(below.size()) + ">");
@@ -296,7 +299,7 @@ std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> be
   session->run(*startFromLayers(
       *session, below, 0,
       std::make_unique<PrecompileAction>(buffer, manifest, directives.empty() && !below.empty())));
-  const std::vector<Diagnostic> diagnostics = session->diagnostics().take();
+  warnings.finish(keepsWarnings, manifest);
   llvm::BuryPointer(std::move(session));
 
   manifest.parent = below.empty() ? 0 : below.back().entry.checksum;
@@ -305,11 +308,7 @@ std::string precompile(const CompilerInvocation &flags, llvm::ArrayRef<Layer> be
   llvm::erase_if(manifest.dependencies, [](const Dependency &file) {
     return llvm::sys::path::filename(file.path).starts_with(LayerFileName);
   });
-  // Even a warning rules the layer out: a compile that used it would not repeat the warning.
-  if (!diagnostics.empty())
-    manifest.refusal = withPlace(
-        "the headers give the diagnostic \"" + diagnostics[0].message + "\"", diagnostics[0].range);
-  else if (manifest.refusal.empty() && !buffer->IsComplete)
+  if (manifest.refusal.empty() && !buffer->IsComplete)
     manifest.refusal = "Clang did not precompile the headers";
   return manifest.refusal.empty() ? std::string(buffer->Data.begin(), buffer->Data.end()) : "";
 }

@@ -2,6 +2,7 @@
 // so it is built only once it is asked for a second time.
 #include "toolchains/frontend/header_cache/directives.hpp"
 #include "toolchains/frontend/header_cache/header_cache.hpp"
+#include "toolchains/frontend/header_cache/kept_warnings.hpp"
 #include "toolchains/frontend/header_cache/nested_headers.hpp"
 
 #include <llvm/Support/Path.h>
@@ -72,6 +73,12 @@ llvm::Error HeaderCache::addProjectLayers() {
         return error;
     if (!layer->manifest.refusal.empty())
       return createStringError(layer->manifest.refusal);
+    for (const KeptWarning &warning : layer->manifest.warnings) {
+      const SourceRange include{
+          flags.invocation.getFrontendOpts().Inputs[0].getFile().str(),
+          lineInSource(scan->source, flags.invocation.getLangOpts(), segment, warning.offset)};
+      layer->warnings.push_back(repeated(warning, include));
+    }
     layers.push_back(std::move(*layer));
     ends.push_back(segment.end);
   }
@@ -102,6 +109,8 @@ bool HeaderCache::addNestedLayer(std::string &key, const Segment &segment) {
     // The headers inside it would most likely be built in vain as well.
     if (!layer->manifest.refusal.empty() || !header.canBeHoisted(layer->manifest))
       return false;
+    for (const KeptWarning &warning : layer->manifest.warnings)
+      layer->warnings.push_back(repeated(warning, header.chain));
     layers.push_back(std::move(*layer));
     ends.push_back(begin);
     ways.push_back(std::move(probes));

@@ -4,9 +4,11 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Frontend/TextDiagnostic.h>
-#include <clang/Lex/Lexer.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/Regex.h>
 
 namespace dpcxx::frontend {
@@ -73,10 +75,24 @@ DiagnosticRecorder::DiagnosticRecorder(const clang::DiagnosticOptions &options) 
   stream.enable_colors(options.ShowColors);
 }
 
+/// Clang colours a snippet's keywords and literals only if no precompiled header is loaded, which
+/// it would disturb by looking names up. Another preprocessor, with keywords alone, serves for it.
+static const clang::Preprocessor *highlighterFor(const clang::Preprocessor *own) {
+  if (!own || own->getPreprocessorOpts().ImplicitPCHInclude.empty())
+    return own;
+  auto *other = new clang::Preprocessor(own->getPreprocessorOpts(), own->getDiagnostics(),
+                                        own->getLangOpts(), own->getSourceManager(),
+                                        own->getHeaderSearchInfo(), own->getModuleLoader());
+  other->getIdentifierTable().AddKeywords(own->getLangOpts());
+  llvm::BuryPointer(other);
+  return other;
+}
+
 void DiagnosticRecorder::BeginSourceFile(const clang::LangOptions &languageOptions,
                                          const clang::Preprocessor *preprocessor) {
   language = &languageOptions;
-  printer.BeginSourceFile(languageOptions, preprocessor);
+  printer.BeginSourceFile(languageOptions,
+                          options.ShowColors ? highlighterFor(preprocessor) : preprocessor);
 }
 
 void DiagnosticRecorder::EndSourceFile() {

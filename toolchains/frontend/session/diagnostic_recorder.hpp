@@ -19,6 +19,8 @@ public:
   explicit DiagnosticRecorder(const clang::DiagnosticOptions &);
 
   std::vector<Diagnostic> take() { return std::exchange(recorded, {}); }
+  /// Records what an earlier run of Clang gave. The observers do not see it.
+  void repeat(llvm::ArrayRef<Diagnostic> earlier) { llvm::append_range(recorded, earlier); }
 
   /// Each sees every diagnostic and note.
   std::vector<std::function<void(clang::DiagnosticsEngine::Level, const clang::Diagnostic &)>>
