@@ -5,6 +5,7 @@
 #include "phases/steps/supervision.hpp"
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "support/message.hpp"
 #include "support/pack.hpp"
 
 #include <llvm/ADT/StringExtras.h>
@@ -18,6 +19,16 @@ namespace dpcxx {
 constexpr int PollMilliseconds = 20;
 /// Well below what the kernel allows for arguments and environment together.
 constexpr size_t MaximumCommandBytes = 100'000;
+
+namespace {
+
+struct CachedImage {
+  llvm::StringRef bytes;
+  std::vector<Diagnostic> warnings;
+  void fields(auto &message) { message(bytes, warnings); }
+};
+
+} // namespace
 
 llvm::Expected<size_t> ProcessRunner::prepare(NodeId id) {
   const Node &node = plan.nodes[id];
@@ -62,11 +73,12 @@ bool ProcessRunner::tryStart(Task task) {
   const auto now = TaskTiming::Clock::now();
   const std::optional<std::string> key = cacheKey(task);
   if (key) {
-    if (std::optional<std::string> image = options.imageCache->findImage(*key)) {
-      images[task.node].outputs[task.image] = std::move(*image);
+    const std::optional<std::string> entry = options.imageCache->findImage(*key);
+    if (CachedImage image; entry && fromBytes(*entry, image)) {
+      images[task.node].outputs[task.image] = image.bytes;
       taskTimings.push_back(
           {.task = task, .start = now, .end = TaskTiming::Clock::now(), .cached = true});
-      ended.push_back({task, true, {}, ""});
+      ended.push_back({task, true, std::move(image.warnings), ""});
       slots.release();
       return true;
     }
@@ -143,7 +155,7 @@ llvm::Error ProcessRunner::start(Running &job) {
   return Child::program(command).moveInto(job.child);
 }
 
-llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
+llvm::Error ProcessRunner::collectImage(const Running &job, const Outcome &outcome) {
   const Command &command = plan.nodes[job.task.node].command;
   auto image =
       llvm::expectedToOptional(readFile(job.imageFiles.at(command.outputs.front()).path()));
@@ -151,9 +163,16 @@ llvm::Error ProcessRunner::collectImage(const Running &job, bool cacheable) {
     return llvm::createStringError("'" + command.words.front().text +
                                    "' wrote no result (use -v to see its command)");
   images[job.task.node].outputs[job.task.image] = (*image)->getBuffer();
+  // What a task prints must be printed again by the next build. A step's warnings follow from its
+  // key, while a tool's own text may hold times and temporary paths.
+  const bool cacheable = outcome.standardOutput.empty() &&
+                         llvm::all_of(outcome.diagnostics, [](const Diagnostic &each) {
+                           return each.severity == Severity::Warning;
+                         });
   // A tool may have been replaced while the task ran.
   if (cacheable && job.cacheKey && job.cacheKey == cacheKey(job.task))
-    options.imageCache->storeImage(*job.cacheKey, (*image)->getBuffer());
+    options.imageCache->storeImage(
+        *job.cacheKey, toBytes(CachedImage{(*image)->getBuffer(), outcome.diagnostics}));
   return llvm::Error::success();
 }
 
@@ -209,9 +228,7 @@ Outcome ProcessRunner::finish(Running &job) {
     diagnostics.push_back(explainFailure(job.task.node, ending));
 
   if (outcome.succeeded && plan.nodes[job.task.node].perImage) {
-    // What a step prints must be printed again by the next build.
-    if (llvm::Error error =
-            collectImage(job, diagnostics.empty() && outcome.standardOutput.empty())) {
+    if (llvm::Error error = collectImage(job, outcome)) {
       outcome.succeeded = false;
       diagnostics.push_back({.message = llvm::toString(std::move(error))});
     }

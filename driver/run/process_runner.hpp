@@ -60,7 +60,7 @@ private:
   llvm::Error start(Running &);
   llvm::Error startStep(Running &, Arguments command);
   llvm::Error stageImage(Running &);
-  llvm::Error collectImage(const Running &, bool cacheable);
+  llvm::Error collectImage(const Running &, const Outcome &);
   void excuseSharedWork();
   Outcome finish(Running &);
   Diagnostic explainFailure(NodeId, const Child::Ending &) const;

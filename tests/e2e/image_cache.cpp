@@ -129,6 +129,42 @@ TEST_CASE_FIXTURE(EditedProgram,
   CHECK((read("a.out") == cached));
 }
 
+TEST_CASE_FIXTURE(Workspace,
+                  "equal kernels are compiled once, and a part's warning is cached too") {
+  write("a.cpp", R"(#include <sycl/sycl.hpp>
+template <int N> constexpr sycl::specialization_id<int> constant(N);
+template <int N> sycl::ext::oneapi::experimental::device_global<int> global;
+template <int N, int Value> void show(sycl::queue &queue, int *out) {
+  queue.single_task([=] {
+#pragma clang loop unroll(full)
+    for (int i = 0; out[i + 4] != 0; ++i) out[1] += Value;
+  }).wait();
+  queue.submit([&](sycl::handler &h) {
+    h.single_task([=](sycl::kernel_handler k) { out[2] = k.get_specialization_constant<constant<N>>(); });
+  }).wait();
+  queue.single_task([=] { out[3] = ++global<N>.get(); }).wait();
+  std::printf("%d %d %d, ", out[1], out[2], out[3]);
+}
+int main() {
+  sycl::queue queue;
+  int *out = sycl::malloc_shared<int>(6, queue);
+  out[1] = 0, out[4] = 1, out[5] = 0;
+  show<1, 10>(queue, out), show<2, 10>(queue, out), show<3, 20>(queue, out);
+})");
+  const Arguments build = {"dpcxx", "-fsycl", "-O2", "a.cpp"};
+  const Environment cached = {{"DPCXX_CACHE", "all"}};
+  const std::string warnings = succeed(build, cached).err;
+  CHECK_CONTAINS(warnings, "loop not unrolled");
+  CHECK(succeed(build, cached).err == warnings);
+  CHECK_FALSE(contains(succeed(build + Arguments{"-v"}, cached).err, R"("cpu-backend")"));
+  for (const Environment &device : {OnCpu, OnOpenCl})
+    CHECK(succeed({"./a.out"}, device).out == "10 1 1, 20 2 1, 40 3 1, ");
+
+  succeed({"dpcxx", "inspect", "a.out", "--extract=images"});
+  CHECK(occurrences(succeed({toolPath("spirv-dis"), "images/0-spir64.spv"}).out, "OpEntryPoint") ==
+        8);
+}
+
 TEST_CASE_FIXTURE(Workspace, "debug information ties only the CPU's code to its lines") {
   // No earlier run has left this kernel in the shared cache.
   const std::string value = std::to_string(std::hash<std::string>()(path()) % 1'000'000'000);

@@ -7,6 +7,8 @@
 // Each part has a copy of its constants. Where that would show, or take much room, all kernels that
 // use the constant share a part.
 //
+// Instances of a template often have the same code. Only the first of them in a group is compiled.
+//
 // Sizes and hashes here only choose the cuts. A poor one costs time, and never changes a result.
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
@@ -191,6 +193,29 @@ static std::vector<Group> findGroups(llvm::Module &module, const LinkedUnits &un
   return groups;
 }
 
+/// The hashes only say which kernels are worth comparing. Their code has numbers for the names of
+/// private variables, so a kernel stays apart if it could tell its own from another's.
+static void takeOutEquals(Group &group, llvm::function_ref<std::string(llvm::Function &)> codeOf,
+                          EqualKernels &equals) {
+  std::map<llvm::stable_hash, size_t> alike;
+  for (const Kernel &kernel : group)
+    ++alike[kernel.summary.shape];
+  std::map<std::string, const llvm::Function *> firsts;
+  Group distinct;
+  for (Kernel &kernel : group) {
+    const Summary &summary = kernel.summary;
+    const llvm::Function *first = kernel.function;
+    if (alike[summary.shape] > 1 && !summary.isIndivisible && !summary.tie &&
+        !first->getSubprogram())
+      first = firsts.try_emplace(codeOf(*kernel.function), first).first->second;
+    if (first == kernel.function)
+      distinct.push_back(std::move(kernel));
+    else
+      equals[first].push_back(kernel.function);
+  }
+  group = std::move(distinct);
+}
+
 /// With a `partSize` of 0, only the capacity ends a part.
 static std::vector<PartKernels> cutIntoParts(const Group &group, uint64_t partSize,
                                              size_t capacity) {
@@ -239,11 +264,13 @@ static std::vector<PartKernels> cutIntoParts(const Group &group, uint64_t partSi
   return parts;
 }
 
-std::vector<ImageParts> groupKernels(llvm::Module &module, const LinkedUnits &units, SplitMode mode,
-                                     step::Parts parts) {
+Grouping groupKernels(llvm::Module &module, const LinkedUnits &units, SplitMode mode,
+                      step::Parts parts, llvm::function_ref<std::string(llvm::Function &)> codeOf) {
   const size_t capacity = mode == SplitMode::Auto ? MaxKernelsInAutomaticImage : SIZE_MAX;
   std::vector<ImageParts> images;
-  for (const Group &group : findGroups(module, units, mode)) {
+  EqualKernels equals;
+  for (Group &group : findGroups(module, units, mode)) {
+    takeOutEquals(group, codeOf, equals);
     const bool isWhole =
         (parts.areImages && mode != SplitMode::Auto) ||
         llvm::any_of(group, [](const Kernel &each) { return each.summary.isIndivisible; });
@@ -257,7 +284,7 @@ std::vector<ImageParts> groupKernels(llvm::Module &module, const LinkedUnits &un
       images.back().push_back(std::move(part));
     }
   }
-  return images;
+  return {std::move(images), std::move(equals)};
 }
 
 } // namespace dpcxx

@@ -53,8 +53,18 @@ using step::SplitMode;
 using PartKernels = std::vector<llvm::Function *>;
 using ImageParts = std::vector<PartKernels>;
 
-/// Decides which kernels share an image, and which of those are compiled together.
-std::vector<ImageParts> groupKernels(llvm::Module &, const LinkedUnits &, SplitMode, step::Parts);
+/// For a kernel of a part, the others of its image that are in no part and share its function.
+using EqualKernels = llvm::DenseMap<const llvm::Function *, PartKernels>;
+
+struct Grouping {
+  std::vector<ImageParts> images;
+  EqualKernels equals;
+};
+
+/// Decides which kernels share an image, and which of those are compiled together. `codeOf` gives
+/// all that a back end would see of a kernel that is a part by itself.
+Grouping groupKernels(llvm::Module &, const LinkedUnits &, SplitMode, step::Parts,
+                      llvm::function_ref<std::string(llvm::Function &)> codeOf);
 
 // On each part. The properties are those of its image, and gain what the part uses.
 

@@ -54,6 +54,7 @@ private:
 
 /// Returns the part's bitcode, and adds its kernels and variables to those of its image.
 static llvm::Expected<std::string> splitOff(PartExtractor &extractor, const PartKernels &kernels,
+                                            const EqualKernels &equals,
                                             llvm::ArrayRef<std::string> codeOptions,
                                             ImageProperties &properties) {
   const llvm::TimeTraceScope scope("Split off a part", kernels.front()->getName());
@@ -67,9 +68,13 @@ static llvm::Expected<std::string> splitOff(PartExtractor &extractor, const Part
   if (llvm::Error error = lowerHierarchicalKernels(*part))
     return error;
   NamedPart named = nameByContent(*part, kernels, codeOptions);
-  for (auto [kernel, entry] : llvm::zip_equal(kernels, named.entries))
-    properties.kernels.push_back({kernel->getName().str(), std::move(entry),
-                                  getKernelRecord(*kernel).value_or(KernelRecord())});
+  for (auto [first, entry] : llvm::zip_equal(kernels, named.entries)) {
+    PartKernels sharers = equals.lookup(first);
+    sharers.insert(sharers.begin(), first);
+    for (const llvm::Function *kernel : sharers)
+      properties.kernels.push_back(
+          {kernel->getName().str(), entry, getKernelRecord(*kernel).value_or(KernelRecord())});
+  }
   return std::move(named.bitcode);
 }
 
@@ -97,11 +102,16 @@ static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llv
   PartExtractor extractor(module, units, library ? (*library)->getBuffer() : "");
   LinkProperties properties;
   PartList parts;
-  for (const ImageParts &image : groupKernels(module, units, options.split, options.parts)) {
+  // Before any lowering, while specialization constants and device globals have their names.
+  const auto codeOf = [&](llvm::Function &kernel) {
+    return nameByContent(*extractor.extract(&kernel), &kernel, {}).bitcode;
+  };
+  const auto [images, equals] = groupKernels(module, units, options.split, options.parts, codeOf);
+  for (const ImageParts &image : images) {
     ImageProperties &own = properties.images.emplace_back();
     llvm::SetVector<uint64_t, std::vector<uint64_t>> indices;
     for (const PartKernels &kernels : image) {
-      auto bitcode = splitOff(extractor, kernels, options.codeOptions, own);
+      auto bitcode = splitOff(extractor, kernels, equals, options.codeOptions, own);
       if (!bitcode)
         return bitcode.takeError();
       indices.insert(parts.add(std::move(*bitcode)));
