@@ -177,6 +177,61 @@ TEST_CASE("a structure is copied in the widest pieces that are aligned, loads fi
     })");
 }
 
+TEST_CASE("an array is filled in the widest pieces that are aligned") {
+  checkPass(passesFor(), "nvptx-structure-copies", R"(
+    define void @fill(ptr %to) {
+      ; CHECK-COUNT-8: store <4 x i32> splat (i32 16843009)
+      ; CHECK-NOT: store <4 x i32>
+      call void @llvm.memset.p0.i64(ptr align 16 %to, i8 1, i64 128, i1 false)
+      ; CHECK-COUNT-33: store i32 0
+      call void @llvm.memset.p0.i64(ptr align 16 %to, i8 0, i64 132, i1 false)
+      ; CHECK-NEXT: i64 128, i1 true)
+      call void @llvm.memset.p0.i64(ptr align 16 %to, i8 0, i64 128, i1 true)
+      ret void
+    })");
+}
+
+TEST_CASE("a shuffle takes the whole warp's mask only where all lanes arrive") {
+  const std::string start = R"(
+    %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()
+    %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+    %size = load i32, ptr %closure
+    %some = icmp ult i32 %lane, 16
+    %all = icmp ult i32 %block, %size
+  )";
+  const auto shuffle = [](const std::string &mask) {
+    return "\n; CHECK: shfl.sync.idx.i32(i32 " + mask +
+           ",\ncall i32 @llvm.nvvm.shfl.sync.idx.i32(i32 %lane, i32 1, i32 0, i32 4127)\n";
+  };
+  const std::string wide = shuffle("-1"), kept = shuffle("%lane");
+  const auto branch = [&](const std::string &condition, const std::string &inside) {
+    return "br i1 " + condition + ", label %then, label %join\nthen:" + inside +
+           "br label %join\njoin:";
+  };
+  const auto loop = [&](const std::string &bound, const std::string &inside) {
+    return "br label %entry\nentry: br label %loop\nloop: %i = phi i32 [0, %entry], [%next, "
+           "%loop]" +
+           inside + "%next = add i32 %i, 1\n%more = icmp ult i32 %next, " + bound +
+           "\nbr i1 %more, label %loop, label %after\nafter:" + wide;
+  };
+  checkKernels(
+      "nvptx-warp-masks",
+      kernel("uniform", start + branch("%all", wide) + wide) +
+          kernel("divergent", start + branch("%some", kept) + wide) +
+          kernel("written", start + branch("%all", kept) + wide, "") +
+          kernel("exit", start + branch("%some", wide)) +
+          kernel("even", start + loop("%size", wide)) +
+          kernel("uneven", start + loop("%lane", kept) + "%late = icmp eq i32 %i, 3\n" +
+                               branch("%late", kept) + wide) +
+          kernel("joined", start +
+                               "br i1 %some, label %a, label %b\na: br label %c\nb: br label %c\n"
+                               "c: %way = phi i1 [true, %a], [false, %b]\n" +
+                               branch("%way", kept) + wide) +
+          kernel("atomic", start + "load atomic i32, ptr %launch monotonic, align 4" + kept) +
+          kernel("volatile", start + "load volatile i32, ptr %launch" + kept) +
+          kernel("call", start + "call void @other()" + kept) + "declare void @other()");
+}
+
 TEST_CASE("32-bit values are hidden from the optimiser only while it runs") {
   const std::string ir = R"(
     declare i32 @__dpcxx_nvptx_small(i32) convergent

@@ -20,6 +20,7 @@
 #include "toolchains/targets/nvptx/passes/print_formats.hpp"
 #include "toolchains/targets/nvptx/passes/sign_bits.hpp"
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
+#include "toolchains/targets/nvptx/passes/warp_masks.hpp"
 #include "toolchains/targets/nvptx/ptx_text.hpp"
 
 #include <llvm/IR/IntrinsicsNVPTX.h>
@@ -100,6 +101,7 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
            })
       .add("nvptx-constant-offsets",
            [](llvm::Module &module) { llvm::for_each(module, exposeConstantOffsets); })
+      .addForKernels("nvptx-warp-masks", widenWarpMasks)
       .add("nvptx-structure-copies",
            [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); })
       .add("nvptx-sign-bits",

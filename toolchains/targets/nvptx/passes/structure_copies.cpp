@@ -6,9 +6,43 @@
 
 namespace dpcxx::nvptx {
 
+constexpr uint64_t MaxWidth = 16;
+
+static llvm::Type *pieceType(llvm::IRBuilderBase &builder, uint64_t width) {
+  if (width == MaxWidth)
+    return llvm::FixedVectorType::get(builder.getInt32Ty(), 4);
+  return builder.getIntNTy(8 * width);
+}
+
+static void widenFill(llvm::MemSetInst &fill) {
+  // LLVM writes out shorter ones itself.
+  constexpr uint64_t MinBytes = 128, MaxPieces = 128;
+  const auto *length = llvm::dyn_cast<llvm::ConstantInt>(fill.getLength());
+  const auto *byte = llvm::dyn_cast<llvm::ConstantInt>(fill.getValue());
+  if (!length || !byte || fill.isVolatile())
+    return;
+  const uint64_t bytes = length->getZExtValue();
+  const uint64_t width = llvm::MinAlign(bytes | MaxWidth, fill.getDestAlign().valueOrOne().value());
+  if (bytes < MinBytes || bytes > MaxPieces * width)
+    return;
+  llvm::IRBuilder<> builder(&fill);
+  llvm::Type *type = pieceType(builder, width);
+  llvm::Constant *value = llvm::ConstantInt::get(
+      type, llvm::APInt::getSplat(type->getScalarSizeInBits(), byte->getValue()));
+  for (uint64_t offset = 0; offset < bytes; offset += width)
+    builder.CreateAlignedStore(
+        value, builder.CreateInBoundsPtrAdd(fill.getRawDest(), builder.getInt64(offset)),
+        llvm::Align(width));
+  fill.eraseFromParent();
+}
+
 void widenStructureCopies(llvm::Function &function) {
-  constexpr uint64_t MaxWidth = 16, MaxPieces = 16;
+  constexpr uint64_t MaxPieces = 16;
   for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (auto *fill = llvm::dyn_cast<llvm::MemSetInst>(&instruction)) {
+      widenFill(*fill);
+      continue;
+    }
     auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction);
     const auto *length = copy ? llvm::dyn_cast<llvm::ConstantInt>(copy->getLength()) : nullptr;
     if (!length || copy->isVolatile())
@@ -22,9 +56,7 @@ void widenStructureCopies(llvm::Function &function) {
     const auto piece = [&](llvm::Value *base, uint64_t index) {
       return builder.CreateInBoundsPtrAdd(base, builder.getInt64(index * width));
     };
-    llvm::Type *type = builder.getIntNTy(8 * width);
-    if (width == MaxWidth)
-      type = llvm::FixedVectorType::get(builder.getInt32Ty(), 4);
+    llvm::Type *type = pieceType(builder, width);
     llvm::SmallVector<llvm::Value *> values;
     while (values.size() < length->getZExtValue() / width)
       values.push_back(builder.CreateAlignedLoad(type, piece(copy->getRawSource(), values.size()),
