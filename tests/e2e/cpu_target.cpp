@@ -196,6 +196,18 @@ int main() {
     shared[id] = shared[(id + 31) % 32] + shared[(id + 1) % 32];
     out[id] = shared[31 - id];
   }));
+  show("lock step after a long spin", 32, KERNEL({
+    const size_t id = item.get_local_id(0);
+    sycl::group_barrier(item.get_sub_group());
+    while (id == 0 && Flag(out[40]).load() < 1000)
+      ++Flag(out[40]);
+    shared[id] = id;
+    item.barrier();
+    if (id == 0)
+      shared[0] = 100;
+    shared[id] += shared[(id + 1) % 32];
+    out[id] = shared[id];
+  }));
   show("one lane writes", 32, KERNEL({
     const long id = item.get_local_id(0);
     sycl::group_barrier(item.get_sub_group());
@@ -292,6 +304,7 @@ TEST_CASE("Code written for a GPU gives a GPU's results, and a forked child can 
                               "volatile: 2016 0 0\n"
                               "volatile under a lock: 40 0 0\n"
                               "lock step: 30 30 32\n"
+                              "lock step after a long spin: 101 33 131\n"
                               "one lane writes: 32155 32155 32155\n"
                               "lock that looks like a retry: 32 0 0\n"
                               "spin through a pointer: 1 1 1\n"

@@ -51,7 +51,8 @@ static abi::CpuPoint earliestPoint(const abi::CpuSchedule &schedule, size_t begi
 
 /// The earliest point might never end, so all who can run take turns: those who have yielded, and
 /// those whom nobody in their own sub-group lags behind. Those who lag may also be spinning until
-/// one that only keeps in step acts. If that goes on for long, the work-group gives up lock step.
+/// one that only keeps in step acts. If that goes on for long, the work-group gives up lock step
+/// until its next barrier.
 static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
   constexpr uint32_t Patience = 256;
   const auto [points, statuses, active, begin, end, size, lastTurn, turnsHeldUp] = schedule;
@@ -92,6 +93,8 @@ abi::CpuPoint scheduleWorkItems(abi::CpuSchedule *schedule) {
     for (size_t i = begin; i < end; ++i)
       statuses[i] = statuses[i] == Status::AtBarrier ? Status::Ready : statuses[i];
     point = earliestPoint(*schedule, begin, end);
+    // Nobody spins any more, and what follows the barrier may count on lock step again.
+    schedule->turnsHeldUp = 0;
   }
   if (point == abi::CpuNoPoint)
     return point;
