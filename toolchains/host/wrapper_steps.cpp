@@ -6,6 +6,7 @@
 #include "toolchains/steps/module_files.hpp"
 #include "wrapper/registration.hpp"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Object/ArchiveWriter.h>
 #include <llvm/Support/TargetSelect.h>
@@ -84,6 +85,34 @@ static llvm::Error readImages(const step::Wrapper<Path>::Images &group, bool com
   return llvm::Error::success();
 }
 
+/// Bitcode takes an array byte by byte, and a string of metadata in one piece. So on the way from
+/// `wrapper` to `llc`, each large array is zeros and has its bytes attached under this name.
+constexpr llvm::StringLiteral AttachedBytes = "dpcxx.bytes";
+
+static void detachLargeArrays(llvm::Module &module) {
+  constexpr size_t Large = 4 << 10;
+  llvm::LLVMContext &context = module.getContext();
+  for (llvm::GlobalVariable &global : module.globals()) {
+    const auto *array = global.hasInitializer()
+                            ? llvm::dyn_cast<llvm::ConstantDataArray>(global.getInitializer())
+                            : nullptr;
+    if (!array || !array->isString() || array->getNumElements() < Large)
+      continue;
+    global.setMetadata(
+        AttachedBytes,
+        llvm::MDNode::get(context, llvm::MDString::get(context, array->getAsString())));
+    global.setInitializer(llvm::Constant::getNullValue(array->getType()));
+  }
+}
+
+static void restoreLargeArrays(llvm::Module &module) {
+  for (llvm::GlobalVariable &global : module.globals())
+    if (const llvm::MDNode *bytes = global.getMetadata(AttachedBytes))
+      global.setInitializer(llvm::ConstantDataArray::getString(
+          module.getContext(), llvm::cast<llvm::MDString>(bytes->getOperand(0))->getString(),
+          /*AddNull=*/false));
+}
+
 static llvm::Error runWrapper(const step::Wrapper<Path> &options, Step &) {
   std::vector<LinkedImage> images;
   std::set<std::string> unitIds;
@@ -104,6 +133,7 @@ static llvm::Error runWrapper(const step::Wrapper<Path> &options, Step &) {
     for (const char *flag : {"cf-protection-branch", "cf-protection-return"})
       module.addModuleFlag(llvm::Module::Min, flag, 1);
   addRegistration(module, images, llvm::to_vector(unitIds));
+  detachLargeArrays(module);
   return writeFile(options.wrapper, toBitcode(module));
 }
 
@@ -115,6 +145,7 @@ static llvm::Error runLlc(const step::Llc<Path> &options, Step &step) {
   auto machine = createHostMachine((*module)->getTargetTriple());
   if (!machine)
     return machine.takeError();
+  restoreLargeArrays(**module);
   // Linkers put large sections last, where they do not separate code from its data.
   if (options.hasLargeData)
     for (llvm::GlobalVariable &global : (*module)->globals())
