@@ -343,17 +343,27 @@ TEST_CASE("An index into local memory cannot wrap around") {
     ret void)");
 }
 
-TEST_CASE("Powers and remainders are arithmetic on vectors") {
-  checkGang(R"(
-    ; CHECK-NOT: call {{.*}}pow
-    ; CHECK: call <16 x float> @llvm.fma
-    ; CHECK: fdiv <16 x float>
-    ; CHECK: frem float
-    %value = load float, ptr %own
-    %power = call float @llvm.pow.f32(float %value, float %value)
-    %rest = frem float %power, %value
-    store float %rest, ptr %own
-    ret void)");
+TEST_CASE("Powers and remainders are arithmetic, on two registers in a loop") {
+  // Fast math takes fewer fused multiply-adds.
+  const auto checkPower = [](const std::string &flags, int count) {
+    checkGang("br label %loop\nloop:\n%value = load float, ptr %own\n%power = call " + flags +
+              R"( float @llvm.pow.f32(float %value, float %value)
+      %rest = frem float %power, %value
+      store float %rest, ptr %own
+      %again = load i1, ptr %p
+      br i1 %again, label %loop, label %end
+    end:
+      ret void
+      ; CHECK-NOT: call {{.*}}pow
+      ; CHECK-COUNT-)" +
+              std::to_string(count) + R"(: call <32 x float> @llvm.fma
+      ; CHECK-NOT: @llvm.fma
+      ; CHECK: @llvm.copysign
+      ; CHECK: fdiv <32 x float>
+      ; CHECK: frem float)");
+  };
+  checkPower("", 22);
+  checkPower("afn", 12);
 }
 
 /// The kernel is a sub-group of 32, and `%value` is varying.

@@ -113,6 +113,14 @@ std::vector<CallInst *> syncPointsOf(Function &function) {
   return syncPoints;
 }
 
+bool readsOnlyX(const Function &kernel) {
+  const auto reads = [&](Primitive id) {
+    return any_of(instructions(kernel),
+                  [=](const Instruction &call) { return primitiveCalledBy(call) == id; });
+  };
+  return reads(Primitive::X) && !reads(Primitive::Y) && !reads(Primitive::Z);
+}
+
 bool isYield(const Value &value) { return primitiveCalledBy(value) == Primitive::Yield; }
 
 bool isPause(const Value &value) { return primitiveCalledBy(value) == Primitive::Pause; }

@@ -61,6 +61,8 @@ void replaceCalls(llvm::Function &, Primitive,
 llvm::Error bringIntoKernels(llvm::Module &, Primitive);
 
 std::vector<llvm::CallInst *> syncPointsOf(llvm::Function &);
+/// Of the three local ids.
+bool readsOnlyX(const llvm::Function &kernel);
 bool isYield(const llvm::Value &);
 bool isPause(const llvm::Value &);
 

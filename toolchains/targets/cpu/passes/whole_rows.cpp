@@ -6,7 +6,6 @@
 #include "toolchains/targets/cpu/processors.hpp"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -16,12 +15,7 @@ namespace dpcxx::cpu {
 static constexpr StringLiteral WholeRows = "dpcxx-whole-rows";
 
 bool mayAssumeWholeRows(const Function &kernel) {
-  const auto reads = [&](Primitive id) {
-    return any_of(instructions(kernel),
-                  [=](const Instruction &call) { return primitiveCalledBy(call) == id; });
-  };
-  return findVersion(kernel, Version::Portable) && reads(Primitive::X) && !reads(Primitive::Y) &&
-         !reads(Primitive::Z);
+  return findVersion(kernel, Version::Portable) && readsOnlyX(kernel);
 }
 
 void assumeWholeRows(Function &kernel) { kernel.addFnAttr(WholeRows); }

@@ -21,19 +21,15 @@ constexpr Sum<double> LogOf2 = {numbers::ln2, 0x1.abc9e3b39803fp-56},
 
 class Formulas {
 public:
-  Formulas(IRBuilderBase &builder, ArrayRef<Value *> arguments)
-      : builder(builder), x(arguments.front()), y(arguments.back()), type(x->getType()),
-        isFloat(type->getScalarType()->isFloatTy()),
+  Formulas(IRBuilderBase &builder, ArrayRef<Value *> arguments, bool mayApproximate)
+      : builder(builder), mayApproximate(mayApproximate), x(arguments.front()), y(arguments.back()),
+        type(x->getType()), isFloat(type->getScalarType()->isFloatTy()),
         integer(type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()))),
         fractionBits(isFloat ? 23 : 52), bias(isFloat ? 127 : 1023) {}
 
   Value *exp() { return exponential(x); }
 
-  Value *exp2() {
-    Value *limited = limit(x, 1), *shifted = add(limited, shifter());
-    Value *t = mul(sub(limited, sub(shifted, shifter())), number(LogOf2.high));
-    return scale(add(smallExpm1(t), number(1)), shifted);
-  }
+  Value *exp2() { return plainExp2(x); }
 
   Value *exp10() { return preciseExp2(times(x, constant(Log2Of10))); }
 
@@ -48,10 +44,7 @@ public:
 
   Value *log() { return naturalLogarithm(x, nullptr); }
 
-  Value *log2() {
-    const Mantissa mantissa = split(x);
-    return withEnds(x, fma(smallLog1p(mantissa, nullptr), number(Log2OfE.high), mantissa.n));
-  }
+  Value *log2() { return withEnds(x, plainLog2(x)); }
 
   Value *log1p() {
     Value *sum = add(x, number(1)), *isLarge = is(x, CmpInst::FCMP_OGT, 1);
@@ -60,9 +53,13 @@ public:
   }
 
   /// The error before the last rounding is small enough that powers which fit the type are exact.
+  /// The approximation is off by about 2 ULP for each doubling or halving in the result.
   Value *pow() {
     Value *size = builder.CreateUnaryIntrinsic(Intrinsic::fabs, x);
-    Value *result = preciseExp2(times(y, preciseLog2(size)));
+    Value *result =
+        mayApproximate && isFloat
+            ? plainExp2(mul(y, withEnds(size, plainLog2(size), /*mayBeNegative=*/false)))
+            : preciseExp2(times(y, preciseLog2(size)));
     Value *isBaseOne = is(size, CmpInst::FCMP_OEQ, 1);
     result = select(builder.CreateOr(isBaseOne, is(y, CmpInst::FCMP_OEQ, 0)), number(1), result);
 
@@ -212,6 +209,12 @@ private:
     return scale(add(smallExpm1(t), number(1)), shifted);
   }
 
+  Value *plainExp2(Value *a) {
+    Value *limited = limit(a, 1), *shifted = add(limited, shifter());
+    Value *t = mul(sub(limited, sub(shifted, shifter())), number(LogOf2.high));
+    return scale(add(smallExpm1(t), number(1)), shifted);
+  }
+
   /// The low part may be anything where the high one is out of range.
   Value *preciseExp2(Sum<Value *> a) {
     Value *limited = limit(a.high, 1), *shifted = add(limited, shifter());
@@ -267,6 +270,11 @@ private:
     return addend ? add(fma(s, rest, addend), f) : fma(s, rest, f);
   }
 
+  Value *plainLog2(Value *a) {
+    const Mantissa mantissa = split(a);
+    return fma(smallLog1p(mantissa, nullptr), number(Log2OfE.high), mantissa.n);
+  }
+
   Value *naturalLogarithm(Value *a, Value *addend) {
     const Mantissa mantissa = split(a);
     const auto [high, low] = constant(LogOf2);
@@ -309,6 +317,7 @@ private:
   }
 
   IRBuilderBase &builder;
+  const bool mayApproximate;
   /// The arguments.
   Value *const x, *const y;
   Type *const type;
@@ -339,8 +348,10 @@ Formula formulaFor(StringRef function, const Type &type) {
 
 bool hasFormula(StringRef function, const Type &type) { return formulaFor(function, type); }
 
-Value *emitFormula(IRBuilderBase &builder, StringRef function, ArrayRef<Value *> arguments) {
-  return (Formulas(builder, arguments).*formulaFor(function, *arguments[0]->getType()))();
+Value *emitFormula(IRBuilderBase &builder, StringRef function, ArrayRef<Value *> arguments,
+                   bool mayApproximate) {
+  return (Formulas(builder, arguments, mayApproximate).*
+          formulaFor(function, *arguments[0]->getType()))();
 }
 
 } // namespace dpcxx::cpu

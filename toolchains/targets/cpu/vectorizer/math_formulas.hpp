@@ -12,6 +12,6 @@ namespace dpcxx::cpu {
 /// `function` is the C name for `double`.
 bool hasFormula(llvm::StringRef function, const llvm::Type &);
 llvm::Value *emitFormula(llvm::IRBuilderBase &, llvm::StringRef function,
-                         llvm::ArrayRef<llvm::Value *> arguments);
+                         llvm::ArrayRef<llvm::Value *> arguments, bool mayApproximate);
 
 } // namespace dpcxx::cpu

@@ -162,7 +162,7 @@ static Value *callLibraryVariant(IRBuilderBase &builder, const CallInst &call,
 Value *callVectorMath(IRBuilderBase &builder, const CallInst &call, ArrayRef<Value *> arguments,
                       const VectorUnit &unit) {
   return vectorMathFor(call, unit) == VectorMath::Formula
-             ? emitFormula(builder, functionOf(call), arguments)
+             ? emitFormula(builder, functionOf(call), arguments, call.hasApproxFunc())
              : callLibraryVariant(builder, call, arguments, unit);
 }
 
@@ -175,8 +175,8 @@ void lowerScalarMath(Function &function, const VectorUnit &unit) {
     auto &call = cast<CallInst>(instruction);
     IRBuilder<> builder(&call);
     if (kind == VectorMath::Formula) {
-      call.replaceAllUsesWith(
-          emitFormula(builder, functionOf(call), SmallVector<Value *, 2>(call.args())));
+      call.replaceAllUsesWith(emitFormula(
+          builder, functionOf(call), SmallVector<Value *, 2>(call.args()), call.hasApproxFunc()));
     } else {
       const auto arguments = map_to_vector(
           call.args(), [&](Value *scalar) { return builder.CreateVectorSplat(1, scalar); });

@@ -15,6 +15,7 @@
 #include "toolchains/targets/cpu/vectorizer/private_arrays.hpp"
 #include "toolchains/targets/cpu/vectorizer/remarks.hpp"
 #include "toolchains/targets/cpu/vectorizer/speed.hpp"
+#include "toolchains/targets/cpu/vectorizer/vector_math.hpp"
 #include "toolchains/targets/cpu/vectorizer/widen.hpp"
 #include "wrapper/kernel_record.hpp"
 
@@ -29,12 +30,23 @@ using namespace llvm;
 namespace dpcxx::cpu {
 namespace {
 
-GangShape chooseShape(const Function &kernel, const VectorUnit &unit) {
+/// A formula is a long chain of dependent instructions.
+bool hasFormulaInLoop(Function &kernel, const VectorUnit &unit) {
+  const LoopInfo loops((DominatorTree(kernel)));
+  return any_of(instructions(kernel), [&](const Instruction &call) {
+    return vectorMathFor(call, unit) == VectorMath::Formula && loops.getLoopFor(call.getParent());
+  });
+}
+
+GangShape chooseShape(Function &kernel, const VectorUnit &unit) {
   if (needsLockStep(kernel))
     return {subGroupSizeOf(kernel), true};
-  // Two registers hide latencies and halve the scalar work, but double the code.
+  // Two registers hide latencies and halve the scalar work, but double the code. With AVX-512 they
+  // are also wider than the rows of many work-groups of two dimensions.
   constexpr unsigned Small = 400;
-  return {unit.bits / 32 * (unit.bits < 512 && kernel.getInstructionCount() < Small ? 2 : 1)};
+  const bool takesTwo = kernel.getInstructionCount() < Small &&
+                        (unit.bits < 512 || (readsOnlyX(kernel) && hasFormulaInLoop(kernel, unit)));
+  return {unit.bits / 32 * (takesTwo ? 2 : 1)};
 }
 
 bool hasVectors(Type *type) {
