@@ -364,3 +364,25 @@ int main() {
   workspace.succeed(sycl({"-Wall", "-Wextra", "-Werror", "a.cpp", "-o", "a"}));
   CHECK(workspace.succeed({"./a"}, OnCpu).out == "4 8 -1 16 2 5");
 }
+
+TEST_CASE("a kernel that each side expands by other macros builds, and never runs as another") {
+  const Workspace workspace;
+  workspace.write("a.cpp", Prologue + R"(#include <cstdio>
+#ifdef __SYCL_DEVICE_ONLY__
+#define STAGES(...) { constexpr int N = 2; __VA_ARGS__ } { constexpr int N = 1; __VA_ARGS__ }
+#else
+#define STAGES(...) { constexpr int N = 1; __VA_ARGS__ }
+#endif
+template <int> class Named;
+int main() {
+  STAGES(std::printf("%d ", run([](sycl::queue &q, int *p) { q.single_task<Named<N>>([=] { *p = N; }); }));)
+  try {
+    STAGES(std::printf("%d", run([](sycl::queue &q, int *p) { q.single_task([=] { *p = N; }); }));)
+  } catch (const sycl::exception &) {
+    std::printf("thrown");
+  }
+})");
+  CHECK_CONTAINS(workspace.succeed(sycl({"a.cpp"})).err,
+                 "warning: kernel 'lambda in main (a.cpp:20)' is expanded by other macros");
+  CHECK(workspace.succeed({"./a.out"}).out == "1 thrown");
+}

@@ -9,6 +9,7 @@
 #include "wrapper/image_format.hpp"
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/FormatVariadic.h>
 
 namespace dpcxx::frontend {
 
@@ -40,7 +41,8 @@ static llvm::Error package(const Options &options, Step &step) {
   std::vector<DeviceUnit> units;
   std::string contents = host.fingerprint;
   bool hasDeviceCode = false;
-  llvm::StringSet<> refusedKernels;
+  bool isRefused = false;
+  llvm::StringSet<> reportedLines;
   for (const Options::Unit &given : options.units) {
     KernelTable device;
     if (llvm::Error error = readTable(given.kernels, device))
@@ -48,13 +50,19 @@ static llvm::Error package(const Options &options, Step &step) {
     if (llvm::Error error = readUnit(options, given).moveInto(units.emplace_back()))
       return error;
     // One target is enough to show what is wrong with a kernel.
-    for (Diagnostic &error : compareTables(host, device, units.back().target))
-      if (refusedKernels.insert(error.range.file + ":" + std::to_string(error.range.line)).second)
-        step.report(std::move(error));
+    for (Diagnostic &problem : compareTables(host, device, units.back().target)) {
+      const bool isError = problem.severity == Severity::Error;
+      isRefused = isRefused || isError;
+      if (reportedLines
+              .insert(llvm::formatv("{0}:{1}:{2}", problem.range.file, problem.range.line, isError)
+                          .str())
+              .second)
+        step.report(std::move(problem));
+    }
     hasDeviceCode = hasDeviceCode || device.hasDeviceCode;
     contents += digest(units.back().code);
   }
-  if (!refusedKernels.empty())
+  if (isRefused)
     return llvm::Error::success();
   for (DeviceUnit &unit : units)
     unit.id = digest(contents);

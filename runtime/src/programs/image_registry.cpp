@@ -111,7 +111,7 @@ KernelRecord &ImageRegistry::findBySymbol(const abi::KernelHandle &handle) {
   fail(sycl::errc::runtime,
        std::string("The device code of the kernel '") + handle.symbol +
            "' was never linked. Link with 'dpcxx -fsycl', or give the other linker the object "
-           "that 'dpcxx -fsycl -fsycl-link' makes.");
+           "that 'dpcxx -fsycl -fsycl-link' makes. If the build warned of this kernel, mend that.");
 }
 
 KernelRecord *ImageRegistry::findByName(const abi::KernelHandle &handle) {

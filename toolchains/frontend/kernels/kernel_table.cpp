@@ -7,6 +7,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
 
 #include <optional>
@@ -109,8 +110,11 @@ llvm::Error readTable(llvm::StringRef path, KernelTable &table) {
 std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable &device,
                                       llvm::StringRef target) {
   llvm::StringMap<const KernelTable::Entry *> deviceKernels;
-  for (const KernelTable::Entry &kernel : device.kernels)
+  llvm::StringSet<> definitions;
+  for (const KernelTable::Entry &kernel : device.kernels) {
     deviceKernels[kernel.symbol] = &kernel;
+    definitions.insert(kernel.definitionHash);
+  }
 
   LayoutComparison layouts(host, device);
   std::vector<Diagnostic> errors;
@@ -124,6 +128,14 @@ std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable
       errors.push_back(std::move(error));
     };
     const KernelTable::Entry *twin = deviceKernels.lookup(kernel.symbol);
+    if (!twin && kernel.definitionHash != EmptyLambdaHash &&
+        definitions.contains(kernel.definitionHash)) {
+      fail("is expanded by other macros for " + target.str() +
+               ", and throws if it is submitted there",
+           {"a macro around the kernel differs between host and device; define it alike for both"});
+      errors.back().severity = Severity::Warning;
+      continue;
+    }
     if (!twin) {
       fail("is submitted by host code but does not exist for " + target.str(),
            {"the code that submits a kernel must not depend on a macro that differs between host "

@@ -13,6 +13,9 @@
 
 namespace dpcxx::frontend {
 
+/// The `definitionHash` of `[] {}`, which is one kernel wherever it is written.
+inline constexpr llvm::StringLiteral EmptyLambdaHash = "empty";
+
 struct KernelTable {
   /// An index into `records`.
   using RecordIndex = uint32_t;
@@ -41,11 +44,13 @@ struct KernelTable {
 
   struct Entry {
     std::string symbol, displayName;
+    /// Equal for the kernels that macros expand from one line.
+    std::string definitionHash;
     SourceRange position;
     RecordIndex function = NoRecord, closure = NoRecord;
     void fields(auto &archive) {
-      archive(symbol, displayName, position.file, position.line, position.column, function,
-              closure);
+      archive(symbol, displayName, definitionHash, position.file, position.line, position.column,
+              function, closure);
     }
   };
 
@@ -70,7 +75,8 @@ struct KernelTable {
 
 llvm::Error readTable(llvm::StringRef path, KernelTable &);
 
-/// An error for each kernel of the host that `target` lacks or would misread.
+/// An error for each kernel of the host that `target` lacks or would misread; only a warning if
+/// `target` has other expansions of its text, since the program may never submit this one.
 std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable &device,
                                       llvm::StringRef target);
 

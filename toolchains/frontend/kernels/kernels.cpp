@@ -2,6 +2,7 @@
 
 #include "support/digest.hpp"
 #include "toolchains/frontend/kernels/identity.hpp"
+#include "toolchains/frontend/kernels/kernel_table.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
 #include <clang/AST/DeclTemplate.h>
@@ -124,7 +125,7 @@ static Kernel describeKernel(FunctionDecl &instance, Identities &exact, Identiti
                                    : byLine.of(kernel.function));
   record.fileLocal = !instance.isExternallyVisible();
   if (kernel.symbol == record.name && isEmptyLambda(kernel.closure)) {
-    record.definitionHash = "empty";
+    record.definitionHash = EmptyLambdaHash;
     record.fileLocal = record.fileLocalName;
   }
   record.closureSize = context.getTypeSizeInChars(kernel.closure).getQuantity();
