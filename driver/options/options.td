@@ -101,6 +101,7 @@ let Group = implemented in {
   def mkl : J<"qmkl", "<...>", "Give SYCL code oneMKL's interface, through oneMath">;
   def old_mkl : Joined<["-"], "mkl">, Alias<mkl>;
   def dry_run : Flag<["-"], "dryrun">, Alias<print_commands>;
+  def : Flag<["-"], "#">, Alias<print_commands>;
 }
 
 let Group = for_targets in {
@@ -220,8 +221,8 @@ let Group = refused in {
   foreach name = ["align", "fhelp", "femit-class-debug-always", "fno-emit-class-debug-always",
                   "fmaintain-32-byte-stack-align", "fmerge-debug-strings", "fno-merge-debug-strings",
                   "fsystem-debug", "fno-system-debug", "gintel-sti", "mintrinsic-promote", "mllvm-lto",
-                  "mstackrealignext", "no-parallel-source-info", "no-sox", "pc32", "pc64", "pc80", "pch-use",
-                  "regcall", "strict-ansi", "traceback", "use-msasm"] in
+                  "mstackrealignext", "no-parallel-source-info", "no-sox", "pc", "pc32", "pc64", "pc80", "pch-use",
+                  "#x", "regcall", "strict-ansi", "traceback", "use-msasm"] in
     def : Flag<["-"], name>, Alias<other_icpx_flag>;
   def : Flag<["--"], "intel">, Alias<other_icpx_flag>;
   def preprocess_plain : F<"EP", "use -E -P">;

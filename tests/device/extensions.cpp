@@ -3,6 +3,7 @@
 #include "tests/support/kernel_checks.hpp"
 
 #include <sycl/ext/oneapi/dot_product.hpp>
+#include <sycl/ext/oneapi/memcpy2d.hpp>
 #include <sycl/half_type.hpp>
 
 using namespace dpcxx::test;

@@ -202,6 +202,7 @@ TEST_CASE("a bad command line gives a message that names the cause") {
       {{"-qmkl=sequential", "a.cpp"}, "must be used with -fsycl"},
       {{"-fsycl", "-no-ftz", "-fp-model=fast", "a.cpp"}, "cannot be used with fast math"},
       {{"-fsycl", "-traceback", "a.cpp"}, "an option of icpx"},
+      {{"-fsycl", "-pc", "64", "a.cpp"}, "an option of icpx"},
       {{"-fsycl", "-qopt-report=3", "a.cpp"}, "an option of icpx"},
       {{"-fsycl", "-debug", "all", "a.cpp"}, "use -g"},
       {{"-fsycl", "-Xarch_device", "-fsanitize=address", "a.cpp"},

@@ -1,0 +1,2 @@
+// DPC++ has a header of this name.
+#include <sycl/sycl.hpp>
