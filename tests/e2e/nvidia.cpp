@@ -295,6 +295,26 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
   CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}}), "beside a kernel");
 }
 
+TEST_CASE("a library's constructor waits for a host task behind a hot kernel" * needsCuda()) {
+  const Workspace workspace;
+  workspace.write("library.cpp", R"(
+    #include <sycl/sycl.hpp>
+    [[gnu::constructor]] static void start() {
+      sycl::queue q(sycl::property::queue::in_order{});
+      for (int round = 0; round < 9; ++round)
+        q.parallel_for(64, [](sycl::id<1>) {});
+      q.submit([](sycl::handler &h) { h.host_task([] { std::puts("task"); }); }).wait();
+    })");
+  workspace.write("main.cpp", R"(
+    #include <dlfcn.h>
+    #include <unistd.h>
+    int main() { return alarm(30) || !dlopen("./library.so", RTLD_NOW); })");
+  workspace.succeed({"dpcxx", "-fsycl", NvidiaOnly, "--offload-arch=sm_90", "-shared", "-fPIC",
+                     "library.cpp", "-o", "library.so"});
+  workspace.succeed({"dpcxx", "main.cpp", "-o", "app"});
+  CHECK_CONTAINS(workspace.succeed({"./app"}, onMock({{"DPCXX_CACHE", "off"}})).out, "task");
+}
+
 TEST_CASE("an image for a family runs only in that family" * needsCuda()) {
   const Workspace workspace;
   workspace.write("main.cpp",

@@ -7,6 +7,7 @@
 // `dlclose`.
 #include "runtime/src/scheduler/workers.hpp"
 
+#include "runtime/src/backends/loader_lock.hpp"
 #include "runtime/src/platform/fork.hpp"
 
 #include <pthread.h>
@@ -84,6 +85,7 @@ void watchForStall(std::unique_lock<std::mutex> &lock) {
 }
 
 void serve() {
+  mayTakeLoaderLock = false;
   std::unique_lock lock(mutex);
   for (;;) {
     assert(pool.busy < pool.threads);

@@ -2,6 +2,7 @@
 
 #include "runtime/src/backends/exit_handlers.hpp"
 #include "runtime/src/backends/floating_point.hpp"
+#include "runtime/src/backends/loader_lock.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -146,7 +147,7 @@ void compileInBackground(std::function<void()> job) {
 }
 
 void startCompiling() {
-  if (!hasWaitingJobs || !hasWaitingJobs.exchange(false))
+  if (!hasWaitingJobs || !(isOpen || mayTakeLoaderLock) || !hasWaitingJobs.exchange(false))
     return;
   // Were the job to open it, an exit meanwhile would destroy its objects before waiting for the
   // job.

@@ -23,7 +23,7 @@ std::string assemble(const std::string &ptx);
 
 /// Runs jobs one at a time, on a thread that lives only while there are some. As the program exits,
 /// the running one is waited for and the others are dropped. While the compiler is not open, which
-/// takes milliseconds, they wait for `startCompiling`.
+/// takes milliseconds, they wait for `startCompiling` on one of the program's own threads.
 void compileInBackground(std::function<void()>);
 void startCompiling();
 
