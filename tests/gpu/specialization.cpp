@@ -96,6 +96,18 @@ TEST_CASE("approximations of what becomes constant") {
   });
 }
 
+TEST_CASE("approximations of approximations") {
+  using namespace sycl::native;
+  const auto compareOf = [](auto function) {
+    compare<int>([=](uint64_t word, int n, auto) {
+      return bitsOf(function(float(word % 4001) * 0.003F + 0.1F)) + word / n;
+    });
+  };
+  compareOf([](float x) { return recip(sycl::native::exp2(x)); });
+  compareOf([](float x) { return divide(x, recip(x + 1)); });
+  compareOf([](float x) { return recip(1 + sycl::native::exp2(x)); });
+}
+
 TEST_CASE("a product and a sum that a constant brings together") {
   compare<int>([](uint64_t word, int n, auto) {
 #pragma clang fp contract(fast)

@@ -176,6 +176,18 @@ TEST_CASE("ptxas never learns the operand of an approximation") {
   CHECK(outcome("mov.b32 dpcxx_constant_0, 0;\nmov.u32 %r5, %tid.x;\n"
                 "mad.lo.s32 %r6, %r5, dpcxx_constant_0, 7;\ncvt.rn.f32.s32 %r4, %r6;\n" +
                 use) == "refused");
+  // ptxas makes one instruction of some pairs of approximations, unless something rounds between.
+  const std::string estimate = load + "rcp.approx.ftz.f32 %r5, %r3;\n";
+  CHECK(outcome(load + "rcp.approx.ftz.f32 %r4, %r3;\n" + use) == "refused");
+  CHECK(outcome(estimate + "neg.f32 %r4, %r5;\n" + use) == "refused");
+  CHECK(outcome(estimate + "st.local.b32 [%rd2], %r5;\nld.local.b32 %r4, [%rd2];\n" + use) ==
+        "refused");
+  CHECK(outcome(estimate + "add.rn.f32 %r4, %r5, 0f3F800000;\n" + use) == "hidden");
+  CHECK(outcome(estimate + "mul.rn.f32 %r4, %r5, %r3;\n" + use) == "hidden");
+  // The quotient would be folded, but not handed on, under the predicate of a work-group.
+  CHECK(outcome("ex2.approx.f32 %r5, 0f3E99999A;\ndiv.full.f32 %r6, %r5, 0f40400000;\n"
+                "add.rn.f32 %r4, %r6, 0f3F800000;\n" +
+                use) == "refused");
   CHECK(has(specialized(start + load + "div.full.f32 %r4, %r3, %r2;"), "%r4, %r3, %hidden;"));
   CHECK_FALSE(specialized(copy + use, /*isSameAssembler=*/false));
 }

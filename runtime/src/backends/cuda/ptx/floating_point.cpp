@@ -10,9 +10,11 @@
 // The operand of an approximation must therefore be one of these:
 // - Literal: computed from the kernel's own numbers alone, which is the same in both kernels.
 // - Opaque in the original: it depends on what ptxas cannot know. In the variant it passes through
-// an
-//   `xor` with a parameter that is zero, so whatever else ptxas has learned, it cannot fold it.
+//   an `xor` with a parameter that is zero, so whatever else ptxas has learned, it cannot fold it.
 // Anything else, such as a loop's counter, may be constant once a loop is unrolled.
+//
+// ptxas also merges approximations, as `rcp(ex2(x))` into `ex2(-x)`, which the `xor` would prevent.
+// So the result of one, an *estimate*, is not opaque until a sum or a product has rounded it.
 //
 // The opaque registers are a greatest fixed point: all start so, and one stops being so if any of
 // its writers may give a constant, or if it is compared with what may be one: behind `x == 7`,
@@ -45,16 +47,41 @@ bool isApproximation(const Statement &statement) {
   return statement.has("approx") || statement.has("full");
 }
 
+/// Where work-groups share a block these get a predicate, and ptxas folds nothing beyond it.
+bool isSequence(const Statement &statement) {
+  return isAny(statement, {"div", "sqrt", "rcp"}) && !statement.has("approx");
+}
+
 Registers literalsOf(const Entry &entry) {
   Registers literals;
   for (size_t known = SIZE_MAX; std::exchange(known, literals.size()) != literals.size();)
     for (const Statement &statement : entry.body)
-      if ((statement.is("mov") || statement.isFloatingPoint()) && entry.isOnlyWriter(statement) &&
-          std::ranges::all_of(statement.inputs(),
-                              [&](auto each) { return literals.contains(each); }))
+      if ((statement.is("mov") || statement.isFloatingPoint()) && !isSequence(statement) &&
+          entry.isOnlyWriter(statement) && std::ranges::all_of(statement.inputs(), [&](auto each) {
+            return literals.contains(each);
+          }))
         for (const std::string_view result : statement.results())
           literals.insert(result);
   return literals;
+}
+
+/// Of a division, the divisor, and the dividend only if the divisor is folded.
+std::string_view decidingOperand(const Statement &statement, const Registers &literals) {
+  const std::string_view last = statement.operands.back();
+  return statement.is("div") && (namesIn(last).empty() || literals.contains(last))
+             ? statement.operands.at(1)
+             : last;
+}
+
+/// ptxas knows none of their values, since an operand that is not literal must be opaque.
+Registers estimatesOf(const Entry &entry, const Registers &literals) {
+  Registers estimates;
+  for (const Statement &statement : entry.body)
+    if (isApproximation(statement) && entry.isOnlyWriter(statement))
+      if (const std::string_view operand = decidingOperand(statement, literals);
+          !namesIn(operand).empty() && !literals.contains(operand))
+        estimates.insert(statement.operands[0]);
+  return estimates;
 }
 
 /// For each statement, the first in the text that may run after it, or itself.
@@ -78,7 +105,8 @@ std::vector<size_t> earliestReached(const Entry &entry) {
 
 class Opacity {
 public:
-  Opacity(const Entry &entry, const Registers &literals) : entry(entry), literals(literals) {
+  Opacity(const Entry &entry, const Registers &literals)
+      : entry(entry), literals(literals), estimates(estimatesOf(entry, literals)) {
     const std::vector<size_t> earliest = earliestReached(entry);
     for (bool hasChanged = true; std::exchange(hasChanged, false);)
       for (size_t at = 0; at < entry.body.size(); ++at) {
@@ -144,12 +172,16 @@ private:
       return statement.has("nc") || at < std::ranges::min(spacesOf(statement));
     if (statement.is("shfl"))
       return isOpaque(statement.operands.at(1));
+    if (isApproximation(statement))
+      return false;
     Names inputs = statement.inputs();
     std::erase_if(inputs, [&](std::string_view name) { return literals.contains(name); });
     const auto opaque = std::ranges::count_if(inputs, [&](auto name) { return isOpaque(name); });
     // Because of NaN, no operand of these makes another irrelevant.
     if (statement.isFloatingPoint() && isAny(statement, {"add", "sub", "mul", "fma", "div"}))
-      return opaque != 0;
+      return opaque != 0 || (!inputs.empty() && std::ranges::all_of(inputs, [&](auto name) {
+               return estimates.contains(name);
+             }));
     if (statement.is("selp") && isOpaque(statement.operands.at(1)) &&
         isOpaque(statement.operands.at(2)))
       return true;
@@ -158,20 +190,13 @@ private:
 
   const Entry &entry;
   const Registers &literals;
+  const Registers estimates;
   Registers transparent;
   /// Those of them whose value a comparison may give away.
   Registers revealed;
   /// For global, shared and local memory: the first statement that may read a stored constant.
   size_t firstForwarded[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
 };
-
-/// Of a division, the divisor, and the dividend only if the divisor is folded.
-std::string_view decidingOperand(const Statement &statement, const Registers &literals) {
-  const std::string_view last = statement.operands.back();
-  return statement.is("div") && (namesIn(last).empty() || literals.contains(last))
-             ? statement.operands.at(1)
-             : last;
-}
 
 void hide(Statement &statement, std::string_view operand, const Entry &entry) {
   const unsigned width = widthOf(operand);
