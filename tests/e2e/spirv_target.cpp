@@ -173,6 +173,7 @@ TEST_CASE("both engines make valid modules that run, with debug information too"
           (flags.back() == Translator));
     CHECK(contains(text, "OpSpecConstant "));
     CHECK(contains(text, "OpReadClockKHR"));
+    CHECK(contains(text, "DebugInlinedAt") > contains(text, "__dpcxx_position"));
     CHECK(workspace.succeed({"./" + program}, OnOpenCl).out == Expected);
 
     const std::string serial = disassembleForPocl(workspace, program);
@@ -189,6 +190,41 @@ TEST_CASE("both engines make valid modules that run, with debug information too"
     const Result failedInGroup = workspace.run({"./" + program, "fail", "in a group"}, OnOpenCl);
     CHECK(failedInGroup.status == 128 + SIGABRT);
     CHECK_CONTAINS(failedInGroup.out, "global id [3, 0, 0]");
+  }
+}
+
+TEST_CASE("gdb stops at the lines of a kernel on OpenCL, in a header and past a barrier") {
+  const Workspace workspace;
+  workspace.write("square.hpp", "inline int square(int x) {\n  return x * x;\n}\n");
+  workspace.write("statement.inc", "\n\n\ndata[16 + id] = data[id] / (id + 1);\n");
+  workspace.write("k.cpp", R"(#include <sycl/sycl.hpp>
+#include "square.hpp"
+int main() {
+  sycl::queue queue;
+  int *data = sycl::malloc_shared<int>(24, queue);
+  queue.parallel_for(sycl::nd_range<1>(8, 8), [=](sycl::nd_item<1> item) {
+    const int id = item.get_local_id(0);
+    data[id] = square(id);
+    sycl::group_barrier(item.get_group());
+    data[8 + id] = data[7 - id] + 1;
+#include "statement.inc"
+  }).wait();
+  std::printf("result %d %d\n", data[8], data[23]);
+})");
+  for (const Arguments &flags : {Arguments{"-O0"}, {"-O2", Translator}}) {
+    INFO(flags.back());
+    workspace.succeed(Arguments{"dpcxx", "-fsycl", "-fsycl-targets=spir64", "-g", "k.cpp"} + flags);
+    Arguments gdb = {"gdb", "-nx", "-batch"};
+    for (const char *command :
+         {"set breakpoint pending on", "tbreak square.hpp:2", "run", "bt 2", "tbreak k.cpp:10",
+          "continue", "tbreak statement.inc:4", "continue"})
+      gdb = gdb + Arguments{"-ex", command};
+    const std::string shown = workspace.succeed(gdb + Arguments{"./a.out"}, OnOpenCl).out;
+    CHECK_CONTAINS(shown, "2\t  return x * x;\n");
+    CHECK_CONTAINS(shown, "k.cpp:8\n");
+    CHECK_CONTAINS(shown, "10\t    data[8 + id] = data[7 - id] + 1;\n");
+    CHECK_CONTAINS(shown, "4\tdata[16 + id] = data[id] / (id + 1);\n");
+    CHECK(workspace.succeed({"./a.out"}, OnOpenCl).out == "result 50 6\n");
   }
 }
 

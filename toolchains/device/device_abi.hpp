@@ -19,8 +19,6 @@ public:
   virtual llvm::CallingConv::ID callingConvention() const { return llvm::CallingConv::C; }
   /// Whether LLVM's idea of the triple's C library is true, so that it may add calls to that.
   virtual bool hasKnownLibrary() const { return true; }
-  /// Whether its code can hold debug information.
-  virtual bool hasDebugInformation() const { return true; }
 
   /// Whether the driver fills specialization constants in. Otherwise kernels read them from memory.
   virtual bool hasSpecializationConstants() const { return false; }

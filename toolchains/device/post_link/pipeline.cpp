@@ -7,7 +7,6 @@
 #include "toolchains/device/post_link/stable_names.hpp"
 #include "toolchains/steps/module_files.hpp"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/Support/TimeProfiler.h>
 
 #include <unordered_map>
@@ -79,8 +78,6 @@ static llvm::Expected<std::string> splitOff(PartExtractor &extractor, const Part
 }
 
 static llvm::Error postLink(const step::PostLink<Path> &options, Step &step, llvm::Module &module) {
-  if (!DeviceAbi::of(module).hasDebugInformation())
-    llvm::StripDebugInfo(module);
   resolveAliases(module);
   trapOnFailures(module);
   useMemoryIntrinsics(module);

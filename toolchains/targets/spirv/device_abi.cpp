@@ -13,7 +13,6 @@ public:
   unsigned genericAddressSpace() const override { return Generic; }
   llvm::CallingConv::ID callingConvention() const override { return llvm::CallingConv::SPIR_FUNC; }
   bool hasKnownLibrary() const override { return false; }
-  bool hasDebugInformation() const override { return false; }
 
   bool hasSpecializationConstants() const override { return true; }
   llvm::Value *specializationConstant(llvm::IRBuilderBase &builder, uint32_t id,

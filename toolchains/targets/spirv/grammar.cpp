@@ -1,7 +1,7 @@
 #include "toolchains/targets/spirv/grammar.hpp"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/MathExtras.h>
 
 namespace dpcxx::spirv {
 namespace {
@@ -19,6 +19,8 @@ constexpr Layout Layouts[] = {
     {3, 3, "llis"},      // Source
     {4, 4, "s"},         // SourceExtension
     {5, 5, "is"},        // Name
+    {7, 7, "is"},        // String
+    {8, 8, "il"},        // Line
     {10, 10, "s"},       // Extension
     {11, 11, "is"},      // ExtInstImport
     {12, 12, "iiili"},   // ExtInst
@@ -87,12 +89,109 @@ llvm::StringRef kindsOf(uint32_t opcode) {
              : llvm::StringRef();
 }
 
+/// Each begins with the four operands of every OpExtInst.
+llvm::StringRef kindsOf(DebugOp op) {
+  switch (op) {
+  case DebugOp::None:
+  case DebugOp::Scope:
+  case DebugOp::Source:
+    return "iiili";
+  case DebugOp::CompilationUnit:
+    return "iiilllil";
+  case DebugOp::TypeFunction:
+  case DebugOp::InlinedAt:
+    return "iiilli";
+  case DebugOp::Function:
+    return "iiiliiilliilli";
+  case DebugOp::LexicalBlock:
+    return "iiililli";
+  }
+  return {};
+}
+
 } // namespace
 
-bool forEachId(Op op, llvm::MutableArrayRef<uint32_t> operands,
-               llvm::function_ref<void(uint32_t &)> visit) {
+Words wordsOf(llvm::StringRef bytes) {
+  Words words(llvm::divideCeil(bytes.size(), sizeof(uint32_t)));
+  llvm::copy(bytes, reinterpret_cast<char *>(words.data()));
+  return words;
+}
+
+llvm::StringRef bytesOf(llvm::ArrayRef<uint32_t> words) {
+  return {reinterpret_cast<const char *>(words.data()), words.size() * sizeof(uint32_t)};
+}
+
+Words wordsOfString(llvm::StringRef text) { return wordsOf(text.str() + '\0'); }
+
+llvm::StringRef stringAt(llvm::ArrayRef<uint32_t> words) {
+  return bytesOf(words).split('\0').first;
+}
+
+std::optional<std::vector<Instruction>> decode(Words &module) {
+  if (module.size() < HeaderWords)
+    return std::nullopt;
+  std::vector<Instruction> code;
+  bool isInFunctions = false;
+  for (auto rest = llvm::MutableArrayRef(module).drop_front(HeaderWords); !rest.empty();) {
+    const size_t length = rest.front() >> 16;
+    if (length == 0 || length > rest.size())
+      return std::nullopt;
+    const auto op = static_cast<Op>(rest.front() & 0xFFFF);
+    isInFunctions |= op == Op::Function;
+    code.push_back({op, rest.slice(1, length - 1), op == Op::ExtInst && !isInFunctions});
+    rest = rest.drop_front(length);
+  }
+  return code;
+}
+
+Words encode(Op op, llvm::ArrayRef<uint32_t> operands) {
+  Words words = {static_cast<uint32_t>(operands.size() + 1) << 16 | static_cast<uint32_t>(op)};
+  llvm::append_range(words, operands);
+  return words;
+}
+
+std::string assemble(llvm::ArrayRef<uint32_t> header, const Sections &sections) {
+  std::string bytes = bytesOf(header).str();
+  for (const Words &section : sections)
+    bytes += bytesOf(section);
+  return bytes;
+}
+
+Section sectionOf(Op op) {
+  switch (op) {
+  case Op::Capability:
+    return Capabilities;
+  case Op::Extension:
+    return Extensions;
+  case Op::ExtInstImport:
+    return Imports;
+  case Op::MemoryModel:
+    return MemoryModel;
+  case Op::EntryPoint:
+    return EntryPoints;
+  case Op::ExecutionMode:
+    return ExecutionModes;
+  case Op::Source:
+  case Op::SourceExtension:
+  case Op::String:
+    return Sources;
+  case Op::Name:
+  case Op::MemberName:
+    return Names;
+  case Op::Decorate:
+  case Op::MemberDecorate:
+    return Decorations;
+  default:
+    return Globals;
+  }
+}
+
+bool forEachId(const Instruction &instruction, llvm::function_ref<void(uint32_t &)> visit) {
+  auto [op, operands, isDebugDeclaration] = instruction;
   llvm::StringRef kinds = kindsOf(static_cast<uint32_t>(op));
-  if (op == Op::SpecConstantOp && operands.size() > 2) {
+  if (isDebugDeclaration && operands.size() > 3) {
+    kinds = kindsOf(static_cast<DebugOp>(operands[3]));
+  } else if (op == Op::SpecConstantOp && operands.size() > 2) {
     // Its type and result, an opcode, and then what that instruction takes after its own result.
     llvm::for_each(operands.take_front(2), visit);
     kinds = kindsOf(operands[2]);

@@ -2,8 +2,8 @@
 // with new ids. What a module may declare only once is merged: capabilities, imports, types and
 // built-in variables. Two such declarations are one if their words and decorations are, after
 // renumbering; a module declares everything before its uses, so one pass finds that. Constants are
-// merged likewise, because types refer to them. Functions and all other variables stay each
-// module's own.
+// merged likewise, because types refer to them, and so is debug information. Functions and all
+// other variables stay each module's own.
 #include "toolchains/targets/spirv/linker.hpp"
 
 #include "toolchains/targets/spirv/grammar.hpp"
@@ -14,66 +14,16 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringSet.h>
 
-#include <array>
-#include <cstring>
-
 using namespace llvm;
 
 namespace dpcxx::spirv {
 namespace {
 
-using Words = std::vector<uint32_t>;
-
-constexpr size_t HeaderWords = 5, VersionWord = 1, BoundWord = 3;
 constexpr uint32_t InputStorage = 1, LinkageAttributes = 41;
 
-struct Instruction {
-  Op op;
-  MutableArrayRef<uint32_t> operands;
-};
-
-// clang-format off
-enum Section {
-  Capabilities, Extensions, Imports, MemoryModel, EntryPoints, ExecutionModes, Sources, Names,
-  Decorations, Globals, FunctionDeclarations, Functions, SectionCount
-};
-// clang-format on
-
-/// Of an instruction outside the functions.
-Section sectionOf(Op op) {
-  switch (op) {
-  case Op::Capability:
-    return Capabilities;
-  case Op::Extension:
-    return Extensions;
-  case Op::ExtInstImport:
-    return Imports;
-  case Op::MemoryModel:
-    return MemoryModel;
-  case Op::EntryPoint:
-    return EntryPoints;
-  case Op::ExecutionMode:
-    return ExecutionModes;
-  case Op::Source:
-  case Op::SourceExtension:
-    return Sources;
-  case Op::Name:
-    return Names;
-  case Op::Decorate:
-  case Op::MemberDecorate:
-    return Decorations;
-  default:
-    return Globals;
-  }
-}
-
-StringRef bytesOf(ArrayRef<uint32_t> words) {
-  return {reinterpret_cast<const char *>(words.data()), words.size() * sizeof(uint32_t)};
-}
-
-void append(Words &words, const Instruction &instruction) {
-  words.push_back((instruction.operands.size() + 1) << 16 | static_cast<uint32_t>(instruction.op));
-  append_range(words, instruction.operands);
+/// Whether an instruction outside the functions has a result, and does not just describe.
+bool isDeclaration(Op op) {
+  return op == Op::ExtInstImport || op == Op::String || sectionOf(op) == Globals;
 }
 
 Error cannotLink(const Twine &why) {
@@ -83,7 +33,7 @@ Error cannotLink(const Twine &why) {
 
 /// What has been linked so far.
 struct Output {
-  std::array<Words, SectionCount> sections;
+  Sections sections;
   uint32_t bound = 1;
   /// The id of each declaration that can be merged, by its words; 0 if it has none.
   StringMap<uint32_t> declarations;
@@ -102,32 +52,30 @@ public:
     const auto preamble = make_range(code.begin(), firstFunction);
     for (const Instruction &each : preamble)
       if (sectionOf(each.op) == Decorations)
-        append(decorations[each.operands[0]], {each.op, each.operands.drop_front()});
+        append_range(decorations[each.operands[0]], encode(each.op, each.operands.drop_front()));
     for (const Instruction &each : preamble)
-      if (const Section section = sectionOf(each.op); section == Imports || section == Globals)
-        addDeclaration(each, section);
+      if (isDeclaration(each.op))
+        addDeclaration(each, sectionOf(each.op));
     addFunctions(ArrayRef(code).drop_front(firstFunction - code.begin()));
     for (const Instruction &each : preamble)
-      if (const Section section = sectionOf(each.op); section != Imports && section != Globals)
-        addDescription(each, section);
+      if (!isDeclaration(each.op))
+        addDescription(each, sectionOf(each.op));
     return Error::success();
   }
 
 private:
   Error parse() {
+    std::optional<std::vector<Instruction>> decoded = decode(module);
+    if (!decoded)
+      return cannotLink("one is damaged");
+    code = std::move(*decoded);
     ids.resize(module[BoundWord]);
-    for (auto rest = MutableArrayRef(module).drop_front(HeaderWords); !rest.empty();) {
-      const size_t length = rest.front() >> 16;
-      if (length == 0 || length > rest.size())
-        return cannotLink("one is damaged");
-      code.push_back({static_cast<Op>(rest.front() & 0xFFFF), rest.slice(1, length - 1)});
+    for (const Instruction &each : code) {
       bool isInBound = true;
-      if (!forEachId(code.back().op, code.back().operands,
-                     [&](uint32_t &id) { isInBound &= id < ids.size(); }))
-        return cannotLink("one has the opcode " + Twine(rest.front() & 0xFFFF));
+      if (!forEachId(each, [&](uint32_t &id) { isInBound &= id < ids.size(); }))
+        return cannotLink("one has the opcode " + Twine(static_cast<uint32_t>(each.op)));
       if (!isInBound)
         return cannotLink("one is damaged");
-      rest = rest.drop_front(length);
     }
     return Error::success();
   }
@@ -139,20 +87,20 @@ private:
   }
 
   void add(const Instruction &instruction, Section section) {
-    forEachId(instruction.op, instruction.operands, [&](uint32_t &id) { renumber(id); });
-    append(output.sections[section], instruction);
+    forEachId(instruction, [&](uint32_t &id) { renumber(id); });
+    append_range(output.sections[section], encode(instruction.op, instruction.operands));
   }
 
   /// Gives the instruction the id of an equal one and returns true, if there is one.
   bool merge(const Instruction &instruction, size_t resultIndex) {
     const uint32_t result = instruction.operands[resultIndex];
-    Words operands = instruction.operands.vec(), key;
-    forEachId(instruction.op, operands, [&](uint32_t &id) {
+    Words operands = instruction.operands.vec();
+    forEachId({instruction.op, operands, instruction.isDebugDeclaration}, [&](uint32_t &id) {
       if (&id != &operands[resultIndex])
         renumber(id);
     });
     operands[resultIndex] = 0;
-    append(key, {instruction.op, operands});
+    Words key = encode(instruction.op, operands);
     append_range(key, decorations.lookup(result));
     assert(ids[result] == 0 && "a declaration comes before its uses");
     const auto [known, isNew] = output.declarations.try_emplace(bytesOf(key), output.bound);
@@ -165,7 +113,7 @@ private:
 
   void addDeclaration(const Instruction &instruction, Section section) {
     const Op op = instruction.op;
-    const bool hasNoType = op == Op::ExtInstImport || (op >= Op::TypeVoid && op <= Op::TypePipe);
+    const bool hasNoType = section != Globals || (op >= Op::TypeVoid && op <= Op::TypePipe);
     if (op == Op::Variable && instruction.operands[2] != InputStorage)
       symbols.insert(instruction.operands[1]);
     else if (merge(instruction, hasNoType ? 0 : 1))
@@ -192,7 +140,7 @@ private:
   }
 
   void addDescription(const Instruction &instruction, Section section) {
-    const bool hasTarget = section == Names || section == Decorations;
+    const bool hasTarget = describesAnId(section);
     if (hasTarget && merged.contains(instruction.operands[0]))
       return;
     if (hasTarget && symbols.contains(instruction.operands[0])) {
@@ -203,8 +151,7 @@ private:
         return;
     }
     if (!hasTarget && section != EntryPoints && section != ExecutionModes) {
-      Words key;
-      append(key, instruction);
+      const Words key = encode(instruction.op, instruction.operands);
       if (!output.declarations.try_emplace(bytesOf(key)).second)
         return;
     }
@@ -213,12 +160,11 @@ private:
 
   /// Drivers turn a module into LLVM's IR, and may take two functions of one name for one.
   void addUniqueName(const Instruction &instruction) {
-    std::string name = bytesOf(instruction.operands.drop_front()).split('\0').first.str();
+    std::string name = stringAt(instruction.operands.drop_front()).str();
     while (!output.names.insert(name).second)
       name += "." + std::to_string(ids[instruction.operands[0]]);
-    Words operands(2 + name.size() / sizeof(uint32_t));
-    operands[0] = instruction.operands[0];
-    std::memcpy(&operands[1], name.c_str(), name.size() + 1);
+    Words operands = {instruction.operands[0]};
+    append_range(operands, wordsOfString(name));
     add({Op::Name, operands}, Names);
   }
 
@@ -241,10 +187,9 @@ Expected<std::string> linkModules(ArrayRef<StringRef> modules) {
   Output output;
   Words linked;
   for (const StringRef bytes : modules) {
-    Words module(bytes.size() / sizeof(uint32_t));
+    Words module = wordsOf(bytes);
     if (module.size() < HeaderWords)
       return cannotLink("one is damaged");
-    std::memcpy(module.data(), bytes.data(), module.size() * sizeof(uint32_t));
     if (linked.empty() || module[VersionWord] > linked[VersionWord])
       linked.assign(module.begin(), module.begin() + HeaderWords);
     if (Error error = ModuleLinker(output, std::move(module)).link())
@@ -252,9 +197,7 @@ Expected<std::string> linkModules(ArrayRef<StringRef> modules) {
   }
   assert(!linked.empty() && "an image has a part");
   linked[BoundWord] = output.bound;
-  for (const Words &section : output.sections)
-    append_range(linked, section);
-  return bytesOf(linked).str();
+  return assemble(linked, output.sections);
 }
 
 } // namespace dpcxx::spirv

@@ -12,12 +12,14 @@
 #include "toolchains/targets/spirv/passes/traps.hpp"
 #include "toolchains/targets/spirv/translator.hpp"
 
+#include <llvm/IR/DebugInfo.h>
+
 using namespace llvm;
 
 namespace dpcxx::spirv {
 
 /// What -O0 gets. It brings constants to the built-ins, and spares the engine and the driver
-/// thousands of tiny functions, which no debugger could step through anyway.
+/// thousands of tiny functions.
 static const std::string CleanUp =
     "cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
 
@@ -119,8 +121,12 @@ PassList lowering(const LoweringOptions &options, TargetMachine &machine, Optimi
   addLegalization(passes, options.fastMath);
   if (!options.relocatable)
     passes.addForKernels("spirv-small-ids", declareSmallIds);
-  passes.add("spirv-strip", [fastMath = options.fastMath](Module &module) {
-    keepOnlyExpressible(module, fastMath);
+  passes.add("spirv-strip", [options](Module &module) {
+    if (options.positions)
+      *options.positions = markPositions(module);
+    else
+      StripDebugInfo(module);
+    keepOnlyExpressible(module, options.fastMath);
   });
   return passes;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "toolchains/device/passes/pass_list.hpp"
+#include "toolchains/targets/spirv/debug_lines.hpp"
 
 #include <llvm/Passes/OptimizationLevel.h>
 
@@ -13,6 +14,8 @@ struct LoweringOptions {
   bool fastMath = false;
   /// The module is one file's. It keeps its external functions and its calls of built-ins.
   bool relocatable = false;
+  /// Receives the source positions that the IR marks. Without it, none are kept.
+  Positions *positions = nullptr;
 };
 
 PassList lowering(const LoweringOptions &, llvm::TargetMachine &, llvm::OptimizationLevel);

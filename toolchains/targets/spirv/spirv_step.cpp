@@ -23,9 +23,11 @@ static Expected<std::string> translate(const SpirVStep<Path> &options, Module &m
   if (options.knownArchitecture != 0 && !generation.relocatable)
     for (CallInst *call : callsTo(module, "__dpcxx_architecture"))
       replace(*call, ConstantInt::get(call->getType(), options.knownArchitecture));
+  Positions positions;
   const LoweringOptions settings = {.library = generation.library,
                                     .fastMath = generation.relaxations.fastMath,
-                                    .relocatable = generation.relocatable};
+                                    .relocatable = generation.relocatable,
+                                    .positions = generation.relocatable ? nullptr : &positions};
   if (Error error = lowering(settings, **machine, optimizationLevelOf(module)).run(module))
     return error;
   // An engine would make a broken module from broken IR, without a word.
@@ -35,9 +37,13 @@ static Expected<std::string> translate(const SpirVStep<Path> &options, Module &m
   if (options.legalIr)
     if (Error error = writeFile(*options.legalIr, formatv("{0}", module).str()))
       return error;
-  if (options.engine == Engine::Translator)
-    return emitWithTranslator(module, options.translator, options.translatorArguments);
-  return emitWithBackEnd(module, **machine);
+  Expected<std::string> code =
+      options.engine == Engine::Translator
+          ? emitWithTranslator(module, options.translator, options.translatorArguments)
+          : emitWithBackEnd(module, **machine);
+  if (!code)
+    return code;
+  return writeLineTables(std::move(*code), positions);
 }
 
 static Error runSpirVStep(const SpirVStep<Path> &options, Step &step) {

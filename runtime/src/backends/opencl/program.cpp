@@ -124,6 +124,9 @@ public:
     if (std::ranges::any_of(binaries, [&](std::string_view each) { return loadBinary(each); }))
       return;
     const DeviceProperties &properties = device.properties();
+    // Drivers drop a module's line tables unless they are asked to keep them.
+    if (spirv::debugSetOf(module) != 0)
+      options += options.empty() ? "-g" : " -g";
     if (device.serializesKernels())
       serialCapacities =
           spirv::serializeKernels(module, properties.maxWorkGroupSize, stackForWorkGroups());

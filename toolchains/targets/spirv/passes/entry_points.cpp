@@ -7,6 +7,8 @@
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "wrapper/kernel_record.hpp"
 
+#include <llvm/IR/DebugInfoMetadata.h>
+
 using namespace llvm;
 
 namespace dpcxx::spirv {
@@ -54,6 +56,13 @@ static void buildEntryPoint(Function &body, const KernelRecord &record) {
   // Drivers promise no alignment for arguments and may share them between work-items. The
   // optimiser removes this copy unless the closure is written to or needs more alignment.
   builder.SetInsertPoint(BasicBlock::Create(body.getContext(), "", &entry));
+  // Without a scope here, the body's lines would be lost as it is inlined.
+  if (const DISubprogram *scope = body.getSubprogram()) {
+    entry.setSubprogram(MDNode::replaceWithDistinct(scope->clone()));
+    entry.getSubprogram()->replaceRetainedNodes({});
+    builder.SetCurrentDebugLocation(
+        DILocation::get(body.getContext(), scope->getLine(), 0, entry.getSubprogram()));
+  }
   AllocaInst *closure = builder.CreateAlloca(entry.getParamByValType(ClosureParameter));
   closure->setAlignment(Align(std::max(record.closureAlignment, 8u)));
   builder.CreateMemCpy(closure, closure->getAlign(), entry.getArg(ClosureParameter), Align(8),

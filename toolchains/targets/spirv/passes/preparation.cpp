@@ -5,7 +5,6 @@
 
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/ConstantRange.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -15,14 +14,16 @@ namespace dpcxx::spirv {
 void prepareModule(Module &module, const TargetMachine &machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  // Neither engine can write LLVM 22's debug information in a form that drivers take.
-  StripDebugInfo(module);
   removeFromUsedLists(module, [](llvm::Constant *) { return true; });
   for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
     alias.replaceAllUsesWith(alias.getAliasee());
     alias.eraseFromParent();
   }
   for (Function &function : module) {
+    // Of the debug information, only lines reach the SPIR-V.
+    if (function.getSubprogram())
+      for (Instruction &instruction : instructions(function))
+        instruction.dropDbgRecords();
     const bool isUnoptimized =
         function.hasOptNone() || function.getFnAttributeAsParsedInteger("dpcxx-opt-level", 1) == 0;
     if (isUnoptimized && !function.getName().starts_with("__itt_")) {

@@ -13,6 +13,10 @@ namespace {
 
 using enum Op;
 
+/// Instructions of OpenCL.DebugInfo.100. Their operands follow the set and this number.
+enum DebugOp : uint32_t { DebugFunction = 20, DebugScope = 23 };
+constexpr size_t DebugFunctionsSource = 4, DebugFunctionsLine = 5;
+
 [[noreturn]] void failAsDamaged() {
   fail(sycl::errc::build, "the program's SPIR-V image is damaged");
 }
@@ -27,9 +31,9 @@ bool isInPreamble(Op op) {
 bool isAnnotation(Op op) { return isWithin(op, Decorate, MemberDecorate); }
 
 bool hasNoResult(Op op) {
-  return op == Store || op == AtomicStore || op == AssumeTrueKHR || op == FunctionEnd ||
-         isWithin(op, ControlBarrier, MemoryBarrier) || isWithin(op, Branch, BranchConditional) ||
-         isWithin(op, Return, Unreachable);
+  return op == Line || op == Store || op == AtomicStore || op == AssumeTrueKHR ||
+         op == FunctionEnd || isWithin(op, ControlBarrier, MemoryBarrier) ||
+         isWithin(op, Branch, BranchConditional) || isWithin(op, Return, Unreachable);
 }
 
 bool hasResultAndType(Op op) {
@@ -153,6 +157,17 @@ bool eraseInstructions(Words &module,
   return module.size() != kept.size();
 }
 
+Id debugSetOf(const Words &module) {
+  Id set = 0;
+  scan(module, [&](Op op, std::span<const uint32_t> words) {
+    if (op == ExtInstImport && !words.empty() &&
+        stringAt(words.subspan(1)) == "OpenCL.DebugInfo.100")
+      set = words.front();
+    return op != MemoryModel;
+  });
+  return set;
+}
+
 std::string_view stringAt(std::span<const uint32_t> words) {
   const auto *text = reinterpret_cast<const char *>(words.data());
   return {text, strnlen(text, words.size_bytes())};
@@ -163,10 +178,24 @@ void refuse(const std::string &what) {
                               ". Choose another device, such as native_cpu.");
 }
 
-Module::Module(const Words &words) : header(words.begin(), words.begin() + HeaderWords) {
+Module::Module(const Words &words)
+    : header(words.begin(), words.begin() + HeaderWords), debugSet(debugSetOf(words)) {
+  Position position;
   scan(words, [&](Op op, std::span<const uint32_t> rest) {
     Instruction instruction = decode(op, rest);
-    if (op == Op::Function)
+    const Words &operands = instruction.operands;
+    const bool isDebugging = op == ExtInst && operands[0] == debugSet;
+    if (op == Label || op == FunctionEnd)
+      position = {};
+    instruction.position = position;
+    if (isDebugging && operands[1] == DebugScope)
+      position = {.scope = operands.at(2), .inlinedAt = operands.size() > 3 ? operands[3] : 0};
+    else if (op == Line)
+      position = {position.scope, position.inlinedAt, operands.at(0), operands.at(1),
+                  operands.at(2)};
+    else if (isDebugging)
+      debugDeclarations.push_back(std::move(instruction));
+    else if (op == Op::Function)
       functions.push_back({std::move(instruction)});
     else if (functions.empty())
       (isInPreamble(op)   ? preamble
@@ -192,17 +221,30 @@ Words Module::encode() const {
     append(definitions, instruction);
     defined.insert(instruction.result);
   };
+  Words words = header;
+  const auto moveTo = [&](const Position &position) {
+    Words scope = {debugSet, DebugScope, position.scope};
+    if (position.inlinedAt != 0)
+      scope.push_back(position.inlinedAt);
+    define({ExtInst, debugDeclarations.at(0).type, words[3]++, std::move(scope)});
+    define({Line, 0, 0, {position.file, position.line, position.column}});
+  };
   std::ranges::for_each(globals, define);
+  std::ranges::for_each(debugDeclarations, define);
   for (const spirv::Function &function : functions) {
     define(function.definition);
     std::ranges::for_each(function.parameters, define);
     for (const Block &block : function.blocks) {
       define({.op = Label, .result = block.label});
-      std::ranges::for_each(block.code, define);
+      Position position;
+      for (const Instruction &each : block.code) {
+        if (each.position.scope != 0 && each.position != position)
+          moveTo(position = each.position);
+        define(each);
+      }
     }
     define({FunctionEnd});
   }
-  Words words = header;
   for (const auto *section : {&preamble, &annotations})
     for (const Instruction &each : *section)
       if ((each.op != Name && !isAnnotation(each.op)) || defined.contains(each.operands.at(0)))
@@ -243,8 +285,8 @@ uint32_t Module::valueOf(Id constant) const {
 }
 
 uint64_t Module::sizeOf(Id type) const {
-  const auto &[op, noType, result, operands] = global(type);
-  switch (op) {
+  const Words &operands = global(type).operands;
+  switch (global(type).op) {
   case TypeInt:
   case TypeFloat:
     return operands.at(0) / 8;
@@ -273,6 +315,37 @@ spirv::Function &Module::function(Id id) {
   if (found == functions.end())
     failAsDamaged();
   return *found;
+}
+
+Instruction *Module::descriptionOf(const spirv::Function &function) {
+  const auto found = std::ranges::find_if(debugDeclarations, [&](const Instruction &each) {
+    return each.operands[1] == DebugFunction && each.operands.back() == function.definition.result;
+  });
+  return found == debugDeclarations.end() ? nullptr : &*found;
+}
+
+void Module::rename(spirv::Function &function, Id id) {
+  if (Instruction *description = descriptionOf(function))
+    description->operands.back() = id;
+  function.definition.result = id;
+}
+
+Position Module::describeWrapper(const spirv::Function &wrapper, const spirv::Function &wrapped) {
+  const Instruction *original = descriptionOf(wrapped);
+  if (!original)
+    return {};
+  Instruction copy = *original;
+  copy.result = newId();
+  copy.operands.back() = wrapper.definition.result;
+  const auto source = std::ranges::find(debugDeclarations, copy.operands.at(DebugFunctionsSource),
+                                        &Instruction::result);
+  if (source == debugDeclarations.end())
+    failAsDamaged();
+  const Position position = {.scope = copy.result,
+                             .file = source->operands.at(2),
+                             .line = copy.operands.at(DebugFunctionsLine)};
+  debugDeclarations.push_back(std::move(copy));
+  return position;
 }
 
 } // namespace dpcxx::runtime::spirv

@@ -19,8 +19,8 @@ inline constexpr size_t HeaderWords = 5;
 // The specification's numbers, as far as they are needed.
 // clang-format off
 enum class Op : uint32_t {
-  Undef = 1, SourceContinued = 2, Name = 5, String = 7, Extension = 10, ExtInstImport = 11,
-  ExtInst = 12, MemoryModel = 14, EntryPoint = 15, ExecutionMode = 16, Capability = 17,
+  Undef = 1, SourceContinued = 2, Name = 5, String = 7, Line = 8, Extension = 10,
+  ExtInstImport = 11, ExtInst = 12, MemoryModel = 14, EntryPoint = 15, ExecutionMode = 16, Capability = 17,
   TypeVoid = 19, TypeBool = 20, TypeInt = 21, TypeFloat = 22, TypeVector = 23, TypeArray = 28,
   TypeStruct = 30, TypePointer = 32, TypeFunction = 33,
   ConstantTrue = 41, ConstantFalse = 42, Constant = 43, ConstantNull = 46, SpecConstant = 50,
@@ -49,11 +49,19 @@ enum Decoration : uint32_t {
 };
 // clang-format on
 
+/// Where an instruction comes from in the source. All is zero if that is not known.
+struct Position {
+  Id scope = 0, inlinedAt = 0, file = 0;
+  uint32_t line = 0, column = 0;
+  bool operator==(const Position &) const = default;
+};
+
 struct Instruction {
   Op op;
   /// Zero if it has none.
   Id type = 0, result = 0;
   Words operands = {};
+  Position position = {};
 
   /// Visits the operands that are ids, not literals. For the instructions in a block.
   void forEachId(const std::function<void(Id &)> &visit);
@@ -82,6 +90,9 @@ void forEachDeclaration(Words &module, const std::function<void(Op, std::span<ui
 /// Says whether there was any instruction to erase.
 bool eraseInstructions(Words &module,
                        const std::function<bool(Op, std::span<const uint32_t>)> &isUnwanted);
+
+/// The id of the imported instruction set for debug information; 0 if the module has none.
+Id debugSetOf(const Words &module);
 
 /// The string literal with which these operands begin.
 std::string_view stringAt(std::span<const uint32_t>);
@@ -112,6 +123,10 @@ public:
   /// The first operand of a decoration; null if the id has none of that kind.
   const uint32_t *decorationOf(Id, Decoration) const;
   Function &function(Id);
+  /// Gives a function another id, which its debug information follows.
+  void rename(Function &, Id);
+  /// Gives `wrapper` debug information like that of `wrapped`, and returns a position within it.
+  Position describeWrapper(const Function &wrapper, const Function &wrapped);
 
   /// The instructions of these two have all their words among the operands.
   std::vector<Instruction> preamble, annotations;
@@ -119,7 +134,11 @@ public:
   std::vector<Function> functions;
 
 private:
+  Instruction *descriptionOf(const Function &);
+
   Words header;
+  Id debugSet;
+  std::vector<Instruction> debugDeclarations;
 };
 
 } // namespace dpcxx::runtime::spirv

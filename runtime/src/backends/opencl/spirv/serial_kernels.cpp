@@ -79,7 +79,7 @@ private:
     const Id callee = code[0].operands[0];
     std::erase_if(module.functions,
                   [&](const Function &each) { return each.definition.result == entry; });
-    module.function(callee).definition.result = entry;
+    module.rename(module.function(callee), entry);
   }
 
   bool isEntryPoint(const Function &function) const {
@@ -175,7 +175,7 @@ private:
   }
 
   uint32_t subGroupSizeOf(Id entry) const {
-    for (const auto &[op, type, result, operands] : module.preamble)
+    for (const auto &[op, type, result, operands, position] : module.preamble)
       if (op == Op::ExecutionMode && operands.at(0) == entry && operands.at(1) == SubgroupSize)
         return operands.at(2);
     return 1;
@@ -199,7 +199,7 @@ private:
     Function &body = module.function(id);
     Function entry = {body.definition};
     Builder builder(module);
-    body.definition.result = module.newId();
+    module.rename(body, module.newId());
     body.definition.operands.at(0) = DontInline;
     Words call = {body.definition.result};
     LoopOptions options = {.subGroupSize = subGroupSizeOf(id),
@@ -241,8 +241,10 @@ private:
     }
     const Id own = builder.compute(Op::CompositeExtract, builder.u64,
                                    {builder.load(builder.u64x3, localId), 0});
-    builder.ifThen(builder.isLess(own, builder.number(1)),
-                   [&] { builder.compute(Op::FunctionCall, body.definition.type, call); });
+    builder.ifThen(builder.isLess(own, builder.number(1)), [&] {
+      builder.append({Op::FunctionCall, body.definition.type, module.newId(), call,
+                      module.describeWrapper(entry, body)});
+    });
     builder.perform(Op::Return);
     entry.blocks = builder.takeBlocks();
 

@@ -375,7 +375,7 @@ private:
   }
 
   void lowerCollective(const Instruction &collective) {
-    const auto &[op, type, result, operands] = collective;
+    const auto &[op, type, result, operands, position] = collective;
     if (op == Op::ControlBarrier) {
       // The work-group is one thread, so only a wider scope needs a fence.
       if (module.valueOf(operands.at(1)) < WorkGroupScope)
