@@ -2,10 +2,13 @@ find_package(doctest REQUIRED)
 
 add_library(doctest-main OBJECT support/doctest_main.cpp)
 target_link_libraries(doctest-main PUBLIC doctest::doctest)
+target_include_directories(doctest-main PRIVATE ${PROJECT_SOURCE_DIR})
 
 add_library(test-workspace STATIC support/workspace.cpp)
 target_link_libraries(test-workspace PUBLIC doctest::doctest)
 dpcxx_use_pch(test-workspace standard)
+
+set(with_opencl_tools ${CMAKE_CURRENT_SOURCE_DIR}/support/with_opencl_tools)
 
 # Registers a test with the environment that tests/support/workspace.hpp reads.
 function(dpcxx_add_test name)

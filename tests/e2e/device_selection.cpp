@@ -75,7 +75,8 @@ TEST_CASE("dpcxx-ls lists what the selector leaves") {
   CHECK_CONTAINS(listing.out, "[native_cpu:cpu][native_cpu:0]");
   CHECK_CONTAINS(listing.out, " fp64 ");
   CHECK_LACKS(listing.out, "[opencl");
-  CHECK_CONTAINS(workspace.succeed({tool, "--ignore-device-selectors"}, OnCpu).out, "[opencl:0]");
   CHECK_CONTAINS(workspace.fail({tool}, {{"ONEAPI_DEVICE_SELECTOR", "gpu"}}).err,
                  "backend:devices");
+  requireOpenClTools();
+  CHECK_CONTAINS(workspace.succeed({tool, "--ignore-device-selectors"}, OnCpu).out, "[opencl:0]");
 }

@@ -4,6 +4,7 @@
 using namespace dpcxx::test;
 
 TEST_CASE("SYCL and OpenCL share contexts, queues, events, buffers and kernels") {
+  requireOpenClTools();
   const Workspace workspace;
   workspace.succeed(
       {"dpcxx", "-fsycl", "-fsycl-targets=spir64,native_cpu", "-Wall", "-Wextra", "-Werror",

@@ -6,13 +6,16 @@ set_target_properties(generated-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PR
 function(dpcxx_generated_test backend target level seed count)
   cmake_parse_arguments(PARSE_ARGV 5 test "" SUFFIX "FLAGS;ENVIRONMENT")
   set(name generated-${backend}${level}${test_SUFFIX})
-  dpcxx_add_test(${name} generated-kernels --seed=${seed} --count=${count} --
+  if(backend STREQUAL opencl)
+    set(guard ${with_opencl_tools})
+  endif()
+  dpcxx_add_test(${name} ${guard} $<TARGET_FILE:generated-kernels> --seed=${seed} --count=${count} --
                  $<TARGET_FILE:dpcxx> -fsycl -fsycl-targets=${target} ${level} -Xarch_host -O0
                  ${test_FLAGS} -I${PROJECT_SOURCE_DIR})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT "ONEAPI_DEVICE_SELECTOR=${backend}:*"
                ${test_ENVIRONMENT})
-  # Only a GPU may be missing: set-up installs the other devices.
-  if(NOT backend STREQUAL cuda)
+  # The CPU is never missing.
+  if(backend STREQUAL native_cpu)
     set_property(TEST ${name} PROPERTY SKIP_RETURN_CODE)
   endif()
 endfunction()

@@ -1,5 +1,7 @@
 #include "tests/support/workspace.hpp"
 
+#include "tests/support/skip.hpp"
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -72,6 +74,9 @@ std::string Workspace::read(const std::string &name) const { return contentsOf(p
 bool Workspace::exists(const std::string &name) const { return fs::exists(root / name); }
 
 Result Workspace::run(const Arguments &arguments, const Environment &environment) const {
+  if (environment.contains("ONEAPI_DEVICE_SELECTOR") && !environment.contains("OCL_ICD_VENDORS") &&
+      environment.at("ONEAPI_DEVICE_SELECTOR").starts_with("opencl"))
+    requireOpenClTools();
   Arguments command = arguments;
   if (command.front() == "dpcxx")
     command.front() = buildPath("bin/dpcxx");
@@ -104,6 +109,8 @@ Result Workspace::run(const Arguments &arguments, const Environment &environment
 
 Result Workspace::succeed(const Arguments &arguments, const Environment &environment) const {
   Result result = run(arguments, environment);
+  if (contains(result.err, "llvm-spirv was not found"))
+    requireOpenClTools();
   REQUIRE_MESSAGE(result.status == 0, describe(arguments, result));
   return result;
 }
@@ -123,7 +130,13 @@ std::string sourcePath(const std::string &name) {
 }
 
 std::string toolPath(const std::string &name) {
+  requireOpenClTools();
   return requiredVariable("DPCXX_TOOLS_DIR") + "/bin/" + name;
+}
+
+void requireOpenClTools() {
+  if (!fs::exists(requiredVariable("DPCXX_TOOLS_DIR") + "/etc/OpenCL/vendors/pocl.icd"))
+    skipCase("PoCL and the SPIR-V tools");
 }
 
 static bool hasCudaToolkit() {

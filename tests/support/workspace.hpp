@@ -54,6 +54,9 @@ std::string buildPath(const std::string &name);
 std::string sourcePath(const std::string &name);
 /// A program that scripts/setup installs, such as spirv-val.
 std::string toolPath(const std::string &name);
+/// Skips the rest of the case if PoCL and those programs are missing. `toolPath`, a run on
+/// `OnOpenCl` and a build that needs the translator do so by themselves.
+void requireOpenClTools();
 /// Marks a test case that needs the CUDA toolkit: `TEST_CASE("name" * needsCuda())`. Without one,
 /// CTest reports those cases as skipped.
 doctest::test_suite needsCuda();
