@@ -11,6 +11,7 @@ namespace {
 
 constexpr size_t Count = 4096;
 constexpr sycl::specialization_id<int> Steps(3);
+constexpr sycl::specialization_id<size_t> Length(1024);
 
 sycl::queue &queue() {
   setenv("CUDA_MODULE_LOADING", "LAZY", 1);
@@ -117,6 +118,24 @@ TEST_CASE("a product and a sum that a constant brings together") {
       x = (x + 0.7F) * 1.3F;
     return bitsOf(x - 5.1F);
   });
+}
+
+TEST_CASE("a difference from a specialization constant keeps its sign in a minimum") {
+  int *const cells = sycl::malloc_host<int>(2, queue());
+  for (const int length : {1024, 500}) {
+    cells[0] = 24;
+    cells[1] = 5000;
+    queue().submit([&](sycl::handler &handler) {
+      handler.set_specialization_constant<Length>(length);
+      handler.single_task([=](sycl::kernel_handler kernel) {
+        const int end = std::min<size_t>(kernel.get_specialization_constant<Length>(), 13824);
+        cells[0] = std::min(end - cells[0], cells[1]);
+      });
+    });
+    queue().wait();
+    CHECK(cells[0] == length - 24);
+  }
+  sycl::free(cells, queue());
 }
 
 TEST_CASE("work-groups that share a block keep their ids, bounds and branches") {

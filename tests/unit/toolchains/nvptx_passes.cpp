@@ -478,3 +478,24 @@ TEST_CASE("a constant comes out of a product, unless something may wrap around")
     ; CHECK: %kept = mul nuw i32 %wraps, 100
     %kept = mul nuw i32 %wraps, 100)"));
 }
+
+TEST_CASE("beside specialization constants, ptxas cannot fuse a sum with a minimum") {
+  const std::string constant = R"(%c = call i32 asm "mov.b32 $0, dpcxx_constant_0;", "=r"())"
+                               "\n";
+  const std::string difference = R"(
+    %x = load i32, ptr %closure
+    %d = sub i32 %c, %x
+  )";
+  const std::string minimum = "%m = call i32 @llvm.smin.i32(i32 %d, i32 7)\n";
+  const std::string hidden = "; CHECK: dynamic_smem_size\n; CHECK: [[H:%[0-9]+]] = xor i32 %d,\n";
+  checkKernels("nvptx-extrema",
+               kernel("minimum", constant + difference + hidden +
+                                     "; CHECK-NEXT: smin.i32(i32 [[H]], i32 7)\n" + minimum) +
+                   kernel("selection", constant + difference + hidden + R"(
+                     ; CHECK-NEXT: select i1 %less, i32 [[H]], i32 %c
+                     %less = icmp slt i32 %d, 7
+                     %m = select i1 %less, i32 %d, i32 %c)") +
+                   kernel("folded", constant + "%d = sub i32 5, %c\n; CHECK-NOT: xor\n" + minimum) +
+                   kernel("plain", "%c = load i32, ptr %launch" + difference +
+                                       "; CHECK-NOT: xor\n" + minimum));
+}

@@ -14,6 +14,7 @@
 #include "toolchains/targets/nvptx/passes/debug_lines.hpp"
 #include "toolchains/targets/nvptx/passes/early_start.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
+#include "toolchains/targets/nvptx/passes/extrema.hpp"
 #include "toolchains/targets/nvptx/passes/libraries.hpp"
 #include "toolchains/targets/nvptx/passes/matrix_barriers.hpp"
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
@@ -102,6 +103,7 @@ PassList lowering(const LoweringOptions &options, llvm::TargetMachine &machine, 
       .add("nvptx-constant-offsets",
            [](llvm::Module &module) { llvm::for_each(module, exposeConstantOffsets); })
       .addForKernels("nvptx-warp-masks", widenWarpMasks)
+      .add("nvptx-extrema", separateExtrema)
       .add("nvptx-structure-copies",
            [](llvm::Module &module) { llvm::for_each(module, widenStructureCopies); })
       .add("nvptx-sign-bits",
