@@ -270,6 +270,32 @@ TEST_CASE_FIXTURE(CacheComparison, "repeated warnings have each file's chain, co
   CHECK_CONTAINS(remarks({"-Wextra-semi", "a.cpp"}), "used\n");
 }
 
+TEST_CASE_FIXTURE(CacheComparison, "a nested header's chain may ignore #line") {
+  write("base.hpp", "#pragma once\nstruct S { void f() {}; };\n");
+  write("a.hpp", "#include \"base.hpp\"\nint a;\n");
+  write("b.hpp", "#line 50 \"/generated.hpp\"\n#include \"base.hpp\"\nint b;\n");
+  write("a.cpp", "#include \"a.hpp\"\n");
+  write("b.cpp", "#include \"b.hpp\"\n");
+  for (const char *source : {"a.cpp", "b.cpp"})
+    checkSame({"-Wextra-semi", "-Xclang", "-fno-diagnostics-use-presumed-location", source});
+}
+
+TEST_CASE_FIXTURE(CacheComparison, "files of diagnostics hold the headers' warnings") {
+  write("h.hpp", "inline void f() { int unused; }\nint end;\n");
+  write("a.cpp", Header);
+  checkSame({"-Wall", "a.cpp"});
+  checkSame({"-Wall", "a.cpp", "-Xclang", "-diagnostic-log-file", "-Xclang", "-"});
+  const Arguments serialized = {"-Wall", "a.cpp", "--serialize-diagnostics", "a.dia"};
+  outcome(serialized, "off");
+  const std::string plain = read("a.dia");
+  CHECK_CONTAINS(plain, "unused variable 'unused'");
+  for (const int build : {1, 2, 3}) {
+    CAPTURE(build);
+    outcome(serialized, "headers");
+    CHECK(bool(read("a.dia") == plain));
+  }
+}
+
 TEST_CASE_FIXTURE(CacheComparison, "a header that is reached twice keeps its name and its kind") {
   write("real/name.hpp", "const char *NAME = __FILE__;\n");
   std::filesystem::create_directory_symlink("real", path("link"));

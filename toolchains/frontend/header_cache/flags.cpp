@@ -20,7 +20,7 @@ using namespace clang::options;
 namespace fs = llvm::sys::fs;
 
 /// To be raised when the layout of entries or the way that they are built changes.
-constexpr llvm::StringLiteral EntryFormat = "9";
+constexpr llvm::StringLiteral EntryFormat = "10";
 
 /// These name the source or an output, or act only after parsing. Any other is part of a key.
 constexpr ID OutputOptions[] = {OPT_INPUT,
@@ -111,6 +111,7 @@ CacheFlags::CacheFlags(llvm::ArrayRef<std::string> arguments, const CompilerInvo
   llvm::SmallString<128> workingFolder;
   std::ignore = fs::current_path(workingFolder);
   project.emplace_back(workingFolder);
+  project.emplace_back(mayRepeatWarnings() ? "repeats warnings" : "silent");
   for (const llvm::opt::Arg *argument : parsed) {
     const auto matches = [&](ID option) { return argument->getOption().matches(option); };
     if (llvm::any_of(OutputOptions, matches) || argument->getSpelling().starts_with("-coverage-"))
@@ -163,6 +164,8 @@ const char *CacheFlags::conflict() const {
         return warning == "system-headers" || warning == "error=system-headers";
       }))
     return "-Wsystem-headers asks for the headers' own warnings";
+  if (diagnostics.VerifyDiagnostics)
+    return "-verify reads the headers' comments and diagnostics";
   if (isRespelled(preprocessor.Macros))
     return "options set a macro with parameters in two ways";
   if (!invocation.getHeaderSearchOpts().VFSOverlayFiles.empty() ||
@@ -186,10 +189,20 @@ const char *CacheFlags::projectConflict() const {
   return nullptr;
 }
 
+bool CacheFlags::mayRepeatWarnings() const {
+  const DiagnosticOptions &options = invocation.getDiagnosticOpts();
+  const bool hasUsualChains =
+      options.ShowLocation && options.ShowPresumedLoc && !options.AbsolutePath;
+  // Clang writes these files itself, from the diagnostics that it gives.
+  return hasUsualChains && options.DiagnosticSerializationFile.empty() &&
+         options.DiagnosticLogFile.empty();
+}
+
 CompilerInvocation CacheFlags::forScan() const {
   CompilerInvocation flags(invocation);
   flags.getHeaderSearchOpts().Verbose = false;
   flags.getDiagnosticOpts().DiagnosticSerializationFile.clear();
+  flags.getDiagnosticOpts().DiagnosticLogFile.clear();
   return flags;
 }
 

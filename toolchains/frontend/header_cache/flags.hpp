@@ -24,6 +24,8 @@ public:
   const char *conflict() const;
   /// Why no layer of the project's own headers can, or null.
   const char *projectConflict() const;
+  /// Whether a warning that is repeated as text reaches all who read it, and reads the same.
+  bool mayRepeatWarnings() const;
 
   /// The compile's flags, for a run that prints and writes nothing.
   clang::CompilerInvocation forScan() const;

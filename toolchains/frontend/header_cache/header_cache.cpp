@@ -83,7 +83,7 @@ llvm::Expected<Layer> HeaderCache::build(llvm::StringRef key, const CompilerInvo
   wasFilled = true;
   Manifest manifest;
   // Library layers serve any warning flags, and instances come in another order.
-  const bool keepsWarnings = libraryLayers && !directives.empty();
+  const bool keepsWarnings = libraryLayers && !directives.empty() && flags.mayRepeatWarnings();
   const std::string precompiled =
       precompile(invocation, layers, folder, directives, keepsWarnings, manifest);
   if (const auto changed = changedPaths(manifest.probes); !changed.empty())

@@ -115,9 +115,6 @@ void WarningKeeper::observe(DiagnosticsEngine::Level level, const clang::Diagnos
 }
 
 void WarningKeeper::finish(bool mayKeepAny, Manifest &manifest) {
-  const DiagnosticOptions &options = session.compiler().getDiagnosticOpts();
-  // These change how a chain of includes reads.
-  mayKeepAny &= options.ShowLocation && !options.AbsolutePath;
   std::vector<Diagnostic> diagnostics = session.diagnostics().take();
   for (auto [diagnostic, sighting] : llvm::zip_equal(diagnostics, sightings)) {
     if (!mayKeepAny || !sighting.canBeKept) {
@@ -131,7 +128,7 @@ void WarningKeeper::finish(bool mayKeepAny, Manifest &manifest) {
     diagnostic.text.erase(0, showsChain ? firstLine.size() : 0);
     manifest.warnings.push_back({std::move(diagnostic), sighting.offset, showsChain});
   }
-  manifest.warningStyle = styleOf(options);
+  manifest.warningStyle = styleOf(session.compiler().getDiagnosticOpts());
 }
 
 Diagnostic repeated(const KeptWarning &warning, llvm::ArrayRef<SourceRange> chain) {

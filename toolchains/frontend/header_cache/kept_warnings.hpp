@@ -2,6 +2,7 @@
 // first. They are the ones that the pass would give, in that order and with that text:
 //  - Warning flags are part of a project layer's key. Colours and the width of lines are not, so a
 //    layer with warnings is built again when they change.
+//  - None is kept if Clang also writes them to a file, or prints chains of includes in another way.
 //  - Only warnings of a known list are kept: those of which Clang remembers nothing. Any other
 //    might be one that it gives once in a file, and would then come again after the layer.
 //  - The parser reads a token ahead. Once that is the layer's end, the pass would have read on and

@@ -177,6 +177,8 @@ private:
         llvm::MemoryBufferRef(input, name), clang::InputKind(clang::Language::LLVM_IR))};
     invocation.getFrontendOpts().OutputFile = options.output;
     invocation.getCodeGenOpts().LinkBitcodeFiles.clear();
+    // The pass has written this file, and Clang would replace it.
+    invocation.getDiagnosticOpts().DiagnosticSerializationFile.clear();
 
     std::unique_ptr<clang::FrontendAction> action = createAction(options.emit);
     Session session(invocation);

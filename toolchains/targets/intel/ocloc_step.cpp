@@ -42,7 +42,7 @@ static Error runOcloc(const OclocStep<Path> &options, Step &step) {
   Error failure = runProgram(command, {.output = printed->get(), .error = printed->get()});
   const std::string log = printed->contents();
   if (!failure) {
-    // A report keeps the result out of the cache. Remarks on speed are too common for that.
+    // Remarks on speed are too common to pass on.
     const std::string warnings = essenceOf(log, [](StringRef line) {
       return line.contains_insensitive("warning") && !line.contains("spill") &&
              !line.contains("additional control flow");
