@@ -176,7 +176,7 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
     request.trace.dumpPrefix = value;
     break;
   case OPT_w:
-    suppressesWarnings = true;
+    request.suppressesWarnings = true;
     break;
   case OPT_include:
   case OPT_include_pch:

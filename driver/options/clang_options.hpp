@@ -25,7 +25,6 @@ public:
   llvm::Error finish(std::vector<Diagnostic> &warnings);
 
   bool hasLinkerArguments = false;
-  bool suppressesWarnings = false;
 
 private:
   llvm::Error classify(Input &, std::vector<Diagnostic> &warnings) const;

@@ -287,7 +287,7 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
   if (llvm::Error error =
           readTargetOptions(list, devicesUseFastMath(list, request), request, warnings))
     return error;
-  if (clang.suppressesWarnings)
+  if (request.suppressesWarnings)
     warnings.clear();
 
   if (request.inputs.empty() && !clang.hasLinkerArguments &&

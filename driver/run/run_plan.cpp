@@ -61,7 +61,14 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     };
   ProcessRunner runner(plan, files, std::move(runnerOptions));
 
-  Verdict verdict = execute(plan, runner, options.observer);
+  // Of the steps, only Clang's see -w.
+  Observer observer = options.observer;
+  if (request.suppressesWarnings)
+    observer.onDiagnostic = [&](const Diagnostic &diagnostic) {
+      if (diagnostic.severity != Severity::Warning)
+        options.observer.onDiagnostic(diagnostic);
+    };
+  Verdict verdict = execute(plan, runner, observer);
   if (verdict == Verdict::Cancelled)
     return verdict;
   // Tools crash on a full disk, or blame something else.

@@ -129,6 +129,7 @@ struct Request {
   TraceOptions trace;
   bool timeReport = false;
   bool verbose = false;
+  bool suppressesWarnings = false;
   /// 0 leaves it to the machine.
   unsigned jobs = 0, imageJobs = 0;
 

@@ -156,6 +156,7 @@ int main() {
   const std::string warnings = succeed(build, cached).err;
   CHECK_CONTAINS(warnings, "loop not unrolled");
   CHECK(succeed(build, cached).err == warnings);
+  CHECK(succeed(build + Arguments{"-w"}, cached).err == "");
   CHECK_FALSE(contains(succeed(build + Arguments{"-v"}, cached).err, R"("cpu-backend")"));
   for (const Environment &device : {OnCpu, OnOpenCl})
     CHECK(succeed({"./a.out"}, device).out == "10 1 1, 20 2 1, 40 3 1, ");

@@ -385,4 +385,22 @@ int main() {
   CHECK_CONTAINS(workspace.succeed(sycl({"a.cpp"})).err,
                  "warning: kernel 'lambda in main (a.cpp:20)' is expanded by other macros");
   CHECK(workspace.succeed({"./a.out"}).out == "1 thrown");
+  CHECK(workspace.succeed(sycl({"-w", "-c", "a.cpp"})).err == "");
+}
+
+TEST_CASE("a launch that only the host sees is an error, even of a function object that both see") {
+  const Workspace workspace;
+  workspace.write("a.cpp", R"(#include <sycl/sycl.hpp>
+struct Both {
+  void operator()() const {}
+  void operator()(sycl::item<1>) const {}
+};
+void submit(sycl::queue &queue) {
+  queue.single_task(Both());
+#ifndef __SYCL_DEVICE_ONLY__
+  queue.parallel_for(sycl::range<1>(1), Both());
+#endif
+})");
+  CHECK_CONTAINS(workspace.fail(sycl({"-c", "a.cpp"})).err,
+                 "error: kernel 'Both' is submitted by host code but does not exist");
 }

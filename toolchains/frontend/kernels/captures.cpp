@@ -223,7 +223,8 @@ KernelTable tabulate(const ASTContext &context, llvm::ArrayRef<Kernel> kernels) 
   KernelTable table;
   LayoutRecorder layouts(context, table);
   for (const Kernel &kernel : kernels)
-    table.kernels.push_back({kernel.symbol, kernel.record.displayName, kernel.record.definitionHash,
+    table.kernels.push_back({kernel.symbol, kernel.record.displayName, kernel.record.name,
+                             kernel.record.definitionHash,
                              positionOf(context.getSourceManager(), kernel.location),
                              layouts.add(*kernel.function), layouts.add(*kernel.closure)});
   return table;

@@ -110,9 +110,10 @@ llvm::Error readTable(llvm::StringRef path, KernelTable &table) {
 std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable &device,
                                       llvm::StringRef target) {
   llvm::StringMap<const KernelTable::Entry *> deviceKernels;
-  llvm::StringSet<> definitions;
+  llvm::StringSet<> names, definitions;
   for (const KernelTable::Entry &kernel : device.kernels) {
     deviceKernels[kernel.symbol] = &kernel;
+    names.insert(kernel.name);
     definitions.insert(kernel.definitionHash);
   }
 
@@ -128,7 +129,8 @@ std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable
       errors.push_back(std::move(error));
     };
     const KernelTable::Entry *twin = deviceKernels.lookup(kernel.symbol);
-    if (!twin && kernel.definitionHash != EmptyLambdaHash &&
+    // If the device has this very function object, it lacks a launch of it, and no expansion.
+    if (!twin && !names.contains(kernel.name) && kernel.definitionHash != EmptyLambdaHash &&
         definitions.contains(kernel.definitionHash)) {
       fail("is expanded by other macros for " + target.str() +
                ", and throws if it is submitted there",

@@ -44,13 +44,15 @@ struct KernelTable {
 
   struct Entry {
     std::string symbol, displayName;
+    /// Equal for the kernels that launch one function object in several ways.
+    std::string name;
     /// Equal for the kernels that macros expand from one line.
     std::string definitionHash;
     SourceRange position;
     RecordIndex function = NoRecord, closure = NoRecord;
     void fields(auto &archive) {
-      archive(symbol, displayName, definitionHash, position.file, position.line, position.column,
-              function, closure);
+      archive(symbol, displayName, name, definitionHash, position.file, position.line,
+              position.column, function, closure);
     }
   };
 
