@@ -241,3 +241,32 @@ TEST_CASE("each work-group of a block has its own id, registers and path") {
         "@%on$2 mov.b32 %w2_r3, %w2_r5;", "or.pred %on$3, %on$3, %to0$3;\n@%on$0 st.global"})
     CHECK_MESSAGE(entry.print().find(part) != std::string::npos, part);
 }
+
+TEST_CASE("ptxas cannot find a constant in a difference that is compared") {
+  const std::string start = R"(
+    ld.param.b32 %r1, [k_param_0];
+    ld.param.b32 %r2, [k_param_0+4];
+    sub.s32 %r3, %r1, %r2;)";
+  CHECK(has(specialized(start + "min.s32 %r4, %r3, %r2;"), "sub.s32 %r3, %hidden, %r2;"));
+  CHECK(has(specialized(start + "mov.b32 %r4, %r3; setp.lt.u32 %p1, %r4, %r2;"),
+            "sub.s32 %r3, %hidden, %r2;"));
+  CHECK(has(specialized(start + "st.global.b32 [%rd1], %r3;"), "sub.s32 %r3, %r1, %r2;"));
+  const auto known = specialized(start + R"(
+    sub.s32 %r4, %r1, 8;
+    mad.lo.s32 %r5, %r2, %r4, %r1;
+    max.s32 %r6, %r5, %r2;)");
+  CHECK(has(known, "mov.b32 %r4, -1;"));
+  CHECK(has(known, "mad.lo.s32 %r5, %r2, %hidden, %r1;"));
+}
+
+TEST_CASE("an atomic update gives no result unless that is read, or may order other accesses") {
+  const auto isReduction = [](const std::string &rest) {
+    const auto result = specialized("atom.sys.global.add.f64 %rd2, [%rd1], %rd3;" + rest);
+    REQUIRE(result);
+    return has(result, "red.sys.global.add.f64 [%rd1], %rd3;");
+  };
+  const std::string load = "ld.param.b32 %r1, [k_param_0]; add.s32 %r2, %r1, 1;";
+  CHECK(isReduction(load));
+  CHECK(!isReduction(load + "st.global.b64 [%rd1+8], %rd2;"));
+  CHECK(!isReduction(load + "fence.acq_rel.gpu;"));
+}

@@ -22,6 +22,7 @@
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
 
 #include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/src/backends/cuda/ptx/assembler.hpp"
 
 #include <algorithm>
 #include <span>
@@ -197,16 +198,6 @@ private:
   /// For global, shared and local memory: the first statement that may read a stored constant.
   size_t firstForwarded[3] = {SIZE_MAX, SIZE_MAX, SIZE_MAX};
 };
-
-void hide(Statement &statement, std::string_view operand, const Entry &entry) {
-  const unsigned width = widthOf(operand);
-  const std::string type = ".b" + std::to_string(width);
-  statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
-  statement.text = "{\n.reg " + type + " %hidden;\nld.param.u" +
-                   std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
-                   "_param_2];\nxor" + type + " %hidden, %hidden, " + std::string(operand) + ";\n" +
-                   statement.text + "\n}";
-}
 
 } // namespace
 

@@ -6,6 +6,7 @@
 
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/ptx/addresses.hpp"
+#include "runtime/src/backends/cuda/ptx/assembler.hpp"
 #include "runtime/src/backends/cuda/ptx/coarsening.hpp"
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
 #include "runtime/src/backends/cuda/ptx/integers.hpp"
@@ -227,10 +228,14 @@ std::optional<Specialization> specialize(std::string_view module, std::string_vi
   decideComparisons(*entry, specializer.ranges);
   simplifyAddresses(*entry, specializer.ranges, specializer.captured);
   expandDivisions(*entry, specializer.constants, specializer.ranges);
+  if (!protectDifferences(*entry, specializer.constants))
+    return std::nullopt;
   // The edits so far have changed only the text of statements.
   const std::string text = entry->print();
   Entry edited = parseEntry(text, kernel).value_or(Entry());
   const uint32_t factor = coarsen(edited, specializer.grid, options.minThreads);
+  if (factor == 1)
+    dropAtomicResults(edited);
   // Even with half as many threads, more work-items are then in flight than before.
   const unsigned registers = std::max(options.maxRegisters, factor > 2 ? 64U : 0);
   edited.header += ".maxnreg " + std::to_string(registers) + "\n";

@@ -1,0 +1,101 @@
+#include "runtime/src/backends/cuda/ptx/assembler.hpp"
+
+#include <algorithm>
+#include <span>
+#include <unordered_set>
+#include <utility>
+
+namespace dpcxx::runtime::cuda::ptx {
+namespace {
+
+using Registers = std::unordered_set<std::string_view>;
+
+bool hasAny(const Statement &statement, const Names &parts) {
+  return std::ranges::find_first_of(statement.opcode, parts) != statement.opcode.end();
+}
+
+/// Those that integers are compared by, and all that go into them.
+Registers comparedRegistersOf(const Entry &entry) {
+  Registers compared;
+  const auto isCompared = [&](std::string_view name) { return compared.contains(name); };
+  for (size_t known = SIZE_MAX; std::exchange(known, compared.size()) != compared.size();)
+    for (auto each = entry.body.rbegin(); each != entry.body.rend(); ++each)
+      if (!each->opcode.empty() && !each->isFloatingPoint() && !each->is("ld") &&
+          (hasAny(*each, {"min", "max", "setp", "set", "slct", "abs", "call"}) ||
+           (each->is("st") && hasAny(*each, {"local", "param"})) ||
+           std::ranges::any_of(each->results(), isCompared)))
+        for (const std::string_view input : each->inputs())
+          compared.insert(input);
+  return compared;
+}
+
+} // namespace
+
+void hide(Statement &statement, std::string_view operand, const Entry &entry) {
+  const unsigned width = widthOf(operand);
+  const std::string type = ".b" + std::to_string(width);
+  statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
+  statement.text = "{\n.reg " + type + " %hidden;\nld.param.u" +
+                   std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
+                   "_param_2];\nxor" + type + " %hidden, %hidden, " + std::string(operand) + ";\n" +
+                   statement.text + "\n}";
+}
+
+// From sm_90 on, ptxas makes one instruction of `min(a - b, c)`, also where that is spelled as a
+// comparison. If it learns only afterwards that `a` is constant, as it does through 64-bit
+// arithmetic, CUDA 12.9 and 13.0 compute `min(b - a, c)`. LLVM leaves it no such constants to find,
+// but a variant has many. So a difference that may be compared is either computed here or has an
+// `a` that is never constant. A factor of -1 would make a difference of a sum, and is hidden too.
+bool protectDifferences(Entry &entry, const Constants &constants) {
+  const Registers compared = comparedRegistersOf(entry);
+  for (Statement &statement : entry.body) {
+    if (!hasAny(statement, {"sub", "mul", "mad"}) || !integerTypeOf(statement.opcode.back()) ||
+        !compared.contains(statement.operands.at(0)))
+      continue;
+    const auto isMinusOne = [&](std::string_view name) {
+      return constants.contains(name) && uint32_t(constants.at(name)) == UINT32_MAX;
+    };
+    const std::string_view result = statement.operands[0], a = statement.operands.at(1),
+                           b = statement.operands.at(2);
+    const std::string_view operand = statement.is("sub") || isMinusOne(a) ? a
+                                     : isMinusOne(b)                      ? b
+                                                                          : "";
+    if (namesIn(operand).empty())
+      continue;
+    const unsigned width = widthOf(result);
+    if (width == 0 || widthOf(operand) == 0 || !statement.predicate.empty())
+      return false;
+    if (const auto known = constants.find(result); known != constants.end())
+      statement.text = "mov.b" + std::to_string(width) + " " + std::string(result) + ", " +
+                       std::to_string(int64_t(IntegerType{width, true}.extend(known->second))) +
+                       ";";
+    else
+      hide(statement, operand, entry);
+  }
+  return true;
+}
+
+// ptxas does this itself, but not in relocatable code, which is all that the driver's linker makes.
+// `red` differs only in that it cannot begin an acquire pattern, and one of those needs a fence or
+// an acquiring access.
+void dropAtomicResults(Entry &entry) {
+  Registers read;
+  for (const Statement &statement : entry.body) {
+    if (hasAny(statement, {"fence", "membar", "acquire", "acq_rel", "cluster", "call"}))
+      return;
+    for (const std::string_view input : statement.inputs())
+      read.insert(input);
+  }
+  for (Statement &statement : entry.body)
+    if (statement.is("atom") && hasAny(statement, {"add", "and", "or", "xor", "min", "max"}) &&
+        statement.predicate.empty() && widthOf(statement.operands.at(0)) != 0 &&
+        statement.operands.size() == 3 && !read.contains(statement.operands[0])) {
+      statement.text = "red";
+      for (const std::string_view part : std::span(statement.opcode).subspan(1))
+        statement.text += "." + std::string(part);
+      statement.text += " " + std::string(statement.operands[1]) + ", " +
+                        std::string(statement.operands[2]) + ";";
+    }
+}
+
+} // namespace dpcxx::runtime::cuda::ptx
