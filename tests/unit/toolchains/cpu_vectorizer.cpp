@@ -253,6 +253,28 @@ TEST_CASE("A loop that leaps through memory pauses after a run of iterations") {
   checkStep("1", "; CHECK-NOT: @__dpcxx_item_pause");
 }
 
+TEST_CASE("A loop that pauses fetches the narrow vectors of its next run") {
+  for (const bool isNarrow : {true, false})
+    check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-space-out-pauses"},
+          entryPoint(llvm::formatv(R"(
+        ; CHECK{1}: add i64 %{{{{.*}}, 8192
+        ; CHECK{1}: @llvm.prefetch
+        %column = getelementptr {0}, ptr %p, i64 %x
+        br label %loop
+      loop:
+        %i = phi i64 [0, %start], [%next, %loop]
+        %element = getelementptr {0}, ptr %column, i64 %i
+        %value = load {0}, ptr %element
+        store {0} %value, ptr %column
+        %next = add i64 %i, 1024
+        %again = icmp ult i64 %next, 1000000
+        br i1 %again, label %loop, label %end
+      end:
+        ret void)",
+                                   isNarrow ? "i8" : "i32", isNarrow ? "" : "-NOT")),
+          "x86-64-v4");
+}
+
 TEST_CASE("Where an assumption fails, each work-item gets a gang of its own") {
   check({"cpu-processor", "cpu-vectorize", "cpu-clean-up-gangs", "cpu-work-item-loops"},
         entryPoint(R"(

@@ -14,6 +14,7 @@ namespace dpcxx::cpu {
 
 /// In bytes. It also stands for any step that is not a constant.
 static constexpr double Far = 512;
+static constexpr int64_t CacheLine = 64;
 
 /// Estimates how much the value changes from one iteration to the next.
 static double stepOf(const Value *value, const Loop &loop, unsigned depth = 0) {
@@ -50,7 +51,6 @@ static double stepOf(const Value *value, const Loop &loop, unsigned depth = 0) {
 }
 
 static bool leaps(const Loop &loop, const Divergence &divergence) {
-  constexpr int64_t CacheLine = 64;
   bool found = false;
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block) {
@@ -78,15 +78,70 @@ bool addPauses(const Divergence &divergence) {
   return added;
 }
 
+// Each iteration of a run is a stream for the processor's prefetcher, and often a way of one set of
+// its cache.
+static constexpr unsigned Iterations = 8;
+
+/// What the value will be in the next run, or null. This only computes, and cannot trap.
+static Value *inNextRun(IRBuilderBase &builder, Value *value, const Loop &loop,
+                        unsigned depth = 0) {
+  constexpr unsigned Deepest = 8;
+  if (loop.isLoopInvariant(value))
+    return value;
+  auto *instruction = cast<Instruction>(value);
+  if (auto *phi = dyn_cast<PHINode>(value)) {
+    Value *step = nullptr;
+    if (phi->getParent() != loop.getHeader() || !loop.getLoopLatch() ||
+        !match(phi->getIncomingValueForBlock(loop.getLoopLatch()),
+               m_c_Add(m_Specific(phi), m_Value(step))) ||
+        !loop.isLoopInvariant(step))
+      return nullptr;
+    return builder.CreateAdd(
+        phi, builder.CreateMul(step, ConstantInt::get(step->getType(), Iterations)));
+  }
+  if (depth == Deepest || instruction->isIntDivRem() ||
+      !isa<BinaryOperator, CastInst, GetElementPtrInst>(value))
+    return nullptr;
+  SmallVector<Value *> operands;
+  for (Value *operand : instruction->operands())
+    if (!operands.emplace_back(inNextRun(builder, operand, loop, depth + 1)))
+      return nullptr;
+  Instruction *copy = instruction->clone();
+  copy->dropPoisonGeneratingFlags();
+  for (const auto [index, operand] : enumerate(operands))
+    copy->setOperand(index, operand);
+  return builder.Insert(copy);
+}
+
+/// A run is too short for the processor to learn its stride. A gang that takes only a part of
+/// each cache line also keeps too few misses in flight.
+static void prefetchNextRun(const Loop &loop) {
+  std::vector<LoadInst *> loads;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &instruction : *block)
+      if (auto *load = dyn_cast<LoadInst>(&instruction);
+          load && load->getType()->isVectorTy() && stepOf(load->getPointerOperand(), loop) >= Far &&
+          load->getDataLayout().getTypeStoreSize(load->getType()) < CacheLine)
+        loads.push_back(load);
+  for (LoadInst *load : loads) {
+    IRBuilder<> builder(load);
+    if (Value *address = inNextRun(builder, load->getPointerOperand(), loop))
+      builder.CreateIntrinsic(
+          builder.getVoidTy(), Intrinsic::prefetch,
+          {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  }
+}
+
 void spaceOutPauses(Function &kernel) {
-  // Each iteration of a run is a stream for the processor's prefetcher, and often a way of one set
-  // of its cache.
-  constexpr unsigned Iterations = 8;
   std::vector<CallInst *> pauses = syncPointsOf(kernel);
   std::erase_if(pauses, [](const CallInst *point) { return !isPause(*point); });
   if (pauses.empty())
     return;
   const LoopInfo loops((DominatorTree(kernel)));
+  for (const Loop *loop : loops.getLoopsInPreorder())
+    if (any_of(pauses,
+               [&](CallInst *pause) { return loops.getLoopFor(pause->getParent()) == loop; }))
+      prefetchNextRun(*loop);
   SmallPtrSet<const Loop *, 8> seen;
   for (CallInst *pause : pauses) {
     const Loop *loop = loops.getLoopFor(pause->getParent());
