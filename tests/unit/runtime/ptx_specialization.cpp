@@ -251,6 +251,8 @@ TEST_CASE("ptxas cannot find a constant in a difference that is compared") {
   CHECK(has(specialized(start + "mov.b32 %r4, %r3; setp.lt.u32 %p1, %r4, %r2;"),
             "sub.s32 %r3, %hidden, %r2;"));
   CHECK(has(specialized(start + "st.global.b32 [%rd1], %r3;"), "sub.s32 %r3, %r1, %r2;"));
+  CHECK(has(specialized(start + "neg.s32 %r4, %r2; add.s32 %r5, %r1, %r4; min.s32 %r6, %r5, %r2;"),
+            "sub.s32 %r4, %hidden, %r2;"));
   const auto known = specialized(start + R"(
     sub.s32 %r4, %r1, 8;
     mad.lo.s32 %r5, %r2, %r4, %r1;
@@ -268,5 +270,6 @@ TEST_CASE("an atomic update gives no result unless that is read, or may order ot
   const std::string load = "ld.param.b32 %r1, [k_param_0]; add.s32 %r2, %r1, 1;";
   CHECK(isReduction(load));
   CHECK(!isReduction(load + "st.global.b64 [%rd1+8], %rd2;"));
+  CHECK(!isReduction(load + "nanosleep.u32 %rd2;"));
   CHECK(!isReduction(load + "fence.acq_rel.gpu;"));
 }

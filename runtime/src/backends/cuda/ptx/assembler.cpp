@@ -29,37 +29,49 @@ Registers comparedRegistersOf(const Entry &entry) {
   return compared;
 }
 
+/// Runs the instructions with a register `%hidden`, which holds a zero that ptxas does not know.
+std::string withHiddenZero(unsigned width, const std::string &instructions, const Entry &entry) {
+  return "{\n.reg .b" + std::to_string(width) + " %hidden;\nld.param.u" +
+         std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
+         "_param_2];\n" + instructions + "\n}";
+}
+
+/// The register that `protectDifferences` must deal with, if any.
+std::string_view exposedOperandOf(const Statement &statement, const Constants &constants) {
+  if (statement.is("sub") || statement.is("neg"))
+    return statement.operands.at(1);
+  for (const size_t at : {1, 2})
+    if (const auto known = constants.find(statement.operands.at(at));
+        known != constants.end() && uint32_t(known->second) == UINT32_MAX)
+      return statement.operands[at];
+  return "";
+}
+
 } // namespace
 
 void hide(Statement &statement, std::string_view operand, const Entry &entry) {
   const unsigned width = widthOf(operand);
-  const std::string type = ".b" + std::to_string(width);
   statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
-  statement.text = "{\n.reg " + type + " %hidden;\nld.param.u" +
-                   std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
-                   "_param_2];\nxor" + type + " %hidden, %hidden, " + std::string(operand) + ";\n" +
-                   statement.text + "\n}";
+  statement.text = withHiddenZero(width,
+                                  "xor.b" + std::to_string(width) + " %hidden, %hidden, " +
+                                      std::string(operand) + ";\n" + statement.text,
+                                  entry);
 }
 
 // From sm_90 on, ptxas makes one instruction of `min(a - b, c)`, also where that is spelled as a
 // comparison. If it learns only afterwards that `a` is constant, as it does through 64-bit
 // arithmetic, CUDA 12.9 and 13.0 compute `min(b - a, c)`. LLVM leaves it no such constants to find,
 // but a variant has many. So a difference that may be compared is either computed here or has an
-// `a` that is never constant. A factor of -1 would make a difference of a sum, and is hidden too.
+// `a` that is never constant. A negation or a factor of -1 would make a difference of a sum, so
+// those are hidden too.
 bool protectDifferences(Entry &entry, const Constants &constants) {
   const Registers compared = comparedRegistersOf(entry);
   for (Statement &statement : entry.body) {
-    if (!hasAny(statement, {"sub", "mul", "mad"}) || !integerTypeOf(statement.opcode.back()) ||
-        !compared.contains(statement.operands.at(0)))
+    if (!hasAny(statement, {"sub", "neg", "mul", "mad"}) ||
+        !integerTypeOf(statement.opcode.back()) || !compared.contains(statement.operands.at(0)))
       continue;
-    const auto isMinusOne = [&](std::string_view name) {
-      return constants.contains(name) && uint32_t(constants.at(name)) == UINT32_MAX;
-    };
-    const std::string_view result = statement.operands[0], a = statement.operands.at(1),
-                           b = statement.operands.at(2);
-    const std::string_view operand = statement.is("sub") || isMinusOne(a) ? a
-                                     : isMinusOne(b)                      ? b
-                                                                          : "";
+    const std::string_view result = statement.operands[0],
+                           operand = exposedOperandOf(statement, constants);
     if (namesIn(operand).empty())
       continue;
     const unsigned width = widthOf(result);
@@ -69,6 +81,11 @@ bool protectDifferences(Entry &entry, const Constants &constants) {
       statement.text = "mov.b" + std::to_string(width) + " " + std::string(result) + ", " +
                        std::to_string(int64_t(IntegerType{width, true}.extend(known->second))) +
                        ";";
+    else if (statement.is("neg"))
+      statement.text = withHiddenZero(width,
+                                      "sub.s" + std::to_string(width) + " " + std::string(result) +
+                                          ", %hidden, " + std::string(operand) + ";",
+                                      entry);
     else
       hide(statement, operand, entry);
   }
@@ -86,10 +103,12 @@ void dropAtomicResults(Entry &entry) {
     for (const std::string_view input : statement.inputs())
       read.insert(input);
   }
+  // An instruction such as `nanosleep` reads its first operand, and counts as a writer of it.
   for (Statement &statement : entry.body)
     if (statement.is("atom") && hasAny(statement, {"add", "and", "or", "xor", "min", "max"}) &&
         statement.predicate.empty() && widthOf(statement.operands.at(0)) != 0 &&
-        statement.operands.size() == 3 && !read.contains(statement.operands[0])) {
+        statement.operands.size() == 3 && !read.contains(statement.operands[0]) &&
+        entry.writers.at(statement.operands[0]) == 1) {
       statement.text = "red";
       for (const std::string_view part : std::span(statement.opcode).subspan(1))
         statement.text += "." + std::string(part);
