@@ -80,6 +80,12 @@ TEST_CASE("a difference keeps its sign inside a minimum or a maximum") {
     const uint32_t low = word, high = word >> 32;
     return uint64_t(std::min(int(size - low), int(high))) << 32 | std::max(size - high, low);
   });
+  compare<uint64_t>([](uint64_t word, uint64_t limit, sycl::nd_item<1> item) {
+    const auto size = uint32_t(std::min<uint64_t>(item.get_local_range(0), limit));
+    const uint32_t low = word, high = word >> 32, sign = limit > 2 ? -1 : limit;
+    return uint64_t(std::min(size + (limit > 5 ? -low : low), high)) << 32 |
+           std::max(size + high * sign, low);
+  });
 }
 
 TEST_CASE("divisions by a captured integer") {

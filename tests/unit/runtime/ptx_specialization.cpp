@@ -258,7 +258,12 @@ TEST_CASE("ptxas cannot find a constant in a difference that is compared") {
     mad.lo.s32 %r5, %r2, %r4, %r1;
     max.s32 %r6, %r5, %r2;)");
   CHECK(has(known, "mov.b32 %r4, -1;"));
-  CHECK(has(known, "mad.lo.s32 %r5, %r2, %hidden, %r1;"));
+  CHECK(has(known, "mad.lo.s32 %r5, %r2, %r4, %hidden;"));
+  // ptxas finds factors of -1 that we do not.
+  const std::string sum = "add.s32 %r6, %r1, %r5; min.s32 %r7, %r6, %r2;";
+  CHECK(has(specialized(start + "selp.b32 %r4, -1, 1, %p1; mul.lo.s32 %r5, %r2, %r4;" + sum),
+            "mad.lo.s32 %r5, %r2, %r4, %hidden;"));
+  CHECK_FALSE(has(specialized(start + "mul.lo.s32 %r5, %r2, %r1;" + sum), "%hidden"));
 }
 
 TEST_CASE("an atomic update gives no result unless that is read, or may order other accesses") {

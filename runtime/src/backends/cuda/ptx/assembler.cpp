@@ -29,22 +29,35 @@ Registers comparedRegistersOf(const Entry &entry) {
   return compared;
 }
 
-/// Runs the instructions with a register `%hidden`, which holds a zero that ptxas does not know.
-std::string withHiddenZero(unsigned width, const std::string &instructions, const Entry &entry) {
+/// `code` in a scope where `%hidden` holds a zero that ptxas does not know.
+std::string withHiddenZero(const std::string &code, unsigned width, const Entry &entry) {
   return "{\n.reg .b" + std::to_string(width) + " %hidden;\nld.param.u" +
          std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
-         "_param_2];\n" + instructions + "\n}";
+         "_param_2];\n" + code + "\n}";
 }
 
-/// The register that `protectDifferences` must deal with, if any.
-std::string_view exposedOperandOf(const Statement &statement, const Constants &constants) {
-  if (statement.is("sub") || statement.is("neg"))
-    return statement.operands.at(1);
-  for (const size_t at : {1, 2})
-    if (const auto known = constants.find(statement.operands.at(at));
-        known != constants.end() && uint32_t(known->second) == UINT32_MAX)
-      return statement.operands[at];
-  return "";
+/// Whether ptxas may see a negation in it. It finds more constants than `constants` has.
+bool mayNegate(const Statement &statement, const Constants &constants) {
+  const auto mayBeMinusOne = [&](std::string_view factor) {
+    const auto known = constants.find(factor);
+    return known == constants.end() ? !namesIn(factor).empty()
+                                    : uint16_t(known->second) == UINT16_MAX;
+  };
+  return statement.is("sub") || statement.is("neg") ||
+         ((statement.is("mul") || statement.is("mad")) && !statement.has("hi") &&
+          mayBeMinusOne(statement.operands.at(1)) && mayBeMinusOne(statement.operands.at(2)));
+}
+
+/// A `neg` as a `sub` from `%hidden`, or a `mul` as a `mad` to it.
+std::string withHiddenTerm(const Statement &statement) {
+  std::string text = statement.is("neg") ? "sub" : "mad";
+  for (const std::string_view part : std::span(statement.opcode).subspan(1))
+    text += "." + std::string(part);
+  Names operands = statement.operands;
+  operands.insert(statement.is("neg") ? operands.begin() + 1 : operands.end(), "%hidden");
+  for (const char *separator = " "; const std::string_view operand : operands)
+    text.append(std::exchange(separator, ", ")).append(operand);
+  return text + ";";
 }
 
 } // namespace
@@ -52,42 +65,40 @@ std::string_view exposedOperandOf(const Statement &statement, const Constants &c
 void hide(Statement &statement, std::string_view operand, const Entry &entry) {
   const unsigned width = widthOf(operand);
   statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
-  statement.text = withHiddenZero(width,
-                                  "xor.b" + std::to_string(width) + " %hidden, %hidden, " +
+  statement.text = withHiddenZero("xor.b" + std::to_string(width) + " %hidden, %hidden, " +
                                       std::string(operand) + ";\n" + statement.text,
-                                  entry);
+                                  width, entry);
 }
 
 // From sm_90 on, ptxas makes one instruction of `min(a - b, c)`, also where that is spelled as a
 // comparison. If it learns only afterwards that `a` is constant, as it does through 64-bit
 // arithmetic, CUDA 12.9 and 13.0 compute `min(b - a, c)`. LLVM leaves it no such constants to find,
 // but a variant has many. So a difference that may be compared is either computed here or has an
-// `a` that is never constant. A negation or a factor of -1 would make a difference of a sum, so
-// those are hidden too.
+// `a` that is never constant. A negation, or a factor of -1, would make a difference of the sum
+// that takes it, so it gets such an `a` too.
 bool protectDifferences(Entry &entry, const Constants &constants) {
   const Registers compared = comparedRegistersOf(entry);
   for (Statement &statement : entry.body) {
-    if (!hasAny(statement, {"sub", "neg", "mul", "mad"}) ||
-        !integerTypeOf(statement.opcode.back()) || !compared.contains(statement.operands.at(0)))
+    if (statement.opcode.empty() || !integerTypeOf(statement.opcode.back()) ||
+        !mayNegate(statement, constants) || !compared.contains(statement.operands.at(0)))
       continue;
-    const std::string_view result = statement.operands[0],
-                           operand = exposedOperandOf(statement, constants);
-    if (namesIn(operand).empty())
+    const std::string_view result = statement.operands[0];
+    const std::string_view minuend = statement.is("sub")   ? statement.operands.at(1)
+                                     : statement.is("mad") ? statement.operands.at(3)
+                                                           : "";
+    if (!minuend.empty() && namesIn(minuend).empty())
       continue;
     const unsigned width = widthOf(result);
-    if (width == 0 || widthOf(operand) == 0 || !statement.predicate.empty())
+    if (width == 0 || (!minuend.empty() && widthOf(minuend) == 0) || !statement.predicate.empty())
       return false;
     if (const auto known = constants.find(result); known != constants.end())
       statement.text = "mov.b" + std::to_string(width) + " " + std::string(result) + ", " +
                        std::to_string(int64_t(IntegerType{width, true}.extend(known->second))) +
                        ";";
-    else if (statement.is("neg"))
-      statement.text = withHiddenZero(width,
-                                      "sub.s" + std::to_string(width) + " " + std::string(result) +
-                                          ", %hidden, " + std::string(operand) + ";",
-                                      entry);
+    else if (minuend.empty())
+      statement.text = withHiddenZero(withHiddenTerm(statement), width, entry);
     else
-      hide(statement, operand, entry);
+      hide(statement, minuend, entry);
   }
   return true;
 }
@@ -103,12 +114,11 @@ void dropAtomicResults(Entry &entry) {
     for (const std::string_view input : statement.inputs())
       read.insert(input);
   }
-  // An instruction such as `nanosleep` reads its first operand, and counts as a writer of it.
+  // An instruction without a result, such as `brx.idx`, counts as a writer of its first operand.
   for (Statement &statement : entry.body)
     if (statement.is("atom") && hasAny(statement, {"add", "and", "or", "xor", "min", "max"}) &&
-        statement.predicate.empty() && widthOf(statement.operands.at(0)) != 0 &&
-        statement.operands.size() == 3 && !read.contains(statement.operands[0]) &&
-        entry.writers.at(statement.operands[0]) == 1) {
+        entry.isOnlyWriter(statement) && widthOf(statement.operands.at(0)) != 0 &&
+        statement.operands.size() == 3 && !read.contains(statement.operands[0])) {
       statement.text = "red";
       for (const std::string_view part : std::span(statement.opcode).subspan(1))
         statement.text += "." + std::string(part);
