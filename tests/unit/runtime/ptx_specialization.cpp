@@ -32,9 +32,8 @@ Profile profile() {
   return result;
 }
 
-std::optional<Specialization> specialized(const std::string &body, bool isSameAssembler = true) {
-  return specialize(moduleOf(body), "k", profile(),
-                    {isSameAssembler, 40, 100, /*minThreads=*/1000});
+std::optional<Specialization> specialized(const std::string &body) {
+  return specialize(moduleOf(body), "k", profile(), {40, 100, /*minThreads=*/1000});
 }
 
 bool has(const std::optional<Specialization> &result, const char *part) {
@@ -150,46 +149,16 @@ TEST_CASE("an address is a pointer, an index and a constant, unless something ma
     CHECK_FALSE_MESSAGE(has(address(offset), "%index"), offset);
 }
 
-TEST_CASE("ptxas never learns the operand of an approximation") {
-  const std::string start = "ld.param.b32 %r1, [k_param_0];\ncvt.rn.f32.s32 %r2, %r1;\n";
-  const std::string load = "ld.global.b32 %r3, [%rd1];\n", use = "ex2.approx.ftz.f32 %r9, %r4;\n";
-  const auto outcome = [&](const std::string &code) -> std::string {
-    const auto result = specialized(start + code);
-    return !result ? "refused" : has(result, ".f32 %r9, %hidden;") ? "hidden" : "kept";
+TEST_CASE("a kernel with an approximation is left alone") {
+  CHECK(specialized("div.rn.f32 %r4, %r3, %r2;"));
+  CHECK_FALSE(specialized("div.full.f32 %r4, %r3, %r2;"));
+  CHECK_FALSE(specialized("ex2.approx.ftz.f32 %r4, %r3;"));
+  const auto calling = [](const std::string &callee) {
+    return specialize(moduleOf("call.uni f, ();") + ".func f()\n{\n" + callee + "\nret;\n}\n", "k",
+                      profile(), {40, 100, /*minThreads=*/1000});
   };
-  CHECK(outcome("mul.rn.f32 %r4, %r2, 0f40000000;\n" + use) == "hidden");
-  CHECK(outcome(load + "mul.rn.f32 %r4, %r2, %r3;\n" + use) == "hidden");
-  CHECK(outcome("mov.b32 %r4, 0f40000000;\n" + use) == "kept");
-  // A constant may pass through memory, but not back in time.
-  const std::string store = "st.global.b32 [%rd2], 7;\n", copy = load + "mov.b32 %r4, %r3;\n";
-  CHECK(outcome(store + copy + use) == "refused");
-  CHECK(outcome(copy + use + store) == "hidden");
-  CHECK(outcome("L:\n" + copy + use + store + "@%p1 bra L;") == "refused");
-  // Whether the original folds a loop's counter is not known.
-  CHECK(outcome("mov.b32 %r5, 0;\nL: cvt.rn.f32.s32 %r4, %r5;\n" + use +
-                "add.s32 %r5, %r5, 1;\n@%p1 bra L;") == "refused");
-  // Behind a comparison, one side stands for the other.
-  CHECK(outcome(load +
-                "mov.b32 %r5, 0;\nM: add.s32 %r5, %r5, 1;\nsetp.ne.b32 %p1, %r3, %r5;\n"
-                "@%p1 bra M;\ncvt.rn.f32.s32 %r4, %r3;\n" +
-                use) == "refused");
-  CHECK(outcome("mov.b32 dpcxx_constant_0, 0;\nmov.u32 %r5, %tid.x;\n"
-                "mad.lo.s32 %r6, %r5, dpcxx_constant_0, 7;\ncvt.rn.f32.s32 %r4, %r6;\n" +
-                use) == "refused");
-  // ptxas makes one instruction of some pairs of approximations, unless something rounds between.
-  const std::string estimate = load + "rcp.approx.ftz.f32 %r5, %r3;\n";
-  CHECK(outcome(load + "rcp.approx.ftz.f32 %r4, %r3;\n" + use) == "refused");
-  CHECK(outcome(estimate + "neg.f32 %r4, %r5;\n" + use) == "refused");
-  CHECK(outcome(estimate + "st.local.b32 [%rd2], %r5;\nld.local.b32 %r4, [%rd2];\n" + use) ==
-        "refused");
-  CHECK(outcome(estimate + "add.rn.f32 %r4, %r5, 0f3F800000;\n" + use) == "hidden");
-  CHECK(outcome(estimate + "mul.rn.f32 %r4, %r5, %r3;\n" + use) == "hidden");
-  // The quotient would be folded, but not handed on, under the predicate of a work-group.
-  CHECK(outcome("ex2.approx.f32 %r5, 0f3E99999A;\ndiv.full.f32 %r6, %r5, 0f40400000;\n"
-                "add.rn.f32 %r4, %r6, 0f3F800000;\n" +
-                use) == "refused");
-  CHECK(has(specialized(start + load + "div.full.f32 %r4, %r3, %r2;"), "%r4, %r3, %hidden;"));
-  CHECK_FALSE(specialized(copy + use, /*isSameAssembler=*/false));
+  CHECK(calling("sqrt.rn.f32 %r1, %r2;"));
+  CHECK_FALSE(calling("sqrt.approx.f32 %r1, %r2;"));
 }
 
 TEST_CASE("a kernel is left alone if it may be fused otherwise, or needs its module's variables") {

@@ -22,15 +22,13 @@ static std::string_view after(std::string_view bytes, uint64_t count) {
 Fatbinary::Fatbinary(std::span<const std::byte> image) {
   constexpr uint64_t FileHeaderSize = 6, EntryHeaderSize = 4, PayloadSize = 8, CompressedSize = 16,
                      Minor = 24, Major = 26;
-  constexpr uint16_t PtxKind = 1, ElfKind = 2;
+  constexpr uint16_t PtxKind = 1;
   std::string_view entry(reinterpret_cast<const char *>(image.data()), image.size());
   entry = after(entry, readAt<uint16_t>(entry, FileHeaderSize));
   while (const auto headerSize = readAt<uint32_t>(entry, EntryHeaderSize)) {
     const std::string_view rest = after(entry, headerSize);
     const std::string_view payload = rest.substr(0, readAt<uint64_t>(entry, PayloadSize));
     const std::string_view plain = readAt<uint32_t>(entry, CompressedSize) ? "" : payload;
-    if (readAt<uint16_t>(entry, 0) == ElfKind)
-      machineCode = plain;
     if (readAt<uint16_t>(entry, 0) == PtxKind) {
       ptx = plain.substr(0, plain.find_last_not_of('\0') + 1);
       ptxVersion = "PTX " + std::to_string(readAt<uint16_t>(entry, Major)) + "." +

@@ -7,11 +7,11 @@
 
 namespace dpcxx::runtime::cuda {
 
-/// The parts of an image, as views of it. One that is missing or compressed is empty.
+/// The PTX of an image, as a view of it. It is empty if missing or compressed.
 struct Fatbinary {
   explicit Fatbinary(std::span<const std::byte>);
 
-  std::string_view machineCode, ptx;
+  std::string_view ptx;
   /// Such as "PTX 7.8".
   std::string ptxVersion = "no PTX";
 };

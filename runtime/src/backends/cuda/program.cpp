@@ -113,9 +113,7 @@ CudaProgram::~CudaProgram() {
 }
 
 std::unique_ptr<GpuKernel> CudaProgram::createKernel(const abi::Kernel &description) {
-  const KernelSource source = editedPtx.empty()
-                                  ? KernelSource{context, device, parts.ptx, parts.machineCode}
-                                  : KernelSource{context, device, editedPtx, {}};
+  const KernelSource source = {context, device, editedPtx.empty() ? parts.ptx : editedPtx};
   return std::make_unique<CudaKernel>(module, description, source,
                                       !source.ptx.empty() && !hasAssemblerOptions);
 }

@@ -9,7 +9,7 @@ namespace dpcxx::runtime::cuda {
 namespace {
 
 /// The number rises with every change to what `ptx::specialize` gives, or to the layout.
-constexpr std::string_view Format = "dpcxx variants 6\n";
+constexpr std::string_view Format = "dpcxx variants 7\n";
 constexpr size_t MostKept = 8;
 
 struct Header {
@@ -23,10 +23,10 @@ template <typename T> void append(std::string &bytes, std::span<const T> values)
 } // namespace
 
 VariantStore::VariantStore(const DeviceProperties &device, std::string_view module,
-                           std::string_view kernel, bool isSameAssembler)
-    : module(module), identity(std::string(Format) + device.architecture + " " +
-                               device.driverVersion + (isSameAssembler ? " same " : " other ") +
-                               std::string(kernel) + " " + std::to_string(module.size()) + "\n"),
+                           std::string_view kernel)
+    : module(module),
+      identity(std::string(Format) + device.architecture + " " + device.driverVersion + " " +
+               std::string(kernel) + " " + std::to_string(module.size()) + "\n"),
       entry(identity) {}
 
 std::string VariantStore::key() const { return identity + std::string(module); }

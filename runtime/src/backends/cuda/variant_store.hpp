@@ -16,8 +16,7 @@ struct VariantCode {
 class VariantStore {
 public:
   /// Takes no time to speak of, nor does reading an entry that is absent.
-  VariantStore(const DeviceProperties &, std::string_view module, std::string_view kernel,
-               bool isSameAssembler);
+  VariantStore(const DeviceProperties &, std::string_view module, std::string_view kernel);
 
   /// Each fact lies within the first `launchSize` bytes.
   std::vector<VariantCode> read(size_t launchSize) const;

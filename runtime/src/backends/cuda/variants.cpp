@@ -111,8 +111,7 @@ struct Job {
       if (code.machineCode.empty() && isForced)
         throw sycl::exception(sycl::errc::build, "CUDA could not compile a variant of " + kernel);
       if (!code.machineCode.empty() && !isForced)
-        VariantStore(device, module, kernel, options.isSameAssembler)
-            .add(code, profile->bytes.size());
+        VariantStore(device, module, kernel).add(code, profile->bytes.size());
     }
     lock.lock();
     shared->pending.erase(profile);
@@ -155,9 +154,8 @@ public:
       : kernel(kernel), source(source), isForced(isForced) {
     if (isForced)
       return;
-    for (VariantCode &code :
-         VariantStore(source.device, source.ptx, kernel.description.entry, isSameAssembler())
-             .read(Sample::sizeFor(kernel.description.closureSize)))
+    for (VariantCode &code : VariantStore(source.device, source.ptx, kernel.description.entry)
+                                 .read(Sample::sizeFor(kernel.description.closureSize)))
       shared->add(std::move(code));
     // By the time of a launch, another kernel is often running.
     if (!shared->variants.empty() && mayLoad())
@@ -237,12 +235,6 @@ private:
     return ++missCount % ProfileLength == 0 || isForced;
   }
 
-  /// ptxas leaves its version in the code since CUDA 12.8.
-  bool isSameAssembler() const {
-    return source.machineCode.empty() ||
-           source.machineCode.find("release " + driverVersion() + ",") != std::string_view::npos;
-  }
-
   /// The last variant is for what all launches had in common.
   Job nextJob(opaque::Function *original) {
     shared->pending.push_back(std::exchange(++profileCount == MaxProfiles ? whole : recent, {}));
@@ -256,7 +248,7 @@ private:
             kernel.description.entry,
             shared,
             std::prev(shared->pending.end()),
-            {isSameAssembler(), registers, isForced ? SIZE_MAX : MaxStatements,
+            {registers, isForced ? SIZE_MAX : MaxStatements,
              isForced ? 0 : source.device.computeUnits * ThreadsPerUnit},
             isForced};
   }

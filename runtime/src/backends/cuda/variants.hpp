@@ -34,8 +34,6 @@ struct KernelSource {
   gpu::Context &context;
   const DeviceProperties &device;
   std::string_view ptx;
-  /// Empty if the driver has compiled the original.
-  std::string_view machineCode;
 };
 
 class Variants {

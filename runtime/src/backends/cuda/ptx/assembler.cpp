@@ -62,7 +62,9 @@ std::string withHiddenTerm(const Statement &statement) {
 
 } // namespace
 
-void hide(Statement &statement, std::string_view operand, const Entry &entry) {
+/// Passes an operand of a statement without a predicate through an `xor` with a parameter that is
+/// zero, so that ptxas cannot know its value.
+static void hide(Statement &statement, std::string_view operand, const Entry &entry) {
   const unsigned width = widthOf(operand);
   statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
   statement.text = withHiddenZero("xor.b" + std::to_string(width) + " %hidden, %hidden, " +

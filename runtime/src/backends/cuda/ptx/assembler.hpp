@@ -5,10 +5,6 @@
 
 namespace dpcxx::runtime::cuda::ptx {
 
-/// Passes an operand of a statement without a predicate through an `xor` with a parameter that is
-/// zero, so that ptxas cannot know its value.
-void hide(Statement &, std::string_view operand, const Entry &);
-
 /// Keeps ptxas from losing the sign of a difference. False if that cannot be done.
 bool protectDifferences(Entry &, const Constants &);
 

@@ -31,7 +31,7 @@ bool isAccess(const Statement &statement) {
 
 /// These are sequences, with branches of their own.
 bool isCostly(const Statement &statement) {
-  return isIn(statement.opcode[0], {"div", "rem", "sqrt", "rcp"}) && !statement.has("approx");
+  return isIn(statement.opcode[0], {"div", "rem", "sqrt", "rcp"});
 }
 
 bool onlyComputes(const Statement &statement) {

@@ -4,9 +4,7 @@
 
 namespace dpcxx::runtime::cuda::ptx {
 
-/// Edits a kernel so that its floating-point results stay what they were whatever else ptxas
-/// learns. False if that cannot be done.
-/// The first word of the kernel's third parameter must be zero at each launch.
-bool preserveFloatingPoint(Entry &, bool isSameAssembler);
+/// Whether PTX defines each floating-point result of a kernel, whatever ptxas learns about it.
+bool hasExactResults(const Entry &);
 
 } // namespace dpcxx::runtime::cuda::ptx

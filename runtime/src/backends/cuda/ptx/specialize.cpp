@@ -215,7 +215,7 @@ std::optional<Specialization> specialize(std::string_view module, std::string_vi
   specializer.fixBlock();
   specializer.fixGrid();
   specializer.fixParameters();
-  if (specializer.guard.empty() || !preserveFloatingPoint(*entry, options.isSameAssembler))
+  if (specializer.guard.empty() || !hasExactResults(*entry))
     return std::nullopt;
 
   propagate(*entry, specializer.constants);

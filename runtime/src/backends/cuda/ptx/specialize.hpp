@@ -46,8 +46,6 @@ struct Specialization {
 };
 
 struct Options {
-  /// The result goes to the version of ptxas that made the original's code.
-  bool isSameAssembler;
   unsigned maxRegisters;
   size_t maxStatements;
   /// Work-groups share a block only if the launch keeps this many threads.
