@@ -166,7 +166,7 @@ int main() {
         8);
 }
 
-TEST_CASE_FIXTURE(Workspace, "debug information ties only the CPU's code to its lines") {
+TEST_CASE_FIXTURE(Workspace, "debug information ties device code to its lines") {
   // No earlier run has left this kernel in the shared cache.
   const std::string value = std::to_string(std::hash<std::string>()(path()) % 1'000'000'000);
   const auto stepsAfterWriting = [&](const std::string &prologue) {
@@ -178,7 +178,7 @@ TEST_CASE_FIXTURE(Workspace, "debug information ties only the CPU's code to its 
   };
   CHECK(stepsAfterWriting("") == std::pair(true, true));
   CHECK(stepsAfterWriting("// A comment.") == std::pair(false, false));
-  CHECK(stepsAfterWriting("\n") == std::pair(false, true));
+  CHECK(stepsAfterWriting("\n") == std::pair(true, true));
 }
 
 TEST_CASE_FIXTURE(EditedProgram, "a constant has one address in all kernels, and no other has it") {
