@@ -5,11 +5,13 @@
 
 #include "tests/support/skip.hpp"
 
+#include <atomic>
 #include <stdexcept>
 
 namespace {
 
-bool isSkipping = false, hasSkipped = false, hasFailed = false;
+/// Tests assert on any thread.
+std::atomic<bool> isSkipping = false, hasSkipped = false, hasFailed = false;
 
 struct Listener : doctest::IReporter {
   explicit Listener(const doctest::ContextOptions &) {}
@@ -21,7 +23,10 @@ struct Listener : doctest::IReporter {
   void log_message(const doctest::MessageData &message) override {
     note(!(message.m_severity & doctest::assertType::is_warn));
   }
-  static void note(bool isFailure) { hasFailed |= isFailure && !isSkipping; }
+  static void note(bool isFailure) {
+    if (isFailure && !isSkipping)
+      hasFailed = true;
+  }
 
   void report_query(const doctest::QueryData &) override {}
   void test_run_start() override {}
