@@ -63,5 +63,6 @@ TEST_CASE("generated kernels from LLVM's back end") {
 }
 
 TEST_CASE("generated kernels from the translator") {
+  requireOpenClTools();
   checkKernels({"-fsycl-targets=spir64", "-fno-sycl-use-spirv-backend-for-spirv-gen"}, OnOpenCl);
 }

@@ -160,6 +160,7 @@ TEST_CASE("the driver gets the binary that fits, and otherwise the SPIR-V") {
 }
 
 TEST_CASE("the SPIR-V runs on another device, and only a named GPU's sees its architecture") {
+  requireOpenClTools();
   CHECK(workspace().succeed({"./listed"}).out == "is pvc: 0\nsum 192\n");
   CHECK(workspace().succeed({"./listed", "five"}).out == "is pvc: 0\nsum 320\n");
   CHECK(workspace().succeed({"./named"}).out == "is pvc: 0\nsum 11192\n");

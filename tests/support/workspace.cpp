@@ -109,7 +109,7 @@ Result Workspace::run(const Arguments &arguments, const Environment &environment
 
 Result Workspace::succeed(const Arguments &arguments, const Environment &environment) const {
   Result result = run(arguments, environment);
-  if (contains(result.err, "llvm-spirv was not found"))
+  if (contains(result.err, "run scripts/setup --tests"))
     requireOpenClTools();
   REQUIRE_MESSAGE(result.status == 0, describe(arguments, result));
   return result;
