@@ -27,11 +27,12 @@ namespace process = boost::process;
 
 int ProcessExit::signal() const { return WIFSIGNALED(waitStatus) ? WTERMSIG(waitStatus) : 0; }
 
-/// The kernel kills at the hard limit, which it checks on its own coarser clock.
+/// The kernel kills at the hard limit, which it checks on its own coarser clock. That counts whole
+/// ticks, so on a busy machine it is far off for a short limit.
 static bool hasReachedCpuLimit(std::chrono::duration<double> used) {
   rlimit limit = {};
   return getrlimit(RLIMIT_CPU, &limit) == 0 && limit.rlim_max != RLIM_INFINITY &&
-         used.count() >= 0.9 * static_cast<double>(limit.rlim_max);
+         used.count() >= 0.9 * static_cast<double>(limit.rlim_max) - 0.5;
 }
 
 std::string ProcessExit::describe() const {
