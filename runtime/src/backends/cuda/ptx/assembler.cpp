@@ -10,10 +10,6 @@ namespace {
 
 using Registers = std::unordered_set<std::string_view>;
 
-bool hasAny(const Statement &statement, const Names &parts) {
-  return std::ranges::find_first_of(statement.opcode, parts) != statement.opcode.end();
-}
-
 /// Those that integers are compared by, and all that go into them.
 Registers comparedRegistersOf(const Entry &entry) {
   Registers compared;
@@ -21,15 +17,16 @@ Registers comparedRegistersOf(const Entry &entry) {
   for (size_t known = SIZE_MAX; std::exchange(known, compared.size()) != compared.size();)
     for (auto each = entry.body.rbegin(); each != entry.body.rend(); ++each)
       if (!each->opcode.empty() && !each->isFloatingPoint() && !each->is("ld") &&
-          (hasAny(*each, {"min", "max", "setp", "set", "slct", "abs", "call"}) ||
-           (each->is("st") && hasAny(*each, {"local", "param"})) ||
+          (each->hasAny({"min", "max", "setp", "set", "slct", "abs", "call"}) ||
+           (each->is("st") && each->hasAny({"local", "param"})) ||
            std::ranges::any_of(each->results(), isCompared)))
         for (const std::string_view input : each->inputs())
           compared.insert(input);
   return compared;
 }
 
-/// `code` in a scope where `%hidden` holds a zero that ptxas does not know.
+/// `code` in a scope where `%hidden` holds a zero that ptxas does not know: the first word of the
+/// kernel's third parameter, in a launch that is not cut into parts.
 std::string withHiddenZero(const std::string &code, unsigned width, const Entry &entry) {
   return "{\n.reg .b" + std::to_string(width) + " %hidden;\nld.param.u" +
          std::to_string(std::min(width, 32U)) + " %hidden, [" + std::string(entry.name) +
@@ -60,17 +57,17 @@ std::string withHiddenTerm(const Statement &statement) {
   return text + ";";
 }
 
-} // namespace
-
 /// Passes an operand of a statement without a predicate through an `xor` with a parameter that is
 /// zero, so that ptxas cannot know its value.
-static void hide(Statement &statement, std::string_view operand, const Entry &entry) {
+void hide(Statement &statement, std::string_view operand, const Entry &entry) {
   const unsigned width = widthOf(operand);
   statement.text.replace(operand.data() - statement.opcode[0].data(), operand.size(), "%hidden");
   statement.text = withHiddenZero("xor.b" + std::to_string(width) + " %hidden, %hidden, " +
                                       std::string(operand) + ";\n" + statement.text,
                                   width, entry);
 }
+
+} // namespace
 
 // From sm_90 on, ptxas makes one instruction of `min(a - b, c)`, also where that is spelled as a
 // comparison. If it learns only afterwards that `a` is constant, as it does through 64-bit
@@ -111,14 +108,14 @@ bool protectDifferences(Entry &entry, const Constants &constants) {
 void dropAtomicResults(Entry &entry) {
   Registers read;
   for (const Statement &statement : entry.body) {
-    if (hasAny(statement, {"fence", "membar", "acquire", "acq_rel", "cluster", "call"}))
+    if (statement.hasAny({"fence", "membar", "acquire", "acq_rel", "cluster", "call"}))
       return;
     for (const std::string_view input : statement.inputs())
       read.insert(input);
   }
   // An instruction without a result, such as `brx.idx`, counts as a writer of its first operand.
   for (Statement &statement : entry.body)
-    if (statement.is("atom") && hasAny(statement, {"add", "and", "or", "xor", "min", "max"}) &&
+    if (statement.is("atom") && statement.hasAny({"add", "and", "or", "xor", "min", "max"}) &&
         entry.isOnlyWriter(statement) && widthOf(statement.operands.at(0)) != 0 &&
         statement.operands.size() == 3 && !read.contains(statement.operands[0])) {
       statement.text = "red";

@@ -39,17 +39,15 @@ bool onlyComputes(const Statement &statement) {
     return statement.has("param");
   return !statement.has("cc") &&
          isIn(statement.opcode[0],
-              {"abs",  "add",   "and",  "bfe",   "bfi",  "brev", "clz",  "copysign", "cos",
-               "cvt",  "cvta",  "div",  "ex2",   "fma",  "lg2",  "lop3", "mad",      "max",
-               "min",  "mov",   "mul",  "neg",   "not",  "or",   "popc", "prmt",     "rcp",
-               "rem",  "rsqrt", "selp", "set",   "setp", "shf",  "shl",  "shr",      "sin",
-               "sqrt", "sub",   "tanh", "testp", "xor"});
+              {"abs",  "add", "and", "bfe",  "bfi",  "brev", "clz",   "copysign", "cvt",
+               "cvta", "div", "fma", "lop3", "mad",  "max",  "min",   "mov",      "mul",
+               "neg",  "not", "or",  "popc", "prmt", "rcp",  "rem",   "selp",     "set",
+               "setp", "shf", "shl", "shr",  "sqrt", "sub",  "testp", "xor"});
 }
 
 bool isPlainAccess(const Statement &statement) {
-  return isAccess(statement) && std::ranges::none_of(statement.opcode, [](std::string_view part) {
-           return isIn(part, {"volatile", "relaxed", "acquire", "release", "mmio"});
-         });
+  return isAccess(statement) &&
+         !statement.hasAny({"volatile", "relaxed", "acquire", "release", "mmio"});
 }
 
 /// Those that may run, less the branches that are never taken. Empty if one goes backwards.

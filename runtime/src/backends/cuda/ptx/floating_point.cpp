@@ -15,9 +15,7 @@ namespace dpcxx::runtime::cuda::ptx {
 static bool mayBeFused(const Statement &statement) {
   return std::ranges::any_of(Names{"add", "sub", "mul", "mad"},
                              [&](std::string_view name) { return statement.is(name); }) &&
-         statement.isFloatingPoint() &&
-         std::ranges::none_of(Names{"rn", "rz", "rm", "rp"},
-                              [&](std::string_view mode) { return statement.has(mode); });
+         statement.isFloatingPoint() && !statement.hasAny({"rn", "rz", "rm", "rp"});
 }
 
 bool hasExactResults(const Entry &entry) {
@@ -28,7 +26,7 @@ bool hasExactResults(const Entry &entry) {
   };
   const bool mayCallApproximation = elsewhere(".approx") || elsewhere("div.full");
   return std::ranges::none_of(entry.body, [&](const Statement &each) {
-    return mayBeFused(each) || each.has("approx") || each.has("full") ||
+    return mayBeFused(each) || each.hasAny({"approx", "full"}) ||
            (each.is("call") && mayCallApproximation);
   });
 }

@@ -95,6 +95,10 @@ bool Statement::has(std::string_view modifier) const {
   return std::ranges::count(opcode, modifier) != 0;
 }
 
+bool Statement::hasAny(const Names &parts) const {
+  return std::ranges::find_first_of(opcode, parts) != opcode.end();
+}
+
 bool Statement::isFloatingPoint() const {
   constexpr std::string_view Types[] = {"f16", "f16x2", "bf16", "bf16x2", "f32", "f32x2", "f64"};
   return !opcode.empty() && std::ranges::count(Types, opcode.back()) != 0;

@@ -23,6 +23,7 @@ struct Statement {
 
   bool is(std::string_view operation) const { return !opcode.empty() && opcode[0] == operation; }
   bool has(std::string_view modifier) const;
+  bool hasAny(const Names &parts) const;
   /// Whether it reads floating-point numbers.
   bool isFloatingPoint() const;
   /// The registers that it may write, and those that it reads, among other names.

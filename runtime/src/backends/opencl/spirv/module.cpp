@@ -285,8 +285,8 @@ uint32_t Module::valueOf(Id constant) const {
 }
 
 uint64_t Module::sizeOf(Id type) const {
-  const Words &operands = global(type).operands;
-  switch (global(type).op) {
+  const auto &[op, noType, result, operands, position] = global(type);
+  switch (op) {
   case TypeInt:
   case TypeFloat:
     return operands.at(0) / 8;
