@@ -5,7 +5,7 @@ if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER NAMES clang++-22 clang++ REQUIRED)
 endif()
 
-project(dpcxx VERSION 0.1.0 LANGUAGES C CXX
+project(dpcxx VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "A standalone SYCL offload compiler driver")
 
 if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
