@@ -179,6 +179,27 @@ TEST_CASE("work-groups that share a block keep their ids, bounds and branches") 
   sycl::free(cells, queue());
 }
 
+TEST_CASE("loops that stride by the launch run as often as they should") {
+  setenv("DPCXX_SPECIALIZE", "force", 1);
+  constexpr int Size = 1024;
+  int *const cells = sycl::malloc_host<int>(3 * Size, queue());
+  for (const int end : {Size, Size + 1, Size - 1, 1, 2 * Size, 2 * Size + 1}) {
+    std::fill_n(cells, 3 * Size, 0);
+    queue()
+        .parallel_for(sycl::nd_range<1>(Size, 128),
+                      [=](sycl::nd_item<1> item) {
+                        for (int i = item.get_global_id(0); i < end; i += item.get_global_range(0))
+                          cells[i] += i % 3 ? i : -1;
+                      })
+        .wait();
+    size_t wrong = 0;
+    for (int i = 0; i < 3 * Size; ++i)
+      wrong += cells[i] != (i >= end ? 0 : i % 3 ? i : -1);
+    CHECK_MESSAGE(wrong == 0, end);
+  }
+  sycl::free(cells, queue());
+}
+
 TEST_CASE("a kernel that starts early sees all that the commands before it wrote") {
   setenv("DPCXX_SPECIALIZE", "on", 1);
   for (const int size : {1 << 10, 1 << 18, 1 << 22}) {
@@ -193,7 +214,7 @@ TEST_CASE("a kernel that starts early sees all that the commands before it wrote
     }
     std::vector<int> result(size);
     queue().copy(both, result.data(), size).wait();
-    CHECK(std::ranges::count(result, Rounds) == size);
+    CHECK(std::count(result.begin(), result.end(), Rounds) == size);
     sycl::free(both, queue());
   }
 }

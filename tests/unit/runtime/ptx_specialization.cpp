@@ -125,9 +125,36 @@ TEST_CASE("the bounds of ids decide comparisons, unless something wraps around")
       {"shl.b32 %r5, %r4, 23;\nsetp.ge.s32 %p1, %r5, 0;", "open"},
       {"mul.wide.u32 %rd1, %r4, 4;\nand.b64 %rd2, %rd1, -4294967296;\nsetp.ne.b64 %p1, %rd2, 0;",
        "false"},
-      {"add.s32 %r4, %r4, 1;\nsetp.lt.u32 %p1, %r4, 600;", "open"}};
+      {"add.s32 %r4, %r4, 1;\nsetp.lt.u32 %p1, %r4, 513;", "true"},
+      {"add.s32 %r4, %r4, 1;\nsetp.lt.u32 %p1, %r4, 512;", "open"}};
   for (const auto &[code, expected] : cases)
     CHECK_MESSAGE(decide(code) == expected, code);
+}
+
+TEST_CASE("a loop that no thread repeats loses its branch") {
+  const auto repeats = [](const std::string &before, const std::string &inside, int end) {
+    const auto result = specialized(
+        "mov.u32 %r1, %tid.x;\nmov.u32 %r2, %ntid.x;\nmov.b32 %r3, %r1;\n" + before + "\nL:\n" +
+        inside + "\nadd.s32 %r3, %r3, %r2;\nsetp.lt.s32 %p1, %r3, " + std::to_string(end) +
+        ";\n@%p1 bra L;\n@%p8 bra Outer;\nret;\nOuter: mov.b32 %r3, %r1;\nbra.uni L;");
+    REQUIRE(result);
+    return !has(result, "mov.pred %p1,");
+  };
+  CHECK_FALSE(repeats("", "", 128));
+  CHECK_FALSE(repeats("", "@%p2 bra M;\nmov.b32 %r4, 1;\nM:", 128));
+  CHECK_FALSE(repeats("setp.lt.u32 %p2, %r3, 128;\n@%p2 bra L;\nmov.b32 %r3, -200;", "", 128));
+  CHECK(repeats("", "", 129));
+  // The first round always goes on, but not every one.
+  CHECK(repeats("", "", 1000));
+  for (const char *code :
+       {"@%p2 bra M;\nmov.b32 %r3, -200;\nM:", "@%p2 mov.b32 %r3, -200;",
+        "add.s32 %r3, %r3, 2147483520;", "ld.global.v2.b32 {%r4, %r3}, [%rd1];", "{ bra L; L: }",
+        "brx.idx %r4, Targets;", "mov.b32 %r3, -200;\n{ .reg .b32 %r3; mov.b32 %r3, 0; }",
+        "setp.lt.u32 %p2, %r3, 128;\nnot.pred %p2, %p2;\n@%p2 bra M;\nmov.b32 %r3, -200;\nM:",
+        "setp.lt.u32 %p2, %r3, 128;\n@!%p2 bra M;\nmov.b32 %r3, -200;\nM:"}) {
+    CHECK_MESSAGE(repeats(code, "", 128), code);
+    CHECK_MESSAGE(repeats("", code, 128), code);
+  }
 }
 
 TEST_CASE("an address is a pointer, an index and a constant, unless something may wrap around") {

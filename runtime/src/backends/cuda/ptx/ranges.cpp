@@ -11,7 +11,8 @@ namespace dpcxx::runtime::cuda::ptx {
 namespace {
 
 /// Empty unless all are known.
-std::vector<Range> operandsOf(const Statement &statement, const Ranges &ranges) {
+std::vector<Range> operandsOf(const Statement &statement, const Ranges &always,
+                              const Ranges &here) {
   const std::optional<IntegerType> type = integerTypeOf(statement.opcode.back());
   std::vector<Range> operands;
   if (!type || type->width < 32 || statement.opcode.size() > 3)
@@ -20,8 +21,9 @@ std::vector<Range> operandsOf(const Statement &statement, const Ranges &ranges) 
     if (const std::optional<uint64_t> number = integerOf(operand)) {
       const auto value = int64_t(IntegerType{type->width, true}.extend(*number));
       operands.push_back({value, value});
-    } else if (const auto known = ranges.find(operand); known != ranges.end()) {
-      operands.push_back(known->second);
+    } else if (const Ranges &ranges = here.contains(operand) ? here : always;
+               ranges.contains(operand)) {
+      operands.push_back(ranges.at(operand));
     } else {
       return {};
     }
@@ -95,32 +97,32 @@ std::optional<bool> compare(std::string_view relation, Range a, Range b) {
 
 } // namespace
 
-void propagate(const Entry &entry, Ranges &ranges) {
-  for (size_t known = SIZE_MAX; std::exchange(known, ranges.size()) != ranges.size();)
-    for (const Statement &statement : entry.body) {
-      const unsigned width = statement.operands.size() < 2 ? 0 : widthOf(statement.operands[0]);
-      if (width < 32 || !entry.isOnlyWriter(statement))
-        continue;
-      const std::vector<Range> operands = operandsOf(statement, ranges);
-      const auto result = operands.empty() ? std::nullopt : compute(statement, operands);
-      const __int128_t limit = __int128_t{1} << (width - 1);
-      if (result && result->low >= -limit && result->high < limit)
-        ranges.emplace(statement.operands[0], *result);
-    }
+std::optional<Range> rangeOf(const Statement &statement, const Ranges &always, const Ranges &here) {
+  const unsigned width = statement.operands.size() < 2 ? 0 : widthOf(statement.operands[0]);
+  if (width < 32 || !statement.predicate.empty())
+    return std::nullopt;
+  const std::vector<Range> operands = operandsOf(statement, always, here);
+  const auto result = operands.empty() ? std::nullopt : compute(statement, operands);
+  const __int128_t limit = __int128_t{1} << (width - 1);
+  return result && result->low >= -limit && result->high < limit ? result : std::nullopt;
 }
 
-void decideComparisons(Entry &entry, const Ranges &ranges) {
-  for (Statement &statement : entry.body) {
-    if (!statement.is("setp") || !statement.predicate.empty() || statement.results().size() != 1)
-      continue;
-    const std::vector<Range> sides = operandsOf(statement, ranges);
-    if (sides.size() != 2 ||
-        (statement.opcode.back()[0] == 'u' && std::min(sides[0].low, sides[1].low) < 0))
-      continue;
-    if (const std::optional<bool> result = compare(statement.opcode[1], sides[0], sides[1]))
-      statement.text =
-          "mov.pred " + std::string(statement.operands[0]) + (*result ? ", -1;" : ", 0;");
-  }
+std::optional<bool> outcomeOf(const Statement &statement, const Ranges &always,
+                              const Ranges &here) {
+  if (!statement.is("setp") || !statement.predicate.empty() || statement.results().size() != 1)
+    return std::nullopt;
+  const std::vector<Range> sides = operandsOf(statement, always, here);
+  if (sides.size() != 2 ||
+      (statement.opcode.back()[0] == 'u' && std::min(sides[0].low, sides[1].low) < 0))
+    return std::nullopt;
+  return compare(statement.opcode[1], sides[0], sides[1]);
+}
+
+void propagate(const Entry &entry, Ranges &ranges) {
+  for (size_t known = SIZE_MAX; std::exchange(known, ranges.size()) != ranges.size();)
+    for (const Statement &statement : entry.body)
+      if (const auto result = rangeOf(statement, ranges); result && entry.isOnlyWriter(statement))
+        ranges.emplace(statement.operands[0], *result);
 }
 
 } // namespace dpcxx::runtime::cuda::ptx

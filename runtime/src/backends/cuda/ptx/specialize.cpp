@@ -8,6 +8,7 @@
 #include "runtime/src/backends/cuda/ptx/addresses.hpp"
 #include "runtime/src/backends/cuda/ptx/assembler.hpp"
 #include "runtime/src/backends/cuda/ptx/coarsening.hpp"
+#include "runtime/src/backends/cuda/ptx/comparisons.hpp"
 #include "runtime/src/backends/cuda/ptx/floating_point.hpp"
 #include "runtime/src/backends/cuda/ptx/integers.hpp"
 
