@@ -117,6 +117,10 @@ int main(int, char **argv) {
         });
       }).wait();
   } else if (what == "none") {
+  } else if (what == "shared") {
+    get_native<backend::ext_oneapi_cuda>(q);
+    for (int round = 0; round < 60; ++round, q.wait(), usleep(5000))
+      divide(256, 7);
   } else if (what == "large") {
     for (const size_t group : {1024, 512, 1024})
       divide(group, 7);
@@ -293,6 +297,9 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
   // The driver would wait for that kernel before it loads anything.
   CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}, {"DPCXX_CACHE", "off"}}), ".ptx");
   CHECK_LACKS(run("busy", {{"MOCK_CUDA_LONG_KERNEL", "1"}}), "beside a kernel");
+  // A foreign stream may have such a kernel at any time.
+  CHECK_LACKS(run("shared", {{"DPCXX_CACHE", "off"}}), ".ptx");
+  CHECK_CONTAINS(run("shared"), variant);
 }
 
 TEST_CASE("a library's constructor waits for a host task behind a hot kernel" * needsCuda()) {

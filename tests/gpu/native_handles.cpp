@@ -4,9 +4,11 @@
 #include <sycl/sycl.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <vector>
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 namespace {
 
@@ -56,6 +58,52 @@ std::vector<sycl::queue> queuesOfBothKinds() {
 const std::vector<float> Expected(Count, (2 << Rounds) - 2);
 
 } // namespace
+
+// It comes first, so that only the thread's context shows that the program uses CUDA.
+TEST_CASE("A hot kernel's launches do not wait for a foreign kernel") {
+  // Waits for a word to be set, at most 10 s, and copies it to the next.
+  constexpr char Waiter[] = R"(
+    .version 7.0
+    .target sm_60
+    .address_size 64
+    .entry waiter(.param .u64 words) {
+      .reg .u64 address, end, now; .reg .u32 word; .reg .pred again;
+      ld.param.u64 address, [words];
+      mov.u64 end, %globaltimer;
+      add.u64 end, end, 10000000000;
+    Again:
+      ld.volatile.u32 word, [address];
+      mov.u64 now, %globaltimer;
+      setp.eq.u32 again, word, 0;
+      setp.lt.and.u64 again, now, end, again;
+      @again bra Again;
+      st.u32 [address+4], word;
+    })";
+  void *driver = dlopen("libcuda.so.1", RTLD_LAZY);
+  sycl::queue queue(sycl::property::queue::in_order{});
+  int *words = sycl::malloc_host<int>(3, queue);
+  std::fill_n(words, 3, 0);
+  // No earlier run has stored a variant for this.
+  const int step = getpid();
+  const auto launch = [&] { queue.single_task([=] { words[2] = words[2] % step + 1; }).wait(); };
+  launch();
+
+  void *context, *module, *waiter, *stream, *arguments[] = {&words};
+  REQUIRE(call(driver, "cuDevicePrimaryCtxRetain", &context, 0) == 0);
+  REQUIRE(call(driver, "cuCtxSetCurrent", context) == 0);
+  REQUIRE(call(driver, "cuModuleLoadData", &module, Waiter) == 0);
+  REQUIRE(call(driver, "cuModuleGetFunction", &waiter, module, "waiter") == 0);
+  REQUIRE(call(driver, "cuStreamCreate", &stream, /*non-blocking*/ 1) == 0);
+  REQUIRE(call(driver, "cuLaunchKernel", waiter, 1, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr) ==
+          0);
+  using Clock = std::chrono::steady_clock;
+  for (const auto end = Clock::now() + std::chrono::seconds(2); Clock::now() < end;)
+    launch();
+  words[0] = 1;
+  CHECK(call(driver, "cuStreamSynchronize", stream) == 0);
+  CHECK(words[1] == 1);
+  sycl::free(words, queue);
+}
 
 TEST_CASE("The driver takes a host task's context, stream and memory") {
   void *driver = dlopen("libcuda.so.1", RTLD_LAZY);

@@ -4,6 +4,7 @@
 #include "runtime/abi/cuda_kernel.hpp"
 #include "runtime/src/backends/cuda/compiler.hpp"
 #include "runtime/src/backends/cuda/ptx/specialize.hpp"
+#include "runtime/src/backends/cuda/variant_store.hpp"
 #include "runtime/src/backends/cuda/variants.hpp"
 #include "runtime/src/backends/gpu/encoding.hpp"
 
@@ -90,7 +91,8 @@ std::string withConstants(std::string_view module, std::span<const std::byte> la
 CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const abi::Image &image,
                          std::span<const std::byte> fatbinary, std::span<const std::byte> constants)
     : GpuProgram(context, device), parts(fatbinary), editedPtx(withConstants(parts.ptx, constants)),
-      hasAssemblerOptions(image.buildOptions && *image.buildOptions) {
+      hasAssemblerOptions(image.buildOptions && *image.buildOptions),
+      hasStoredVariants(VariantStore::mayHaveAny(device, ptx())) {
   if (parts.ptx.empty() && !constants.empty())
     throw sycl::exception(sycl::errc::build, "specialization constants need the image's PTX, "
                                              "which has been removed or compressed");
@@ -113,7 +115,7 @@ CudaProgram::~CudaProgram() {
 }
 
 std::unique_ptr<GpuKernel> CudaProgram::createKernel(const abi::Kernel &description) {
-  const KernelSource source = {context, device, editedPtx.empty() ? parts.ptx : editedPtx};
+  const KernelSource source = {context, device, ptx(), hasStoredVariants};
   return std::make_unique<CudaKernel>(module, description, source,
                                       !source.ptx.empty() && !hasAssemblerOptions);
 }

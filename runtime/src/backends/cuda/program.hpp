@@ -17,12 +17,14 @@ public:
 
 private:
   std::unique_ptr<GpuKernel> createKernel(const abi::Kernel &) override;
+  std::string_view ptx() const { return editedPtx.empty() ? parts.ptx : editedPtx; }
 
   const Fatbinary parts;
   /// What the driver has compiled, if a specialization constant differs from its default.
   const std::string editedPtx;
   /// The driver's compiler would not get them.
   const bool hasAssemblerOptions;
+  const bool hasStoredVariants;
 };
 
 } // namespace dpcxx::runtime::cuda

@@ -1,4 +1,5 @@
-// For each variant: a header, its guard and its machine code.
+// A kernel's entry has, for each variant, a header, its guard and its machine code. A module's
+// entry only says that some kernel has one.
 #include "runtime/src/backends/cuda/variant_store.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@ namespace dpcxx::runtime::cuda {
 namespace {
 
 /// The number rises with every change to what `ptx::specialize` gives, or to the layout.
-constexpr std::string_view Format = "dpcxx variants 7\n";
+constexpr std::string_view Format = "dpcxx variants 8\n";
 constexpr size_t MostKept = 8;
 
 struct Header {
@@ -20,14 +21,24 @@ template <typename T> void append(std::string &bytes, std::span<const T> values)
   bytes.append(reinterpret_cast<const char *>(values.data()), values.size_bytes());
 }
 
+std::string identityOf(const DeviceProperties &device, std::string_view module) {
+  return std::string(Format) + device.architecture + " " + device.driverVersion + " " +
+         std::to_string(module.size()) + "\n";
+}
+
 } // namespace
+
+bool VariantStore::mayHaveAny(const DeviceProperties &device, std::string_view module) {
+  const std::string identity = identityOf(device, module);
+  const CacheEntry mark(identity);
+  // Reading keeps it from being evicted before the kernels' entries.
+  return mark.exists() && !mark.read(identity).empty();
+}
 
 VariantStore::VariantStore(const DeviceProperties &device, std::string_view module,
                            std::string_view kernel)
-    : module(module),
-      identity(std::string(Format) + device.architecture + " " + device.driverVersion + " " +
-               std::string(kernel) + " " + std::to_string(module.size()) + "\n"),
-      entry(identity) {}
+    : module(module), moduleIdentity(identityOf(device, module)),
+      identity(moduleIdentity + std::string(kernel) + "\n"), entry(identity) {}
 
 std::string VariantStore::key() const { return identity + std::string(module); }
 
@@ -66,6 +77,8 @@ void VariantStore::add(const VariantCode &latest, size_t launchSize) const {
     bytes += code;
   }
   entry.write(key(), bytes);
+  if (const CacheEntry mark(moduleIdentity); mark.read(moduleIdentity).empty())
+    mark.write(moduleIdentity, "+");
 }
 
 } // namespace dpcxx::runtime::cuda

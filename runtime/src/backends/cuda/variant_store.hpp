@@ -15,7 +15,9 @@ struct VariantCode {
 /// The latest variants of one kernel, as an entry of the disk cache.
 class VariantStore {
 public:
-  /// Takes no time to speak of, nor does reading an entry that is absent.
+  /// One look at the disk, which saves one for each kernel of a module without variants.
+  static bool mayHaveAny(const DeviceProperties &, std::string_view module);
+
   VariantStore(const DeviceProperties &, std::string_view module, std::string_view kernel);
 
   /// Each fact lies within the first `launchSize` bytes.
@@ -26,7 +28,7 @@ private:
   std::string key() const;
 
   const std::string_view module;
-  const std::string identity;
+  const std::string moduleIdentity, identity;
   const CacheEntry entry;
 };
 

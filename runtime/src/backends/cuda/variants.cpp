@@ -152,13 +152,14 @@ class KernelVariants final : public Variants {
 public:
   KernelVariants(const GpuKernel &kernel, const KernelSource &source, bool isForced)
       : kernel(kernel), source(source), isForced(isForced) {
-    if (isForced)
+    if (isForced || !source.hasStoredVariants)
       return;
     for (VariantCode &code : VariantStore(source.device, source.ptx, kernel.description.entry)
                                  .read(Sample::sizeFor(kernel.description.closureSize)))
       shared->add(std::move(code));
-    // By the time of a launch, another kernel is often running.
-    if (!shared->variants.empty() && mayLoad())
+    // The device is often busy at a launch. Loading the original lazily has just waited for it.
+    if (!shared->variants.empty() &&
+        (environment("CUDA_MODULE_LOADING") == "EAGER" ? mayLoad() : isIdle()))
       for (Variant &variant : shared->variants)
         load(variant);
   }
@@ -206,11 +207,14 @@ private:
     return call.threads() <= variant.maxThreads;
   }
 
-  /// Loading waits for the device's kernels, one of which may be waiting for this thread.
-  bool mayLoad() {
+  /// Loading waits for the device's kernels, one of which may be waiting for this thread. The
+  /// driver's only query that covers foreign streams would break their capture into a graph.
+  bool mayLoad() { return isForced || (!driver.isShared && isIdle()); }
+
+  bool isIdle() {
     constexpr std::chrono::microseconds Interval(100);
     const auto now = std::chrono::steady_clock::now();
-    if (isForced || (now >= nextIdleCheck && Allocator::isIdle(source.context)))
+    if (now >= nextIdleCheck && Allocator::isIdle(source.context))
       return true;
     if (now >= nextIdleCheck)
       nextIdleCheck = now + Interval;

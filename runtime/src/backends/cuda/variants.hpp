@@ -34,6 +34,8 @@ struct KernelSource {
   gpu::Context &context;
   const DeviceProperties &device;
   std::string_view ptx;
+  /// False if no kernel of the module had any as it was loaded.
+  bool hasStoredVariants;
 };
 
 class Variants {

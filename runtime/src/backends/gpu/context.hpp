@@ -22,11 +22,14 @@ public:
     explicit Scope(Context &context) : driver(context.driver) {
       opaque::Context *const wanted = context.handle();
       driver.getCurrentContext(&previous);
+      if (depth++ == 0 && previous && !driver.isShared)
+        driver.isShared = true;
       hasSwitched = previous != wanted;
       if (hasSwitched)
         driver.setCurrentContext(wanted);
     }
     ~Scope() {
+      --depth;
       if (hasSwitched)
         driver.setCurrentContext(previous);
     }
@@ -34,6 +37,7 @@ public:
     Scope &operator=(const Scope &) = delete;
 
   private:
+    static inline thread_local unsigned depth = 0;
     const Driver &driver;
     opaque::Context *previous = nullptr;
     bool hasSwitched;

@@ -89,6 +89,7 @@ uint64_t GpuDevice::freeMemory() {
 }
 
 void GpuDevice::bindToThread() {
+  driver.isShared = true;
   opaque::Context *current = nullptr;
   driver.getCurrentContext(&current);
   if (!current)
@@ -96,6 +97,7 @@ void GpuDevice::bindToThread() {
 }
 
 void GpuDevice::runBound(const std::function<void()> &code) {
+  driver.isShared = true;
   const Context::Scope scope(context);
   code();
 }

@@ -5,6 +5,7 @@
 
 #include "runtime/src/backends/backend.hpp"
 
+#include <atomic>
 #include <cstddef>
 #include <string>
 
@@ -102,6 +103,8 @@ struct Driver {
   int clockPriority;
   /// Does work that has been put off until a thread would wait for a device anyway.
   void (*beforeWaiting)() = [] {};
+  /// Whether other code has been seen to use the driver. It may have streams that we do not know.
+  mutable std::atomic<bool> isShared = false;
 
   Function<Status, const char **> getErrorName, getErrorString;
   Function<int *> getDeviceCount;
