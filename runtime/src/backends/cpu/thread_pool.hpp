@@ -4,6 +4,9 @@
 // thread offers a *loop*, and threads without a task help with it. An idle thread spins briefly and
 // then sleeps, so a chain of short kernels pays for no wake-up.
 //
+// oneTBB would not do. A further library slows start-up and has to travel with a copied program,
+// and this pool lets a forked child go on using the device, and starts work-groups in order.
+//
 // Invariants:
 // - One lock guards the pool and all streams. No kernel runs with it held.
 // - A task is queued, running, waiting at a marker or empty, and never two of these. So a stream's
