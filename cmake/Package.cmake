@@ -42,7 +42,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/dpcxx ${PROJECT_BINARY_DIR}/lib/cmak
         DESTINATION lib)
 install(FILES ${scanner} DESTINATION bin)
 install(DIRECTORY docs examples DESTINATION share/doc/dpcxx USE_SOURCE_PERMISSIONS)
-install(FILES LICENSE CHANGELOG.md DESTINATION share/doc/dpcxx)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/dpcxx)
 install(DIRECTORY driver/include/ DESTINATION include)
 install(FILES share/dpcxx.1 DESTINATION share/man/man1)
 install(FILES share/completion.bash DESTINATION share/bash-completion/completions RENAME dpcxx)
