@@ -157,6 +157,26 @@ TEST_CASE("a loop that no thread repeats loses its branch") {
   }
 }
 
+TEST_CASE("a kernel is left alone if inline assembly may hide a branch or a register") {
+  const auto with = [](const std::string &code) {
+    return specialized("mov.u32 %r1, %tid.x;\nL:\nsetp.lt.u32 %p1, %r1, 128;\n" + code);
+  };
+  for (const char *code :
+       {"@ p bra L;", "@! p bra L;", "@ !p bra L;", "bra .uni L;", "bra L /* again */;",
+        "bra%L; %L:", "M /* here */ : mov.b32 %r1, 200;", "mov.b32%r1, 200;",
+        "mov.b32 /* a, b */ %r1, 200;", "#line 1 \"a\"\nmov.b32 %r1, 200;",
+        "mul .f32 %r4, %r2, %r3;", "vadd.u32.u32.u32 %r1.h1, %r2, %r3, %r4;",
+        "vadd.u32.u32.u32 %r4, %r1.b0, %r3;", "mov.b32 pair.x, 1;",
+        "tcgen05.ld.red.sync.aligned.32x32b.x2.min.u32 {%r3, %r4}, %r1, [%r2];"})
+    CHECK_FALSE_MESSAGE(with(code), std::string(code));
+  for (const char *code :
+       {"@!p bra.uni L; // again", "/* a, b */ vadd.u32.u32.u32 %r4, %r2, %r3;", ";",
+        "ld.global.L1::no_allocate.v2.b32{%r2, %r3}, [%rd1];",
+        "cp.async.ca.shared.global [%r2], [%rd1], 4;",
+        "{ shape : .callprototype ()_ (.param .b32 _); call %rd1, (param0), shape; }"})
+    CHECK_MESSAGE(with(code), std::string(code));
+}
+
 TEST_CASE("an address is a pointer, an index and a constant, unless something may wrap around") {
   const auto address = [](const std::string &offset) {
     return specialized(
@@ -176,7 +196,7 @@ TEST_CASE("an address is a pointer, an index and a constant, unless something ma
     CHECK_FALSE_MESSAGE(has(address(offset), "%index"), offset);
 }
 
-TEST_CASE("a kernel with an approximation is left alone") {
+TEST_CASE("a kernel is left alone if it or a callee has an inexact instruction") {
   CHECK(specialized("div.rn.f32 %r4, %r3, %r2;"));
   CHECK_FALSE(specialized("div.full.f32 %r4, %r3, %r2;"));
   CHECK_FALSE(specialized("ex2.approx.ftz.f32 %r4, %r3;"));
@@ -186,11 +206,16 @@ TEST_CASE("a kernel with an approximation is left alone") {
   };
   CHECK(calling("sqrt.rn.f32 %r1, %r2;"));
   CHECK_FALSE(calling("sqrt.approx.f32 %r1, %r2;"));
+  CHECK_FALSE(calling("div.full.f32 %r1, %r2, %r3;"));
+  CHECK(calling("mul.rn.f32 %r1, %r2, %r3; add.s16x2 %r4, %r2, %r3;"));
+  CHECK_FALSE(calling("mul.f32 %r1, %r2, %r3;"));
+  CHECK_FALSE(calling("mul .f32 %r1, %r2, %r3;"));
 }
 
 TEST_CASE("a kernel is left alone if it may be fused otherwise, or needs its module's variables") {
   CHECK(specialized("mul.rn.f32 %r1, %r2, %r3;"));
   CHECK_FALSE(specialized("mul.ftz.f32 %r1, %r2, %r3;"));
+  CHECK_FALSE(specialized("mul.f32.ftz %r1, %r2, %r3;"));
   CHECK(specialized("mov.b64 %rd1, table;\nld.global.nc.b32 %r1, [%rd1];"));
   CHECK_FALSE(specialized("mov.b64 %rd1, table;\ncvta.global.u64 %rd2, %rd1;"));
   CHECK_FALSE(specialized("atom.global.add.u32 %r1, [table], 1;"));

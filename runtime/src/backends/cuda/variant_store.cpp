@@ -10,7 +10,7 @@ namespace dpcxx::runtime::cuda {
 namespace {
 
 /// The number rises with every change to what `ptx::specialize` gives, or to the layout.
-constexpr std::string_view Format = "dpcxx variants 8\n";
+constexpr std::string_view Format = "dpcxx variants 9\n";
 constexpr size_t MostKept = 8;
 
 struct Header {

@@ -13,22 +13,28 @@
 namespace dpcxx::runtime::cuda::ptx {
 
 static bool mayBeFused(const Statement &statement) {
+  // Inline assembly may name the type anywhere, even after a blank. `s16x2` counts as `s16`.
+  const auto isInteger = [](std::string_view part) {
+    return integerTypeOf(part.substr(0, 3)).has_value();
+  };
   return std::ranges::any_of(Names{"add", "sub", "mul", "mad"},
                              [&](std::string_view name) { return statement.is(name); }) &&
-         statement.isFloatingPoint() && !statement.hasAny({"rn", "rz", "rm", "rp"});
+         std::ranges::none_of(statement.opcode, isInteger) &&
+         !statement.hasAny({"rn", "rz", "rm", "rp"});
+}
+
+static bool isInexact(const Statement &statement) {
+  return mayBeFused(statement) || statement.hasAny({"approx", "full"});
 }
 
 bool hasExactResults(const Entry &entry) {
-  // ptxas may inline any function of the module.
-  const auto elsewhere = [&](std::string_view text) {
-    return entry.before.find(text) != std::string::npos ||
-           entry.after.find(text) != std::string::npos;
-  };
-  const bool mayCallApproximation = elsewhere(".approx") || elsewhere("div.full");
-  return std::ranges::none_of(entry.body, [&](const Statement &each) {
-    return mayBeFused(each) || each.hasAny({"approx", "full"}) ||
-           (each.is("call") && mayCallApproximation);
-  });
+  if (std::ranges::any_of(entry.body, isInexact))
+    return false;
+  if (std::ranges::none_of(entry.body, [](const Statement &each) { return each.is("call"); }))
+    return true;
+  // ptxas may inline any function of the module. Each opcode is among its names.
+  const std::string others = entry.before + entry.after;
+  return std::ranges::none_of(namesIn(others), isInexact, instructionOf);
 }
 
 } // namespace dpcxx::runtime::cuda::ptx

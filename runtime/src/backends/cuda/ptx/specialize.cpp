@@ -210,7 +210,7 @@ std::optional<Specialization> specialize(std::string_view module, std::string_vi
                                          const Profile &profile, const Options &options) {
   std::optional<Entry> entry = parseEntry(module, kernel);
   if (!entry || entry->body.size() > options.maxStatements || hasDebugInformation(*entry) ||
-      mayShareVariable(*entry))
+      !entry->isUnderstood() || mayShareVariable(*entry))
     return std::nullopt;
   Specializer specializer(*entry, profile);
   specializer.fixBlock();

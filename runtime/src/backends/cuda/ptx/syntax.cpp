@@ -54,16 +54,6 @@ Names split(std::string_view text, char separator) {
   return parts;
 }
 
-Statement instructionOf(std::string_view text) {
-  Statement statement = {std::string(text)};
-  text.remove_suffix(text.ends_with(';'));
-  if (text.starts_with('@'))
-    statement.predicate = takeWord(text);
-  statement.opcode = split(takeWord(text), '.');
-  statement.operands = split(trim(text), ',');
-  return statement;
-}
-
 /// Takes the statements from an opening brace to its match.
 std::vector<Statement> takeBlock(std::string_view &text) {
   std::vector<Statement> block;
@@ -87,6 +77,22 @@ std::vector<Statement> takeBlock(std::string_view &text) {
     }
   }
   return block;
+}
+
+/// Not with a comment inside, a blank in its predicate, or none after its opcode.
+bool isSplitRight(const Statement &instruction) {
+  const auto isOdd = [](std::string_view part) { return part.find_first_of("%#") != Nowhere; };
+  return instruction.text.find('/') == Nowhere &&
+         (instruction.predicate.empty() || namesIn(instruction.predicate).size() == 1) &&
+         std::ranges::none_of(instruction.opcode, isOdd);
+}
+
+/// All operands before an address are results, as in `tcgen05.ld.red`.
+bool hasSecondResult(const Statement &instruction) {
+  const Names &operands = instruction.operands;
+  const auto address =
+      std::ranges::find_if(operands, [](auto each) { return each.starts_with('['); });
+  return address != operands.end() && address - operands.begin() > 1;
 }
 
 } // namespace
@@ -121,6 +127,20 @@ bool Entry::isOnlyWriter(const Statement &statement) const {
                              [&](std::string_view each) { return writers.at(each) == 1; });
 }
 
+bool Entry::isUnderstood() const {
+  // A part of a register, such as `%r1.h0`, would count as a register of its own. A modifier after
+  // a blank looks the same. Special registers have parts too, but no writers.
+  const auto isPart = [](std::string_view name) { return name.find('.') != Nowhere; };
+  const auto isPartOfWritten = [&](std::string_view name) {
+    return isPart(name) && writers.contains(name.substr(0, name.find('.')));
+  };
+  return std::ranges::all_of(body, [&](const Statement &each) {
+    return each.opcode.empty() || (isSplitRight(each) && !hasSecondResult(each) &&
+                                   std::ranges::none_of(each.results(), isPart) &&
+                                   std::ranges::none_of(each.inputs(), isPartOfWritten));
+  });
+}
+
 std::string Entry::print() const {
   std::string text = before + header;
   for (const Statement &statement : body)
@@ -148,6 +168,16 @@ std::optional<Entry> parseEntry(std::string_view module, std::string_view name) 
     for (const std::string_view result : statement.results())
       ++entry.writers[result];
   return entry;
+}
+
+Statement instructionOf(std::string_view text) {
+  Statement statement = {std::string(text)};
+  text.remove_suffix(text.ends_with(';'));
+  if (text.starts_with('@'))
+    statement.predicate = takeWord(text);
+  statement.opcode = split(takeWord(text), '.');
+  statement.operands = split(trim(text), ',');
+  return statement;
 }
 
 Names namesIn(std::string_view text) {

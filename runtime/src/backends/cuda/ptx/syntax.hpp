@@ -43,11 +43,17 @@ struct Entry {
 
   /// Whether the statement's results hold what it wrote wherever they hold anything.
   bool isOnlyWriter(const Statement &) const;
+  /// Whether the statements show each branch, and each register that is read or written, as they do
+  /// for all that LLVM prints. Inline assembly has more ways to say things.
+  bool isUnderstood() const;
   std::string print() const;
 };
 
 /// Nothing if the module has no such kernel. The result refers to both arguments.
 std::optional<Entry> parseEntry(std::string_view module, std::string_view name);
+
+/// Of its text, which the result refers to.
+Statement instructionOf(std::string_view);
 
 /// The registers, variables and labels in an operand.
 Names namesIn(std::string_view);
