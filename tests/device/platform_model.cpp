@@ -73,6 +73,23 @@ TEST_CASE("every kind of selector agrees with the default one") {
   CHECK(errorOf([&] { sycl::device(sycl::aspect_selector({type}, {type})); }) == errc::runtime);
 }
 
+TEST_CASE("a selector takes no aspect for another, however large its value") {
+  constexpr aspect Absent = aspect::ext_intel_device_info_luid;
+  CHECK(errorOf([] { sycl::device(sycl::aspect_selector<Absent>()); }) == errc::runtime);
+  const sycl::device device;
+#define __SYCL_ASPECT(name, value) aspect::name,
+  const aspect all[] = {
+#include <sycl/info/aspects.def>
+  };
+#undef __SYCL_ASPECT
+  for (const aspect each : all) {
+    CAPTURE(each);
+    CHECK((sycl::aspect_selector(each)(device) >= 0) == device.has(each));
+    CHECK((sycl::aspect_selector(std::vector{each})(device) >= 0) == device.has(each));
+    CHECK((sycl::aspect_selector({}, {each})(device) < 0) == device.has(each));
+  }
+}
+
 TEST_CASE("information queries agree with aspects and with each other") {
   sycl::device device;
   CHECK_FALSE(device.get_info<info::device::name>().empty());

@@ -39,7 +39,11 @@ inline constexpr bool
 template <typename Selector>
 using if_device_selector = std::enable_if_t<is_device_selector_v<Selector>, int>;
 
-/// Bit i stands for the aspect with value i.
+/// Bit i stands for the aspect with value i. No device has those from 64 up, which share bit 0.
+constexpr std::uint64_t bit_of(aspect which) {
+  return std::uint64_t(1) << (unsigned(which) < 64 ? unsigned(which) : 0);
+}
+
 struct aspect_filter {
   std::uint64_t required, denied;
   DPCXX_API int operator()(const device &) const;
@@ -56,11 +60,11 @@ DPCXX_API detail::aspect_filter aspect_selector(const detail::list<aspect> &requ
                                                 const detail::list<aspect> &denied = {});
 
 template <typename... Rest> detail::aspect_filter aspect_selector(aspect first, Rest... rest) {
-  return {((std::uint64_t(1) << unsigned(first)) | ... | (std::uint64_t(1) << unsigned(rest))), 0};
+  return {(detail::bit_of(first) | ... | detail::bit_of(rest)), 0};
 }
 
 template <aspect... Required> detail::aspect_filter aspect_selector() {
-  return {(std::uint64_t(0) | ... | (std::uint64_t(1) << unsigned(Required))), 0};
+  return {(std::uint64_t(0) | ... | detail::bit_of(Required)), 0};
 }
 
 } // namespace sycl

@@ -67,7 +67,7 @@ struct Best {
 uint64_t bitsOf(const sycl::detail::list<sycl::aspect> &aspects) {
   uint64_t bits = 0;
   for (sycl::aspect each : aspects)
-    bits |= uint64_t(1) << unsigned(each);
+    bits |= sycl::detail::bit_of(each);
   return bits;
 }
 
