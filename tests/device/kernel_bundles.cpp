@@ -31,6 +31,14 @@ constexpr sycl::specialization_id<bool> Enabled;
 constexpr sycl::specialization_id<Mixed> Composite(Mixed{1, {2, 3}, 1LL << 40});
 constexpr sycl::specialization_id<int> Unused(5);
 
+/// Notes where it was copied from.
+struct alignas(1024) Aligned {
+  Aligned() = default;
+  Aligned(const Aligned &other) : source(reinterpret_cast<uintptr_t>(&other)) {}
+  uintptr_t source = 0;
+};
+constexpr sycl::specialization_id<Aligned> Wide;
+
 experimental::device_global<int> total;
 experimental::device_global<int[4]> table{10, 20, 30, 40};
 
@@ -59,6 +67,8 @@ template <typename Configure> Seen constantsSeen(sycl::queue &queue, Configure c
 
 } // namespace
 
+template <> struct sycl::is_device_copyable<Aligned> : std::true_type {};
+
 TEST_CASE("each launch sees its own specialization constants") {
   sycl::queue queue;
   auto keepDefaults = [](sycl::handler &) {};
@@ -70,6 +80,15 @@ TEST_CASE("each launch sees its own specialization constants") {
           CHECK(handler.get_specialization_constant<Count>() == 7);
         }) == Seen{7, 1, 9, 6, -4});
   CHECK(constantsSeen(queue, keepDefaults) == Defaults);
+}
+
+TEST_CASE("a handler reads an over-aligned constant at an aligned address") {
+  sycl::queue().submit([](sycl::handler &handler) {
+    handler.set_specialization_constant<Wide>({});
+    // The optimiser would take the alignment for granted.
+    const volatile uintptr_t source = handler.get_specialization_constant<Wide>().source;
+    CHECK(source % alignof(Aligned) == 0);
+  });
 }
 
 TEST_CASE("a bundle carries constants from input to launch") {

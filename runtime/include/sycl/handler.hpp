@@ -53,7 +53,7 @@ public:
     set_specialization_value(&Id, __builtin_addressof(value), sizeof(value));
   }
   template <auto &Id> detail::specialization_value_t<Id> get_specialization_constant() const {
-    return *static_cast<const detail::specialization_value_t<Id> *>(specialization_value(&Id));
+    return detail::copy_of<detail::specialization_value_t<Id>>(specialization_value(&Id));
   }
 
   template <typename Name = detail::no_name, typename Function>
