@@ -51,6 +51,21 @@ template <typename Function> void inChild(Function function) {
   EXPECT(status == 0);
 }
 
+/// Forks again and again while another thread repeats `work`.
+template <typename Work, typename Function> void forkBeside(Work work, Function child) {
+  work();
+  std::atomic<bool> stop = false;
+  std::thread other([&] {
+    while (!stop)
+      work();
+  });
+  for (int i = 0; i < 30; ++i)
+    inChild([&] { child(), _exit(0); });
+  stop = true;
+  other.join();
+  std::puts("done");
+}
+
 template <typename Function> bool throws(Function function) try {
   function();
   return false;
@@ -114,17 +129,15 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
     EXPECT(*number == 1);
     sycl::free(number, own);
   };
-  work(queue);
-  std::atomic<bool> stop = false;
-  std::thread other([&] {
-    while (!stop)
-      work(queue);
-  });
-  for (int i = 0; i < 30; ++i)
-    inChild([&] { work(sycl::queue()), _exit(0); });
-  stop = true;
-  other.join();
-  std::puts("done");
+  forkBeside([&] { work(queue); }, [&] { work(sycl::queue()); });
+}},
+{"fork while another thread partitions the device", [](sycl::queue &queue) {
+  const auto work = [device = queue.get_device()] {
+    constexpr auto Equally = sycl::info::partition_property::partition_equally;
+    if (device.get_info<sycl::info::device::partition_max_sub_devices>() != 0)
+      EXPECT(!device.create_sub_devices<Equally>(1).empty());
+  };
+  forkBeside(work, work);
 }},
 {"fork with a driver", [](sycl::queue &queue) {
   int *number = zeros(queue);
@@ -314,9 +327,9 @@ TEST_CASE("the runtime neither hangs nor grows, whatever else the process does")
   for (const char *name :
        {"exit with a task and a kernel that a destructor stops", "exit from a host task",
         "fork while a host task and a kernel run", "fork while another thread submits",
-        "close a plug-in", "submit while a plug-in loads", "free beside a long kernel",
-        "barriers behind a host task", "a chain of events and constants that nobody waits for",
-        "floating point", "manipulators"})
+        "fork while another thread partitions the device", "close a plug-in",
+        "submit while a plug-in loads", "free beside a long kernel", "barriers behind a host task",
+        "a chain of events and constants that nobody waits for", "floating point", "manipulators"})
     check(name, OnCpu);
   for (const char *name :
        {"fork with a driver", "native objects are released", "floating point", "manipulators"})

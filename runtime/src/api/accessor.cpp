@@ -21,10 +21,7 @@ using namespace dpcxx::runtime;
 namespace {
 
 /// Guards all anchors. Only accessors with a `weak_object` take it.
-ForkSafeMutex &anchorMutex() {
-  static ForkSafeMutex &mutex = *new ForkSafeMutex;
-  return mutex;
-}
+std::mutex &anchorMutex = *new ForkSafeMutex;
 
 Region regionOf(const sycl::detail::access_request &request) {
   // Padded to three dimensions.
@@ -64,7 +61,7 @@ void dropReference(AccessorState *state, const accessor_handle *from) {
   if (--state->references != 0)
     return;
   if (state->anchor) {
-    const std::lock_guard lock(anchorMutex());
+    const std::lock_guard lock(anchorMutex);
     state->anchor->state = nullptr;
   }
   delete state;
@@ -94,14 +91,14 @@ std::shared_ptr<void> accessor_handle::anchor() const {
   AccessorState *const state = stateOf(*this);
   if (!state)
     return nullptr;
-  const std::lock_guard lock(anchorMutex());
+  const std::lock_guard lock(anchorMutex);
   if (!state->anchor)
     state->anchor = std::make_shared<AccessorAnchor>(AccessorAnchor{state});
   return state->anchor;
 }
 
 bool accessor_handle::attach_to(const std::shared_ptr<void> &anchor) noexcept {
-  std::unique_lock lock(anchorMutex());
+  std::unique_lock lock(anchorMutex);
   AccessorState *const state =
       anchor ? static_cast<AccessorAnchor *>(anchor.get())->state : nullptr;
   size_t count = state ? state->references.load() : 0;

@@ -1,5 +1,6 @@
 // Partitions of a device by compute units.
 #include "runtime/src/errors.hpp"
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/platform/platform_model.hpp"
 
 #include <map>
@@ -12,10 +13,18 @@ using namespace dpcxx::runtime;
 using sycl::info::partition_property;
 
 namespace sycl {
+namespace {
+
+/// Devices are never freed, so the same request gets the same ones.
+struct Partitions {
+  using Request = std::tuple<DeviceState *, partition_property, std::vector<size_t>>;
+  ForkSafeMutex mutex;
+  std::map<Request, std::vector<DeviceState *>> made;
+} &partitions = *new Partitions;
 
 /// The compute units of each sub-device.
-static std::vector<size_t> sizesOf(partition_property kind, std::span<const size_t> counts,
-                                   const DeviceProperties &whole) {
+std::vector<size_t> sizesOf(partition_property kind, std::span<const size_t> counts,
+                            const DeviceProperties &whole) {
   const auto refuse = [&] {
     fail(errc::invalid, "a partition of the device '" + whole.name + "' needs from 1 to " +
                             std::to_string(whole.computeUnits) + " compute units");
@@ -37,6 +46,8 @@ static std::vector<size_t> sizesOf(partition_property kind, std::span<const size
   return sizes;
 }
 
+} // namespace
+
 detail::list<device> device::partition(partition_property kind, const size_t *counts,
                                        size_t size) const {
   DeviceState &whole = state_of(*this);
@@ -46,12 +57,8 @@ detail::list<device> device::partition(partition_property kind, const size_t *co
          "the device '" + whole.properties.name + "' cannot be partitioned in this way");
   const std::vector<size_t> sizes = sizesOf(kind, {counts, size}, whole.properties);
 
-  // Devices are never freed, so the same request gets the same ones.
-  using Request = std::tuple<DeviceState *, partition_property, std::vector<size_t>>;
-  static auto &mutex = *new std::mutex;
-  static auto &partitions = *new std::map<Request, std::vector<DeviceState *>>;
-  const std::lock_guard lock(mutex);
-  std::vector<DeviceState *> &parts = partitions[{&whole, kind, sizes}];
+  const std::lock_guard lock(partitions.mutex);
+  std::vector<DeviceState *> &parts = partitions.made[{&whole, kind, sizes}];
   while (parts.size() < sizes.size()) {
     Device &native = *whole.native.createSubDevice(uint32_t(sizes[parts.size()])).release();
     parts.push_back(new DeviceState{.native = native,
