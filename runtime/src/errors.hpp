@@ -10,4 +10,9 @@ namespace dpcxx::runtime {
   throw sycl::exception(code, message);
 }
 
+[[noreturn]] inline void failToAllocate(size_t size, const std::string &purpose) {
+  fail(sycl::errc::memory_allocation,
+       "cannot allocate " + std::to_string(size) + " bytes for " + purpose);
+}
+
 } // namespace dpcxx::runtime

@@ -1,4 +1,5 @@
 // Lists the devices that programs built by dpcxx can use, and why the others cannot be used.
+#include "runtime/src/environment.hpp"
 #include "runtime/src/platform/discovery.hpp"
 
 #include <sycl/exception.hpp>
@@ -76,7 +77,7 @@ int main(int argc, char **argv) try {
       return EXIT_FAILURE;
     }
   }
-  if (const char *selector = std::getenv("ONEAPI_DEVICE_SELECTOR"); selector && *selector)
+  if (const std::string selector = environment("ONEAPI_DEVICE_SELECTOR"); !selector.empty())
     std::cerr << "Filtered by ONEAPI_DEVICE_SELECTOR=" << selector << '\n';
   for (const Backend *backend : allBackends())
     printBackend(*backend, verbose);

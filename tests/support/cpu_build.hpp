@@ -6,9 +6,8 @@ namespace dpcxx::test {
 
 /// Makes `k` of `k.cpp`, for the CPU target alone.
 inline void buildForCpu(const Workspace &workspace, const Arguments &flags) {
-  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "k.cpp", "-o", "k"};
-  command.insert(command.end(), flags.begin(), flags.end());
-  workspace.succeed(command);
+  workspace.succeed(Arguments{"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "k.cpp", "-o", "k"} +
+                    flags);
 }
 
 } // namespace dpcxx::test

@@ -23,12 +23,8 @@ BundleState emptyBundle(const context &owner, const Devices &devices) {
   BundleState bundle{.context = shared_state(owner), .devices = statesOf(devices)};
   if (devices.empty())
     fail(errc::invalid, "a kernel bundle needs at least one device");
-  for (DeviceState *&each : bundle.devices) {
-    DeviceState *inContext = bundle.context->find(*each);
-    if (!inContext)
-      fail(errc::invalid, "the device '" + each->properties.name + "' is not in the context");
-    each = inContext;
-  }
+  for (DeviceState *&each : bundle.devices)
+    each = &bundle.context->require(*each);
   return bundle;
 }
 

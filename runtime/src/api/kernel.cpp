@@ -1,5 +1,6 @@
 // Kernel ids, kernels and their information queries.
 #include "runtime/src/answers.hpp"
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"
@@ -87,8 +88,7 @@ ANSWER(compile_work_group_size,
 ANSWER(preferred_work_group_size_multiple, kernel.limits().preferredWorkGroupMultiple)
 ANSWER(private_mem_size, kernel.limits().privateMemorySize)
 ANSWER(max_sub_group_size, subGroupSize(kernel))
-ANSWER(max_num_sub_groups,
-       (largestWorkGroup(kernel, description) + subGroupSize(kernel) - 1) / subGroupSize(kernel))
+ANSWER(max_num_sub_groups, divideUp(largestWorkGroup(kernel, description), subGroupSize(kernel)))
 ANSWER(compile_sub_group_size, description.requiredSubGroupSize)
 ANSWER(compile_num_sub_groups, 0)
 

@@ -1,22 +1,15 @@
 // What a program or library calls as it is loaded and closed.
 #include "runtime/src/backends/backend.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"
+#include "runtime/src/programs/main_program.hpp"
 #include "runtime/src/scheduler/exit.hpp"
 
-#include <dlfcn.h>
-#include <sys/auxv.h>
-
-#include <algorithm>
+#include <span>
 
 using namespace dpcxx::runtime;
 
 /// The program itself is never unmapped, so its kernels serve until the last host task has ended.
-static bool staysMapped(const void *table) {
-  Dl_info own, program;
-  return isExiting() && dladdr(table, &own) &&
-         dladdr(reinterpret_cast<void *>(getauxval(AT_PHDR)), &program) &&
-         own.dli_fbase == program.dli_fbase;
-}
+static bool staysMapped(const void *table) { return isExiting() && isInMainProgram(table); }
 
 void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *table) {
   ImageRegistry::instance().add(*table);
@@ -25,12 +18,6 @@ void __dpcxx_register_images_v2(const dpcxx::abi::ImageTable *table) {
       for (const Backend *backend = Backend::first; backend; backend = backend->next)
         if (backend->format == image.format)
           backend->traits.noteImage(image);
-  if (table->version > dpcxx::abi::ImageTableVersion)
-    return;
-  for (const Backend *each = Backend::first; each; each = each->next)
-    if (each->traits.prepare && std::ranges::count(std::span(table->images, table->imageCount),
-                                                   each->format, &dpcxx::abi::Image::format) != 0)
-      each->traits.prepare();
 }
 
 // A process that exits frees nothing, since the drivers may have shut down.

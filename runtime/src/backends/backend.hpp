@@ -238,9 +238,6 @@ struct Backend {
     bool survivesFork = false;
     /// If not, the runtime saves what its devices hold before static objects are destroyed.
     bool outlivesStaticObjects = false;
-    /// If any: called as an image of its format is registered, which is before the static objects
-    /// of the image's program or library are made.
-    void (*prepare)() = nullptr;
     /// Its devices are peers: a stream can wait for a marker of any, and copy any one's memory.
     bool devicesArePeers = false;
     /// How the names begin of the driver's threads that poll, and never run the program's code.

@@ -1,5 +1,6 @@
 #include "runtime/src/commands/kernel_action.hpp"
 
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/commands/launch_options.hpp"
 #include "runtime/src/errors.hpp"
 
@@ -17,8 +18,6 @@ using sycl::detail::launch_shape;
 using sycl::detail::local_memory_unit;
 using sycl::detail::reduction_fan_in;
 using sycl::detail::reduction_plan;
-
-size_t divideUp(size_t a, size_t b) { return a / b + (a % b != 0); }
 
 template <typename T> size_t product(const T (&axes)[3]) {
   return size_t(axes[0]) * axes[1] * axes[2];
@@ -91,7 +90,7 @@ KernelAction::KernelAction(const sycl::detail::kernel_closure &kernel, const lau
 /// Returns the offset in units.
 size_t KernelAction::reserveLocalMemory(size_t size, size_t alignment) {
   alignment = std::max(alignment, local_memory_unit);
-  const size_t offset = divideUp(localMemorySize, alignment) * alignment;
+  const size_t offset = roundUp(localMemorySize, alignment);
   localMemorySize = offset + size;
   return offset / local_memory_unit;
 }
@@ -151,7 +150,7 @@ void KernelAction::planReduction(const DeviceProperties &device) {
     if (isCpu) {
       // Work-items may run one after another, so a group's ids are neighbours and stay in cache.
       plan.leaf_count = std::max(plan.leaf_count, std::min(worthwhile, plan.count / IdsInCache));
-      plan.stride = plan.span = divideUp(divideUp(plan.count, plan.leaf_count), size) * size;
+      plan.stride = plan.span = roundUp(divideUp(plan.count, plan.leaf_count), size);
       plan.step = size;
     } else {
       plan.stride = size;

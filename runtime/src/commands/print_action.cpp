@@ -119,8 +119,7 @@ StreamLog makeStreamLog(size_t capacity, std::span<const size_t, 3> globalSize,
   // The pages of a large block that nobody touches cost nothing.
   const std::shared_ptr<void> memory(std::calloc(size, 1), std::free);
   if (!memory)
-    fail(sycl::errc::memory_allocation,
-         "cannot allocate " + std::to_string(size) + " bytes for a stream");
+    failToAllocate(size, "a stream");
   *static_cast<stream_log *>(memory.get()) = {
       0, uint32_t(capacity), states, {globalSize[0], globalSize[1]}};
   const auto object =

@@ -93,6 +93,13 @@ DeviceState *ContextState::find(const DeviceState &device) const {
   return device.parent && find(*device.parent) ? const_cast<DeviceState *>(&device) : nullptr;
 }
 
+DeviceState &ContextState::require(const DeviceState &device) const {
+  DeviceState *const found = find(device);
+  if (!found)
+    fail(sycl::errc::invalid, "the device '" + device.properties.name + "' is not in the context");
+  return *found;
+}
+
 sycl::device toSycl(DeviceState &state) {
   return {sycl::detail::from_state, immortal(state.original ? state.original : &state)};
 }

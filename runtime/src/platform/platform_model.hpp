@@ -87,6 +87,8 @@ struct ContextState {
   /// The state that the device has in this context; null unless it, or a device that it is a part
   /// of, is in it.
   DeviceState *find(const DeviceState &) const;
+  /// The same, but throws `errc::invalid` for a device that is not in it.
+  DeviceState &require(const DeviceState &) const;
 };
 
 sycl::device toSycl(DeviceState &);

@@ -59,8 +59,7 @@ DeviceMemory uploadToDevice(std::span<const std::byte> bytes, DeviceState &devic
   DeviceMemory memory(device.native.allocate(MemoryKind::Device, bytes.size(), VariableAlignment),
                       {&device});
   if (!memory)
-    fail(sycl::errc::memory_allocation,
-         "cannot allocate " + std::to_string(bytes.size()) + " bytes for a kernel's variables");
+    failToAllocate(bytes.size(), "a kernel's variables");
   // A stream would have to wait for a thread that other queues' kernels may be using.
   if (device.platform.backend.traits.isHost) {
     std::memcpy(memory.get(), bytes.data(), bytes.size());

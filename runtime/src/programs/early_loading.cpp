@@ -1,28 +1,20 @@
 #include "runtime/src/programs/early_loading.hpp"
 
 #include "runtime/src/programs/kernel_resolution.hpp"
+#include "runtime/src/programs/main_program.hpp"
 
 #include <atomic>
-
-#include <dlfcn.h>
-#include <sys/auxv.h>
 
 namespace dpcxx::runtime {
 
 /// A larger program is unlikely to run all its kernels.
 constexpr size_t MaxKernels = 64;
 
-static const void *fileOf(const void *address) {
-  Dl_info info = {};
-  return dladdr(address, &info) ? info.dli_fbase : nullptr;
-}
-
 /// Those of libraries are left out: most are never used, and another thread may be closing one.
 static std::vector<KernelRecord *> candidatesFor(const DeviceState &device) {
-  const void *const program = fileOf(reinterpret_cast<const void *>(getauxval(AT_PHDR)));
   std::vector<KernelRecord *> kernels;
   for (const auto &record : ImageRegistry::instance().images()) {
-    if (fileOf(&record->image) != program || !device.native.wantsEarlyLoad(record->image))
+    if (!isInMainProgram(&record->image) || !device.native.wantsEarlyLoad(record->image))
       continue;
     for (KernelRecord *kernel : record->kernels)
       if (const auto best = compatibleImage(*kernel, device); best && best->record == record)

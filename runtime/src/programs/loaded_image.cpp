@@ -1,5 +1,6 @@
 #include "runtime/src/programs/loaded_image.hpp"
 
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/floating_point.hpp"
 
 #include <algorithm>
@@ -68,7 +69,7 @@ LoadedImage::Bytes LoadedImage::layOutConstants(const SpecializationValues *valu
     const abi::Variable *variable =
         values ? ImageRegistry::instance().findVariable(constant.symbol, record->table.owner)
                : nullptr;
-    size_t end = constant.offset + (constant.size + WordSize - 1) / WordSize * WordSize;
+    size_t end = constant.offset + roundUp(constant.size, WordSize);
     layout.resize(std::max(layout.size(), end));
     std::memcpy(layout.data() + constant.offset,
                 variable ? values->get(variable->hostAddress) : constant.defaultValue,

@@ -18,11 +18,6 @@ namespace {
 
 constexpr size_t SmallestAlignment = 128;
 
-[[noreturn]] void failToAllocate(size_t size, const std::string &where) {
-  fail(sycl::errc::memory_allocation,
-       "cannot allocate " + std::to_string(size) + " bytes for a buffer on " + where);
-}
-
 /// Those with memory on a device whose driver shuts down among the static objects.
 struct MemoryObjectList {
   ForkSafeMutex mutex;
@@ -83,7 +78,7 @@ void MemoryObject::makeHostWritable() {
   void *memory = allocator ? allocator->allocate(std::max<size_t>(size, 1))
                            : ::operator new(size, std::align_val_t(alignment), std::nothrow);
   if (!memory)
-    failToAllocate(size, "the host");
+    failToAllocate(size, "a buffer on the host");
   const auto isOnHost = [](const auto &entry) { return entry.second.copyIn(nullptr) != nullptr; };
   if (host && std::ranges::any_of(segments, isOnHost))
     std::memcpy(memory, host, size);
@@ -101,7 +96,7 @@ std::byte *MemoryObject::addressIn(MemorySpace space) {
     return found->second;
   void *memory = space->native.allocate(MemoryKind::Device, std::max<size_t>(size, 1), alignment);
   if (!memory)
-    failToAllocate(size, "'" + space->properties.name + "'");
+    failToAllocate(size, "a buffer on '" + space->properties.name + "'");
   if (!space->platform.backend.traits.outlivesStaticObjects) {
     const std::lock_guard lock(onDevices.mutex);
     onDevices.objects.insert(this);

@@ -1,8 +1,10 @@
 #include "runtime/src/backends/cpu/kernel.hpp"
 
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/cpu/schedule.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 #include "runtime/src/environment.hpp"
+#include "runtime/src/errors.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -19,9 +21,6 @@ namespace dpcxx::runtime::cpu {
 namespace {
 
 using Axes = std::array<size_t, 3>;
-
-uint64_t divideUp(uint64_t value, uint64_t divisor) { return (value - 1) / divisor + 1; }
-uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
 /// A thread's own memory. Only the pages that a kernel touches cost anything.
 class ThreadMemory {
@@ -198,11 +197,10 @@ CpuKernel::CpuKernel(const abi::Kernel &kernel)
     : code(*static_cast<const abi::CpuKernel *>(kernel.hostEntry)),
       nanosecondsPerItem(float(ThreadPool::BriefNanoseconds)) {
   if (code.version > abi::CpuKernelVersion)
-    throw sycl::exception(sycl::errc::build, std::string("kernel '") + kernel.displayName +
-                                                 "' has version " + std::to_string(code.version) +
-                                                 " of the CPU interface, but this runtime " +
-                                                 "knows only version " +
-                                                 std::to_string(abi::CpuKernelVersion));
+    fail(sycl::errc::build, std::string("kernel '") + kernel.displayName + "' has version " +
+                                std::to_string(code.version) +
+                                " of the CPU interface, but this runtime knows only version " +
+                                std::to_string(abi::CpuKernelVersion));
   kernelLimits = {.maxWorkGroupSize = abi::CpuMaxWorkGroupSize,
                   .preferredWorkGroupMultiple = code.subGroupSize,
                   .privateMemorySize = code.privateMemorySize,
@@ -210,16 +208,11 @@ CpuKernel::CpuKernel(const abi::Kernel &kernel)
                   .subGroupSize = code.subGroupSize};
 }
 
-void CpuKernel::check(const LaunchShape &shape) const {
-  const auto require = [](uint64_t amount, uint64_t limit, const char *what, sycl::errc error) {
-    if (amount > limit)
-      throw sycl::exception(error, "the kernel needs " + std::to_string(amount) + " " + what +
-                                       ", but the CPU device allows " + std::to_string(limit));
-  };
-  require(shape.localSize[0] * shape.localSize[1] * shape.localSize[2], abi::CpuMaxWorkGroupSize,
-          "work-items in a work-group", sycl::errc::nd_range);
-  require(code.privateMemorySize, ThreadStackSize / 2, "bytes of private memory",
-          sycl::errc::memory_allocation);
+void CpuKernel::check() const {
+  if (constexpr uint64_t Limit = ThreadStackSize / 2; code.privateMemorySize > Limit)
+    fail(sycl::errc::memory_allocation,
+         "the kernel needs " + std::to_string(code.privateMemorySize) +
+             " bytes of private memory, but the CPU device allows " + std::to_string(Limit));
 }
 
 void CpuKernel::run(const void *closure, const LaunchShape &shape) {
@@ -234,8 +227,8 @@ void CpuKernel::run(const void *closure, const LaunchShape &shape) {
   ThreadPool::instance().share(groups, groups.count(), looksBrief);
   nanosecondsPerItem.store(float(steadyNanoseconds() - start) / items, std::memory_order_relaxed);
   if (groups.lacksMemory)
-    throw sycl::exception(sycl::errc::memory_allocation,
-                          "there is not enough memory for the variables of a work-group");
+    fail(sycl::errc::memory_allocation,
+         "there is not enough memory for the variables of a work-group");
 }
 
 } // namespace dpcxx::runtime::cpu

@@ -28,8 +28,8 @@ public:
   const Limits &limits() const override { return kernelLimits; }
   void *nativeHandle() override { return const_cast<abi::CpuKernel *>(&code); }
 
-  /// Throws if the kernel cannot run in this shape.
-  void check(const LaunchShape &) const;
+  /// Throws if a thread's stack is too small for the kernel.
+  void check() const;
   /// Runs on a thread of the pool. Throws if there is no memory for the work-items.
   void run(const void *closure, const LaunchShape &);
 

@@ -1,5 +1,6 @@
 #include "runtime/src/backends/cpu/memory.hpp"
 
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ template <typename Action> static void inPieces(size_t size, size_t unit, Action
     Action action;
   };
   constexpr size_t Piece = 256 << 10;
-  Pieces pieces(size, (Piece + unit - 1) / unit * unit, action);
+  Pieces pieces(size, roundUp(Piece, unit), action);
   if (size != 0)
     ThreadPool::instance().share(pieces, (size - 1) / pieces.piece + 1, /*looksBrief=*/false);
 }

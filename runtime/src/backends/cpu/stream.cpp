@@ -3,6 +3,7 @@
 #include "runtime/src/backends/cpu/kernel.hpp"
 #include "runtime/src/backends/cpu/memory.hpp"
 #include "runtime/src/backends/cpu/thread_pool.hpp"
+#include "runtime/src/errors.hpp"
 
 #include <algorithm>
 #include <cstdlib>
@@ -24,7 +25,7 @@ public:
     if (size > sizeof small || size == 0) {
       large.reset(allocateMemory(size + 1, std::min<size_t>(size & -size, 1 << 16)));
       if (!large)
-        throw sycl::exception(sycl::errc::memory_allocation, "there is no memory for a command");
+        fail(sycl::errc::memory_allocation, "there is no memory for a command");
     }
     std::ranges::copy(bytes, const_cast<std::byte *>(view().data()));
   }
@@ -272,7 +273,7 @@ public:
     auto &kernel = static_cast<CpuKernel &>(launch.kernel);
     const LaunchShape shape = {launch.info, std::to_array(launch.localSize), launch.localMemorySize,
                                launch.isCooperative};
-    kernel.check(shape);
+    kernel.check();
     add(RunKernel{&kernel, Bytes(launch.closure), shape});
   }
   void copy(void *destination, const void *source, size_t size) override {

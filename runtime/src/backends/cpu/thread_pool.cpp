@@ -2,6 +2,8 @@
 
 #include "runtime/src/backends/backend.hpp"
 #include "runtime/src/backends/cpu/container.hpp"
+#include "runtime/src/environment.hpp"
+#include "runtime/src/errors.hpp"
 
 #include <algorithm>
 #include <cassert>
@@ -32,13 +34,12 @@ static const std::vector<cpu_set_t> &allowedProcessors() {
   return *sets;
 }
 
-__attribute__((constructor)) static void recordAllowedProcessors() { allowedProcessors(); }
+[[gnu::constructor]] static void recordAllowedProcessors() { allowedProcessors(); }
 
 unsigned threadLimit() {
   static const unsigned limit = [] {
     constexpr long Most = 8192;
-    const char *setting = std::getenv("DPCXX_CPU_THREADS");
-    long count = setting ? std::strtol(setting, nullptr, 10) : 0;
+    long count = std::strtol(environment("DPCXX_CPU_THREADS").c_str(), nullptr, 10);
     if (count <= 0) {
       for (count = 0; const cpu_set_t &set : allowedProcessors())
         count += CPU_COUNT(&set);
@@ -103,7 +104,7 @@ ThreadPool &ThreadPool::instance() {
 }
 
 // `fork` calls the handler that was registered first last, and this lock is the innermost of all.
-__attribute__((constructor(101))) static void createPool() { ThreadPool::instance(); }
+[[gnu::constructor(101)]] static void createPool() { ThreadPool::instance(); }
 
 ThreadPool::ThreadPool() {
   pthread_atfork([] { instance().prepareFork(); },
@@ -198,7 +199,7 @@ void ThreadPool::ensureProgress() {
     return;
   recruit(tasks.size());
   if (threads == 0)
-    throw sycl::exception(sycl::errc::runtime, "cannot start a thread for the CPU device");
+    fail(sycl::errc::runtime, "cannot start a thread for the CPU device");
 }
 
 void ThreadPool::awaitProgress(std::unique_lock<std::mutex> &held) {

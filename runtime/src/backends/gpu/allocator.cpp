@@ -1,5 +1,7 @@
 #include "runtime/src/backends/gpu/allocator.hpp"
 
+#include "runtime/src/arithmetic.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cassert>
@@ -22,7 +24,7 @@ static bool areReached(const std::vector<std::shared_ptr<Event>> &events) {
 /// Adds up to an eighth, so that a retired block fits the slightly larger allocations that follow.
 static size_t roundUpToSizeClass(size_t size) {
   const size_t step = std::max<size_t>(std::bit_floor(size) / 8, 1);
-  return (size + step - 1) / step * step;
+  return roundUp(size, step);
 }
 
 void Allocator::add(User &user) {

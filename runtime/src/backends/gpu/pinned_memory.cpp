@@ -1,5 +1,7 @@
 #include "runtime/src/backends/gpu/pinned_memory.hpp"
 
+#include "runtime/src/arithmetic.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +10,7 @@ namespace dpcxx::runtime::gpu {
 
 void PinnedMemory::pin(const void *address, size_t size) {
   const uintptr_t page = sysconf(_SC_PAGESIZE), first = uintptr_t(address);
-  const uintptr_t begin = (first + page - 1) / page * page, end = (first + size) / page * page;
+  const uintptr_t begin = roundUp(first, page), end = (first + size) / page * page;
   if (begin >= end)
     return;
   hasPinned = true;

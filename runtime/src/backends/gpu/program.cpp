@@ -1,6 +1,7 @@
 #include "runtime/src/backends/gpu/program.hpp"
 
 #include "runtime/abi/gpu_kernel.hpp"
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/gpu/block_shape.hpp"
 
 #include <cstring>
@@ -9,9 +10,7 @@ namespace dpcxx::runtime::gpu {
 
 namespace {
 
-size_t roundUpToUnit(size_t size) {
-  return (size + abi::SpillUnit - 1) / abi::SpillUnit * abi::SpillUnit;
-}
+size_t roundUpToUnit(size_t size) { return roundUp(size, abi::SpillUnit); }
 
 opaque::Function *functionOf(const Driver &driver, opaque::Module *module,
                              const abi::Kernel &kernel) {

@@ -114,8 +114,8 @@ const Backend backend("hip", sycl::backend::ext_oneapi_hip, "amdgcn-amd-amdhsa",
                       {.preference = 1,
                        .mayHaveGpu = mayHaveGpu,
                        .mayHaveCpu = false,
-                       .prepare = keepLibraryUntilExit,
-                       .devicesArePeers = true});
+                       .devicesArePeers = true,
+                       .noteImage = [](const abi::Image &) { keepLibraryUntilExit(); }});
 
 } // namespace
 } // namespace dpcxx::runtime::hip

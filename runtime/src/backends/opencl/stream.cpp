@@ -1,7 +1,9 @@
 #include "runtime/src/backends/opencl/stream.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/fill_by_copying.hpp"
+#include "runtime/src/backends/opencl/capabilities.hpp"
 #include "runtime/src/backends/opencl/compiler_lifetime.hpp"
 #include "runtime/src/backends/opencl/program.hpp"
 
@@ -13,10 +15,6 @@ namespace dpcxx::runtime::opencl {
 namespace {
 
 using Sizes = std::array<size_t, 3>;
-
-size_t roundUp(size_t value, size_t multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 /// The work-group of a plain range. Its sides are powers of two, since some drivers compile a
 /// kernel again for each shape; the range is then rounded up.
@@ -234,9 +232,8 @@ std::unique_ptr<Stream> openStream(OpenClDevice &device, StreamOptions options) 
       options.priority == Priority::High ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
   const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, CL_QUEUE_PRIORITY_KHR,
                                             priority, 0};
-  const bool hasPriority =
-      options.priority != Priority::Normal &&
-      std::ranges::count(device.properties().extensions, "cl_khr_priority_hints") != 0;
+  const bool hasPriority = options.priority != Priority::Normal &&
+                           hasExtension(device.properties(), "cl_khr_priority_hints");
   cl_int status = CL_SUCCESS;
   OwnedQueue queue(
       hasPriority ? api.clCreateCommandQueueWithProperties(context, device.id, properties, &status)

@@ -45,9 +45,7 @@ std::vector<DeviceState *> devicesFor(const SourceBundle &source,
   std::vector<DeviceState *> devices;
   for (const sycl::device &each : wanted) {
     const std::string &name = state_of(each).properties.name;
-    DeviceState *inContext = source.context->find(state_of(each));
-    if (!inContext)
-      fail(errc::invalid, "the device '" + name + "' is not in the context");
+    DeviceState *inContext = &source.context->require(state_of(each));
     if (!each.ext_oneapi_can_build(source.language))
       fail(errc::invalid, "the device '" + name + "' cannot compile " + nameOf(source.language));
     if (std::ranges::count(devices, inContext) == 0)

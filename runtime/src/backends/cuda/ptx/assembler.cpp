@@ -91,9 +91,7 @@ bool protectDifferences(Entry &entry, const Constants &constants) {
     if (width == 0 || (!minuend.empty() && widthOf(minuend) == 0) || !statement.predicate.empty())
       return false;
     if (const auto known = constants.find(result); known != constants.end())
-      statement.text = "mov.b" + std::to_string(width) + " " + std::string(result) + ", " +
-                       std::to_string(int64_t(IntegerType{width, true}.extend(known->second))) +
-                       ";";
+      statement.text = moveOfConstant(result, known->second);
     else if (minuend.empty())
       statement.text = withHiddenZero(withHiddenTerm(statement), width, entry);
     else

@@ -152,9 +152,7 @@ private:
 
   /// The original instruction stays, for ptxas to drop.
   void set(Statement &statement, std::string_view result, uint64_t value) {
-    const unsigned width = widthOf(result);
-    statement.text += "\nmov.b" + std::to_string(width) + " " + std::string(result) + ", " +
-                      std::to_string(int64_t(IntegerType{width, true}.extend(value))) + ";";
+    statement.text += "\n" + moveOfConstant(result, value);
     if (entry.writers.at(result) == 1)
       constants[result] = value;
   }

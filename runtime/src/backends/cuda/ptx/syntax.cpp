@@ -220,4 +220,10 @@ std::optional<IntegerType> integerTypeOf(std::string_view modifier) {
   return IntegerType{unsigned(width), modifier[0] == 's'};
 }
 
+std::string moveOfConstant(std::string_view result, uint64_t value) {
+  const unsigned width = widthOf(result);
+  return "mov.b" + std::to_string(width) + " " + std::string(result) + ", " +
+         std::to_string(int64_t(IntegerType{width, true}.extend(value))) + ";";
+}
+
 } // namespace dpcxx::runtime::cuda::ptx

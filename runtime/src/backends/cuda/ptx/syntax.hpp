@@ -74,4 +74,7 @@ struct IntegerType {
 /// Of a modifier such as "s32" or "b8".
 std::optional<IntegerType> integerTypeOf(std::string_view);
 
+/// The instruction that sets a register, which must have a `widthOf`, to the low bits of a value.
+std::string moveOfConstant(std::string_view result, uint64_t value);
+
 } // namespace dpcxx::runtime::cuda::ptx

@@ -24,6 +24,7 @@
 // exchange buffer in turn: the first lane publishes again before the last has read.
 #include "runtime/src/backends/opencl/spirv/work_item_loops.hpp"
 
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/opencl/spirv/builder.hpp"
 #include "runtime/src/backends/opencl/spirv/liveness.hpp"
 
@@ -208,7 +209,7 @@ private:
     const uint32_t *decoration = module.decorationOf(original.result, Alignment);
     const uint32_t alignment = std::max(decoration ? *decoration : 0, 8u);
     const uint64_t size = module.sizeOf(module.pointeeOf(original.type));
-    const uint64_t rowLength = (size + alignment - 1) / alignment * alignment / 8;
+    const uint64_t rowLength = roundUp(size, alignment) / 8;
     const Id array = newItemArray(u64, rowLength);
     module.annotations.push_back({Op::Decorate, 0, 0, {array, Alignment, alignment}});
     const Id row = element(u64, array, suspends ? multiply(item, number(rowLength)) : number(0));
