@@ -1,5 +1,6 @@
 // Lists the devices that programs built by dpcxx can use, and why the others cannot be used.
 #include "runtime/src/environment.hpp"
+#include "runtime/src/platform/aspects.hpp"
 #include "runtime/src/platform/discovery.hpp"
 
 #include <sycl/exception.hpp>

@@ -2,7 +2,8 @@
 #include "runtime/src/answers.hpp"
 #include "runtime/src/api/image_formats.hpp"
 #include "runtime/src/errors.hpp"
-#include "runtime/src/platform/discovery.hpp"
+#include "runtime/src/platform/aspects.hpp"
+#include "runtime/src/platform/platform_model.hpp"
 
 #include <sycl/ext/oneapi/device_info.hpp>
 #include <sycl/ext/oneapi/experimental/composite_device.hpp>

@@ -1,6 +1,6 @@
 #include "runtime/src/commands/foreign_kernel_action.hpp"
 
-#include "runtime/src/commands/kernel_action.hpp"
+#include "runtime/src/commands/launch_shape.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/scheduler/timeline.hpp"

@@ -1,6 +1,5 @@
 #include "runtime/src/commands/host_task.hpp"
 
-#include "runtime/src/commands/native_command.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/timeline.hpp"
 

@@ -27,6 +27,9 @@ struct NativeCommand {
   void issue(Timeline &, const Bindings &) const;
 };
 
+/// That of the native command whose function this thread is in, or null.
+Timeline *timelineOfNativeCommand();
+
 /// What an `interop_handle` refers to, during one call of such a function.
 struct NativeAccess {
   void call(sycl::detail::host_function &);

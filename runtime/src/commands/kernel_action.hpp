@@ -17,11 +17,6 @@
 
 namespace dpcxx::runtime {
 
-bool isEmpty(const sycl::detail::launch_shape &);
-/// Throws `errc::nd_range` unless the kernel can run in the work-groups of an nd-range.
-void checkWorkGroups(const sycl::detail::launch_shape &, const PreparedKernel &,
-                     const DeviceProperties &);
-
 /// The bytes of a kernel's closure. Most need no allocation.
 class Closure {
 public:

@@ -1,4 +1,4 @@
-#include "runtime/src/commands/native_command.hpp"
+#include "runtime/src/commands/host_task.hpp"
 #include "runtime/src/errors.hpp"
 #include "runtime/src/programs/bundle_state.hpp"
 #include "runtime/src/programs/kernel_resolution.hpp"

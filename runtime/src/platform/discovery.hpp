@@ -33,12 +33,8 @@ struct LoadedBackend {
 /// In the order in which their platforms are listed. None is loaded by this.
 const std::vector<const Backend *> &allBackends();
 const LoadedBackend &load(const Backend &);
-/// Whether DPCXX_CPU_AS_GPU is on.
-bool cpuActsAsGpu();
 
 /// Such as "[cuda:gpu][cuda:0]", the device's two names in ONEAPI_DEVICE_SELECTOR.
 std::string selectorLabel(const Backend &, const FoundDevice &);
-const char *nameOf(sycl::aspect);
-std::vector<sycl::aspect> aspectsIn(uint64_t bits);
 
 } // namespace dpcxx::runtime

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <string>
-
 #include <utility>
 
 using sycl::info::device_type;

@@ -1,7 +1,7 @@
 #include "runtime/src/programs/kernel_resolution.hpp"
 
 #include "runtime/src/errors.hpp"
-#include "runtime/src/platform/discovery.hpp"
+#include "runtime/src/platform/aspects.hpp"
 #include "runtime/src/programs/loaded_image.hpp"
 #include "runtime/src/programs/mismatch_report.hpp"
 

@@ -1,6 +1,7 @@
 #include "runtime/src/programs/mismatch_report.hpp"
 
 #include "runtime/src/environment.hpp"
+#include "runtime/src/platform/aspects.hpp"
 #include "runtime/src/platform/discovery.hpp"
 
 #include <set>
