@@ -23,6 +23,10 @@ template <typename T> auto sharedArray(sycl::queue &queue, size_t count, const T
 struct Verdicts {
   static constexpr int MaxLines = 600;
   void record(int line, bool held) { (held ? passed : failed)[line] = true; }
+  template <int Line> struct Checked {
+    static_assert(Line < MaxLines, "raise MaxLines, or split the file");
+    static constexpr int value = Line;
+  };
 
   bool passed[MaxLines];
   bool failed[MaxLines];
@@ -30,7 +34,8 @@ struct Verdicts {
   int one;
 };
 
-#define EXPECT(...) verdicts->record(__LINE__, static_cast<bool>(__VA_ARGS__))
+#define EXPECT(...)                                                                                \
+  verdicts->record(dpcxx::test::Verdicts::Checked<__LINE__>::value, static_cast<bool>(__VA_ARGS__))
 
 /// Calls `run`, which starts work that records verdicts, and checks them once the queue is idle.
 template <typename Run> void collectVerdicts(sycl::queue &queue, Run run) {

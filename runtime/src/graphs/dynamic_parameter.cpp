@@ -38,8 +38,7 @@ void DynamicParameter::applyAll(CommandGroup &group) {
     if (!group.command.isOneOf<ForeignKernelAction>())
       fail(sycl::errc::feature_not_supported,
            "the captures of a kernel function have no numbers, so a dynamic parameter cannot set "
-           "one: "
-           "use a dynamic_command_group, or update the whole graph");
+           "one: use a dynamic_command_group, or update the whole graph");
     const std::lock_guard lock(parameter->mutex);
     const Value &value = parameter->value;
     if (const AccessorState *accessor = stateOf(value.accessor);

@@ -90,7 +90,7 @@ void DeviceFilter::parseTerm(std::string_view term) {
     for (size_t level = 1; level < levels.size(); ++level)
       if (levels[level] != "*" && !parseIndex(levels[level]))
         reject(term, "a sub-device must be a number or *");
-    // No device has sub-devices, so a rule about them matches nothing.
+    // Sub-devices are never listed, so a rule about them matches nothing.
     if (levels.size() == 1)
       (excludes ? excluded : included)
           .push_back({std::string(halves[0]), type.value_or(device_type::all), index});

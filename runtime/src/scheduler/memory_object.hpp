@@ -17,7 +17,7 @@
 //   readers of the whole, or precedes one of them. Waiting for `users` therefore waits for all.
 // - A segment with no current copy has never been written, and needs no transfer.
 // - The user's memory is written only if `isHostWritable`; else the first write moves the host's
-// copy.
+//   copy.
 #pragma once
 
 #include "runtime/src/scheduler/scheduler.hpp"

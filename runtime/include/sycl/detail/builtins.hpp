@@ -261,8 +261,8 @@ uint64_t __dpcxx_clock_realtime() noexcept;
 
 /// The kernel's second argument.
 const dpcxx::abi::LaunchInfo *__dpcxx_launch_info() DPCXX_PURE;
-// `variable` is the address of a
-// `specialization_id` or a `device_global`, whose first `size` bytes are its default value.
+// `variable` is the address of a `specialization_id` or a `device_global`, whose first `size` bytes
+// are its default value.
 void __dpcxx_read_specialization_constant(const void *variable, void *result, size_t size) noexcept;
 void *__dpcxx_device_global_address(const void *variable) DPCXX_PURE;
 

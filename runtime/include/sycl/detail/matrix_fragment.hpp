@@ -6,8 +6,8 @@
 // - Dealt: element i, counted along the rows, is in slot i / n of work-item i % n, where n is the
 //   sub-group's size. It serves any shape and any device.
 // - Tiled: what matrix cores take. A *line* is a row, or a column under `ByColumns`. A tile is 8
-// lines
-//   of 4 runs, and lane l has run l % 4 of line l / 4. Tiles fill the slots across the lines first.
+//   lines of 4 runs, and lane l has run l % 4 of line l / 4. Tiles fill the slots across the lines
+//   first.
 //
 // The form follows from the fragment's type and the kernel alone, so all operations on a matrix
 // agree on it. Everything can be done through `for_each`; the hardware's instructions are

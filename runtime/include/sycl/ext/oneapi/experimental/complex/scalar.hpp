@@ -1,5 +1,5 @@
-// Complex numbers of `half`, `float` and `double`. They compute as
-// `std::complex` does, which kernels can use, and those of `half` in `float`.
+// Complex numbers of `half`, `float` and `double`. They compute as `std::complex` does, which
+// kernels can use, and those of `half` in `float`.
 #pragma once
 
 #include <sycl/half.hpp>
