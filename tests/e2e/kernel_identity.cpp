@@ -8,9 +8,7 @@ using namespace dpcxx::test;
 namespace {
 
 Arguments sycl(const Arguments &rest) {
-  Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2"};
-  command.insert(command.end(), rest.begin(), rest.end());
-  return command;
+  return Arguments{"dpcxx", "-fsycl", "-fsycl-targets=native_cpu", "-O2"} + rest;
 }
 
 /// Has `int run(kernel submission)`, which returns what the kernel wrote.

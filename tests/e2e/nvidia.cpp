@@ -144,8 +144,8 @@ int main(int, char **argv) {
 )";
 
 std::string ptxOf(const Workspace &workspace, const Arguments &flags) {
-  Arguments command = {"dpcxx", "-fsycl", NvidiaOnly, "kernels.cpp", "-o", "app"};
-  command.insert(command.end(), flags.begin(), flags.end());
+  const Arguments command =
+      Arguments{"dpcxx", "-fsycl", NvidiaOnly, "kernels.cpp", "-o", "app"} + flags;
   CHECK(workspace.succeed(command).err == "");
   return workspace.succeed({toolPath("cuobjdump"), "--dump-ptx", "app"}).out;
 }

@@ -164,9 +164,9 @@ TEST_CASE("both engines make valid modules that run, with debug information too"
   for (const Arguments &flags : {Arguments{"-O0"}, {"-O2"}, {"-O2", Translator}}) {
     INFO(flags.front(), " ", flags.back());
     const std::string program = "features" + flags.back();
-    Arguments command = {"dpcxx", "-fsycl", "-fsycl-targets=spir64", "-g", "features.cpp",
-                         "-o",    program};
-    command.insert(command.end(), flags.begin(), flags.end());
+    const Arguments command =
+        Arguments{"dpcxx", "-fsycl", "-fsycl-targets=spir64", "-g", "features.cpp", "-o", program} +
+        flags;
     workspace.succeed(command);
     const std::string text = disassemble(workspace, program);
     CHECK(contains(text, "Generator: Khronos LLVM/SPIR-V Translator") ==
@@ -258,9 +258,8 @@ TEST_CASE("objects and files that hold SPIR-V are link inputs") {
       }).wait();
       std::printf("%d %d\n", data[0], data[2]);
     })");
-  const auto dpcxx = [&](Arguments arguments) {
-    arguments.insert(arguments.begin(), {"dpcxx", "-fsycl", "-fsycl-targets=spir64"});
-    workspace.succeed(arguments);
+  const auto dpcxx = [&](const Arguments &arguments) {
+    workspace.succeed(Arguments{"dpcxx", "-fsycl", "-fsycl-targets=spir64"} + arguments);
   };
   dpcxx({"-fsycl-device-obj=spirv", "-fsycl-device-only", "library.cpp", "-o", "library.spv"});
   workspace.succeed({toolPath("spirv-val"), "library.spv"});

@@ -19,9 +19,8 @@ struct Traced : Workspace {
   }
 
   /// The traces that a build writes, which are then removed.
-  Names tracesOf(Arguments arguments) const {
-    arguments.insert(arguments.begin(), {"dpcxx", "-fsycl"});
-    succeed(arguments);
+  Names tracesOf(const Arguments &arguments) const {
+    succeed(Arguments{"dpcxx", "-fsycl"} + arguments);
     Names names = traces();
     for (const std::string &name : names)
       std::filesystem::remove(path(name));
