@@ -300,6 +300,7 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
   // A foreign stream may have such a kernel at any time.
   CHECK_LACKS(run("shared", {{"DPCXX_CACHE", "off"}}), ".ptx");
   CHECK_CONTAINS(run("shared"), variant);
+  CHECK_LACKS(run("shared", {{"MOCK_CUDA_EAGER", "1"}}), ".ptx");
 }
 
 TEST_CASE("a library's constructor waits for a host task behind a hot kernel" * needsCuda()) {

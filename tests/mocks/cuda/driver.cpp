@@ -1,6 +1,7 @@
 // A stand-in for libcuda.so.1. Beside the settings of machine.hpp:
 //   MOCK_CUDA_CAPABILITY  the GPUs' architecture, such as 86; 0 for no GPU (default 90)
 //   MOCK_CUDA_VERSION     of CUDA, such as 13000 (default 11020)
+//   MOCK_CUDA_EAGER       if set, kernels count as loaded with their module
 //   MOCK_CUDA_COMPILING   how many milliseconds the linker takes, after making the file "compiling"
 // The linker leaves PTX as it is. Each module of PTX that is loaded is written to N.ptx, from 1 on.
 #include "tests/mocks/gpu/machine.hpp"
@@ -118,6 +119,9 @@ Status loadModule(opaque::Module **module, const void *code, unsigned optionCoun
   constexpr size_t FirstEntryArchitecture = 11;
   std::printf("load sm_%u\n", image[FirstEntryArchitecture]);
   return createModule(module);
+}
+Status getLoadingMode(LoadingMode *mode) {
+  return *mode = setting("EAGER") ? LoadingMode{1} : LoadingMode::Lazy, Success;
 }
 Status createLinker(unsigned, JitOption *, void **, Linker **linker) {
   return inContext([&] { return *linker = new Linker, Success; });

@@ -37,6 +37,7 @@ enum class DeviceAttribute : int {
 };
 
 enum class Limit : int { PrintfFifoSize = 1 };
+enum class LoadingMode : int { Lazy = 2 };
 
 enum class JitOption : int { ErrorLog = 5, ErrorLogSize = 6 };
 enum class LinkerInput : int { Ptx = 1 };
@@ -89,6 +90,7 @@ struct CudaDriver : Driver {
   Function<int *, PeerAttribute, int, int> getPeerAttribute;
   Function<size_t *, Limit> getLimit;
   Function<Limit, size_t> setLimit;
+  Function<LoadingMode *> getLoadingMode;
   Function<opaque::Module **, const void *, unsigned, JitOption *, void **> loadModule;
   Function<unsigned, JitOption *, void **, Linker **> createLinker;
   Function<Linker *, LinkerInput, void *, size_t, const char *, unsigned, JitOption *, void **>
@@ -159,6 +161,7 @@ struct CudaDriver : Driver {
 #define DPCXX_CUDA_HINTS(X)                                                                        \
   X(getLimit, cuCtxGetLimit)                                                                       \
   X(setLimit, cuCtxSetLimit)                                                                       \
+  X(getLoadingMode, cuModuleGetLoadingMode)                                                        \
   X(createLinker, cuLinkCreate_v2)                                                                 \
   X(addToLinker, cuLinkAddData_v2)                                                                 \
   X(finishLinker, cuLinkComplete)                                                                  \

@@ -136,6 +136,11 @@ int attributeOf(opaque::Function *function, FunctionAttribute attribute) {
   return value;
 }
 
+bool loadsLazily() {
+  LoadingMode mode = {};
+  return driver.getLoadingMode(&mode) == Status::Success && mode == LoadingMode::Lazy;
+}
+
 /// Within the original's registers, a variant may have to spill some.
 bool isWorse(opaque::Function *variant, int groupsPerBlock, const KernelCall &call) {
   const auto occupancyOf = [&](opaque::Function *function) {
@@ -158,8 +163,7 @@ public:
                                  .read(Sample::sizeFor(kernel.description.closureSize)))
       shared->add(std::move(code));
     // The device is often busy at a launch. Loading the original lazily has just waited for it.
-    if (!shared->variants.empty() &&
-        (environment("CUDA_MODULE_LOADING") == "EAGER" ? mayLoad() : isIdle()))
+    if (!shared->variants.empty() && (loadsLazily() ? isIdle() : mayLoad()))
       for (Variant &variant : shared->variants)
         load(variant);
   }
