@@ -5,11 +5,11 @@
 
 #include <string>
 
-namespace dpcxx::frontend {
+namespace dpcxx {
 
 /// Sixteen hexadecimal digits.
 inline std::string digest(llvm::StringRef bytes) {
   return llvm::utohexstr(llvm::xxh3_64bits(bytes), /*LowerCase=*/true, 16);
 }
 
-} // namespace dpcxx::frontend
+} // namespace dpcxx

@@ -1,12 +1,12 @@
 #include "driver/library/published.hpp"
 #include "driver/options/command_line.hpp"
 #include "driver/options/compilation_database.hpp"
-#include "driver/probe/clang_driver.hpp"
 #include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
-#include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "support/json_text.hpp"
+#include "support/llvm_programs.hpp"
 #include "toolchains/targets/registry.hpp"
 
 #include <dpcxx/tools.hpp>

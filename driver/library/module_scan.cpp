@@ -1,8 +1,8 @@
 #include "driver/library/published.hpp"
 #include "driver/probe/clang_driver.hpp"
 #include "driver/probe/probe.hpp"
-#include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "support/json_text.hpp"
 #include "toolchains/targets/registry.hpp"
 
 #include <dpcxx/tools.hpp>

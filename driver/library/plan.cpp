@@ -24,7 +24,8 @@ void State::plan(std::vector<dpcxx::Diagnostic> warnings) {
   };
   llvm::Expected<Installation> installation = probe(request, Prefix::find(), warnings);
   for (const dpcxx::Diagnostic &warning : warnings)
-    diagnostics.push_back(published(warning));
+    if (shows(warning))
+      diagnostics.push_back(published(warning));
   if (!installation)
     return report(installation.takeError());
   if (llvm::Error error = dpcxx::plan(request, *installation).moveInto(graph))

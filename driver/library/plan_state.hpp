@@ -18,6 +18,10 @@ struct driver::Plan::State {
   std::vector<std::shared_ptr<Descriptor>> unsavedFiles;
   std::string directory;
 
+  /// -w silences the driver's own warnings and those of every step, not only Clang's.
+  bool shows(const dpcxx::Diagnostic &diagnostic) const {
+    return diagnostic.severity != Severity::Warning || !commandLine.request.suppressesWarnings;
+  }
   /// Probes and plans the request.
   void plan(std::vector<dpcxx::Diagnostic> warnings);
 

@@ -5,6 +5,7 @@
 #include "driver/probe/oneapi_libraries.hpp"
 #include "driver/probe/probe.hpp"
 #include "driver/run/cache.hpp"
+#include "phases/planning/planner.hpp"
 #include "phases/planning/target.hpp"
 #include "phases/steps/command_writer.hpp"
 #include "phases/steps/query_step.hpp"
@@ -55,6 +56,14 @@ static std::string presence(const std::string &path, const char *remedy) {
   return llvm::sys::fs::exists(path) ? path : path + " is missing; " + remedy;
 }
 
+static std::string cacheState() {
+  llvm::Expected<Cache> cache = Cache::fromEnvironment();
+  if (!cache)
+    return llvm::toString(cache.takeError());
+  const std::string obstacle = cache->open();
+  return obstacle.empty() ? cache->folder : "not used: " + obstacle;
+}
+
 static std::string doctorText(const Request &request, const Prefix &prefix) {
   std::string text = versionText(request);
   const auto line = [&](llvm::StringRef subject, const std::string &state) {
@@ -72,18 +81,12 @@ static std::string doctorText(const Request &request, const Prefix &prefix) {
                 "-fopenmp needs it (Debian: libomp-22-dev)"));
   line("oneDPL", findOneDpl(prefix).value_or("not found; DPL_ROOT may name its prefix"));
   line("oneMath", findOneMath(prefix).value_or("not found; ONEMATH_ROOT may name its prefix"));
-  const auto cache = llvm::expectedToOptional(Cache::fromEnvironment());
-  line("cache", !cache || cache->reuse == Cache::Reuse::Nothing ? "off"
-                : cache->open()
-                    ? cache->folder
-                    : cache->folder + " is not used: it must be a folder that only you can write");
+  line("cache", cacheState());
 
   text += "\nTargets\n";
   for (const Target *target : request.knownTargets) {
-    const std::string name = target->traits.name.str();
-    line(name,
-         presence(prefix.deviceLibraries() + "/device-" + target->traits.root().name.str() + ".bc",
-                  Reinstall));
+    line(target->traits.name,
+         presence(deviceLibraryOf(*target, prefix.deviceLibraries()), Reinstall));
     for (const auto &[subject, state] : target->diagnose(request))
       line(subject, state);
   }

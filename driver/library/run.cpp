@@ -67,7 +67,11 @@ driver::RunResult driver::Plan::State::build(const driver::RunOptions &options,
   };
   Recipient recipient(options);
   const Observer observer{
-      .onDiagnostic = std::bind_front(&Recipient::report, &recipient),
+      .onDiagnostic =
+          [&](const dpcxx::Diagnostic &diagnostic) {
+            if (shows(diagnostic))
+              recipient.report(diagnostic);
+          },
       .onStandardOutput = std::bind_front(&Recipient::print, &recipient),
       .onNodeStarted = [&](NodeId id) { progress(id, Started); },
       .onNodeFinished = [&](NodeId id,

@@ -1,5 +1,5 @@
-#include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "support/json_text.hpp"
 
 #include <dpcxx/tools.hpp>
 #include <llvm/ADT/StringExtras.h>

@@ -1,5 +1,6 @@
 #include "driver/main/subcommands.hpp"
 
+#include "support/json_text.hpp"
 #include "support/process.hpp"
 
 #include <dpcxx/tools.hpp>
@@ -8,11 +9,6 @@
 #include <llvm/Support/JSON.h>
 
 namespace dpcxx::program {
-
-/// Paths and names need not be UTF-8, and JSON must be.
-static std::string jsonText(const std::string &text) {
-  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
-}
 
 static llvm::json::Value toJson(const driver::Kernel &kernel) {
   llvm::json::Object object{{"name", jsonText(kernel.name)},

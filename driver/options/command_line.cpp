@@ -5,6 +5,7 @@
 #include "driver/options/response_files.hpp"
 #include "driver/options/target_options.hpp"
 #include "phases/planning/target.hpp"
+#include "support/c_strings.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/ADT/StringExtras.h>
@@ -268,9 +269,7 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
       expandResponseFiles({arguments.begin() + 1, arguments.end()}, &request.otherInputs);
   if (!expanded)
     return expanded.takeError();
-  std::vector<const char *> words;
-  for (const std::string &word : *expanded)
-    words.push_back(word.c_str());
+  const std::vector<const char *> words = cStringsOf(*expanded);
   InputArgList list(words.data(), words.data() + words.size());
 
   ClangOptionReader clang(commandLine, llvm::sys::path::filename(arguments.front()));
@@ -287,11 +286,8 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
   if (llvm::Error error =
           readTargetOptions(list, devicesUseFastMath(list, request), request, warnings))
     return error;
-  if (request.suppressesWarnings)
-    warnings.clear();
 
-  if (request.inputs.empty() && !clang.hasLinkerArguments &&
-      commandLine.action < CommandLine::Action::Help) {
+  if (request.inputs.empty() && !clang.hasLinkerArguments && !commandLine.isQuestion()) {
     if (!request.verbose && commandLine.action != CommandLine::Action::PrintCommands)
       return createStringError("no input files");
     commandLine.action = CommandLine::Action::Version;

@@ -1,5 +1,7 @@
 #include "driver/probe/clang_driver.hpp"
 
+#include "support/c_strings.hpp"
+
 #include <clang/Basic/Diagnostic.h>
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/Driver/Compilation.h>
@@ -44,9 +46,7 @@ Arguments clangInvocation(const Arguments &arguments) {
 static llvm::Expected<std::vector<Arguments>> runDriver(const Arguments &arguments,
                                                         std::vector<Diagnostic> &warnings) {
   const Arguments invocation = clangInvocation(arguments);
-  std::vector<const char *> words;
-  for (const std::string &word : invocation)
-    words.push_back(word.c_str());
+  const std::vector<const char *> words = cStringsOf(invocation);
 
   Collector collector;
   const auto options = clang::CreateAndPopulateDiagOpts(words);

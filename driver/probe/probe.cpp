@@ -91,7 +91,7 @@ llvm::Expected<Installation> probe(const Request &request, const Prefix &prefix,
   llvm::Expected<Cache> cache = Cache::fromEnvironment();
   if (!cache)
     return cache.takeError();
-  if (cache->reuse != Cache::Reuse::Nothing && cache->open())
+  if (cache->open().empty())
     installation.headerCacheFolder = cache->folder;
   if (cache->reuse == Cache::Reuse::All)
     installation.objectCacheFolder = installation.headerCacheFolder;

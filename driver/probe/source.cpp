@@ -3,6 +3,7 @@
 #include "driver/probe/probe.hpp"
 #include "phases/planning/planner.hpp"
 #include "phases/planning/target.hpp"
+#include "support/c_strings.hpp"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/Arg.h>
@@ -16,9 +17,7 @@ using llvm::opt::Arg;
 
 /// The arguments of `clang -cc1` that `keep` accepts.
 static Arguments filter(const Arguments &arguments, llvm::function_ref<bool(const Arg &)> keep) {
-  std::vector<const char *> words;
-  for (const std::string &argument : arguments)
-    words.push_back(argument.c_str());
+  const std::vector<const char *> words = cStringsOf(arguments);
   const llvm::opt::InputArgList list(words.data(), words.data() + words.size());
   Arguments kept;
   for (unsigned index = 0; index < words.size();) {

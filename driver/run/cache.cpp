@@ -40,13 +40,22 @@ llvm::Expected<Cache> Cache::fromEnvironment() {
   return cache;
 }
 
-bool Cache::open() const {
+static bool makePrivateFolder(const std::string &folder) {
   fs::file_status status;
   if (fs::status(folder, status) &&
       (fs::create_directories(folder, true, fs::owner_all) || fs::status(folder, status)))
     return false;
   return fs::is_directory(status) && status.getUser() == geteuid() &&
          !(status.permissions() & (fs::group_write | fs::others_write));
+}
+
+std::string Cache::open() const {
+  if (folder.empty())
+    return "it has no folder; set DPCXX_CACHE_DIR";
+  if (reuse == Reuse::Nothing)
+    return "DPCXX_CACHE is off";
+  return makePrivateFolder(folder) ? ""
+                                   : "'" + folder + "' must be a folder that only you can write";
 }
 
 std::optional<std::string> Cache::findImage(llvm::StringRef key) const {

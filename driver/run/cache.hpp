@@ -20,8 +20,8 @@ struct Cache {
   /// Reads DPCXX_CACHE, DPCXX_CACHE_DIR and DPCXX_CACHE_SIZE_MB, and touches no file.
   static llvm::Expected<Cache> fromEnvironment();
 
-  /// Creates the folder. False if that fails, or if another user could write to it.
-  bool open() const;
+  /// Creates the folder. Returns why the cache cannot be used, or nothing if it can.
+  std::string open() const;
 
   std::optional<std::string> findImage(llvm::StringRef key) const;
   void storeImage(llvm::StringRef key, llvm::StringRef bytes) const;

@@ -1,10 +1,8 @@
 #include "driver/run/image_key.hpp"
 
+#include "support/disk_store.hpp"
 #include "support/file_identity.hpp"
 #include "support/message.hpp"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
 
 namespace dpcxx {
 
@@ -17,11 +15,8 @@ std::optional<std::string> imageKey(const Command &command, llvm::ArrayRef<llvm:
   const std::optional<std::string> tools = identityOfFiles(files);
   if (!command.isCacheable || !tools)
     return std::nullopt;
-  std::string description;
-  llvm::raw_string_ostream stream(description);
-  MessageWriter add(stream);
-  add(command.resolve([](FileId) { return "<file>"; }), inputs, *tools);
-  return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(description)), true);
+  return DiskStore::keyOf(
+      {toBytes(command.resolve([](FileId) { return "<file>"; })), toBytes(inputs), *tools});
 }
 
 } // namespace dpcxx

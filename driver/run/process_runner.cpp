@@ -1,15 +1,13 @@
 #include "driver/run/process_runner.hpp"
 
 #include "driver/run/image_key.hpp"
+#include "driver/run/link_errors.hpp"
 #include "phases/steps/command_writer.hpp"
 #include "phases/steps/supervision.hpp"
 #include "phases/views/print.hpp"
 #include "support/files.hpp"
 #include "support/message.hpp"
 #include "support/pack.hpp"
-
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Regex.h>
 
 #include <poll.h>
 
@@ -40,14 +38,9 @@ llvm::Expected<size_t> ProcessRunner::prepare(NodeId id) {
 
   Images &lists = images[id];
   for (const FileId input : node.command.inputs) {
-    llvm::Expected<std::string> bytes = files.read(input);
-    if (!bytes)
-      return bytes.takeError();
-    auto elements = readPack(*bytes);
-    if (!elements)
-      return elements.takeError();
-    lists.inputs[input].assign(elements->begin(), elements->end());
-    lists.outputs.resize(elements->size());
+    if (llvm::Error error = readPackFile(files.pathOf(input)).moveInto(lists.inputs[input]))
+      return error;
+    lists.outputs.resize(lists.inputs[input].size());
   }
   return lists.outputs.size();
 }
@@ -174,25 +167,6 @@ llvm::Error ProcessRunner::collectImage(const Running &job, const Outcome &outco
     options.imageCache->storeImage(
         *job.cacheKey, toBytes(CachedImage{(*image)->getBuffer(), outcome.diagnostics}));
   return llvm::Error::success();
-}
-
-/// Whether a linker misses a function of SYCL's without the ABI tag that all of our runtime's have.
-static bool lacksOldRuntime(llvm::StringRef errors) {
-  const llvm::Regex missing("undefined (symbol: |reference to `)(sycl|dpcxx)::");
-  return llvm::any_of(llvm::split(errors, '\n'), [&](llvm::StringRef line) {
-    return missing.match(line) && !line.contains("[abi:v2]");
-  });
-}
-
-/// The cause behind a linker's page of undefined symbols; null if it is unknown.
-static const char *causeOfLinkErrors(const Node &node, llvm::StringRef errors) {
-  if (node.command.runs != Command::Runs::Program)
-    return nullptr;
-  if (node.owner.side == Side::Plain && errors.contains("undefined") && errors.contains("sycl::"))
-    return "a link of SYCL code needs -fsycl";
-  return lacksOldRuntime(errors) ? "an object that dpcxx 0.1 or DPC++ compiled calls another SYCL "
-                                   "runtime; recompile it with this dpcxx"
-                                 : nullptr;
 }
 
 Diagnostic ProcessRunner::explainFailure(NodeId id, const Child::Ending &ending) const {

@@ -20,15 +20,6 @@ static llvm::Error deliver(const Plan &plan, BuildFiles &files, const RunOptions
   return llvm::Error::success();
 }
 
-/// Why the cache cannot be used; empty if it can.
-static std::string obstacleTo(const Cache &cache) {
-  if (cache.folder.empty())
-    return "it has no folder; set DPCXX_CACHE_DIR";
-  if (cache.reuse == Cache::Reuse::Nothing)
-    return "DPCXX_CACHE is off";
-  return cache.open() ? "" : "'" + cache.folder + "' must be a folder that only you can write";
-}
-
 Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &options) {
   const auto origin = TaskTiming::Clock::now();
   const auto failed = [&](llvm::Error error) {
@@ -44,7 +35,7 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
   std::optional<Cache> cache = llvm::expectedToOptional(Cache::fromEnvironment());
   if (!request.sycl)
     cache.reset();
-  if (const std::string obstacle = cache ? obstacleTo(*cache) : ""; !obstacle.empty()) {
+  if (const std::string obstacle = cache ? cache->open() : ""; !obstacle.empty()) {
     if (request.verbose || request.timeReport)
       options.log("dpcxx: cache not used: " + obstacle + "\n");
     cache.reset();
@@ -61,14 +52,7 @@ Verdict runPlan(const Request &request, const Plan &plan, const RunOptions &opti
     };
   ProcessRunner runner(plan, files, std::move(runnerOptions));
 
-  // Of the steps, only Clang's see -w.
-  Observer observer = options.observer;
-  if (request.suppressesWarnings)
-    observer.onDiagnostic = [&](const Diagnostic &diagnostic) {
-      if (diagnostic.severity != Severity::Warning)
-        options.observer.onDiagnostic(diagnostic);
-    };
-  Verdict verdict = execute(plan, runner, observer);
+  Verdict verdict = execute(plan, runner, options.observer);
   if (verdict == Verdict::Cancelled)
     return verdict;
   // Tools crash on a full disk, or blame something else.

@@ -1,8 +1,8 @@
 #include "driver/run/trace_files.hpp"
 
 #include "phases/planning/planner.hpp"
-#include "phases/views/print.hpp"
 #include "support/files.hpp"
+#include "support/json_text.hpp"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>

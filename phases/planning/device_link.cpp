@@ -2,18 +2,14 @@
 
 namespace dpcxx::planning {
 
-static InstalledFile libraryOf(const Installation &installation, const BoundTarget &bound) {
-  return {installation.deviceLibraryFolder + "/device-" + bound.target->traits.root().name.str() +
-          ".bc"};
-}
-
 static CodeSite siteOf(const Context &context, unsigned group, const BoundTarget &bound,
                        const CodeOptions &code, const std::string &stem) {
   const auto &[request, installation, plan] = context;
   const Owner owner{Side::Device, bound.name(), group};
-  const step::CodeGeneration generation{.library = libraryOf(installation, bound),
-                                        .relaxations = code.relaxations,
-                                        .llvmOptions = request.llvmPrintOptions};
+  const step::CodeGeneration generation{
+      .library = {deviceLibraryOf(*bound.target, installation.deviceLibraryFolder)},
+      .relaxations = code.relaxations,
+      .llvmOptions = request.llvmPrintOptions};
   return {request,
           installation,
           plan,

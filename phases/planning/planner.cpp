@@ -13,6 +13,10 @@ std::string passFileStem(const Plan &plan, const std::string &stem, const Owner 
   return stem + "-sycl-" + triple + (architecture.empty() ? "" : "-" + architecture);
 }
 
+std::string deviceLibraryOf(const Target &target, const std::string &folder) {
+  return folder + "/device-" + target.traits.root().name.str() + ".bc";
+}
+
 std::string linkOutputOf(const Request &request) {
   if (!request.output.empty())
     return request.output;

@@ -13,6 +13,9 @@ llvm::Expected<Plan> plan(const Request &, const Installation &);
 /// Where a link or a device link writes its result.
 std::string linkOutputOf(const Request &);
 
+/// The path of the target's device library in `folder`.
+std::string deviceLibraryOf(const Target &, const std::string &folder);
+
 /// The flags that define SYCL's macros in the host pass (no target) or a device pass.
 Arguments passMacros(const Request &, llvm::ArrayRef<BoundTarget> all,
                      const std::optional<BoundTarget> &pass);

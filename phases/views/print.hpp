@@ -22,7 +22,4 @@ std::string quoteForShell(llvm::ArrayRef<std::string>);
 /// Such as "compiler a.cpp (host)".
 std::string describe(const Plan &, NodeId);
 
-/// Text as JSON can hold it: paths need not be UTF-8.
-std::string jsonText(llvm::StringRef);
-
 } // namespace dpcxx

@@ -1,5 +1,7 @@
 #include "phases/views/print.hpp"
 
+#include "support/json_text.hpp"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
@@ -104,10 +106,6 @@ std::string describe(const Plan &plan, NodeId id) {
   if (first->is(phase::Input) && resultOf(plan, *first).type == &type::Source)
     text += " " + inputPathOf(plan, *first);
   return node.owner.side == Side::Plain ? text : text + " (" + node.owner.name() + ")";
-}
-
-std::string jsonText(llvm::StringRef text) {
-  return llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text);
 }
 
 static llvm::json::Object toJson(const Plan &plan, NodeId id, llvm::StringRef intermediatePrefix) {

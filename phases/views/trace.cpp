@@ -1,5 +1,6 @@
 #include "phases/views/print.hpp"
 #include "phases/views/timing.hpp"
+#include "support/json_text.hpp"
 
 #include <llvm/Support/JSON.h>
 

@@ -1,5 +1,6 @@
 #include "toolchains/frontend/pass.hpp"
 
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/frontend/held_declarations.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
 #include "toolchains/frontend/kernels/captures.hpp"
@@ -19,7 +20,6 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx::frontend {
@@ -107,8 +107,7 @@ private:
       canonicalize(module);
     if (options.side == Side::Host)
       output.table.symbols = takeSymbols(module);
-    llvm::raw_string_ostream stream(output.bitcode);
-    llvm::WriteBitcodeToFile(module, stream);
+    output.bitcode = toBitcode(module);
     if (options.side == Side::Host)
       output.table.fingerprint = fingerprintOf(module, output.bitcode);
   }

@@ -1,6 +1,7 @@
 // The `query` step: Clang's driver answers a question such as -print-search-dirs by printing, which
 // only a worker may do.
 #include "phases/steps/query_step.hpp"
+#include "support/c_strings.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 #include "toolchains/steps/step.hpp"
 
@@ -11,9 +12,7 @@
 namespace dpcxx::frontend {
 
 static llvm::Error query(const step::Query &given, Step &step) {
-  std::vector<const char *> words;
-  for (const std::string &word : given.command)
-    words.push_back(word.c_str());
+  const std::vector<const char *> words = cStringsOf(given.command);
   if (words.empty())
     return llvm::createStringError("this step takes a command of Clang's after '--'");
   clang::DiagnosticOptions options;

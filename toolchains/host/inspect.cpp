@@ -1,6 +1,7 @@
 // The step `inspect`: lists and extracts the device code in an object, archive, library or program.
-#include "phases/views/print.hpp"
+#include "phases/graph/node.hpp"
 #include "support/files.hpp"
+#include "support/json_text.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/steps/step.hpp"
 #include "wrapper/device_unit.hpp"

@@ -3,6 +3,7 @@
 #include "support/files.hpp"
 #include "support/pack.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "toolchains/steps/module_files.hpp"
 #include "wrapper/registration.hpp"
 
@@ -34,10 +35,9 @@ static llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createHostMachine(const llvm::Triple &triple) {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
-  std::string problem;
-  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  auto target = findLlvmTarget(triple);
   if (!target)
-    return llvm::createStringError(problem);
+    return target.takeError();
   llvm::TargetOptions options;
   options.UseInitArray = true;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(

@@ -1,6 +1,7 @@
 #include "toolchains/steps/module_files.hpp"
 
 #include "support/files.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>

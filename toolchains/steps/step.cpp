@@ -4,7 +4,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TimeProfiler.h>
 
 namespace dpcxx {
@@ -51,26 +50,6 @@ bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &dia
   return llvm::none_of(diagnostics, [](const Diagnostic &diagnostic) {
     return diagnostic.severity == Severity::Error;
   });
-}
-
-void trustBitcode() {
-  constexpr llvm::StringLiteral Name = "disable-auto-upgrade-debug-info";
-  if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup(Name))
-    option->addOccurrence(0, Name, "true");
-}
-
-llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string> options) {
-  if (options.empty())
-    return llvm::Error::success();
-  std::vector<const char *> pointers = {"-mllvm"};
-  for (const std::string &option : options)
-    pointers.push_back(option.c_str());
-  std::string complaint;
-  llvm::raw_string_ostream stream(complaint);
-  if (llvm::cl::ParseCommandLineOptions(static_cast<int>(pointers.size()), pointers.data(), "",
-                                        &stream))
-    return llvm::Error::success();
-  return llvm::createStringError(llvm::StringRef(complaint).trim());
 }
 
 } // namespace dpcxx

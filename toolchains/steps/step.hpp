@@ -65,11 +65,4 @@ private:
 /// Runs the step that the first argument names, and says whether it succeeded.
 bool runStep(llvm::ArrayRef<std::string> arguments, std::vector<Diagnostic> &diagnostics);
 
-/// LLVM verifies each module with debug information that it reads, and strips every other, in case
-/// an older version wrote it. This spares a step that reads only the bitcode of other steps.
-void trustBitcode();
-
-/// Takes the values of -mllvm.
-llvm::Error applyLlvmOptions(llvm::ArrayRef<std::string>);
-
 } // namespace dpcxx

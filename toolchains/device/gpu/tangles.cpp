@@ -32,14 +32,11 @@ bool isCollective(const Function &function) {
 /// The calls in which a lane may wait for others.
 class WaitingCalls {
 public:
-  explicit WaitingCalls(const Module &module) {
-    for (const Function &function : module)
+  explicit WaitingCalls(Module &module) {
+    for (Function &function : module)
       if (isCollective(function) || any_of(instructions(function), isCollectiveAssembly))
         functions.insert(&function);
-    for (size_t next = 0; next < functions.size(); ++next)
-      for (const User *user : functions[next]->users())
-        if (const auto *call = dyn_cast<CallBase>(user))
-          functions.insert(call->getFunction());
+    addCallers(functions);
   }
 
   bool contains(const Instruction &instruction) const {
@@ -53,7 +50,7 @@ private:
     return call && call->isInlineAsm() && call->isConvergent();
   }
 
-  SetVector<const Function *> functions;
+  SetVector<Function *> functions;
 };
 
 /// Lists the instructions that a lane goes on with after each point, in the order of the points.
@@ -108,8 +105,7 @@ void takeTurns(Function &kernel, const WaitingCalls &waiting, const Function *ta
   BasicBlock *vote = BasicBlock::Create(kernel.getContext(), "vote", &kernel),
              *resume = BasicBlock::Create(kernel.getContext(), "resume", &kernel);
   IRBuilder<> builder(vote);
-  if (DISubprogram *scope = kernel.getSubprogram())
-    builder.SetCurrentDebugLocation(DILocation::get(kernel.getContext(), 0, 0, scope));
+  ensureDebugLocation(builder);
   PHINode *position = builder.CreatePHI(builder.getInt32Ty(), points.size() + 1, "point");
   CallInst *lanes = callLibrary(builder, "__dpcxx_warp_turn", builder.getInt64Ty(),
                                 {position, builder.getInt32(bit_floor(points.size()))});

@@ -1,4 +1,5 @@
 #include "toolchains/device/hierarchical/scopes.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>

@@ -15,22 +15,13 @@ namespace dpcxx::hierarchical {
 FunctionSet callersOf(Module &module, ArrayRef<StringRef> builtins,
                       function_ref<bool(const CallBase &)> counts) {
   FunctionSet callers;
-  const auto addCallers = [&](Function &callee, bool all) {
-    for (User *user : callee.users())
-      if (auto *call = dyn_cast<CallBase>(user); call && (all || counts(*call)))
-        callers.insert(call->getFunction());
-  };
   for (const StringRef name : builtins)
     if (Function *builtin = module.getFunction(name))
-      addCallers(*builtin, !counts);
-  for (size_t next = 0; next < callers.size(); ++next)
-    addCallers(*callers[next], true);
+      for (User *user : builtin->users())
+        if (auto *call = dyn_cast<CallBase>(user); call && (!counts || counts(*call)))
+          callers.insert(call->getFunction());
+  addCallers(callers);
   return callers;
-}
-
-bool isCallTo(const Value &value, StringRef builtin) {
-  const auto *call = dyn_cast<CallInst>(&value);
-  return call && call->getCalledOperand()->getName() == builtin;
 }
 
 std::vector<CallInst *> callsIn(Function &function, StringRef builtin) {

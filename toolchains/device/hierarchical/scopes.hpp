@@ -36,7 +36,6 @@ using BlockSet = llvm::SmallPtrSet<const llvm::BasicBlock *, 32>;
 FunctionSet callersOf(llvm::Module &, llvm::ArrayRef<llvm::StringRef> builtins,
                       llvm::function_ref<bool(const llvm::CallBase &)> counts = nullptr);
 
-bool isCallTo(const llvm::Value &, llvm::StringRef builtin);
 std::vector<llvm::CallInst *> callsIn(llvm::Function &, llvm::StringRef builtin);
 
 /// Splits blocks at the markers, which are then at work-item scope, and returns the blocks of the

@@ -5,7 +5,6 @@
 // pin on each shared variable whose uses are not all known to be harmless. What keeps its pin goes
 // to local memory.
 #include "toolchains/device/hierarchical/scopes.hpp"
-#include "toolchains/device/passes/image_tools.hpp"
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/ADT/PostOrderIterator.h>

@@ -4,6 +4,7 @@
 #include "support/pack.hpp"
 #include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "toolchains/steps/module_files.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/kernel_record.hpp"

@@ -7,6 +7,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Linker/Linker.h>
 
@@ -27,10 +28,56 @@ std::vector<llvm::Function *> kernelsOf(llvm::Module &module) {
   return kernels;
 }
 
+bool isCallTo(const llvm::Value &value, llvm::StringRef callee) {
+  const auto *call = llvm::dyn_cast<llvm::CallInst>(&value);
+  return call && call->getCalledOperand()->getName() == callee;
+}
+
+std::vector<llvm::CallInst *> callsTo(llvm::Module &module, llvm::StringRef name) {
+  std::vector<llvm::CallInst *> calls;
+  const llvm::Function *callee = module.getFunction(name);
+  if (!callee)
+    return calls;
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function))
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+          call && call->getCalledOperand() == callee)
+        calls.push_back(call);
+  return calls;
+}
+
+void addCallers(llvm::SetVector<llvm::Function *> &functions) {
+  for (size_t next = 0; next < functions.size(); ++next)
+    for (llvm::User *user : functions[next]->users())
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
+        functions.insert(call->getFunction());
+}
+
+void eraseIfUnused(llvm::GlobalValue *value) {
+  if (!value)
+    return;
+  value->removeDeadConstantUsers();
+  if (value->use_empty())
+    value->eraseFromParent();
+}
+
+void resolveAliases(llvm::Module &module) {
+  for (llvm::GlobalAlias &alias : llvm::make_early_inc_range(module.aliases())) {
+    alias.replaceAllUsesWith(alias.getAliasee());
+    alias.eraseFromParent();
+  }
+}
+
+void ensureDebugLocation(llvm::IRBuilderBase &builder) {
+  llvm::DISubprogram *scope = builder.GetInsertBlock()->getParent()->getSubprogram();
+  if (scope && !builder.getCurrentDebugLocation())
+    builder.SetCurrentDebugLocation(llvm::DILocation::get(builder.getContext(), 0, 0, scope));
+}
+
 llvm::OptimizationLevel optimizationLevelOf(const llvm::Module &module) {
   uint64_t highest = 0;
   for (const llvm::Function &function : module)
-    highest = std::max(highest, function.getFnAttributeAsParsedInteger("dpcxx-opt-level"));
+    highest = std::max(highest, function.getFnAttributeAsParsedInteger(OptimizationLevelAttribute));
   using Level = llvm::OptimizationLevel;
   const Level levels[] = {Level::O0, Level::O1, Level::O2, Level::O3};
   return levels[std::min<uint64_t>(highest, 3)];

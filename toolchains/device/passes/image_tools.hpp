@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/OptimizationLevel.h>
@@ -12,6 +13,27 @@ namespace dpcxx {
 std::string toBitcode(const llvm::Module &);
 
 std::vector<llvm::Function *> kernelsOf(llvm::Module &);
+
+bool isCallTo(const llvm::Value &, llvm::StringRef callee);
+
+/// In the module's order, which unlike the order of uses is the same in every build.
+std::vector<llvm::CallInst *> callsTo(llvm::Module &, llvm::StringRef callee);
+
+/// Adds all functions that call one of the set, directly or through others.
+void addCallers(llvm::SetVector<llvm::Function *> &);
+
+/// Takes null too.
+void eraseIfUnused(llvm::GlobalValue *);
+
+/// Replaces each alias by what it names.
+void resolveAliases(llvm::Module &);
+
+/// In a function with debug information, the verifier wants a location for each call that may be
+/// inlined. This gives the builder one on line 0, unless it has one.
+void ensureDebugLocation(llvm::IRBuilderBase &);
+
+/// On each function that a device pass defines: the number of its -O.
+inline constexpr llvm::StringLiteral OptimizationLevelAttribute = "dpcxx-opt-level";
 
 /// The highest level that any of the image's files was compiled at.
 llvm::OptimizationLevel optimizationLevelOf(const llvm::Module &);

@@ -20,7 +20,7 @@ static bool isEntryPoint(const llvm::Function &function) {
 static FunctionSet callersOf(llvm::Module &module,
                              llvm::function_ref<bool(const llvm::Function &)> isWanted) {
   FunctionSet callers;
-  const auto addCallers = [&](llvm::Function &callee) {
+  const auto addCallersOf = [&](llvm::Function &callee) {
     for (llvm::User *user : callee.users())
       if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
           call && !isEntryPoint(*call->getFunction()))
@@ -28,9 +28,9 @@ static FunctionSet callersOf(llvm::Module &module,
   };
   for (llvm::Function &function : module)
     if (isWanted(function))
-      addCallers(function);
+      addCallersOf(function);
   for (size_t next = 0; next < callers.size(); ++next)
-    addCallers(*callers[next]);
+    addCallersOf(*callers[next]);
   return callers;
 }
 
@@ -65,7 +65,7 @@ static llvm::Error inlineCalls(llvm::Function &kernel, const FunctionSet &callee
 }
 
 static void eraseUnused(FunctionSet functions) {
-  const auto eraseIfUnused = [](llvm::Function *function) {
+  const auto erase = [](llvm::Function *function) {
     function->removeDeadConstantUsers();
     const bool isUnused = function->use_empty();
     if (isUnused)
@@ -74,7 +74,7 @@ static void eraseUnused(FunctionSet functions) {
   };
   // Callers were found after their callees, so few rounds are needed in reverse.
   std::vector<llvm::Function *> remaining(functions.rbegin(), functions.rend());
-  while (std::erase_if(remaining, eraseIfUnused) != 0) {
+  while (std::erase_if(remaining, erase) != 0) {
   }
 }
 
@@ -89,20 +89,6 @@ llvm::Error inlineIntoKernels(llvm::Module &module,
         return error;
   eraseUnused(std::move(callers));
   return llvm::Error::success();
-}
-
-/// In the module's order, which unlike the order of uses is the same in every build.
-static std::vector<llvm::CallInst *> callsTo(llvm::Module &module, llvm::StringRef name) {
-  std::vector<llvm::CallInst *> calls;
-  const llvm::Function *callee = module.getFunction(name);
-  if (!callee)
-    return calls;
-  for (llvm::Function &function : module)
-    for (llvm::Instruction &instruction : llvm::instructions(function))
-      if (auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-          call && call->getCalledOperand() == callee)
-        calls.push_back(call);
-  return calls;
 }
 
 llvm::Expected<std::vector<llvm::CallInst *>>

@@ -1,9 +1,9 @@
 #include "toolchains/device/passes/instrument.hpp"
 
+#include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -48,7 +48,7 @@ static bool isAtomic(const llvm::Function &function) {
 }
 
 static bool isStub(const llvm::Function &function) {
-  return function.getName().starts_with("__itt_offload_");
+  return function.getName().starts_with(AnnotationPrefix);
 }
 
 namespace {
@@ -106,10 +106,8 @@ private:
 static void annotate(llvm::Instruction &before, llvm::StringRef event,
                      llvm::ArrayRef<llvm::Value *> arguments = {}) {
   llvm::IRBuilder<> builder(&before);
-  if (llvm::DISubprogram *scope = before.getFunction()->getSubprogram();
-      scope && !before.getDebugLoc())
-    builder.SetCurrentDebugLocation(llvm::DILocation::get(before.getContext(), 0, 0, scope));
-  callLibrary(builder, "__itt_offload_" + event.str(), builder.getVoidTy(), arguments);
+  ensureDebugLocation(builder);
+  callLibrary(builder, (AnnotationPrefix + event).str(), builder.getVoidTy(), arguments);
 }
 
 /// The built-ins' enumerations begin as ITT's do, and everything above ITT's last value means that

@@ -57,8 +57,7 @@ llvm::Error lowerLocalAllocations(
       call->eraseFromParent();
     }
   }
-  if (llvm::Function *builtin = module.getFunction(Builtin); builtin && builtin->use_empty())
-    builtin->eraseFromParent();
+  eraseIfUnused(module.getFunction(Builtin));
   return llvm::Error::success();
 }
 

@@ -4,10 +4,10 @@
 #include "toolchains/device/device_abi.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/pass_runner.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/Support/CommandLine.h>
 
 namespace dpcxx {
 
@@ -20,10 +20,8 @@ static llvm::TargetLibraryInfoImpl libraryInfoFor(const llvm::Module &module) {
 }
 
 void applyInlineThreshold(std::optional<unsigned> threshold) {
-  constexpr llvm::StringLiteral Name = "inline-threshold";
   if (threshold)
-    llvm::cl::getRegisteredOptions().lookup(Name)->addOccurrence(
-        0, Name, std::to_string(std::min<unsigned>(*threshold, INT_MAX)));
+    setLlvmOption("inline-threshold", std::to_string(std::min<unsigned>(*threshold, INT_MAX)));
 }
 
 static llvm::PipelineTuningOptions tuningFor(bool vectorize) {

@@ -79,8 +79,7 @@ llvm::Error lowerLaunchQueries(llvm::Module &image) {
     call->replaceAllUsesWith(call->getFunction()->getArg(1));
     call->eraseFromParent();
   }
-  if (llvm::Function *builtin = image.getFunction(Builtin); builtin && builtin->use_empty())
-    builtin->eraseFromParent();
+  eraseIfUnused(image.getFunction(Builtin));
   return llvm::Error::success();
 }
 

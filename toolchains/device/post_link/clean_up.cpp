@@ -6,13 +6,6 @@
 
 namespace dpcxx {
 
-void resolveAliases(llvm::Module &module) {
-  for (llvm::GlobalAlias &alias : llvm::make_early_inc_range(module.aliases())) {
-    alias.replaceAllUsesWith(alias.getAliasee());
-    alias.eraseFromParent();
-  }
-}
-
 /// The calls of a function that the program does not define.
 static std::vector<llvm::CallInst *> libraryCallsTo(llvm::Function *function) {
   std::vector<llvm::CallInst *> calls;

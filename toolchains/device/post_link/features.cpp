@@ -82,10 +82,9 @@ static bool isAtomic64(const llvm::Instruction &instruction) {
 }
 
 static uint64_t aspectsRequiredBy(const llvm::Instruction &instruction) {
-  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  if (!call || call->getCalledOperand()->getName() != "__dpcxx_require_aspect")
+  if (!isCallTo(instruction, "__dpcxx_require_aspect"))
     return 0;
-  const auto *aspect = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+  const auto *aspect = llvm::dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
   return aspect ? uint64_t{1} << aspect->getLimitedValue(63) : 0;
 }
 

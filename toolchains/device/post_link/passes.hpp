@@ -21,9 +21,6 @@ inline constexpr llvm::StringLiteral EscapingAttribute = "dpcxx-escaping";
 
 // On the linked module.
 
-/// Replaces each alias by what it names.
-void resolveAliases(llvm::Module &);
-
 /// Turns the calls by which the standard library throws or aborts into traps.
 void trapOnFailures(llvm::Module &);
 

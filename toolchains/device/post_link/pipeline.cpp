@@ -1,7 +1,7 @@
 // The step `post-link`: checks a linked device module and splits it into images and their parts.
 #include "support/files.hpp"
 #include "support/pack.hpp"
-#include "toolchains/device/device_abi.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/part_extractor.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 #include "toolchains/device/post_link/stable_names.hpp"

@@ -1,5 +1,6 @@
 // LLVM takes `noalias` to mean that no other thread writes the object during the call either. But
 // each work-item has its own copy of a `restrict` pointer, and programs pass values through it.
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/post_link/passes.hpp"
 
 #include <llvm/ADT/SetVector.h>
@@ -25,15 +26,11 @@ void dropRestrictWhereShared(llvm::Module &module) {
   for (llvm::Function &function : module)
     if (llvm::any_of(llvm::instructions(function), maySynchronize))
       synchronizing.insert(&function);
-  for (size_t next = 0; next < synchronizing.size(); ++next) {
-    llvm::Function &function = *synchronizing[next];
-    for (llvm::Argument &parameter : function.args())
+  addCallers(synchronizing);
+  for (llvm::Function *function : synchronizing)
+    for (llvm::Argument &parameter : function->args())
       if (!parameter.hasStructRetAttr())
         parameter.removeAttr(llvm::Attribute::NoAlias);
-    for (llvm::User *user : function.users())
-      if (auto *call = llvm::dyn_cast<llvm::CallBase>(user))
-        synchronizing.insert(call->getFunction());
-  }
 }
 
 } // namespace dpcxx

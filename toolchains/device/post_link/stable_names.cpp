@@ -12,8 +12,6 @@
 
 namespace dpcxx {
 
-using frontend::digest;
-
 constexpr size_t DigestLength = 16;
 /// A back end may have to refuse a kernel that captures more, and then says where it is.
 constexpr uint32_t SafeClosureSize = 3 << 10;

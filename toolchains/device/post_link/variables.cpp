@@ -18,14 +18,6 @@ constexpr unsigned WordSize = 4;
 
 static bool anyArguments(const llvm::CallInst &) { return true; }
 
-static void eraseIfUnused(llvm::GlobalValue *value) {
-  if (!value)
-    return;
-  value->removeDeadConstantUsers();
-  if (value->use_empty())
-    value->eraseFromParent();
-}
-
 /// Loads a pointer from the launch information of the kernel that the builder is in.
 static llvm::Value *loadFromLaunch(llvm::IRBuilder<> &builder, size_t offset) {
   llvm::Function *kernel = builder.GetInsertBlock()->getParent();

@@ -1,6 +1,8 @@
 #include "toolchains/frontend/header_cache/flags.hpp"
 
+#include "support/c_strings.hpp"
 #include "support/disk_store.hpp"
+#include "support/file_identity.hpp"
 
 #include <clang/Basic/Version.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -10,8 +12,6 @@
 #include <llvm/Option/OptTable.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <dlfcn.h>
 
 namespace dpcxx::frontend {
 
@@ -80,19 +80,15 @@ bool usuallyReachesLibrary(llvm::StringRef macro) {
 
 /// A rebuilt Clang may keep its version and still write precompiled headers differently.
 static std::vector<std::string> compilerIdentity() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void *>(&getClangFullVersion), &library);
   fs::file_status status;
-  std::ignore = fs::status(library.dli_fname ? library.dli_fname : "", status);
+  std::ignore = fs::status(libraryOf(reinterpret_cast<void *>(&getClangFullVersion)), status);
   return {EntryFormat.str(), getClangFullVersion(), std::to_string(status.getSize()),
           std::to_string(status.getLastModificationTime().time_since_epoch().count())};
 }
 
 CacheFlags::CacheFlags(llvm::ArrayRef<std::string> arguments, const CompilerInvocation &invocation)
     : invocation(invocation) {
-  std::vector<const char *> pointers;
-  for (const std::string &argument : arguments)
-    pointers.push_back(argument.c_str());
+  const std::vector<const char *> pointers = cStringsOf(arguments);
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList parsed = getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount, llvm::opt::Visibility(CC1Option));

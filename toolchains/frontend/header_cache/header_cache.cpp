@@ -1,6 +1,5 @@
 #include "toolchains/frontend/header_cache/header_cache.hpp"
 
-#include "toolchains/frontend/header_cache/directives.hpp"
 #include "toolchains/frontend/header_cache/kept_warnings.hpp"
 #include "toolchains/frontend/header_cache/later_declarations.hpp"
 #include "toolchains/frontend/header_cache/loading.hpp"

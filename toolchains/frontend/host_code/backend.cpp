@@ -4,29 +4,24 @@
 #include "support/file_identity.hpp"
 #include "support/files.hpp"
 #include "support/message.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/frontend/host_code/blank_object.hpp"
 #include "toolchains/frontend/host_code/purity.hpp"
 #include "toolchains/frontend/kernels/host_module.hpp"
 #include "toolchains/frontend/session/session.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "wrapper/device_unit.hpp"
 #include "wrapper/offload_record.hpp"
 
 #include <clang/Basic/Version.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstrTypes.h>
 
 namespace dpcxx::frontend {
 
 using Options = step::HostBackend<Path>;
-
-static llvm::Expected<std::unique_ptr<llvm::Module>> parseModule(const llvm::MemoryBuffer &bitcode,
-                                                                 llvm::LLVMContext &context) {
-  // The path may name a file in memory, and must not become the module's name.
-  return llvm::parseBitcodeFile(llvm::MemoryBufferRef(bitcode.getBuffer(), ""), context);
-}
 
 static std::unique_ptr<clang::FrontendAction> createAction(step::HostOutput emit) {
   switch (emit) {
@@ -152,7 +147,9 @@ private:
     return withLlvm(step, invocation, [&]() -> llvm::Error {
       auto context = std::make_unique<llvm::LLVMContext>();
       std::unique_ptr<llvm::Module> host;
-      if (llvm::Error error = parseModule(*bitcode, *context).moveInto(host))
+      // The path may name a file in memory, and must not become the module's name.
+      if (llvm::Error error =
+              llvm::parseBitcodeFile({bitcode->getBuffer(), ""}, *context).moveInto(host))
         return error;
       addDeviceCode(*host);
       emit(*host);
@@ -170,9 +167,7 @@ private:
     placeForbiddenCalls(host);
 
     // Only as an input file does a module get all that Clang does: remarks, records, LTO summaries.
-    std::string input;
-    llvm::raw_string_ostream stream(input);
-    llvm::WriteBitcodeToFile(host, stream);
+    const std::string input = toBitcode(host);
     invocation.getFrontendOpts().Inputs = {clang::FrontendInputFile(
         llvm::MemoryBufferRef(input, name), clang::InputKind(clang::Language::LLVM_IR))};
     invocation.getFrontendOpts().OutputFile = options.output;
@@ -209,20 +204,6 @@ static llvm::Error backend(const Options &options, Step &step) {
   return invocation ? HostBackend(options, step, *invocation).run() : llvm::Error::success();
 }
 
-static llvm::Error printModule(const step::PrintModule<Path> &options, Step &) {
-  llvm::LLVMContext context;
-  auto bitcode = readFile(options.module);
-  if (!bitcode)
-    return bitcode.takeError();
-  auto module = parseModule(**bitcode, context);
-  if (!module)
-    return module.takeError();
-  std::string text;
-  llvm::raw_string_ostream stream(text);
-  (*module)->print(stream, nullptr);
-  return writeFile(options.text, text);
-}
-
-static const StepRegistration backendStep(backend), printModuleStep(printModule);
+static const StepRegistration registration(backend);
 
 } // namespace dpcxx::frontend

@@ -11,7 +11,7 @@
 
 namespace dpcxx::frontend {
 
-/// Holds the text of `HostSymbols`, and nothing else.
+/// Holds the bytes of `SymbolText`, and nothing else.
 inline constexpr llvm::StringLiteral SymbolTextSection = ".rodata.dpcxx.symbols";
 
 bool canFillBlanks(const llvm::Triple &);

@@ -1,5 +1,7 @@
 #include "toolchains/frontend/host_code/purity.hpp"
 
+#include "support/c_strings.hpp"
+
 #include <clang/Options/Options.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -42,9 +44,7 @@ constexpr ID ImpureFlags[] = {OPT_ftime_report, OPT_ftime_report_json, OPT_fdebu
 constexpr ID ForMessages[] = {OPT_v, OPT_fcolor_diagnostics, OPT_fmessage_length_EQ};
 
 std::optional<Arguments> pureArguments(llvm::ArrayRef<std::string> clangArguments) {
-  std::vector<const char *> pointers;
-  for (const std::string &argument : clangArguments)
-    pointers.push_back(argument.c_str());
+  const std::vector<const char *> pointers = cStringsOf(clangArguments);
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
       pointers, missingIndex, missingCount, llvm::opt::Visibility(CC1Option));

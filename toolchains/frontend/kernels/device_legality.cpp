@@ -1,5 +1,6 @@
 #include "toolchains/frontend/kernels/device_legality.hpp"
 
+#include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/frontend/kernels/identity.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
 
@@ -326,7 +327,7 @@ private:
       text += recordedFileName(context, place.file) + ":" + std::to_string(place.line) + ":" +
               std::to_string(place.column) + ": " + name + "\n";
     }
-    callee.addFnAttr("dpcxx-call-path", text);
+    callee.addFnAttr(CallPathAttribute, text);
   }
 
   void refuse(const std::string &fault) { report(fault, currentFrames()); }

@@ -19,7 +19,7 @@ struct DeviceRoot {
 };
 
 /// Reports illegal code with its call path. A function that the file does not define may come from
-/// another, so it only gets the attribute "dpcxx-call-path", for the device link to report.
+/// another, so it only gets `CallPathAttribute`, for the device link to report.
 void checkDeviceCode(clang::ASTContext &, clang::CodeGenerator &, llvm::ArrayRef<DeviceRoot>);
 
 bool isThrowCall(llvm::StringRef callee);

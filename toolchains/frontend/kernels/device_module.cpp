@@ -1,7 +1,9 @@
 #include "toolchains/frontend/kernels/device_module.hpp"
 
 #include "toolchains/device/link/library_functions.hpp"
+#include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/coverage.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/passes/instrument.hpp"
 #include "toolchains/device/passes/long_double.hpp"
 #include "toolchains/frontend/kernels/canonical_form.hpp"
@@ -123,7 +125,7 @@ public:
       if (function.isDeclaration())
         relaxConvergence(function);
       else
-        function.addFnAttr("dpcxx-opt-level", level);
+        function.addFnAttr(OptimizationLevelAttribute, level);
     for (llvm::GlobalObject &global : module.global_objects())
       settleLinkage(global);
     for (const auto &[root, record] : llvm::zip(roots, records)) {
@@ -266,9 +268,9 @@ private:
     const auto *variable = dyn_cast_or_null<clang::VarDecl>(declaration);
     if (variable && isSharedVariable(*variable)) {
       auto &shared = cast<GlobalVariable>(global);
-      shared.addAttribute("dpcxx-variable");
+      shared.addAttribute(VariableAttribute);
       if (!variable->isExternallyVisible())
-        shared.addAttribute("dpcxx-file-local");
+        shared.addAttribute(FileLocalAttribute);
       publish(shared, symbolOf(*variable));
       return;
     }

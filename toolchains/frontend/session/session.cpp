@@ -1,6 +1,8 @@
 #include "toolchains/frontend/session/session.hpp"
 
+#include "support/c_strings.hpp"
 #include "toolchains/frontend/sharing/host_answers.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/TimeProfiler.h>
@@ -10,9 +12,7 @@ namespace dpcxx::frontend {
 
 std::shared_ptr<clang::CompilerInvocation> parseArguments(Step &step,
                                                           llvm::ArrayRef<std::string> arguments) {
-  std::vector<const char *> pointers;
-  for (const std::string &argument : arguments)
-    pointers.push_back(argument.c_str());
+  const std::vector<const char *> pointers = cStringsOf(arguments);
 
   clang::DiagnosticOptions options;
   DiagnosticRecorder recorder(options);

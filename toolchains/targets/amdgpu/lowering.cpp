@@ -7,6 +7,7 @@
 #include "toolchains/device/gpu/sub_group_width.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/device/passes/pass_list.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "toolchains/targets/amdgpu/passes/attributes.hpp"
 #include "toolchains/targets/amdgpu/passes/entry_points.hpp"
 #include "toolchains/targets/amdgpu/passes/libraries.hpp"
@@ -94,10 +95,9 @@ static llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(const 
   LLVMInitializeAMDGPUAsmPrinter();
   LLVMInitializeAMDGPUAsmParser();
   const llvm::Triple triple(Triple);
-  std::string problem;
-  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  auto target = findLlvmTarget(triple);
   if (!target)
-    return llvm::createStringError(problem);
+    return target.takeError();
   std::string features = "+wavefrontsize" + std::to_string(id.wavefrontSize());
   for (const auto &[name, mode] : id.features)
     features += std::string(",") + mode + name;

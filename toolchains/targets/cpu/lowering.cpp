@@ -3,6 +3,7 @@
 #include "toolchains/device/passes/coverage.hpp"
 #include "toolchains/device/passes/function_passes.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "toolchains/targets/cpu/code_generator.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/half_conversions.hpp"
@@ -26,7 +27,6 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/Support/CommandLine.h>
 
 using namespace llvm;
 
@@ -53,21 +53,15 @@ std::string sanitizerPasses(const Module &module) {
   return passes;
 }
 
-void setOptionUnlessGiven(StringRef name, StringRef value) {
-  if (cl::Option *option = cl::getRegisteredOptions().lookup(name);
-      option && !option->getNumOccurrences())
-    option->addOccurrence(0, name, value);
-}
-
 void limitBuildTime() {
   // `#pragma unroll` is meant for a GPU's many registers.
-  setOptionUnlessGiven("pragma-unroll-threshold", "400");
-  setOptionUnlessGiven("unroll-peel-max-count", "0");
+  setLlvmOptionUnlessGiven("pragma-unroll-threshold", "400");
+  setLlvmOptionUnlessGiven("unroll-peel-max-count", "0");
   // Below this many blocks CodeGenPrepare starts a function anew after each change to its control
   // flow, which takes quadratic time.
-  setOptionUnlessGiven("cgpp-huge-func", "200");
+  setLlvmOptionUnlessGiven("cgpp-huge-func", "200");
   // The scheduler compares all accesses of a block with each other, up to this many at a time.
-  setOptionUnlessGiven("dag-maps-huge-region", "100");
+  setLlvmOptionUnlessGiven("dag-maps-huge-region", "100");
 }
 
 /// What strip mining repeats would only be spilled if it were shared again.

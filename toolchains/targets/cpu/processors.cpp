@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/processors.hpp"
 
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -33,10 +34,9 @@ Expected<std::unique_ptr<TargetMachine>> createMachine(std::string processor,
     InitializeAllAsmPrinters();
     InitializeAllAsmParsers();
   }
-  std::string problem;
-  const Target *target = TargetRegistry::lookupTarget(triple, problem);
+  auto target = findLlvmTarget(triple);
   if (!target)
-    return createStringError(problem);
+    return target.takeError();
 
   if (processor.empty())
     processor = triple.getArch() == Triple::x86_64 ? Baseline : "generic";

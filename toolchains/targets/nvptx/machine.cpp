@@ -2,12 +2,12 @@
 
 #include "toolchains/device/gpu/entry_points.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
+#include "toolchains/steps/llvm_setup.hpp"
 #include "wrapper/kernel_record.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
 namespace dpcxx::nvptx {
@@ -56,10 +56,6 @@ static llvm::Expected<std::string> versionFeature(llvm::Module &module, const Se
   return settings.capability < 70 ? "+ptx60" : "";
 }
 
-static void setLlvmOption(llvm::StringRef name, llvm::StringRef value) {
-  llvm::cl::getRegisteredOptions().lookup(name)->addOccurrence(0, name, value);
-}
-
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::Module &module,
                                                                    const Settings &settings) {
   LLVMInitializeNVPTXTargetInfo();
@@ -67,10 +63,9 @@ llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine(llvm::Module 
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
   const llvm::Triple triple("nvptx64-nvidia-cuda");
-  std::string problem;
-  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  auto target = findLlvmTarget(triple);
   if (!target)
-    return llvm::createStringError(problem);
+    return target.takeError();
   const std::unique_ptr<llvm::MCSubtargetInfo> processors(
       target->createMCSubtargetInfo(triple, "", ""));
   if (!processors->isCPUStringValid(settings.architecture) || settings.capability < 50)

@@ -10,10 +10,6 @@ namespace dpcxx::spirv {
 /// LLVM's back end, which also gives the optimiser its costs and address spaces.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>> createMachine();
 
-/// Leaves only the attributes, flags and metadata that SPIR-V can say. These are also the ones
-/// that a translator of an older LLVM can read.
-void keepOnlyExpressible(llvm::Module &, bool allowContraction);
-
 llvm::Expected<std::string> emitWithBackEnd(llvm::Module &, llvm::TargetMachine &);
 
 /// Runs SPIRV-LLVM-Translator's `llvm-spirv` on the input, and returns its output.

@@ -20,10 +20,10 @@ inline constexpr llvm::StringLiteral DebugSet = "OpenCL.DebugInfo.100";
 
 // clang-format off
 enum class Op : uint32_t {
-  Undef = 1, Source = 3, SourceExtension = 4, Name = 5, MemberName = 6, String = 7, Line = 8,
+  Source = 3, SourceExtension = 4, Name = 5, MemberName = 6, String = 7, Line = 8,
   Extension = 10, ExtInstImport = 11, ExtInst = 12, MemoryModel = 14, EntryPoint = 15,
   ExecutionMode = 16, Capability = 17, TypeVoid = 19, TypePipe = 38, Constant = 43,
-  ConstantNull = 46, SpecConstantOp = 52, Function = 54, FunctionParameter = 55, FunctionEnd = 56,
+  SpecConstantOp = 52, Function = 54, FunctionParameter = 55, FunctionEnd = 56,
   FunctionCall = 57, Variable = 59, Decorate = 71, MemberDecorate = 72, Label = 248,
 };
 /// The instructions of `DebugSet` that line tables need.

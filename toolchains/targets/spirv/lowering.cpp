@@ -1,9 +1,9 @@
 #include "toolchains/targets/spirv/lowering.hpp"
 
 #include "toolchains/device/passes/image_tools.hpp"
-#include "toolchains/targets/spirv/engines.hpp"
 #include "toolchains/targets/spirv/passes/address_spaces.hpp"
 #include "toolchains/targets/spirv/passes/entry_points.hpp"
+#include "toolchains/targets/spirv/passes/expressible.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 #include "toolchains/targets/spirv/passes/legalize.hpp"
 #include "toolchains/targets/spirv/passes/preparation.hpp"

@@ -1,5 +1,6 @@
 #include "toolchains/targets/spirv/translator.hpp"
 
+#include "toolchains/device/link/linked_units.hpp"
 #include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/spirv/engines.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
@@ -41,7 +42,7 @@ void prepareRelocatable(Module &module) {
     if (object.getName().starts_with("llvm."))
       continue;
     const AttributeSet attributes = attributesOf(object);
-    const bool isNamed = attributes.hasAttribute("dpcxx-variable") ||
+    const bool isNamed = attributes.hasAttribute(VariableAttribute) ||
                          (isa<Function>(object) && isKernel(cast<Function>(object)));
     object.setComdat(nullptr);
     if (!isNamed && object.isDiscardableIfUnused()) {
@@ -55,7 +56,7 @@ void prepareRelocatable(Module &module) {
       module.getContext(), formatv("{0}", json::Value(std::move(table))).str());
   new GlobalVariable(module, text->getType(), true, GlobalValue::ExternalLinkage, text, TableName,
                      nullptr, GlobalValue::NotThreadLocal, spirv::Global);
-  for (CallInst *trap : spirv::callsTo(module, "llvm.trap")) {
+  for (CallInst *trap : callsTo(module, "llvm.trap")) {
     IRBuilder<> builder(trap);
     spirv::replace(*trap, callLibrary(builder, "__dpcxx_trap", builder.getVoidTy(), {}));
   }
@@ -84,7 +85,7 @@ static void restore(GlobalObject &object, const json::Object &entry) {
         cast<Function>(object).addFnAttr(name, value.getAsString().value_or(""));
     }
   // Legalisation has padded the default value.
-  if (variable && variable->hasAttribute("dpcxx-variable") && variable->hasInitializer()) {
+  if (variable && variable->hasAttribute(VariableAttribute) && variable->hasInitializer()) {
     const uint64_t padded = object.getDataLayout().getTypeAllocSize(object.getValueType());
     const uint64_t size = std::min<uint64_t>(entry.getInteger("size").value_or(-1), padded);
     variable->replaceInitializer(

@@ -48,7 +48,7 @@ void BlockOrder::placeNodes(Function &function) {
     BasicBlock *parent = parentOf(block);
     children[parent].push_back(block);
     if (aboveBarrier.contains(block) || any_of(*block, isBarrier))
-      aboveBarrier.insert(block), aboveBarrier.insert(parent);
+      aboveBarrier.insert_range(std::array{block, parent});
   }
 
   struct Visit {

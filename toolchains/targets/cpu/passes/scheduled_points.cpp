@@ -12,16 +12,16 @@ namespace dpcxx::cpu {
 
 std::vector<CallInst *> orderSyncPoints(Function &kernel) {
   const BlockOrder order(kernel);
-  DenseMap<const Loop *, Primitive> meetings;
+  DenseMap<const Loop *, Primitive> syncAtEnd;
   std::vector<CallInst *> points;
   for (const unsigned position : seq(order.size() - 1)) {
     const BlockOrder::Node &node = order[position];
-    if (!node.block && meetings.contains(node.loop)) {
+    if (!node.block && syncAtEnd.contains(node.loop)) {
       SmallVector<BasicBlock *> latches;
       node.loop->getLoopLatches(latches);
       IRBuilder<> builder(
           &SplitBlockPredecessors(node.loop->getHeader(), latches, ".again")->back());
-      points.push_back(callPrimitive(builder, meetings.at(node.loop)));
+      points.push_back(callPrimitive(builder, syncAtEnd.at(node.loop)));
     }
     if (!node.block)
       continue;
@@ -33,7 +33,7 @@ std::vector<CallInst *> orderSyncPoints(Function &kernel) {
       const Primitive kind = std::min(primitiveCalledBy(instruction), Primitive::SubGroupBarrier);
       for (const Loop *loop = order.loops.getLoopFor(node.block); loop;
            loop = loop->getParentLoop())
-        meetings[loop] = std::max(meetings[loop], kind);
+        syncAtEnd[loop] = std::max(syncAtEnd[loop], kind);
     }
   }
   return points;

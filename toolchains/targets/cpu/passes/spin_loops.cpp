@@ -37,7 +37,6 @@ const Value *addressWatchedBy(const Instruction &instruction) {
 /// The functions through which a caller may learn what such a read gives.
 class WatchingFunctions {
 public:
-  WatchingFunctions() = default;
   explicit WatchingFunctions(Module &module) {
     CallGraph graph(module);
     for (CallGraphNode *node : post_order(&graph))

@@ -1,11 +1,11 @@
 #include "toolchains/targets/cpu/passes/whole_rows.hpp"
 
 #include "runtime/abi/cpu_kernel.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/cpu/passes/entry_point.hpp"
 #include "toolchains/targets/cpu/passes/primitives.hpp"
 #include "toolchains/targets/cpu/processors.hpp"
 
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/MDBuilder.h>
 
 using namespace llvm;
@@ -36,8 +36,7 @@ void testWholeRows(Function &kernel) {
   builder.CreateCondBr(builder.CreateOr(isWhole, builder.CreateICmpEQ(row, all)), gangs, other,
                        MDBuilder(context).createLikelyBranchWeights());
   builder.SetInsertPoint(other);
-  if (DISubprogram *scope = kernel.getSubprogram())
-    builder.SetCurrentDebugLocation(DILocation::get(context, 0, 0, scope));
+  ensureDebugLocation(builder);
   builder.CreateCall(findVersion(kernel, Version::Portable),
                      SmallVector<Value *>(make_pointer_range(kernel.args())));
   builder.CreateRetVoid();

@@ -1,6 +1,7 @@
 #include "toolchains/targets/cpu/vectorizer/calls.hpp"
 
-#include <llvm/IR/DebugInfoMetadata.h>
+#include "toolchains/device/passes/image_tools.hpp"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -132,9 +133,7 @@ Leaves callVectorVersion(Gang &gang, CallInst &call) {
   for (const auto [slot, vector] : enumerate(vectors))
     gang.spill(vector, gang.scratch(slot));
 
-  // The verifier wants a place for a call between functions that have debug information.
-  if (DISubprogram *scope = call.getFunction()->getSubprogram(); scope && !call.getDebugLoc())
-    builder.SetCurrentDebugLocation(DILocation::get(call.getContext(), 0, 0, scope));
+  ensureDebugLocation(builder);
   builder.CreateCall(&version, operands);
   Leaves results;
   for (Type *leaf : leafTypesOf(call.getType()))

@@ -40,7 +40,7 @@ static double scalarCostOf(const Instruction &instruction, const Divergence &div
   // A branch that work-items disagree on is often mispredicted.
   if (instruction.isTerminator())
     return divergence.isDivergent(instruction) ? 3 : 0.5;
-  // Such a cut ends only a run of iterations.
+  // Only every few iterations really pause.
   if (isPause(instruction))
     return 1;
   if (isSlowArithmetic(instruction))

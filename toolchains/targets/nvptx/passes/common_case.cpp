@@ -10,6 +10,7 @@
 // convergent. Which words are chosen, and for which bits, is a guess that affects only speed.
 #include "toolchains/targets/nvptx/passes/common_case.hpp"
 
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/nvptx/passes/entry_points.hpp"
 #include "toolchains/targets/nvptx/passes/narrow_arithmetic.hpp"
 
@@ -51,11 +52,6 @@ std::optional<Word> wordReadBy(const llvm::Value &value) {
   return offset;
 }
 
-bool callsBuiltin(const llvm::Value &value, llvm::StringRef name) {
-  const auto *call = llvm::dyn_cast<llvm::CallInst>(&value);
-  return call && call->getCalledOperand()->getName() == name;
-}
-
 /// The first address that `index` is a term of.
 const llvm::GetElementPtrInst *addressUsing(const llvm::Value &index, unsigned depth = 4) {
   for (const llvm::User *user : index.users()) {
@@ -69,19 +65,18 @@ const llvm::GetElementPtrInst *addressUsing(const llvm::Value &index, unsigned d
 }
 
 bool isLocal(const llvm::GetElementPtrInst &address) {
-  return callsBuiltin(*llvm::getUnderlyingObject(&address), "__dpcxx_local_memory");
+  return isCallTo(*llvm::getUnderlyingObject(&address), "__dpcxx_local_memory");
 }
 
 /// The size of the buffer, if this is a row offset whose size is a word of the closure.
 std::optional<Word> sizeAround(const llvm::Instruction &instruction) {
-  return callsBuiltin(instruction, RowOffset) ? wordReadBy(*instruction.getOperand(1))
-                                              : std::nullopt;
+  return isCallTo(instruction, RowOffset) ? wordReadBy(*instruction.getOperand(1)) : std::nullopt;
 }
 
 /// Local memory has 32-bit addresses anyway, and its rows are found as strides.
 void unwrapLocalRows(llvm::Function &kernel) {
   for (llvm::Instruction &offset : llvm::make_early_inc_range(llvm::instructions(kernel)))
-    if (callsBuiltin(offset, RowOffset))
+    if (isCallTo(offset, RowOffset))
       for (llvm::Use &use : llvm::make_early_inc_range(offset.uses()))
         if (auto *address = llvm::dyn_cast<llvm::GetElementPtrInst>(use.getUser());
             address && isLocal(*address))

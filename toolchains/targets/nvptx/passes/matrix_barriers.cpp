@@ -1,5 +1,7 @@
 #include "toolchains/targets/nvptx/passes/matrix_barriers.hpp"
 
+#include "toolchains/device/passes/image_tools.hpp"
+
 #include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
@@ -21,10 +23,7 @@ enum class Access { None, Read, Write };
 enum class Side { Before, After };
 } // namespace
 
-static bool isMarker(const llvm::Instruction &instruction) {
-  const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == Marker;
-}
+static bool isMarker(const llvm::Instruction &instruction) { return isCallTo(instruction, Marker); }
 
 static bool isBarrierOfWarp(const llvm::Instruction &instruction) {
   const auto *call = llvm::dyn_cast<llvm::CallInst>(&instruction);

@@ -7,6 +7,7 @@
 #include "toolchains/targets/spirv/passes/address_spaces.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/spirv/passes/entry_points.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 

@@ -64,15 +64,6 @@ bool isLegalScalar(const Type *type) {
   return type->isHalfTy() || type->isFloatTy() || type->isDoubleTy() || type->isPointerTy();
 }
 
-std::vector<CallInst *> callsTo(Module &module, StringRef name) {
-  std::vector<CallInst *> calls;
-  if (const Function *callee = module.getFunction(name))
-    for (Function &function : module)
-      copy_if(collect<CallInst>(function), std::back_inserter(calls),
-              [&](const CallInst *call) { return call->getCalledOperand() == callee; });
-  return calls;
-}
-
 void replace(Instruction &instruction, Value *replacement) {
   if (replacement)
     instruction.replaceAllUsesWith(replacement);

@@ -26,8 +26,6 @@ bool isCollective(const llvm::Function &);
 /// Whether OpenCL's SPIR-V has this scalar type.
 bool isLegalScalar(const llvm::Type *);
 
-std::vector<llvm::CallInst *> callsTo(llvm::Module &, llvm::StringRef name);
-
 /// A list that stays valid while the function changes.
 template <typename Kind = llvm::Instruction> std::vector<Kind *> collect(llvm::Function &function) {
   std::vector<Kind *> found;

@@ -1,6 +1,7 @@
 #include "toolchains/targets/spirv/passes/preparation.hpp"
 
 #include "runtime/abi/spirv_entry.hpp"
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 
 #include <llvm/Demangle/Demangle.h>
@@ -15,17 +16,14 @@ void prepareModule(Module &module, const TargetMachine &machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
   removeFromUsedLists(module, [](llvm::Constant *) { return true; });
-  for (GlobalAlias &alias : make_early_inc_range(module.aliases())) {
-    alias.replaceAllUsesWith(alias.getAliasee());
-    alias.eraseFromParent();
-  }
+  resolveAliases(module);
   for (Function &function : module) {
     // Of the debug information, only lines reach the SPIR-V.
     if (function.getSubprogram())
       for (Instruction &instruction : instructions(function))
         instruction.dropDbgRecords();
-    const bool isUnoptimized =
-        function.hasOptNone() || function.getFnAttributeAsParsedInteger("dpcxx-opt-level", 1) == 0;
+    const bool isUnoptimized = function.hasOptNone() || function.getFnAttributeAsParsedInteger(
+                                                            OptimizationLevelAttribute, 1) == 0;
     if (isUnoptimized && !function.getName().starts_with("__itt_")) {
       function.removeFnAttr(Attribute::OptimizeNone);
       function.removeFnAttr(Attribute::NoInline);

@@ -1,5 +1,6 @@
 #include "toolchains/targets/spirv/passes/printf.hpp"
 
+#include "toolchains/device/passes/image_tools.hpp"
 #include "toolchains/targets/spirv/passes/instructions.hpp"
 
 #include <llvm/ADT/SetVector.h>
