@@ -178,6 +178,10 @@ llvm::Error ClangOptionReader::read(const llvm::opt::Arg &argument, Arguments wo
   case OPT_w:
     request.suppressesWarnings = true;
     break;
+  case OPT_W_Joined:
+    if (value == "error" || value == "no-error")
+      warningsAreErrors = value == "error";
+    break;
   case OPT_include:
   case OPT_include_pch:
   case OPT_imacros:

@@ -24,7 +24,7 @@ public:
   /// Needs `Request::sycl`, which a later argument may set.
   llvm::Error finish(std::vector<Diagnostic> &warnings);
 
-  bool hasLinkerArguments = false;
+  bool hasLinkerArguments = false, warningsAreErrors = false;
 
 private:
   llvm::Error classify(Input &, std::vector<Diagnostic> &warnings) const;

@@ -213,6 +213,16 @@ static void readSwitches(const InputArgList &list, Request &request) {
   request.verbose = list.hasArg(OPT_verbose);
 }
 
+static step::WarningLevel levelOfKernelMacros(const InputArgList &list, const Request &request,
+                                              bool warningsAreErrors) {
+  if (request.suppressesWarnings ||
+      !list.hasFlag(OPT_kernel_macros, OPT_error_kernel_macros, OPT_no_kernel_macros, true))
+    return step::WarningLevel::Ignored;
+  return list.hasFlag(OPT_error_kernel_macros, OPT_no_error_kernel_macros, warningsAreErrors)
+             ? step::WarningLevel::Error
+             : step::WarningLevel::Warning;
+}
+
 static llvm::Error settleMode(const InputArgList &list, Request &request) {
   if (const Arg *needsSycl =
           list.getLastArg(OPT_targets, OPT_offload_arch, OPT_sycl_link, OPT_host_only);
@@ -276,6 +286,7 @@ llvm::Expected<CommandLine> parseCommandLine(const Arguments &arguments,
   if (llvm::Error error = sortArguments(list, clang, request))
     return error;
   readSwitches(list, request);
+  request.kernelMacros = levelOfKernelMacros(list, request, clang.warningsAreErrors);
   commandLine.sarif = list.hasArg(OPT_diagnostics_sarif);
   if (llvm::Error error = readValues(list, commandLine))
     return error;

@@ -61,6 +61,10 @@ let Group = implemented in {
                         "Allow ids beyond INT_MAX">;
   def inline_threshold : J<"fgpu-inline-threshold=", "<n>", "The inlining threshold for device code">;
   defm instrument : Switch<"sycl-instrument-device-code", "Add ITT annotations to device code", "Do not (default)">;
+  def kernel_macros : F<"Wsycl-kernel-macros", "Warn of a kernel that host and device expand by other macros (default)">;
+  def no_kernel_macros : F<"Wno-sycl-kernel-macros", "Do not">;
+  def error_kernel_macros : F<"Werror=sycl-kernel-macros", "Refuse such a kernel, as -Werror does">;
+  def no_error_kernel_macros : F<"Wno-error=sycl-kernel-macros", "Only warn of it, even with -Werror">;
 
   defm target_frontend : ForTarget<"Xsycl-target-frontend", "Flags for the device compile">;
   defm target_backend : ForTarget<"Xsycl-target-backend", "OpenCL build options, those of ocloc or ptxas, or the CPU's -march">;

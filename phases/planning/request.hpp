@@ -4,6 +4,7 @@
 #include "phases/graph/node.hpp"
 #include "phases/steps/code_generation.hpp"
 #include "phases/steps/link_steps.hpp"
+#include "phases/steps/source_steps.hpp"
 
 #include <any>
 #include <map>
@@ -130,6 +131,8 @@ struct Request {
   bool timeReport = false;
   bool verbose = false;
   bool suppressesWarnings = false;
+  /// Of -Wsycl-kernel-macros, the one warning about a source that is not Clang's.
+  step::WarningLevel kernelMacros = step::WarningLevel::Warning;
   /// 0 leaves it to the machine.
   unsigned jobs = 0, imageJobs = 0;
 

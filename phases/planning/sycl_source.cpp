@@ -194,6 +194,7 @@ File<type::Package> SourcePlanner::planPackage() {
   step::Package<File> package{.sourceName = facts.recordedName,
                               .hostKernels = *passes.front().compile.kernelTable,
                               .compresses = request.compressImages,
+                              .kernelMacros = request.kernelMacros,
                               .package = plan.file<type::Package>(stem)};
   for (const Pass &pass : llvm::drop_begin(passes)) {
     const auto &[target, architecture] = *pass.bound;

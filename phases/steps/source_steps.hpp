@@ -85,6 +85,9 @@ template <template <const FileType &> class File> struct Compile {
   }
 };
 
+enum class WarningLevel { Warning, Error, Ignored };
+constexpr auto namesOf(WarningLevel) { return std::array{"warning", "error", "ignored"}; }
+
 /// Checks that all passes agree on the kernels, and packages the device code.
 template <template <const FileType &> class File> struct Package {
   struct Unit {
@@ -108,6 +111,8 @@ template <template <const FileType &> class File> struct Package {
   File<type::KernelTable> hostKernels;
   std::vector<Unit> units;
   bool compresses = false;
+  /// Of -Wsycl-kernel-macros.
+  WarningLevel kernelMacros = WarningLevel::Warning;
   File<type::Package> package;
 
   void fields(auto &field) {
@@ -115,6 +120,7 @@ template <template <const FileType &> class File> struct Package {
     field.reads("host-table", hostKernels);
     field.each(units);
     field("compress", compresses);
+    field("kernel-macros", kernelMacros);
     field.writes("output", package);
   }
 };

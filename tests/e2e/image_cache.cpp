@@ -157,6 +157,11 @@ int main() {
   CHECK_CONTAINS(warnings, "loop not unrolled");
   CHECK(succeed(build, cached).err == warnings);
   CHECK(succeed(build + Arguments{"-w"}, cached).err == "");
+  for (const char *silence : {"-w", "-Wno-pass-failed"}) {
+    succeed(build + Arguments{"-c", silence}, cached);
+    CHECK(succeed({"dpcxx", "-fsycl", "a.o", "-o", "quiet"}, cached).err == "");
+  }
+  CHECK(succeed({"dpcxx", "-w", "-c", "a.o"}).err == "");
   CHECK_FALSE(contains(succeed(build + Arguments{"-v"}, cached).err, R"("cpu-backend")"));
   for (const Environment &device : {OnCpu, OnOpenCl})
     CHECK(succeed({"./a.out"}, device).out == "10 1 1, 20 2 1, 40 3 1, ");

@@ -383,7 +383,13 @@ int main() {
   CHECK_CONTAINS(workspace.succeed(sycl({"a.cpp"})).err,
                  "warning: kernel 'lambda in main (a.cpp:20)' is expanded by other macros");
   CHECK(workspace.succeed({"./a.out"}).out == "1 thrown");
-  CHECK(workspace.succeed(sycl({"-w", "-c", "a.cpp"})).err == "");
+  for (const char *silence : {"-w", "-Wno-sycl-kernel-macros"})
+    CHECK(workspace.succeed(sycl({"-Werror", silence, "-c", "a.cpp"})).err == "");
+  CHECK_CONTAINS(workspace.fail(sycl({"-Werror", "-c", "a.cpp"})).err,
+                 "error: kernel 'lambda in main (a.cpp:20)' is expanded by other macros");
+  CHECK_CONTAINS(
+      workspace.succeed(sycl({"-Werror", "-Wno-error=sycl-kernel-macros", "-c", "a.cpp"})).err,
+      "[-Wsycl-kernel-macros]");
 }
 
 TEST_CASE("a launch that only the host sees is an error, even of a function object that both see") {

@@ -51,6 +51,11 @@ static llvm::Error package(const Options &options, Step &step) {
       return error;
     // One target is enough to show what is wrong with a kernel.
     for (Diagnostic &problem : compareTables(host, device, units.back().target)) {
+      if (problem.severity == Severity::Warning &&
+          options.kernelMacros == step::WarningLevel::Ignored)
+        continue;
+      if (options.kernelMacros == step::WarningLevel::Error)
+        problem.severity = Severity::Error;
       const bool isError = problem.severity == Severity::Error;
       isRefused = isRefused || isError;
       if (reportedLines

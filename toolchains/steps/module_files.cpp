@@ -12,26 +12,36 @@
 
 namespace dpcxx {
 
-static void reportRemark(const llvm::DiagnosticInfoOptimizationBase &remark, Step &step) {
-  Diagnostic diagnostic = {.severity = Severity::Remark,
-                           .message = remark.getMsg() +
-                                      " [-Rpass-missed=" + remark.getPassName().str() + "]"};
-  if (const llvm::DiagnosticLocation place = remark.getLocation(); place.isValid())
-    diagnostic.range = {place.getRelativePath().str(), place.getLine(), place.getColumn()};
-  step.report(std::move(diagnostic));
+static SourceRange placeOf(const llvm::DiagnosticInfoOptimizationBase &info) {
+  const llvm::DiagnosticLocation place = info.getLocation();
+  if (!place.isValid())
+    return {};
+  return {place.getRelativePath().str(), place.getLine(), place.getColumn()};
 }
 
-static void reportToStep(const llvm::DiagnosticInfo *info, void *step) {
+static void reportToStep(const llvm::DiagnosticInfo *info, void *receiver) {
+  Step &step = *static_cast<Step *>(receiver);
   if (const auto *remark = llvm::dyn_cast<llvm::OptimizationRemarkMissed>(info);
       remark && remark->isEnabled())
-    reportRemark(*remark, *static_cast<Step *>(step));
+    step.report(
+        {.severity = Severity::Remark,
+         .message = remark->getMsg() + " [-Rpass-missed=" + remark->getPassName().str() + "]",
+         .range = placeOf(*remark)});
+  if (const auto *failure = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationFailure>(info)) {
+    if (!failure->getFunction().hasFnAttribute(NoPassFailedAttribute))
+      step.report({.severity = Severity::Warning,
+                   .message = failure->getMsg(),
+                   .range = placeOf(*failure),
+                   .flag = "pass-failed"});
+    return;
+  }
   if (info->getSeverity() != llvm::DS_Error && info->getSeverity() != llvm::DS_Warning)
     return;
   std::string message;
   llvm::raw_string_ostream stream(message);
   llvm::DiagnosticPrinterRawOStream printer(stream);
   info->print(printer);
-  static_cast<Step *>(step)->report(
+  step.report(
       {.severity = info->getSeverity() == llvm::DS_Error ? Severity::Error : Severity::Warning,
        .message = llvm::StringRef(message).rtrim().str()});
 }

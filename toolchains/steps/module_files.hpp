@@ -12,6 +12,10 @@ namespace dpcxx {
 /// process ends with its step, and taking a module apart takes time.
 llvm::LLVMContext &lastingContext();
 
+/// Device code is optimised at the link. So a function carries this if its own compile turned
+/// -Wpass-failed off.
+inline constexpr llvm::StringLiteral NoPassFailedAttribute = "dpcxx-no-pass-failed";
+
 void sendDiagnosticsTo(Step &, llvm::LLVMContext &);
 
 /// Reads bitcode or textual IR, and sends the context's diagnostics to the step.

@@ -13,9 +13,11 @@
 #include "toolchains/frontend/kernels/kernel_attributes.hpp"
 #include "toolchains/frontend/kernels/work_group_statics.hpp"
 #include "toolchains/frontend/session/diagnostic_recorder.hpp"
+#include "toolchains/steps/module_files.hpp"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/GlobalDecl.h>
+#include <clang/Basic/DiagnosticFrontend.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -121,11 +123,17 @@ public:
         readKernelAttributes(*body, records.back());
       readProperties(*function, records.back());
     }
-    for (Function &function : module)
-      if (function.isDeclaration())
+    const bool hidesFailedPasses =
+        compiler.getDiagnostics().isIgnored(clang::diag::warn_fe_backend_optimization_failure, {});
+    for (Function &function : module) {
+      if (function.isDeclaration()) {
         relaxConvergence(function);
-      else
-        function.addFnAttr(OptimizationLevelAttribute, level);
+        continue;
+      }
+      function.addFnAttr(OptimizationLevelAttribute, level);
+      if (hidesFailedPasses)
+        function.addFnAttr(NoPassFailedAttribute);
+    }
     for (llvm::GlobalObject &global : module.global_objects())
       settleLinkage(global);
     for (const auto &[root, record] : llvm::zip(roots, records)) {

@@ -136,6 +136,7 @@ std::vector<Diagnostic> compareTables(const KernelTable &host, const KernelTable
                ", and throws if it is submitted there",
            {"a macro around the kernel differs between host and device; define it alike for both"});
       errors.back().severity = Severity::Warning;
+      errors.back().flag = "sycl-kernel-macros";
       continue;
     }
     if (!twin) {
