@@ -4,7 +4,7 @@ _dpcxx() {
   local line=${COMP_LINE:0:COMP_POINT} word candidates
   word=${line##* }
   case $word in
-  -fsycl-targets=*) candidates="spir64 native_cpu nvptx64-nvidia-cuda amdgcn-amd-amdhsa" word=${word#*=} ;;
+  -fsycl-targets=*) candidates="spir64 native_cpu nvptx64-nvidia-cuda amdgcn-amd-amdhsa spir64_gen" word=${word#*=} ;;
   -*=*) return ;;
   -*) candidates="$("$1" --help | grep -oE '^  -[^ <]+') $("$1" --autocomplete="$word" | cut -f1)" ;;
   *) ((COMP_CWORD == 1)) && candidates="inspect kernels compile-commands cache" ;;
