@@ -1,7 +1,9 @@
 #include "runtime/src/backends/cpu/schedule.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
+#include <cstring>
 #include <thread>
 #include <utility>
 
@@ -49,6 +51,12 @@ static abi::CpuPoint earliestPoint(const abi::CpuSchedule &schedule, size_t begi
   return earliest;
 }
 
+/// The first of the flags from `begin` on that has this value, or `end`.
+static size_t findFlag(const uint8_t *flags, size_t begin, size_t end, bool value) {
+  const void *found = std::memchr(flags + begin, value, end - begin);
+  return found ? static_cast<const uint8_t *>(found) - flags : end;
+}
+
 /// The earliest point might never end, so all who can run take turns: those who have yielded, and
 /// those whom nobody in their own sub-group lags behind. Those who lag may also be spinning until
 /// one that only keeps in step acts. If that goes on for long, the work-group gives up lock step
@@ -57,21 +65,25 @@ static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
   constexpr uint32_t Patience = 256;
   const auto [points, statuses, active, begin, end, size, lastTurn, turnsHeldUp] = schedule;
   const Status leastFree = turnsHeldUp < Patience ? Status::Yielded : Status::Stepping;
-  bool isHeldUp = false;
+  // Bytes and no branches, so that the loop is vectorised.
+  uint8_t isHeldUp = 0;
   for (size_t first = size_t(begin) / size * size; first < end; first += size) {
     const size_t last = std::min<size_t>(first + size, end);
     const abi::CpuPoint earliest = earliestPoint(schedule, first, last);
     for (size_t i = first; i < last; ++i) {
-      active[i] = canRun(statuses[i]) && (statuses[i] >= leastFree || points[i] == earliest);
-      isHeldUp |= statuses[i] == Status::Stepping && !active[i];
+      const Status status = statuses[i];
+      const uint8_t mayRun =
+          uint8_t(canRun(status)) & (uint8_t(status >= leastFree) | uint8_t(points[i] == earliest));
+      active[i] = mayRun;
+      isHeldUp |= uint8_t(status == Status::Stepping) & (mayRun ^ 1);
     }
   }
   if (!isHeldUp && turnsHeldUp < Patience)
     schedule.turnsHeldUp = 0;
-  uint32_t turn = lastTurn;
-  do
-    turn = turn + 1 < end ? turn + 1 : begin;
-  while (!active[turn]);
+  size_t turn = findFlag(active, std::clamp(lastTurn + 1, begin, end), end, true);
+  if (turn == end)
+    turn = findFlag(active, begin, end, true);
+  assert(turn != end);
   const abi::CpuPoint point = points[turn];
   for (size_t i = begin; i < end; ++i)
     active[i] &= points[i] == point;
@@ -80,9 +92,7 @@ static abi::CpuPoint takeTurns(abi::CpuSchedule &schedule) {
     detector->noteSpin();
   }
   // Those who run now have had their turn.
-  while (turn + 1 < end && active[turn + 1])
-    ++turn;
-  schedule.turn = turn;
+  schedule.turn = findFlag(active, turn, end, false) - 1;
   return point;
 }
 
