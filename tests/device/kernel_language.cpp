@@ -102,6 +102,36 @@ template <typename Read> void checkClock(sycl::queue &queue, sycl::aspect needed
   }
 }
 
+/// Between the closure, private, local and global memory.
+template <typename T, int Count> void checkLongCopies(sycl::queue &queue, Verdicts *verdicts) {
+  struct alignas(sizeof(T) == 8 ? 16 : alignof(T)) Block {
+    T at[Count];
+  } captured;
+  for (int i = 0; i < Count; ++i)
+    captured.at[i] = T(i % 100 + 1);
+  Block *global = sycl::malloc_device<Block>(3, queue);
+  queue.fill(global, captured, 3).wait();
+  queue
+      .parallel_for(sycl::nd_range<1>(1, 1),
+                    [=](sycl::nd_item<1> item) {
+                      const int one = verdicts->one;
+                      Block &local =
+                          *oneapi::group_local_memory_for_overwrite<Block>(item.get_group());
+                      Block own = captured;
+                      own.at[one] = 0;
+                      local = own;
+                      group_barrier(item.get_group());
+                      global[2 * one] = local;
+                      global[one] = {};
+                      group_barrier(item.get_group());
+                      for (int i = 0; i < Count * one; ++i)
+                        EXPECT(global[0].at[i] == i % 100 + 1 && global[1].at[i] == 0 &&
+                               global[2].at[i] == (i == 1 ? 0 : i % 100 + 1));
+                    })
+      .wait();
+  sycl::free(global, queue);
+}
+
 } // namespace
 
 /// With external linkage it is part of the host program too, which must still link.
@@ -138,6 +168,15 @@ TEST_CASE("a kernel finds its work-item and declares local memory without argume
       if (verdicts->one != 1)
         oneapi::experimental::printf("%d is not %s\n", verdicts->one, "one");
     });
+  });
+}
+
+TEST_CASE("long copies and fills reach every element and no other") {
+  sycl::queue queue;
+  collectVerdicts(queue, [&](Verdicts *verdicts) {
+    checkLongCopies<char, 259>(queue, verdicts);
+    checkLongCopies<int, 135>(queue, verdicts);
+    checkLongCopies<long long, 272>(queue, verdicts);
   });
 }
 

@@ -191,6 +191,27 @@ TEST_CASE("an array is filled in the widest pieces that are aligned") {
     })");
 }
 
+TEST_CASE("a long copy or fill is a loop over aligned pieces that ptxas leaves rolled") {
+  checkPass(passesFor(), "nvptx-structure-copies", R"(
+    define void @long(ptr %to, ptr %from) {
+      ; CHECK-COUNT-8: load i32
+      ; CHECK-COUNT-8: store i32
+      ; CHECK: icmp eq i64 %{{.*}}, 4
+      ; CHECK-NEXT: !llvm.loop
+      ; CHECK: ptr %from, i64 128
+      ; CHECK: ptr %to, i64 128
+      call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 4 %from, i64 132, i1 false)
+      ; CHECK-COUNT-8: store i8 7
+      ; CHECK: !llvm.loop
+      call void @llvm.memset.p0.i64(ptr %to, i8 7, i64 256, i1 false)
+      ; CHECK-NOT: store
+      ; CHECK: call void @llvm.memmove
+      call void @llvm.memmove.p0.p0.i64(ptr %to, ptr %from, i64 256, i1 false)
+      ret void
+    }
+    ; CHECK: llvm.loop.unroll.disable)");
+}
+
 TEST_CASE("a shuffle takes the whole warp's mask only where all lanes arrive") {
   const std::string start = R"(
     %lane = call i32 @llvm.nvvm.read.ptx.sreg.laneid()

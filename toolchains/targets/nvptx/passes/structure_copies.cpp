@@ -1,11 +1,15 @@
 #include "toolchains/targets/nvptx/passes/structure_copies.hpp"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 namespace dpcxx::nvptx {
 
+/// LLVM writes out shorter copies and fills, and makes a loop of the others.
+constexpr uint64_t MinLoopBytes = 128;
 constexpr uint64_t MaxWidth = 16;
 
 static llvm::Type *pieceType(llvm::IRBuilderBase &builder, uint64_t width) {
@@ -14,57 +18,77 @@ static llvm::Type *pieceType(llvm::IRBuilderBase &builder, uint64_t width) {
   return builder.getIntNTy(8 * width);
 }
 
-static void widenFill(llvm::MemSetInst &fill) {
-  // LLVM writes out shorter ones itself.
-  constexpr uint64_t MinBytes = 128, MaxPieces = 128;
-  const auto *length = llvm::dyn_cast<llvm::ConstantInt>(fill.getLength());
-  const auto *byte = llvm::dyn_cast<llvm::ConstantInt>(fill.getValue());
-  if (!length || !byte || fill.isVolatile())
-    return;
-  const uint64_t bytes = length->getZExtValue();
-  const uint64_t width = llvm::MinAlign(bytes | MaxWidth, fill.getDestAlign().valueOrOne().value());
-  if (bytes < MinBytes || bytes > MaxPieces * width)
-    return;
-  llvm::IRBuilder<> builder(&fill);
+/// Does the call's work for `pieces` pieces from the offset `start` on.
+static void writeOut(llvm::IRBuilderBase &builder, llvm::MemIntrinsic &call, llvm::Value *start,
+                     uint64_t pieces, uint64_t width) {
+  const auto address = [&](llvm::Value *base, uint64_t piece) {
+    return builder.CreateInBoundsPtrAdd(
+        base, builder.CreateNUWAdd(start, builder.getInt64(piece * width)));
+  };
   llvm::Type *type = pieceType(builder, width);
-  llvm::Constant *value = llvm::ConstantInt::get(
-      type, llvm::APInt::getSplat(type->getScalarSizeInBits(), byte->getValue()));
-  for (uint64_t offset = 0; offset < bytes; offset += width)
-    builder.CreateAlignedStore(
-        value, builder.CreateInBoundsPtrAdd(fill.getRawDest(), builder.getInt64(offset)),
-        llvm::Align(width));
-  fill.eraseFromParent();
+  const auto valueOf = [&](uint64_t piece) -> llvm::Value * {
+    if (auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&call))
+      return builder.CreateAlignedLoad(type, address(copy->getRawSource(), piece),
+                                       llvm::Align(width));
+    const auto *byte = llvm::cast<llvm::ConstantInt>(llvm::cast<llvm::MemSetInst>(call).getValue());
+    return llvm::ConstantInt::get(
+        type, llvm::APInt::getSplat(type->getScalarSizeInBits(), byte->getValue()));
+  };
+  for (const auto [piece, value] : llvm::enumerate(llvm::map_to_vector(llvm::seq(pieces), valueOf)))
+    builder.CreateAlignedStore(value, address(call.getRawDest(), piece), llvm::Align(width));
+}
+
+/// Does the call's work in a loop, but for a few last pieces. Returns how many it has done.
+static uint64_t writeLoop(llvm::MemIntrinsic &call, uint64_t pieces, uint64_t width) {
+  constexpr uint64_t PiecesPerRound = 8;
+  const uint64_t rounds = pieces / PiecesPerRound;
+  assert(rounds > 0);
+  llvm::IRBuilder<> builder(&call);
+  const auto [body, round] =
+      llvm::SplitBlockAndInsertSimpleForLoop(builder.getInt64(rounds), call.getIterator());
+  builder.SetInsertPoint(body);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  writeOut(builder, call, builder.CreateNUWMul(round, builder.getInt64(PiecesPerRound * width)),
+           PiecesPerRound, width);
+
+  llvm::LLVMContext &context = call.getContext();
+  llvm::MDNode *loop = llvm::MDNode::getDistinct(
+      context, {nullptr, llvm::MDNode::get(
+                             context, llvm::MDString::get(context, "llvm.loop.unroll.disable"))});
+  loop->replaceOperandWith(0, loop);
+  body->getParent()->getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, loop);
+  return rounds * PiecesPerRound;
+}
+
+static void widen(llvm::MemIntrinsic &call) {
+  const auto *length = llvm::dyn_cast<llvm::ConstantInt>(call.getLength());
+  if (!length || call.isVolatile())
+    return;
+  const auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&call);
+  const auto *fill = llvm::dyn_cast<llvm::MemSetInst>(&call);
+  const uint64_t bytes = length->getZExtValue();
+  if (!copy && !(fill && llvm::isa<llvm::ConstantInt>(fill->getValue()) && bytes >= MinLoopBytes))
+    return;
+  const uint64_t width = llvm::MinAlign(
+      bytes | MaxWidth, call.getDestAlign().valueOrOne().value() |
+                            (copy ? copy->getSourceAlign().valueOrOne().value() : 0));
+  // Each piece of a copy holds registers.
+  const uint64_t pieces = bytes / width, mostWrittenOut = copy ? 16 : 128;
+  const bool needsLoop = pieces > mostWrittenOut;
+  if (needsLoop && (bytes < MinLoopBytes || llvm::isa<llvm::MemMoveInst>(call)))
+    return;
+  const uint64_t done = needsLoop ? writeLoop(call, pieces, width) : 0;
+  llvm::IRBuilder<> builder(&call);
+  writeOut(builder, call, builder.getInt64(done * width), pieces - done, width);
+  call.eraseFromParent();
 }
 
 void widenStructureCopies(llvm::Function &function) {
-  constexpr uint64_t MaxPieces = 16;
-  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (auto *fill = llvm::dyn_cast<llvm::MemSetInst>(&instruction)) {
-      widenFill(*fill);
-      continue;
-    }
-    auto *copy = llvm::dyn_cast<llvm::MemTransferInst>(&instruction);
-    const auto *length = copy ? llvm::dyn_cast<llvm::ConstantInt>(copy->getLength()) : nullptr;
-    if (!length || copy->isVolatile())
-      continue;
-    const uint64_t width = llvm::MinAlign(length->getZExtValue() | MaxWidth,
-                                          copy->getSourceAlign().valueOrOne().value() |
-                                              copy->getDestAlign().valueOrOne().value());
-    if (length->getZExtValue() > MaxPieces * width)
-      continue;
-    llvm::IRBuilder<> builder(copy);
-    const auto piece = [&](llvm::Value *base, uint64_t index) {
-      return builder.CreateInBoundsPtrAdd(base, builder.getInt64(index * width));
-    };
-    llvm::Type *type = pieceType(builder, width);
-    llvm::SmallVector<llvm::Value *> values;
-    while (values.size() < length->getZExtValue() / width)
-      values.push_back(builder.CreateAlignedLoad(type, piece(copy->getRawSource(), values.size()),
-                                                 llvm::Align(width)));
-    for (const auto [index, value] : llvm::enumerate(values))
-      builder.CreateAlignedStore(value, piece(copy->getRawDest(), index), llvm::Align(width));
-    copy->eraseFromParent();
-  }
+  llvm::SmallVector<llvm::MemIntrinsic *> calls;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (auto *call = llvm::dyn_cast<llvm::MemIntrinsic>(&instruction))
+      calls.push_back(call);
+  llvm::for_each(llvm::make_pointee_range(calls), widen);
 }
 
 } // namespace dpcxx::nvptx

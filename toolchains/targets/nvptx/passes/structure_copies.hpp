@@ -4,9 +4,11 @@
 
 namespace dpcxx::nvptx {
 
-/// Copies small structures up to 16 bytes at a time. LLVM would take 8 bytes at most, and wait for
-/// each load in turn. The width divides the length and both alignments, and all loads come first,
-/// so the two sides may overlap. Fills small arrays likewise, for which LLVM has a loop over bytes.
+/// Copies structures and fills arrays of known size up to 16 bytes at a time. The width divides the
+/// length and the alignments. In a small copy all loads come first, so its two sides may overlap.
+///
+/// LLVM would take 8 bytes at most, and wait for each load in turn. From 128 bytes on it has a loop
+/// over bytes, which ptxas takes very long to unroll in full.
 void widenStructureCopies(llvm::Function &);
 
 } // namespace dpcxx::nvptx
