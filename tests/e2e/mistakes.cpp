@@ -36,6 +36,9 @@ TEST_CASE_FIXTURE(Beginner, "a missing flag, extension or library") {
   expectRefusal("", "sycl::ext::oneapi::experimental::image_mem_handle image;",
                 "'image_mem_handle'", "sycl-support.md");
   expectRefusal("#include <dpct/not_here.hpp>", "", "file not found", "SYCLomatic");
+  writeProgram("struct alignas(256) Line {};",
+               "static sycl::ext::oneapi::experimental::device_global<Line> line;");
+  CHECK_CONTAINS(fail({"dpcxx", "-fsycl", "-c", "a.cpp"}).err, "aligned to at most 128 bytes");
 }
 
 TEST_CASE_FIXTURE(Beginner, "a kernel that is written like host code") {

@@ -37,6 +37,7 @@ public:
   using element_type = std::remove_extent_t<T>;
   static_assert(is_property_list_v<Properties>, "the second argument must be a list of properties");
   static_assert(std::is_trivially_destructible_v<T>, "a device_global is never destroyed");
+  static_assert(alignof(T) <= 128, "a device_global is aligned to at most 128 bytes");
 
   constexpr device_global() = default;
   template <typename First, typename... Rest>
