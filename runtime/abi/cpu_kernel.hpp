@@ -67,9 +67,9 @@ struct CpuWorkGroup {
   /// Opens the barrier if all work-items wait there or are done, marks those that run next as
   /// active, and returns their point, or `CpuNoPoint` once all are done.
   CpuPoint (*schedule)(CpuSchedule *);
-  /// Returns once every work-group of the launch has called it. Since version 2.
+  /// Returns once every work-group of the launch has called it.
   void (*meetWorkGroups)(const CpuWorkGroup *);
-  /// The work-group may be waiting for one that has not started. Since version 2.
+  /// The work-group may be waiting for one that has not started.
   void (*noteSpin)();
 };
 
@@ -88,7 +88,7 @@ struct CpuKernel {
   uint64_t itemStorageSize;
   /// Of one work-item's variables, wherever they are kept.
   uint64_t privateMemorySize;
-  /// `run` for x86-64-v4 processors, or null. Since version 2.
+  /// `run` for x86-64-v4 processors, or null.
   Run runAvx512;
 };
 

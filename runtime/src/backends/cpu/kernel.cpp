@@ -86,7 +86,7 @@ Axes chooseTile(const abi::LaunchInfo &info, uint64_t itemCount, const abi::CpuK
 }
 
 abi::CpuKernel::Run versionFor(const abi::CpuKernel &code) {
-  if (code.version >= 2 && code.runAvx512 && vectorBytes() >= 64)
+  if (code.runAvx512 && vectorBytes() >= 64)
     return code.runAvx512;
   return code.runAvx2 && vectorBytes() >= 32 ? code.runAvx2 : code.run;
 }
