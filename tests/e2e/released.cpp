@@ -23,6 +23,22 @@ TEST_CASE_FIXTURE(Workspace, "inspect reads every stored file as its own release
   succeed({toolPath("spirv-val"), "0-spir64.spv"});
 }
 
+static void checkRuns(const Workspace &workspace, const std::string &program, Environment device) {
+  device["LD_LIBRARY_PATH"] = buildPath("lib");
+  CHECK(workspace.succeed({program}, device).out == "121 12448\n");
+}
+
+TEST_CASE_FIXTURE(Workspace, "a program of 0.2 runs on today's runtime, and its object links") {
+  succeed({"ar", "rcs", "libprogram.a", sourcePath("tests/released/0.2/program.o")});
+  succeed({"dpcxx", "-fsycl", "-fsycl-targets=spir64,native_cpu", "libprogram.a"});
+  const Arguments programs = {sourcePath("tests/released/0.2/program"), "./a.out"};
+  for (const std::string &program : programs)
+    checkRuns(*this, program, OnCpu);
+  requireOpenClTools();
+  for (const std::string &program : programs)
+    checkRuns(*this, program, OnOpenCl);
+}
+
 TEST_CASE_FIXTURE(Workspace, "a program of 0.1 does not take today's runtime for its own") {
   const std::string needs =
       succeed({"readelf", "-d", sourcePath("tests/released/0.1/program")}).out;
