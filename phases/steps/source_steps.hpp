@@ -86,7 +86,8 @@ template <template <const FileType &> class File> struct Compile {
 };
 
 enum class WarningLevel { Warning, Error, Ignored };
-constexpr auto namesOf(WarningLevel) { return std::array{"warning", "error", "ignored"}; }
+/// -v prints these, and people search its output for "warning" and "error".
+constexpr auto namesOf(WarningLevel) { return std::array{"report", "refuse", "ignore"}; }
 
 /// Checks that all passes agree on the kernels, and packages the device code.
 template <template <const FileType &> class File> struct Package {
