@@ -2,6 +2,7 @@
 
 #include "runtime/abi/annotation_switch.hpp"
 #include "runtime/abi/cuda_kernel.hpp"
+#include "runtime/src/arithmetic.hpp"
 #include "runtime/src/backends/cuda/compiler.hpp"
 #include "runtime/src/backends/cuda/ptx/specialize.hpp"
 #include "runtime/src/backends/cuda/variant_store.hpp"
@@ -50,7 +51,7 @@ private:
   opaque::Function *boundedTo(size_t threads) {
     // Registers are shared out to this many threads at a time.
     constexpr size_t Step = 128;
-    const size_t bound = (threads + Step - 1) / Step * Step;
+    const size_t bound = roundUp(threads, Step);
     const std::lock_guard lock(mutex);
     if (const auto known = bounded.find(bound); known != bounded.end())
       return known->second.function;
