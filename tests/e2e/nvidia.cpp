@@ -255,6 +255,31 @@ TEST_CASE("a program for two architectures runs on a mock driver" * needsCuda())
     CHECK_CONTAINS(elsewhere.err, part);
 }
 
+TEST_CASE("a kernel starts early only if it begins by waiting" * needsCuda()) {
+  const Workspace workspace;
+  workspace.write("main.cpp", R"(
+#include <sycl/sycl.hpp>
+int main() {
+  sycl::queue q(sycl::property::queue::in_order{});
+  int *data = sycl::malloc_device<int>(2, q);
+  q.parallel_for(sycl::nd_range<1>(1, 1), [=](sycl::nd_item<1>) { data[0] = 1; });
+  q.parallel_for(sycl::nd_range<1>(2, 1), [=](sycl::nd_item<1>) {
+    data[1] = sycl::ext::oneapi::experimental::cuda::ldg(data);
+  });
+  q.wait();
+}
+)");
+  const auto launches = [&](const char *architecture) {
+    workspace.succeed(
+        {"dpcxx", "-fsycl", NvidiaOnly, architecture, "-O2", "main.cpp", "-o", "app"});
+    return workspace.succeed({"./app"}, onMock({{"MOCK_CUDA_SHOW_EARLY", "1"}})).out;
+  };
+  const std::string hopper = launches("--offload-arch=sm_90");
+  CHECK_CONTAINS(hopper, "\nearly launch 1x1x1");
+  CHECK_CONTAINS(hopper, "\nlaunch 2x1x1");
+  CHECK_LACKS(launches("--offload-arch=sm_80"), "early ");
+}
+
 TEST_CASE("kernels are compiled again for constants, large groups and hot launches" * needsCuda()) {
   const Workspace workspace;
   workspace.write("main.cpp", Recompiled);
@@ -272,7 +297,6 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
 
   // An image with specialization constants is not loaded before its first use.
   CHECK(run("none") == "");
-  CHECK(occurrences(run("large", {{"MOCK_CUDA_EARLY_START", "1"}}), "early ") == 3);
 
   CHECK(run("constant") == "load sm_90\n" + launch + "\nload 1.ptx\n" + launch + " in 1.ptx\n");
   CHECK_CONTAINS(compiled("1.ptx"), "dpcxx_constant_0, 4242;");

@@ -91,6 +91,14 @@ Status getPeerAttribute(int *value, PeerAttribute attribute, int device, int pee
   *value = attribute == PeerAttribute::AccessSupported && arePeers(device, peer);
   return device == peer ? InvalidDevice : Success;
 }
+Status getPointerAttributes(unsigned count, PointerAttribute *attributes, void **values,
+                            const void *address) {
+  if (count != 1)
+    violate("the mock knows one attribute of a pointer");
+  *static_cast<unsigned *>(*values) = 0;
+  const Status status = getPointerAttribute(*values, *attributes, address);
+  return status == InvalidValue ? Success : status;
+}
 
 Status retainPrimaryContext(opaque::Context **context, int device) {
   return isShutDown() ? Deinitialized : (*context = contextOf(device), Success);
@@ -150,7 +158,8 @@ Status setFunctionAttribute(opaque::Function *function, FunctionAttribute, int v
 Status launchWithAttributes(const LaunchConfig *config, opaque::Function *function,
                             void **arguments, void **extra) {
   const auto &[grid, block, sharedSize, stream, attributes, count] = *config;
-  if (count == 1 && attributes->id == LaunchAttribute::Id::MayStartEarly && attributes->value[0])
+  if (count == 1 && attributes->id == LaunchAttribute::Id::MayStartEarly && attributes->value[0] &&
+      setting("SHOW_EARLY"))
     std::printf("early ");
   return launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1], block[2], sharedSize,
                       stream, arguments, extra);

@@ -139,8 +139,8 @@ Status getFunction(opaque::Function **function, opaque::Module *module, const ch
   });
 }
 Status getGlobal(void **address, size_t *size, opaque::Module *, const char *name) {
-  if (std::string_view(name).ends_with("_waits") && !setting("EARLY_START"))
-    return NotFound;
+  if (std::string_view(name).ends_with("_waits"))
+    violate("a variable is looked up that may be missing, which a sanitizer reports");
   // HIP then succeeds without an answer.
   if (!address)
     violate("the size of a variable is asked without its address");

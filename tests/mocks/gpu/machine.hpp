@@ -6,7 +6,7 @@
 //   DEVICES     how many GPUs there are (default 1); only the first two are peers
 //   REFUSE      refuse every module, with this text as the log
 //   GLOBAL_SIZE the size of each of a module's variables (default 1)
-//   EARLY_START kernels may start early; such a launch is printed after "early "
+//   SHOW_EARLY  print "early " before a launch that may start early
 //   MAX_THREADS what the registers of a kernel without a bound allow (default 1024)
 //   NO_PAGING   managed memory cannot move while a kernel runs, as under WSL
 //   NO_GRAPHS   refuse to instantiate graphs
@@ -36,8 +36,8 @@ DPCXX_MOCK_EXPORTS(DPCXX_DECLARE)
 
 using enum Status;
 inline constexpr Status NoDevice{100}, InvalidDevice{101}, InvalidImage{200}, InvalidContext{201},
-    PeerAccessUnsupported{217}, UnsupportedPtxVersion{222}, InvalidHandle{400}, NotFound{500},
-    AlreadyPinned{712}, NotPinned{713}, UpdateFailure{910};
+    PeerAccessUnsupported{217}, UnsupportedPtxVersion{222}, InvalidHandle{400}, AlreadyPinned{712},
+    NotPinned{713}, UpdateFailure{910};
 
 inline constexpr size_t TotalMemory = size_t{1} << 30;
 
@@ -109,6 +109,7 @@ Status setCurrentContext(opaque::Context *);
 Status enablePeerAccess(opaque::Context *, unsigned);
 Status disablePeerAccess(opaque::Context *);
 Status allocateHost(void **, size_t, unsigned);
+Status getPointerAttribute(void *, PointerAttribute, const void *);
 Status copy(void *destination, const void *source, size_t size, opaque::Stream *);
 Status set(const Memset &, opaque::Stream *);
 Status addNode(opaque::GraphNode **, opaque::Graph *, std::span<opaque::GraphNode *const> after,

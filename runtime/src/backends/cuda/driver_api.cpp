@@ -21,6 +21,11 @@ Status canAccessPeer(bool *answer, int device, int peer, bool withAtomics) {
   return status;
 }
 
+/// The query for one attribute fails on ordinary memory, which `compute-sanitizer` would report.
+Status getPointerAttribute(void *value, PointerAttribute attribute, const void *address) {
+  return driver.getPointerAttributes(1, &attribute, &value, address);
+}
+
 template <typename Side> Side sideOf(const void *address, size_t pitch) {
   const bool isHost = driver.isPageable(address);
   return {.type = isHost ? MemoryType::Host : MemoryType::Unified,
@@ -93,6 +98,7 @@ void loadDriver() {
   driver.name = "CUDA";
   driver.maxMemsetRows = 65536;
   driver.canAccessPeer = canAccessPeer;
+  driver.getPointerAttribute = getPointerAttribute;
   driver.copyRows = copyRows;
   driver.addCopyNode = addCopyNode;
   driver.set = set;

@@ -88,6 +88,7 @@ struct CudaDriver : Driver {
   Function<int *> getVersion;
   Function<int *, DeviceAttribute, int> getDeviceAttribute;
   Function<int *, PeerAttribute, int, int> getPeerAttribute;
+  Function<unsigned, PointerAttribute *, void **, const void *> getPointerAttributes;
   Function<size_t *, Limit> getLimit;
   Function<Limit, size_t> setLimit;
   Function<LoadingMode *> getLoadingMode;
@@ -140,7 +141,7 @@ struct CudaDriver : Driver {
   X(setByteColumn, cuMemsetD2D8Async)                                                              \
   X(setWordColumn, cuMemsetD2D32Async)                                                             \
   X(copy2D, cuMemcpy2DAsync_v2)                                                                    \
-  X(getPointerAttribute, cuPointerGetAttribute)                                                    \
+  X(getPointerAttributes, cuPointerGetAttributes)                                                  \
   X(getPeerAttribute, cuDeviceGetP2PAttribute)                                                     \
   X(enablePeerAccess, cuCtxEnablePeerAccess)                                                       \
   X(disablePeerAccess, cuCtxDisablePeerAccess)                                                     \

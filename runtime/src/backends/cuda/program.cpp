@@ -16,19 +16,25 @@ namespace dpcxx::runtime::cuda {
 
 namespace {
 
-bool hasVariable(opaque::Module *module, const std::string &name) {
-  void *address = nullptr;
-  size_t size = 0;
-  return driver.getGlobal(&address, &size, module, name.c_str()) == Status::Success;
+/// Not by asking the driver: `compute-sanitizer` counts each variable that is not found as an
+/// error.
+std::set<std::string_view> earlyStartersIn(std::string_view module) {
+  const std::string ending = std::string(abi::EarlyStartSuffix) + ';';
+  std::set<std::string_view> entries;
+  for (size_t end = 0; (end = module.find(ending, end)) != std::string_view::npos; ++end) {
+    const size_t begin = module.rfind(' ', end) + 1;
+    entries.insert(module.substr(begin, end - begin));
+  }
+  return entries;
 }
 
 class CudaKernel final : public GpuKernel {
 public:
   CudaKernel(opaque::Module *module, const abi::Kernel &description, const KernelSource &source,
-             bool maySpecialize)
+             bool maySpecialize, bool waitsFirst)
       : GpuKernel(cuda::driver, module, description, source.device), source(source),
         variants(maySpecialize ? Variants::create(*this, source) : nullptr) {
-    mayStartEarly = hasVariable(module, std::string(description.entry) + abi::EarlyStartSuffix);
+    mayStartEarly = waitsFirst;
     if (!source.ptx.empty())
       knownLimits.maxSlowWorkGroupSize = source.device.maxWorkGroupSize;
   }
@@ -92,6 +98,7 @@ std::string withConstants(std::string_view module, std::span<const std::byte> la
 CudaProgram::CudaProgram(Context &context, const DeviceProperties &device, const abi::Image &image,
                          std::span<const std::byte> fatbinary, std::span<const std::byte> constants)
     : GpuProgram(context, device), parts(fatbinary), editedPtx(withConstants(parts.ptx, constants)),
+      earlyStarters(earlyStartersIn(parts.ptx)),
       hasAssemblerOptions(image.buildOptions && *image.buildOptions),
       hasStoredVariants(VariantStore::mayHaveAny(device, ptx())) {
   if (parts.ptx.empty() && !constants.empty())
@@ -118,7 +125,8 @@ CudaProgram::~CudaProgram() {
 std::unique_ptr<GpuKernel> CudaProgram::createKernel(const abi::Kernel &description) {
   const KernelSource source = {context, device, ptx(), hasStoredVariants};
   return std::make_unique<CudaKernel>(module, description, source,
-                                      !source.ptx.empty() && !hasAssemblerOptions);
+                                      !source.ptx.empty() && !hasAssemblerOptions,
+                                      earlyStarters.contains(description.entry));
 }
 
 } // namespace dpcxx::runtime::cuda

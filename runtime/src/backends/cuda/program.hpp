@@ -4,6 +4,7 @@
 #include "runtime/src/backends/cuda/fatbinary.hpp"
 #include "runtime/src/backends/gpu/program.hpp"
 
+#include <set>
 #include <span>
 
 namespace dpcxx::runtime::cuda {
@@ -22,6 +23,8 @@ private:
   const Fatbinary parts;
   /// What the driver has compiled, if a specialization constant differs from its default.
   const std::string editedPtx;
+  /// The entries that the driver may start early.
+  const std::set<std::string_view> earlyStarters;
   /// The driver's compiler would not get them.
   const bool hasAssemblerOptions;
   const bool hasStoredVariants;
