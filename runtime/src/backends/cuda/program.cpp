@@ -16,8 +16,7 @@ namespace dpcxx::runtime::cuda {
 
 namespace {
 
-/// Not by asking the driver: `compute-sanitizer` counts each variable that is not found as an
-/// error.
+/// Not by asking the driver: `compute-sanitizer` counts each missing variable as an error.
 std::set<std::string_view> earlyStartersIn(std::string_view module) {
   const std::string ending = std::string(abi::EarlyStartSuffix) + ';';
   std::set<std::string_view> entries;
