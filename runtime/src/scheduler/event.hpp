@@ -71,8 +71,9 @@ public:
 
 private:
   friend class Timeline;
-  /// Its number in the timeline; the largest if it failed before it got there.
-  uint64_t position = UINT64_MAX;
+  /// Its number in the timeline; the largest if it failed before it got there. Reusing the event
+  /// changes it, and the use count does not order that after the reads of an earlier holder.
+  std::atomic<uint64_t> position = UINT64_MAX;
   // Guarded by the timeline.
   std::shared_ptr<Marker> marker;
   /// What is left of `dependencies` while the command is in the stream.

@@ -186,8 +186,9 @@ void Timeline::append(EventPtr event) {
 }
 
 void Timeline::numberLast() {
-  last->position = issued + 1;
-  issued.store(last->position, std::memory_order_release);
+  const uint64_t position = issued + 1;
+  last->position.store(position, std::memory_order_relaxed);
+  issued.store(position, std::memory_order_release);
 }
 
 void Timeline::advance(QueueState &queue) {

@@ -227,6 +227,23 @@ TEST_CASE("waiting for a kept event does not wait for later commands") {
   CHECK(second == 2);
 }
 
+TEST_CASE("an event that another thread has dropped serves the next command") {
+  sycl::queue queue = queueOn(0, sycl::property::queue::in_order());
+  char value = 0;
+  sycl::event first = queue.memset(&value, 1, 1);
+  queue.wait();
+  // Relaxed, so that the thread sanitizer sees no order but the runtime's own.
+  std::atomic<bool> isDropped = false;
+  const std::jthread other([&] {
+    sycl::event(std::move(first)).wait();
+    isDropped.store(true, std::memory_order_relaxed);
+  });
+  while (!isDropped.load(std::memory_order_relaxed))
+    std::this_thread::yield();
+  queue.memset(&value, 2, 1).wait();
+  CHECK(value == 2);
+}
+
 TEST_CASE("an event that is polled to completion is also waited for, so that its kernel prints") {
   sycl::queue queue = queueOn(0);
   char byte = 0;
