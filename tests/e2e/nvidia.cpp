@@ -297,6 +297,7 @@ TEST_CASE("kernels are compiled again for constants, large groups and hot launch
 
   // An image with specialization constants is not loaded before its first use.
   CHECK(run("none") == "");
+  CHECK(occurrences(run("large", {{"MOCK_CUDA_SHOW_EARLY", "1"}}), "early ") == 3);
 
   CHECK(run("constant") == "load sm_90\n" + launch + "\nload 1.ptx\n" + launch + " in 1.ptx\n");
   CHECK_CONTAINS(compiled("1.ptx"), "dpcxx_constant_0, 4242;");
