@@ -411,6 +411,15 @@ TEST_CASE("a weak_object gives its object back while that lives") {
   CHECK(errorOf([&] { buffer.lock(); }) == sycl::errc::invalid);
 }
 
+TEST_CASE("a weak_object of an event never gives that of a later command") {
+  sycl::queue queue{sycl::property::queue::in_order()};
+  const sycl::ext::oneapi::weak_object first(queue.single_task([] {}));
+  const sycl::event second = queue.single_task([] {});
+  CHECK(first.try_lock() != second);
+  CHECK(first.owner_before(second) != second.ext_oneapi_owner_before(first));
+  queue.wait();
+}
+
 TEST_CASE("each thread has a current device, and none is a composite") {
   const sycl::device last = sycl::device::get_devices().back();
   CHECK(syclex::this_thread::get_current_device() == sycl::device());

@@ -1,9 +1,11 @@
 #include "runtime/src/errors.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 #include "runtime/src/scheduler/scheduler.hpp"
+#include "runtime/src/scheduler/timeline.hpp"
 
 #include <sycl/device.hpp>
 #include <sycl/event.hpp>
+#include <sycl/ext/oneapi/weak_object.hpp>
 
 #include <algorithm>
 
@@ -108,6 +110,11 @@ std::uint64_t event::time_of(info::event_profiling::command_end) const {
       profile.start ? profile.start->nanoseconds() : profile.started;
   const std::uint64_t measuredEnd = profile.end ? profile.end->nanoseconds() : profile.ended;
   return start + (std::max(measuredEnd, measuredStart) - measuredStart);
+}
+
+void detail::note_weak_reference(const event &command) noexcept {
+  if (Event *const state = state_pointer(command); state && state->timeline)
+    state->timeline->noteWeakReference(*state);
 }
 
 detail::event_list::event_list(std::initializer_list<event> events)

@@ -79,6 +79,8 @@ private:
   /// What is left of `dependencies` while the command is in the stream.
   std::vector<EventPtr> waitList;
   bool isReusable = false;
+  /// A `weak_object` refers to it, which the use count does not show.
+  bool isWeaklyHeld = false;
 };
 
 } // namespace dpcxx::runtime

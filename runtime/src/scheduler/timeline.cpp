@@ -178,8 +178,8 @@ bool Timeline::areAllIdle() noexcept {
 }
 
 void Timeline::append(EventPtr event) {
-  if (last && last.use_count() > 1 + !last->waitList.empty() && !last->marker &&
-      !last->isKnownComplete())
+  if (last && (last.use_count() > 1 + !last->waitList.empty() || last->isWeaklyHeld) &&
+      !last->marker && !last->isKnownComplete())
     last->marker = stream->mark(false);
   last = std::move(event);
   numberLast();
@@ -192,7 +192,7 @@ void Timeline::numberLast() {
 }
 
 void Timeline::advance(QueueState &queue) {
-  if (last.use_count() == 1 && last->isReusable) {
+  if (last.use_count() == 1 && last->isReusable && !last->isWeaklyHeld) {
     last->marker.reset();
     return numberLast();
   }
@@ -230,6 +230,13 @@ std::vector<EventPtr> Timeline::waitListOf(const Event &event) {
   device->throwIfLost();
   const std::lock_guard lock(mutex);
   return event.waitList;
+}
+
+void Timeline::noteWeakReference(Event &event) {
+  if (event.device->isLost())
+    return;
+  const std::lock_guard lock(mutex);
+  event.isWeaklyHeld = true;
 }
 
 void Timeline::issue(const EventPtr &event, const std::function<void()> &work, bool isUsersCode) {

@@ -69,6 +69,7 @@ public:
   /// For a resolved event. May be null if it is complete.
   std::shared_ptr<Marker> markerOf(Event &);
   std::vector<EventPtr> waitListOf(const Event &);
+  void noteWeakReference(Event &);
   void finish();
   bool isIdle();
 

@@ -3,13 +3,18 @@
 
 #include <sycl/detail/accessor_handle.hpp>
 #include <sycl/detail/handle.hpp>
+#include <sycl/event.hpp>
 #include <sycl/exception.hpp>
 
 #include <optional>
+#include <type_traits>
 
 #define SYCL_EXT_ONEAPI_WEAK_OBJECT 1
 
 namespace sycl::detail {
+
+/// Otherwise the runtime would give the event's state to the next command, once no copy is left.
+DPCXX_API void note_weak_reference(const event &) noexcept;
 
 /// Refers to what the copies of a SYCL object share.
 class weak_reference {
@@ -60,6 +65,8 @@ public:
 
   constexpr weak_object() noexcept = default;
   weak_object(const SyclObject &object) noexcept : weak_reference(object), m_detached(object) {
+    if constexpr (std::is_same_v<SyclObject, event>)
+      sycl::detail::note_weak_reference(object);
     detach(*m_detached);
   }
 
