@@ -197,7 +197,7 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
   std::puts("done");
 }},
 {"free beside a long kernel", [](sycl::queue &queue) {
-  sycl::queue spinning;
+  sycl::queue spinning{sycl::property::queue::in_order()};
   int *flags = zeros(queue);
   constexpr long Size = 4 << 20;
   void *early = sycl::malloc_device(Size, queue);
