@@ -19,6 +19,7 @@ constexpr const char *Program = R"(
 
 #define EXPECT(...) ((__VA_ARGS__) ? void() : (std::fprintf(stderr, "not " #__VA_ARGS__ "\n"), _exit(1)))
 
+namespace syclex = sycl::ext::oneapi::experimental;
 using Flag = sycl::atomic_ref<int, sycl::memory_order::relaxed, sycl::memory_scope::system>;
 constexpr sycl::specialization_id<int> Step(0);
 
@@ -138,6 +139,49 @@ const std::map<std::string, void (*)(sycl::queue &)> Cases = {
       EXPECT(!device.create_sub_devices<Equally>(1).empty());
   };
   forkBeside(work, work);
+}},
+{"fork while another thread uses a pool", [](sycl::queue &queue) {
+  const auto pool = queue.get_context().ext_oneapi_get_default_memory_pool(
+      queue.get_device(), sycl::usm::alloc::device);
+  const auto work = [&](sycl::queue own) {
+    syclex::async_free(own, syclex::async_malloc(own, sycl::usm::alloc::device, 64));
+    for (int i = 0; i < 1000; ++i)
+      EXPECT(pool.get_threshold() == 0);
+    own.wait();
+  };
+  forkBeside([&] { work(queue); }, [&] { work(sycl::queue()); });
+}},
+{"fork while another thread updates a graph", [](sycl::queue &queue) {
+  int *number = zeros(queue);
+  syclex::command_graph graph(queue);
+  const auto node = graph.add([&](sycl::handler &group) { group.single_task([=] { ++*number; }); });
+  auto ready = graph.finalize(syclex::property::graph::updatable());
+  forkBeside([&] { ready.update(node); }, [&] {
+    EXPECT(graph.get_nodes().size() == 1);
+    queue.ext_oneapi_graph(ready).wait();
+    EXPECT(*number == 1);
+  });
+}},
+{"fork while another thread waits in a pool", [](sycl::queue &queue) {
+  const syclex::memory_pool pool(queue, sycl::usm::alloc::device,
+                                 syclex::properties{syclex::maximum_size{4096}});
+  sycl::queue spinning{sycl::property::queue::in_order()};
+  int *flags = zeros(queue);
+  void *half = syclex::async_malloc_from_pool(spinning, 2048, pool);
+  startEndlessKernel(spinning, flags);
+  syclex::async_free(spinning, half);
+  std::thread other([&] { EXPECT(syclex::async_malloc_from_pool(queue, 4096, pool)); });
+  for (bool isLost = false; !isLost;) {
+    if (fork() == 0)
+      alarm(60), _exit(throws([&] { pool.get_threshold(); }));
+    int status = 0;
+    wait(&status);
+    EXPECT(WIFEXITED(status));
+    isLost = WEXITSTATUS(status);
+  }
+  Flag(flags[0]).store(1);
+  other.join();
+  std::puts("done");
 }},
 {"fork with a driver", [](sycl::queue &queue) {
   int *number = zeros(queue);
@@ -327,9 +371,11 @@ TEST_CASE("the runtime neither hangs nor grows, whatever else the process does")
   for (const char *name :
        {"exit with a task and a kernel that a destructor stops", "exit from a host task",
         "fork while a host task and a kernel run", "fork while another thread submits",
-        "fork while another thread partitions the device", "close a plug-in",
-        "submit while a plug-in loads", "free beside a long kernel", "barriers behind a host task",
-        "a chain of events and constants that nobody waits for", "floating point", "manipulators"})
+        "fork while another thread partitions the device", "fork while another thread uses a pool",
+        "fork while another thread updates a graph", "fork while another thread waits in a pool",
+        "close a plug-in", "submit while a plug-in loads", "free beside a long kernel",
+        "barriers behind a host task", "a chain of events and constants that nobody waits for",
+        "floating point", "manipulators"})
     check(name, OnCpu);
   for (const char *name :
        {"fork with a driver", "native objects are released", "floating point", "manipulators"})

@@ -3,7 +3,6 @@
 #include "runtime/src/graphs/graph.hpp"
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 namespace dpcxx::runtime {
@@ -29,7 +28,7 @@ struct DynamicParameter {
 
 private:
   /// Taken before a graph's.
-  std::mutex mutex;
+  ObjectMutex mutex;
   Value value;
   std::vector<Use> uses;
 };

@@ -5,7 +5,6 @@
 #include "runtime/src/graphs/graph.hpp"
 
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
@@ -53,7 +52,7 @@ private:
   std::vector<Origin> origins;
 
   /// Taken after a modifiable graph's.
-  std::mutex mutex;
+  ObjectMutex mutex;
   std::vector<Step> steps;
   std::shared_ptr<Plan> plan;
   /// Updates only set this, so that many cost as much as one.

@@ -74,6 +74,11 @@ void Graph::endRecording() {
     stopRecording(queue.lock().get(), source);
 }
 
+GraphOwner::~GraphOwner() try { graph->endRecording(); } catch (const sycl::exception &) {
+  // The graph was lost in a fork.
+  return;
+}
+
 void Graph::refuseWhileRecording() const {
   if (recordingCount != 0)
     fail(errc::invalid,

@@ -5,12 +5,12 @@
 #include "runtime/src/commands/command_group.hpp"
 #include "runtime/src/graphs/buffer_uses.hpp"
 #include "runtime/src/graphs/plan.hpp"
+#include "runtime/src/platform/fork.hpp"
 
 #include <deque>
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <set>
 #include <vector>
 
@@ -68,7 +68,7 @@ public:
   DeviceState &device;
   const size_t id;
 
-  std::mutex mutex;
+  ObjectMutex mutex;
   std::deque<GraphNode> nodes;
   std::vector<GraphAllocation> allocations;
   /// The only one that may use the allocations.
@@ -111,7 +111,7 @@ private:
 /// What the copies of a modifiable `command_graph` share, so that recording ends with the last.
 struct GraphOwner {
   explicit GraphOwner(std::shared_ptr<Graph> graph) : graph(std::move(graph)) {}
-  ~GraphOwner() { graph->endRecording(); }
+  ~GraphOwner();
   const std::shared_ptr<Graph> graph;
 };
 

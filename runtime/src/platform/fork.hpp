@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 namespace dpcxx::runtime {
 
@@ -14,6 +15,26 @@ void holdAcrossFork(std::mutex &, LockRank);
 
 struct ForkSafeMutex : std::mutex {
   explicit ForkSafeMutex(LockRank rank = LockRank::Innermost) { holdAcrossFork(*this, rank); }
+};
+
+/// The lock of a memory pool or a command graph, taken before all ranks. Its holder may be waiting
+/// for a kernel that waits for the thread that forks. So `fork` gives the holders only a second to
+/// let go, and a lock that stays held is lost to the child, where `lock` throws.
+class ObjectMutex {
+public:
+  ObjectMutex() = default;
+  ObjectMutex(const ObjectMutex &) = delete;
+  ObjectMutex &operator=(const ObjectMutex &) = delete;
+
+  void lock();
+  bool try_lock();
+  void unlock();
+
+private:
+  bool take();
+
+  /// The generation of the process in which it was taken.
+  std::optional<unsigned> heldIn;
 };
 
 } // namespace dpcxx::runtime

@@ -1,6 +1,5 @@
 #include "runtime/src/scheduler/memory_pool.hpp"
 
-#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/scheduler/queue_state.hpp"
 
 #include <algorithm>

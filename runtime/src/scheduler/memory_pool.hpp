@@ -4,12 +4,12 @@
 // one, or if there is no other memory.
 #pragma once
 
+#include "runtime/src/platform/fork.hpp"
 #include "runtime/src/platform/usm_registry.hpp"
 #include "runtime/src/scheduler/event.hpp"
 
 #include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <unordered_map>
 
@@ -73,7 +73,7 @@ private:
   bool trimTo(size_t wanted);
 
   const size_t maximumSize;
-  std::mutex mutex;
+  ObjectMutex mutex;
   size_t keptSize, reserved = 0;
   std::unordered_map<void *, Block> live;
   /// By size, and then oldest first.
